@@ -6,6 +6,8 @@ package notice
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"os"
+	"path/filepath"
 )
 
 // Kind says what happened.
@@ -13,23 +15,61 @@ type Kind string
 
 // The kinds of notice.
 const (
-	TurnStart  Kind = "turn-start"  // the user has submitted a prompt
-	BeforeCall Kind = "before-call" // a tool call that may write is about to run
-	TurnEnd    Kind = "turn-end"
-	SessionEnd Kind = "session-end"
+	TurnStart   Kind = "turn-start"  // the user has sent a prompt
+	BeforeCall  Kind = "before-call" // a tool call that may write is about to run
+	Approval    Kind = "approval"    // that call waits for the user's consent
+	AfterCall   Kind = "after-call"  // that call is over, in whatever way
+	Activity    Kind = "activity"    // the agent is heard of, with neither a prompt nor a call that may write
+	Interrupt   Kind = "interrupt"   // the user, or an error, has cut the turn short
+	SubagentEnd Kind = "subagent-end"
+	TurnEnd     Kind = "turn-end"
+	SessionEnd  Kind = "session-end"
 )
 
-// Notice is one event of an agent's session. What the agent did not say is empty.
+// Outcome says how a call ended.
+type Outcome string
+
+// The outcomes. A call that went well has none.
+const (
+	Failed Outcome = "failed"
+	NotRun Outcome = "not-run" // the agent says that it was refused
+)
+
+// Notice is one event of an agent's conversation. What the agent did not say is empty.
 type Notice struct {
-	Kind         Kind     `json:"kind"`
-	Agent        string   `json:"agent"` // claude, codex, gemini, cursor or copilot
-	AgentSession string   `json:"agent_session,omitempty"`
-	CallID       string   `json:"call_id,omitempty"`
-	Dir          string   `json:"dir"` // absolute, inside the repository
-	Tool         string   `json:"tool,omitempty"`
-	Command      string   `json:"command,omitempty"`
-	Prompt       string   `json:"prompt,omitempty"`
-	Paths        []string `json:"paths,omitempty"` // what an edit tool declares, absolute and resolved
+	Kind  Kind   `json:"kind"`
+	Agent string `json:"agent"` // its key, such as claude
+	// AgentSession names the conversation. For a subagent it is the parent's.
+	AgentSession string `json:"agent_session,omitempty"`
+	Subagent     string `json:"subagent,omitempty"`
+	// EventID is the same in two notices of one kind only if they are one event that arrived twice.
+	EventID string `json:"event_id,omitempty"`
+	Dir     string `json:"dir"` // absolute, inside the repository
+	// Placeholders are the empty files and folders that the agent's sandbox puts
+	// into a project for a while, with their parents, from the top of the project.
+	Placeholders []string `json:"placeholders,omitempty"`
+
+	Prompt string `json:"prompt,omitempty"` // the user's own words
+
+	// CallID pairs the notices of one call. Without it, Command and Paths do.
+	// In an Activity it names a background command that has ended.
+	CallID  string `json:"call_id,omitempty"`
+	Tool    string `json:"tool,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Paths are all that an edit tool writes, absolute and resolved. A call without any may write anything.
+	Paths []string `json:"paths,omitempty"`
+	// Background says, before or after a call, that its command goes on after the call.
+	Background bool    `json:"background,omitempty"`
+	Outcome    Outcome `json:"outcome,omitempty"`
+	// Asked says that the gate has left this call to the user's consent.
+	Asked bool `json:"asked,omitempty"`
+	// RanMillis is how long the tool itself ran, without any wait for consent.
+	RanMillis *int64 `json:"ran_millis,omitempty"`
+
+	// RunningCommands, at an end of a turn or subagent, counts the background commands. It is nil if the agent does not tell.
+	RunningCommands *int `json:"running_commands,omitempty"`
+	// SilentCallsRun says, at such an end, that a shell call of which no AfterCall has come is still running.
+	SilentCallsRun bool `json:"silent_calls_run,omitempty"`
 	// Continued marks a TurnEnd that follows a resumed one. Its findings go to the user, not to the agent.
 	Continued bool `json:"continued,omitempty"`
 }
@@ -47,4 +87,11 @@ type Recorder func(Notice) (Reply, error)
 func SessionKey(agent, agentSession string) string {
 	sum := sha256.Sum256([]byte(agent + "\x00" + agentSession))
 	return hex.EncodeToString(sum[:12])
+}
+
+// AwaitsActivity reports whether the recorder needs to hear of a call that only
+// reads. It does just after an edit, since that call ends the formatter's time.
+func AwaitsActivity(gitDir, sessionKey string) bool {
+	_, err := os.Stat(filepath.Join(gitDir, "viberevert", "frozen", sessionKey+".edited"))
+	return err == nil
 }
