@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"viberevert/git"
-	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
@@ -126,25 +125,21 @@ func (s *Session) mark(mark Mark, open map[string]*Session) error {
 		return err
 	}
 	defer capture.Close()
-	checkpoint := capture.Last
-	if checkpoint == nil || checkpoint.State != capture.State {
-		fresh, err := capture.Commit(snapshot.Label{Origin: snapshot.Step})
-		if err != nil {
-			return err
-		}
-		checkpoint = &fresh
+	checkpoint, err := s.checkpointOf(capture)
+	if err != nil {
+		return err
 	}
 	// One call can reach us through two of an agent's hook files.
 	if mark.CallID != "" && mark.CallID == last.CallID && mark.Command == last.Command && checkpoint.Commit == last.Commit {
 		return nil
 	}
 	mark.Beside, mark.LargeBytes = s.others(open), limit-budget
-	return s.attach(capture, *checkpoint, last, mark)
+	return s.attach(capture, checkpoint, last, mark)
 }
 
 // attach publishes a capture's checkpoint as the mark after last.
 func (s *Session) attach(capture *workspace.Capture, checkpoint snapshot.Checkpoint, last, mark Mark) (err error) {
-	mark.At, mark.Commit, mark.Link, mark.Turn, mark.Step = time.Now().UTC(), checkpoint.Commit, last.Link, last.Turn, last.Step
+	mark.At, mark.Commit, mark.Turn, mark.Step = time.Now().UTC(), checkpoint.Commit, last.Turn, last.Step
 	if mark.Kind == StepMark {
 		mark.Step++
 	}
@@ -152,55 +147,10 @@ func (s *Session) attach(capture *workspace.Capture, checkpoint snapshot.Checkpo
 	if mark.Kind == TurnMark || mark.Kind == StepMark && mark.Agent != "" && (last.Turn == 0 || last.Kind == PauseMark) {
 		mark.Turn++
 	}
-	var refs []git.RefUpdate
-	if (mark.Commit != last.Commit || mark.Kind == EndMark) && s.workspace.Public.Has(s.Start) {
-		// Setting the start again repairs a ref that the agent has deleted.
-		refs = append(refs, git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: s.Start})
-	}
-	if !mark.Link.IsZero() && !s.workspace.Public.Has(mark.Link) {
-		mark.Link = git.ID{} // its ref was deleted, and git has collected the chain
-	}
-	if mark.Commit != last.Commit {
-		if mark.Link, err = s.PutLink(capture.Objects.Public, mark.Link, mark); err != nil {
-			return err
-		}
-	}
-	if (mark.Commit != last.Commit || mark.Kind == EndMark) && !mark.Link.IsZero() {
-		refs = append(refs, git.RefUpdate{Name: workspace.StepRefs + s.ID, To: mark.Link})
-	}
-	if err := capture.Publish(mark.Commit, refs...); err != nil {
+	if err := s.publish(capture, last, &mark); err != nil {
 		return err
 	}
 	return appendLine(s.Path(marksFile), encodeMarks(mark))
-}
-
-// PutLink extends the chain that ends in previous, or starts one, with a commit
-// whose second parent is the mark's checkpoint and whose tree is that checkpoint's.
-func (s *Session) PutLink(objects *odb.Batch, previous git.ID, mark Mark) (git.ID, error) {
-	link := func(checkpoint git.ID, message string, parents ...git.ID) (git.ID, error) {
-		commit, err := odb.ReadCommit(objects, checkpoint)
-		if err != nil {
-			return git.ID{}, err
-		}
-		return odb.PutCommit(objects, odb.CommitData{Tree: commit.Tree, Parents: parents, Time: mark.At, Message: "viberevert: " + message})
-	}
-	if previous.IsZero() {
-		first := s.Start
-		if objects.Require(first) != nil {
-			first = mark.Commit
-		}
-		var err error
-		if previous, err = link(first, "start"); err != nil {
-			return git.ID{}, err
-		}
-	}
-	moment := map[MarkKind]string{
-		TurnMark:  fmt.Sprint("before turn ", mark.Turn),
-		StepMark:  fmt.Sprint("before step ", mark.Step),
-		PauseMark: fmt.Sprint("after turn ", mark.Turn),
-		EndMark:   "end",
-	}
-	return link(mark.Commit, moment[mark.Kind], previous, mark.Commit)
 }
 
 // others lists the ids of the other open sessions.

@@ -62,34 +62,9 @@ func Checkpoints(marks []Mark) (commits []git.ID) {
 	return commits
 }
 
-// Relink gives a timeline a new chain, and returns the refs that then hold the session.
-func (s *Session) Relink(objects *odb.Batch, marks []Mark) (refs []git.RefUpdate, err error) {
-	var link git.ID
-	for i := range marks {
-		if i > 0 && marks[i].Commit != marks[i-1].Commit {
-			if link, err = s.PutLink(objects, link, marks[i]); err != nil {
-				return nil, err
-			}
-		}
-		marks[i].Link = link
-	}
-	return []git.RefUpdate{{Name: workspace.SessionRefs + s.ID, To: s.Start}, {Name: workspace.StepRefs + s.ID, To: link}}, nil
-}
-
 // ReplaceMarks writes the timeline of an ended session anew. The caller holds the lock.
 func (s *Session) ReplaceMarks(marks []Mark) error {
 	return workspace.WriteFile(s.Path(marksFile), encodeMarks(marks...))
-}
-
-// ChainCheckpoints lists the checkpoints that a chain reaches, as far as it can be read.
-func ChainCheckpoints(objects odb.Reader, link git.ID) (commits []git.ID, err error) {
-	for {
-		commit, err := odb.ReadCommit(objects, link)
-		if err != nil || len(commit.Parents) != 2 {
-			return commits, err
-		}
-		link, commits = commit.Parents[0], append(commits, commit.Parents[1])
-	}
 }
 
 // Remove deletes a session's folder, which goes whole or not at all. The caller holds the lock.
