@@ -56,11 +56,12 @@ type Index struct {
 	Rows    IndexRows
 	Written time.Time
 	trees   []byte // the TREE extension
+	format  ObjectFormat
 }
 
 // ReadIndex reads an index file of this repository. A missing file is an empty index.
 func (r *Repo) ReadIndex(file string) (*Index, error) {
-	index, err := ReadPlainIndex(file)
+	index, err := readPlainIndex(file, r.Format)
 	if !errors.Is(err, errIndexNotPlain) {
 		return index, err
 	}
@@ -80,14 +81,24 @@ func (r *Repo) ReadIndex(file string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	if index, err = ReadPlainIndex(plain); err == nil {
+	if index, err = readPlainIndex(plain, r.Format); err == nil {
 		index.Written = written
 	}
 	return index, err
 }
 
-// ReadPlainIndex reads an index file that is neither split nor sparse, without git.
-func ReadPlainIndex(file string) (*Index, error) {
+// ReadPlainIndex reads another repository's index file, if it is neither split nor sparse, without git.
+// The file does not name its object format, but its rows fit only one.
+func ReadPlainIndex(file string) (index *Index, err error) {
+	for _, format := range ObjectFormats {
+		if index, err = readPlainIndex(file, format); err == nil {
+			break
+		}
+	}
+	return index, err
+}
+
+func readPlainIndex(file string, format ObjectFormat) (*Index, error) {
 	opened, err := os.Open(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Index{}, nil
@@ -104,7 +115,7 @@ func ReadPlainIndex(file string) (*Index, error) {
 	if _, err := io.ReadFull(opened, data); err != nil {
 		return nil, fmt.Errorf("read %s: %w", file, err)
 	}
-	index, err := parseIndex(data)
+	index, err := parseIndex(data, format)
 	if errors.Is(err, errIndexDamaged) {
 		return nil, fmt.Errorf("%s: %w; move the file away, and run this again", file, err)
 	}

@@ -48,7 +48,7 @@ func (d *IndexDraft) git(fields []string, args ...string) *Cmd {
 func (d *IndexDraft) Replace(paths []string, entries []IndexEntry) error {
 	var lines []string
 	for _, path := range paths {
-		lines = append(lines, fmt.Sprintf("0 %s\t%s", ID{}, path))
+		lines = append(lines, fmt.Sprintf("0 %s\t%s", d.repo.Format.Hex(ID{}), path))
 	}
 	var intended []IndexEntry
 	flagged := map[string][]string{}

@@ -15,7 +15,9 @@ var (
 // The layout of an index file, from gitformat-index(5).
 const (
 	indexHeaderSize  = 12
-	indexRowSize     = 62 // before the optional flags and the path
+	indexStatSize    = 40 // of a row; its id, its flags and its path follow
+	indexFlagsSize   = 2
+	pathLengthMask   = 0x0fff
 	assumeValidBit   = 0x8000
 	extendedBit      = 0x4000
 	skipWorktreeBit  = 0x4000
@@ -24,19 +26,19 @@ const (
 )
 
 // parseIndex reads versions 2 to 4. The paths point into data.
-func parseIndex(data []byte) (*Index, error) {
-	if len(data) < indexHeaderSize+len(ID{}) || string(data[:4]) != "DIRC" {
+func parseIndex(data []byte, format ObjectFormat) (*Index, error) {
+	if len(data) < indexHeaderSize+format.Size() || string(data[:4]) != "DIRC" {
 		return nil, errIndexDamaged
 	}
 	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
-	rest := data[indexHeaderSize : len(data)-len(ID{})]
-	if version < 2 || version > prefixCompressed || int64(count) > int64(len(rest)/indexRowSize) {
+	rest := data[indexHeaderSize : len(data)-format.Size()]
+	if version < 2 || version > prefixCompressed || int64(count) > int64(len(rest)/indexStatSize) {
 		return nil, errIndexDamaged
 	}
 	rows := make(IndexRows, count)
 	previous := ""
 	for i := range rows {
-		size := parseIndexRow(&rows[i], rest, version, previous)
+		size := parseIndexRow(&rows[i], rest, format, version, previous)
 		if size == 0 {
 			return nil, errIndexDamaged
 		}
@@ -51,18 +53,19 @@ func parseIndex(data []byte) (*Index, error) {
 			return nil, errIndexDamaged
 		}
 	}
-	return &Index{Rows: rows, trees: trees}, nil
+	return &Index{Rows: rows, trees: trees, format: format}, nil
 }
 
 // parseIndexRow returns the number of bytes that it used, or zero if they make no row.
-func parseIndexRow(row *IndexRow, data []byte, version uint32, previous string) int {
-	if len(data) < indexRowSize+2 {
+func parseIndexRow(row *IndexRow, data []byte, format ObjectFormat, version uint32, previous string) int {
+	flagsAt := indexStatSize + format.Size()
+	if len(data) < flagsAt+2*indexFlagsSize {
 		return 0
 	}
 	word := func(i int) uint32 { return binary.BigEndian.Uint32(data[4*i:]) }
 	row.Stat = IndexStat{word(0), word(1), word(2), word(3), word(5), word(9)}
-	row.Mode, row.ID = Mode(word(6)), ID(data[40:60])
-	flags, at := binary.BigEndian.Uint16(data[60:]), indexRowSize
+	row.Mode, row.ID = Mode(word(6)), format.ID(data[indexStatSize:])
+	flags, at := binary.BigEndian.Uint16(data[flagsAt:]), flagsAt+indexFlagsSize
 	row.Stage = uint8(flags >> 12 & 3)
 	if flags&assumeValidBit != 0 {
 		row.Flags |= AssumeUnchanged
@@ -75,7 +78,7 @@ func parseIndexRow(row *IndexRow, data []byte, version uint32, previous string) 
 		if extended&intentToAddBit != 0 {
 			row.Flags |= IntentToAdd
 		}
-		at += 2
+		at += indexFlagsSize
 	}
 	stem := ""
 	if version == prefixCompressed {
@@ -90,6 +93,9 @@ func parseIndexRow(row *IndexRow, data []byte, version uint32, previous string) 
 		return 0
 	}
 	row.Path = stem + unsafe.String(&data[at], length)
+	if int(flags&pathLengthMask) != min(len(row.Path), pathLengthMask) {
+		return 0
+	}
 	if version == prefixCompressed {
 		return at + length + 1
 	}

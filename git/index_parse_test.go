@@ -10,13 +10,14 @@ import (
 )
 
 // gitIndex has git write an index of one version, and returns it with git's own listing.
-func gitIndex(t testing.TB, version int) (data []byte, listing string) {
+func gitIndex(t testing.TB, format ObjectFormat, version int) (data []byte, listing string) {
 	dir := t.TempDir()
 	script := exec.Command("sh", "-ec", fmt.Sprintf(`
-git init -q; mkdir -p a/b; touch a/b/c a/b/d a.x "$(printf %%0200d 0)" z; git add .; git write-tree >/dev/null
+git init -q --object-format=%[3]s
+ mkdir -p a/b; touch a/b/c a/b/d a.x "$(printf %%0200d 0)" z; git add .; git write-tree >/dev/null
 printf '100755 %[2]s 2\ta/conflict\n120000 %[2]s 3\ta/conflict\n' | git update-index --index-info
 git update-index --assume-unchanged z; test %[1]d = 2 || git update-index --skip-worktree a.x
-git update-index --index-version %[1]d; git ls-files -sv`, version, strings.Repeat("1", 40)))
+git update-index --index-version %[1]d; git ls-files -sv`, version, strings.Repeat("11", format.Size()), format))
 	script.Dir, script.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
 	out, err := script.Output()
 	if err != nil {
@@ -29,9 +30,13 @@ git update-index --index-version %[1]d; git ls-files -sv`, version, strings.Repe
 }
 
 func TestIndexReadsAsGitListsIt(t *testing.T) {
-	for version := 2; version <= 4; version++ {
-		data, want := gitIndex(t, version)
-		index, err := parseIndex(data)
+	for i := range 6 {
+		format, other, version := ObjectFormats[i%2], ObjectFormats[1-i%2], 2+i/2
+		data, want := gitIndex(t, format, version)
+		if _, err := parseIndex(data, other); err == nil {
+			t.Errorf("version %d in %s also reads as %s", version, format, other)
+		}
+		index, err := parseIndex(data, format)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -51,11 +56,11 @@ func TestIndexReadsAsGitListsIt(t *testing.T) {
 
 func FuzzIndex(f *testing.F) {
 	for version := 2; version <= 4; version++ {
-		data, _ := gitIndex(f, version)
+		data, _ := gitIndex(f, SHA1, version)
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		index, err := parseIndex(data)
+		index, err := parseIndex(data, SHA1)
 		if err != nil {
 			return
 		}

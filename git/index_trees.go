@@ -15,7 +15,7 @@ type cachedTree struct {
 // has noted. As in a sparse index, such a row has ModeTree and a path that ends
 // in a slash. Git drops the notes of the folders above each change.
 func (index *Index) Folded() IndexRows {
-	trees := parseCachedTrees(index.trees)
+	trees := parseCachedTrees(index.trees, index.format)
 	var folded IndexRows
 	var fold func(rows IndexRows, folder string)
 	fold = func(rows IndexRows, folder string) {
@@ -37,7 +37,7 @@ func (index *Index) Folded() IndexRows {
 }
 
 // parseCachedTrees reads the TREE extension, but for the folders inside a noted one. Damage gives none.
-func parseCachedTrees(data []byte) map[string]cachedTree {
+func parseCachedTrees(data []byte, format ObjectFormat) map[string]cachedTree {
 	type parent struct {
 		folder   string
 		covered  bool // by its own note, or by one above it
@@ -51,12 +51,12 @@ func parseCachedTrees(data []byte) map[string]cachedTree {
 		rowCount, childCount, _ := bytes.Cut(counts, []byte{' '})
 		rows, rowsErr := strconv.Atoi(string(rowCount))
 		children, childrenErr := strconv.Atoi(string(childCount))
-		if rowsErr != nil || childrenErr != nil || rows >= 0 && len(rest) < len(ID{}) {
+		if rowsErr != nil || childrenErr != nil || rows >= 0 && len(rest) < format.Size() {
 			return nil
 		}
 		var id ID
 		if data = rest; rows >= 0 {
-			data = rest[copy(id[:], rest):]
+			id, data = format.ID(rest), rest[format.Size():]
 		}
 		for len(above) > 0 && above[len(above)-1].children == 0 {
 			above = above[:len(above)-1]

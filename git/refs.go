@@ -103,9 +103,9 @@ func (r *Repo) UpdateRefs(reason string, updates ...RefUpdate) error {
 	for _, update := range updates {
 		expected := ""
 		if update.From != nil {
-			expected = update.From.String()
+			expected = r.Format.Hex(*update.From)
 		}
-		fields = append(fields, "update "+update.Name, update.To.String(), expected)
+		fields = append(fields, "update "+update.Name, r.Format.Hex(update.To), expected)
 	}
 	// With start and commit, input that is cut short changes nothing.
 	fields = append(append([]string{"start"}, fields...), "commit")

@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // ErrNoRepository reports a folder that no git working tree contains.
 var ErrNoRepository = errors.New("not inside a git working tree; change to your project, or run `git init` there")
 
-// ErrUnsupported reports a repository whose objects libgit2 1.5 cannot read.
+// ErrUnsupported reports a repository with an object format that this release does not know.
 var ErrUnsupported = errors.New("only SHA-1 repositories can be protected")
 
 // Repo is one working tree of a repository. All its paths are absolute.
@@ -25,6 +26,7 @@ type Repo struct {
 	ObjectsDir string
 	HooksDir   string // follows core.hooksPath
 	Prefix     string // the caller's folder relative to Root: empty, or ending in a slash
+	Format     ObjectFormat
 
 	// Guard is a locked file that stays locked until the last ref update has ended.
 	Guard *os.File
@@ -46,10 +48,14 @@ func Discover(dir string) (*Repo, error) {
 	if len(fields) != 7 || !filepath.IsAbs(fields[2]) {
 		return nil, errors.New("cannot locate the repository: git 2.36 or newer is needed, and a repository path without line breaks")
 	}
-	if fields[0] != "sha1" {
+	known := slices.IndexFunc(ObjectFormats, func(format ObjectFormat) bool { return format.String() == fields[0] })
+	if known != 0 {
 		return nil, fmt.Errorf("this repository uses %s object ids, and %w", strings.Replace(fields[0], "sha", "SHA-", 1), ErrUnsupported)
 	}
-	return &Repo{Root: fields[1], GitDir: fields[2], CommonDir: fields[3], ObjectsDir: fields[4], HooksDir: fields[5], Prefix: fields[6]}, nil
+	return &Repo{
+		Format: ObjectFormats[known], Root: fields[1], GitDir: fields[2], CommonDir: fields[3],
+		ObjectsDir: fields[4], HooksDir: fields[5], Prefix: fields[6],
+	}, nil
 }
 
 // IndexFile is the working tree's own index, whatever GIT_INDEX_FILE says.

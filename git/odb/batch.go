@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	git2go "github.com/libgit2/git2go/v34"
-
 	"viberevert/git"
 )
 
@@ -73,9 +71,12 @@ func (s *Store) NewDryRun() *Batch {
 // Store is where the batch's objects go.
 func (b *Batch) Store() *Store { return b.store }
 
+// Hash returns the id that an object has in the store.
+func (b *Batch) Hash(kind Type, data []byte) git.ID { return Hash(b.store.Format(), kind, data) }
+
 // Put adds an object, unless the store has it.
 func (b *Batch) Put(kind Type, data []byte) (git.ID, error) {
-	id := Hash(kind, data)
+	id := b.Hash(kind, data)
 	return id, b.add(object{id, kind, data}, source{inMemory: true, data: data})
 }
 
@@ -102,7 +103,7 @@ func (b *Batch) add(o object, from source) error {
 			b.staged = append(b.staged, o.id)
 		} else if b.waiting = append(b.waiting, o); b.pack != nil || len(b.waiting) > maxLooseObjects {
 			if b.pack == nil {
-				b.pack = newPackWriter(b.staging)
+				b.pack = newPackWriter(b.store.Format(), b.staging)
 			}
 			ready, b.waiting = b.waiting, nil
 		}
@@ -128,7 +129,7 @@ func (s *Store) holds(id git.ID) bool {
 		// A power cut can leave an empty file in an object's place.
 		return info.Size() > 0 && (time.Since(info.ModTime()) < time.Hour || os.Chtimes(file, time.Now(), time.Now()) == nil)
 	}
-	return s.odb.Exists((*git2go.Oid)(&id))
+	return s.Has(id)
 }
 
 // View lends the content of an object of the batch, or of its store.
@@ -142,7 +143,7 @@ func (b *Batch) View(id git.ID, use func(data []byte) error) error {
 		if err != nil {
 			return err
 		}
-		if Hash(Blob, data) != id {
+		if b.Hash(Blob, data) != id {
 			return fmt.Errorf("%s is being changed by another program; run this again", from.file)
 		}
 		return use(data)

@@ -90,7 +90,7 @@ func numberedTree(repo *git2go.Repository, memory *git2go.Odb, side int, content
 	if err != nil {
 		return nil, err
 	}
-	return repo.LookupTree((*git2go.Oid)(&id))
+	return repo.LookupTree(oid(id))
 }
 
 type memoryWriter struct{ odb *git2go.Odb }
@@ -100,7 +100,7 @@ func (w memoryWriter) Put(kind Type, data []byte) (git.ID, error) {
 	if err != nil {
 		return git.ID{}, err
 	}
-	return git.ID(*id), nil
+	return git.SHA1.ID(id[:]), nil
 }
 
 func renamesOf(diff *git2go.Diff) (renames []Rename, err error) {

@@ -19,18 +19,18 @@ type hashedTree struct {
 // PutIndexTree stores the tree of the rows that include accepts, all of which
 // are inside folder. A conflict is represented by our side. The rows may be Folded.
 func (b *Batch) PutIndexTree(rows git.IndexRows, folder string, include func(*git.IndexRow) bool) (git.ID, error) {
-	tree := hashIndexTree(rows, folder, include)
+	tree := b.hashIndexTree(rows, folder, include)
 	return tree.id, b.putHashed(tree)
 }
 
-func hashIndexTree(rows git.IndexRows, folder string, include func(*git.IndexRow) bool) (tree hashedTree) {
+func (b *Batch) hashIndexTree(rows git.IndexRows, folder string, include func(*git.IndexRow) bool) (tree hashedTree) {
 	for child := range rows.Children(folder) {
 		if folded := child.Rows[0]; folded.Mode == git.ModeTree && len(folded.Path) == len(folder)+len(child.Name)+1 {
 			tree.data = TreeEntry{Name: child.Name, Mode: git.ModeTree, ID: folded.ID}.AppendTo(tree.data)
 			continue
 		}
 		if child.IsFolder {
-			subtree := hashIndexTree(child.Rows, child.Rows[0].Path[:len(folder)+len(child.Name)+1], include)
+			subtree := b.hashIndexTree(child.Rows, child.Rows[0].Path[:len(folder)+len(child.Name)+1], include)
 			if !subtree.id.IsZero() {
 				tree.subtrees = append(tree.subtrees, subtree)
 				tree.data = TreeEntry{Name: child.Name, Mode: git.ModeTree, ID: subtree.id}.AppendTo(tree.data)
@@ -51,7 +51,7 @@ func hashIndexTree(rows git.IndexRows, folder string, include func(*git.IndexRow
 		}
 	}
 	if len(tree.data) > 0 {
-		tree.id = Hash(Tree, tree.data)
+		tree.id = b.Hash(Tree, tree.data)
 	}
 	return tree
 }

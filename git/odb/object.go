@@ -3,7 +3,6 @@ package odb
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha1"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,12 +13,11 @@ import (
 )
 
 // Hash returns the id that an object has.
-func Hash(kind Type, data []byte) (id git.ID) {
-	hash := sha1.New()
+func Hash(format git.ObjectFormat, kind Type, data []byte) git.ID {
+	hash := format.NewHash()
 	hash.Write(header(kind, len(data)))
 	hash.Write(data)
-	hash.Sum(id[:0])
-	return id
+	return format.ID(hash.Sum(nil))
 }
 
 func header(kind Type, size int) []byte {
@@ -37,7 +35,7 @@ type TreeEntry struct {
 // AppendTo adds the entry to the content of a tree.
 func (e TreeEntry) AppendTo(tree []byte) []byte {
 	tree = append(strconv.AppendUint(tree, uint64(e.Mode), 8), ' ')
-	return append(append(append(tree, e.Name...), 0), e.ID[:]...)
+	return append(append(append(tree, e.Name...), 0), e.ID.Bytes()...)
 }
 
 // compareEntries is git's order, in which a folder's name ends in a slash.
@@ -74,11 +72,13 @@ func PutTree(w Writer, entries []TreeEntry) (git.ID, error) {
 }
 
 // EmptyTree is the id of the tree without entries, which git knows without storing it.
-var EmptyTree = git.ID{0x4b, 0x82, 0x5d, 0xc6, 0x42, 0xcb, 0x6e, 0xb9, 0xa0, 0x60, 0xe5, 0x4b, 0xf8, 0xd6, 0x92, 0x88, 0xfb, 0xee, 0x49, 0x04}
+func EmptyTree(format git.ObjectFormat) git.ID { return emptyTrees[format] }
+
+var emptyTrees = [...]git.ID{git.SHA1: Hash(git.SHA1, Tree, nil), git.SHA256: Hash(git.SHA256, Tree, nil)}
 
 // ReadTree lists a tree. The zero id lists as empty.
 func ReadTree(r Reader, id git.ID) ([]TreeEntry, error) {
-	if id.IsZero() || id == EmptyTree {
+	if id.IsZero() || id == EmptyTree(id.Format()) {
 		return nil, nil
 	}
 	data, err := r.Read(id)
@@ -86,16 +86,16 @@ func ReadTree(r Reader, id git.ID) ([]TreeEntry, error) {
 		return nil, err
 	}
 	entries := make([]TreeEntry, 0, len(data)/36)
+	format := id.Format()
 	for text := string(data); text != ""; {
 		head, rest, _ := strings.Cut(text, "\x00")
 		octal, name, _ := strings.Cut(head, " ")
 		mode, err := strconv.ParseUint(octal, 8, 32)
-		if err != nil || len(rest) < len(id) {
+		if err != nil || len(rest) < format.Size() {
 			return nil, fmt.Errorf("object %s is not a tree", id)
 		}
-		entry := TreeEntry{Name: name, Mode: git.Mode(mode)}
-		text = rest[copy(entry.ID[:], rest):]
-		entries = append(entries, entry)
+		entries = append(entries, TreeEntry{Name: name, Mode: git.Mode(mode), ID: format.ID(data[len(data)-len(rest):])})
+		text = rest[format.Size():]
 	}
 	return entries, nil
 }
@@ -164,7 +164,7 @@ func ReadCommit(r Reader, id git.ID) (CommitData, error) {
 			return CommitData{}, fmt.Errorf("commit %s: %w", id, err)
 		}
 	}
-	if commit.Tree == EmptyTree {
+	if commit.Tree == EmptyTree(id.Format()) {
 		commit.Tree = git.ID{}
 	}
 	return commit, nil

@@ -46,6 +46,7 @@ var ErrMissing = errors.New("is missing")
 
 // Store is an object database on disk. It is safe for concurrent use.
 type Store struct {
+	repo *git.Repo
 	dir  string
 	dirs []string // dir and its alternates
 	odb  *git2go.Odb
@@ -60,7 +61,7 @@ var limitMappedPacks = sync.OnceValue(func() error {
 })
 
 // Open opens a folder of objects, which need not exist yet.
-func Open(dir string) (*Store, error) {
+func Open(repo *git.Repo, dir string) (*Store, error) {
 	if err := limitMappedPacks(); err != nil {
 		return nil, err
 	}
@@ -68,7 +69,7 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	store := &Store{dir: dir, odb: odb, packs: map[string]bool{}}
+	store := &Store{repo: repo, dir: dir, odb: odb, packs: map[string]bool{}}
 	if err := store.addFolder(dir); err != nil {
 		store.Close()
 		return nil, fmt.Errorf("open the objects in %s: %w", dir, err)
@@ -76,6 +77,11 @@ func Open(dir string) (*Store, error) {
 	store.findNewPacks()
 	return store, nil
 }
+
+// Format is the hash that names the objects.
+func (s *Store) Format() git.ObjectFormat { return s.repo.Format }
+
+func oid(id git.ID) *git2go.Oid { return (*git2go.Oid)(id.Bytes()) }
 
 // Close frees the memory that libgit2 holds.
 func (s *Store) Close() { s.odb.Free() }
@@ -127,9 +133,9 @@ func (s *Store) findNewPacks() (found bool) {
 
 // View lends an object's verified content to use, without a copy.
 func (s *Store) View(id git.ID, use func(data []byte) error) error {
-	object, err := s.odb.Read((*git2go.Oid)(&id))
+	object, err := s.odb.Read(oid(id))
 	if err != nil && s.findNewPacks() {
-		object, err = s.odb.Read((*git2go.Oid)(&id))
+		object, err = s.odb.Read(oid(id))
 	}
 	if git2go.IsErrorCode(err, git2go.ErrorCodeNotFound) {
 		return fmt.Errorf("object %s %w", id, ErrMissing)
@@ -165,9 +171,9 @@ func (s *Store) TypeOf(id git.ID) Type {
 }
 
 func (s *Store) readHeader(id git.ID) (int64, Type) {
-	length, kind, err := s.odb.ReadHeader((*git2go.Oid)(&id))
+	length, kind, err := s.odb.ReadHeader(oid(id))
 	if err != nil && s.findNewPacks() {
-		length, kind, err = s.odb.ReadHeader((*git2go.Oid)(&id))
+		length, kind, err = s.odb.ReadHeader(oid(id))
 	}
 	if err != nil {
 		return 0, 0

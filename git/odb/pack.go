@@ -2,9 +2,7 @@ package odb
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
-	"crypto/sha1"
 	"encoding/binary"
 	"hash/crc32"
 	"io"
@@ -23,6 +21,7 @@ const packHeaderSize = 12
 
 // packWriter writes objects, whole and without deltas, into one pack as gitformat-pack(5) lays it out.
 type packWriter struct {
+	format  git.ObjectFormat
 	mutex   sync.Mutex
 	file    *os.File
 	out     *bufio.Writer
@@ -38,8 +37,8 @@ type packEntry struct {
 	offset   int64
 }
 
-func newPackWriter(staging func() (string, error)) *packWriter {
-	p := &packWriter{size: packHeaderSize, has: map[git.ID]bool{}}
+func newPackWriter(format git.ObjectFormat, staging func() (string, error)) *packWriter {
+	p := &packWriter{format: format, size: packHeaderSize, has: map[git.ID]bool{}}
 	var dir string
 	if dir, p.err = staging(); p.err == nil {
 		p.file, p.err = os.OpenFile(filepath.Join(dir, "pack"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o444)
@@ -104,28 +103,29 @@ func (p *packWriter) finish() (checksum git.ID, err error) {
 	if _, err := p.file.WriteAt(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(p.entries))), 0); err != nil {
 		return checksum, err
 	}
-	hash := sha1.New()
+	hash := p.format.NewHash()
 	if _, err := io.Copy(hash, io.NewSectionReader(p.file, 0, p.size)); err != nil {
 		return checksum, err
 	}
-	_, err = p.file.WriteAt(hash.Sum(checksum[:0]), p.size)
+	checksum = p.format.ID(hash.Sum(nil))
+	_, err = p.file.WriteAt(checksum.Bytes(), p.size)
 	return checksum, err
 }
 
 // index returns the pack's index, in version 2.
 func (p *packWriter) index(pack git.ID) []byte {
-	slices.SortFunc(p.entries, func(a, b packEntry) int { return bytes.Compare(a.id[:], b.id[:]) })
+	slices.SortFunc(p.entries, func(a, b packEntry) int { return a.id.Compare(b.id) })
 	data := []byte("\xfftOc\x00\x00\x00\x02")
 	count := 0
 	for first := range 256 {
-		for count < len(p.entries) && int(p.entries[count].id[0]) == first {
+		for count < len(p.entries) && int(p.entries[count].id.Bytes()[0]) == first {
 			count++
 		}
 		data = binary.BigEndian.AppendUint32(data, uint32(count))
 	}
 	var checksums, offsets, largeOffsets []byte
 	for _, entry := range p.entries {
-		data = append(data, entry.id[:]...)
+		data = append(data, entry.id.Bytes()...)
 		checksums = binary.BigEndian.AppendUint32(checksums, entry.checksum)
 		offset := uint32(entry.offset)
 		if entry.offset > math.MaxInt32 {
@@ -134,9 +134,10 @@ func (p *packWriter) index(pack git.ID) []byte {
 		}
 		offsets = binary.BigEndian.AppendUint32(offsets, offset)
 	}
-	data = slices.Concat(data, checksums, offsets, largeOffsets, pack[:])
-	own := sha1.Sum(data)
-	return append(data, own[:]...)
+	data = slices.Concat(data, checksums, offsets, largeOffsets, pack.Bytes())
+	hash := p.format.NewHash()
+	hash.Write(data)
+	return hash.Sum(data)
 }
 
 func (p *packWriter) close() {

@@ -63,13 +63,13 @@ func (s *Store) listOwnPacks(packs []string) {
 func (p *packWriter) absorb(pack string) bool {
 	index, indexErr := os.ReadFile(pack + ".idx")
 	data, dataErr := os.ReadFile(pack + ".pack")
-	entries := parsePackIndex(index)
+	entries := parsePackIndex(p.format, index)
 	if indexErr != nil || dataErr != nil || len(entries) == 0 {
 		return false
 	}
 	slices.SortFunc(entries, func(a, b packEntry) int { return cmp.Compare(b.offset, a.offset) })
 	records := make([][]byte, len(entries))
-	end := int64(len(data) - len(git.ID{}))
+	end := int64(len(data) - p.format.Size())
 	for i, entry := range entries {
 		if entry.offset >= end || crc32.ChecksumIEEE(data[entry.offset:end]) != entry.checksum {
 			return false
@@ -85,16 +85,17 @@ func (p *packWriter) absorb(pack string) bool {
 }
 
 // parsePackIndex reads what packWriter.index wrote for a small pack.
-func parsePackIndex(index []byte) []packEntry {
-	const tableStart, entrySize, trailerSize = 8 + 256*4, 20 + 4 + 4, 2 * 20
+func parsePackIndex(format git.ObjectFormat, index []byte) []packEntry {
+	size := format.Size()
+	tableStart, entrySize, trailerSize := 8+256*4, size+4+4, 2*size
 	count := (len(index) - tableStart - trailerSize) / entrySize
 	if count <= 0 || int(binary.BigEndian.Uint32(index[tableStart-4:])) != count {
 		return nil
 	}
-	ids, checksums, offsets := index[tableStart:], index[tableStart+20*count:], index[tableStart+24*count:]
+	ids, checksums, offsets := index[tableStart:], index[tableStart+size*count:], index[tableStart+(size+4)*count:]
 	entries := make([]packEntry, count)
 	for i := range entries {
-		entries[i] = packEntry{id: git.ID(ids[20*i:]), checksum: binary.BigEndian.Uint32(checksums[4*i:]), offset: int64(binary.BigEndian.Uint32(offsets[4*i:]))}
+		entries[i] = packEntry{id: format.ID(ids[size*i:]), checksum: binary.BigEndian.Uint32(checksums[4*i:]), offset: int64(binary.BigEndian.Uint32(offsets[4*i:]))}
 	}
 	return entries
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	git2go "github.com/libgit2/git2go/v34"
-
 	"viberevert/git"
 )
 
@@ -18,7 +16,7 @@ import (
 // process has removed would still seem to be there, and not be written again.
 // Nothing else may use the store meanwhile.
 func (s *Store) Reopen() error {
-	fresh, err := Open(s.dir)
+	fresh, err := Open(s.repo, s.dir)
 	if err != nil {
 		return err
 	}
@@ -55,7 +53,7 @@ func (s *Store) containers() ([]container, error) {
 			c.objects = []git.ID{id}
 		} else if !c.isPack() {
 			return nil
-		} else if c.objects, err = packedObjects(c.index()); err != nil {
+		} else if c.objects, err = s.packedObjects(c.index()); err != nil {
 			return fmt.Errorf("read %s: %w", c.index(), err)
 		}
 		found = append(found, c)
@@ -65,26 +63,17 @@ func (s *Store) containers() ([]container, error) {
 }
 
 // packedObjects lists a pack. One that a kill has left without its index has nothing to give.
-func packedObjects(index string) (ids []git.ID, err error) {
+func (s *Store) packedObjects(index string) (ids []git.ID, err error) {
 	if _, err := os.Stat(index); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	alone, err := git2go.NewOdb()
-	if err != nil {
-		return nil, err
+	data, err := os.ReadFile(index)
+	for _, entry := range parsePackIndex(s.Format(), data) {
+		ids = append(ids, entry.id)
 	}
-	defer alone.Free()
-	pack, err := git2go.NewOdbBackendOnePack(index)
-	if err == nil {
-		err = alone.AddBackend(pack, 1)
+	if err == nil && len(ids) == 0 {
+		err = errors.New("it is damaged")
 	}
-	if err != nil {
-		return nil, err
-	}
-	err = alone.ForEach(func(id *git2go.Oid) error {
-		ids = append(ids, git.ID(*id))
-		return nil
-	})
 	return ids, err
 }
 
@@ -135,7 +124,7 @@ func (s *Store) Sweep(live map[git.ID]bool) error {
 func (s *Store) retirePack(old container, kept []git.ID) error {
 	if len(kept) > 0 {
 		// Not through a Batch, whose Commit may roll up other packs with all that is dead in them.
-		pack := newPackWriter(s.newStaging())
+		pack := newPackWriter(s.Format(), s.newStaging())
 		defer os.RemoveAll(filepath.Join(s.dir, stagingFolder))
 		defer pack.close()
 		for _, id := range kept {

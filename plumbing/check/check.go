@@ -107,7 +107,7 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 		judge.mayBeLarge = index.mayBeLarge
 	}
 	assessment, err := from.assess(w, judge, set, options.Task)
-	file := from.describe(assessment)
+	file := from.describe(w.Repo.Format, assessment)
 	file.StagedOnly = options.Staged
 	return Result{File: file, Policy: policy}, err
 }
@@ -181,11 +181,11 @@ func staged(w *workspace.Workspace, base git.ID, read indexReader) (*changes.Set
 }
 
 // describe adds the circumstances to an assessment.
-func (b base) describe(assessment report.Assessment) report.File {
+func (b base) describe(format git.ObjectFormat, assessment report.Assessment) report.File {
 	now := time.Now().UTC().Truncate(time.Second)
 	file := report.File{
 		SchemaVersion: report.SchemaVersion, Kind: report.AdHoc, ReportID: workspace.NewID(workspace.ReportPrefix),
-		SinceKind: b.kind, SinceRef: secrets.Mask(b.name), SinceResolvedSHA: cmp.Or(b.commit, odb.EmptyTree).String(), WrittenAt: now,
+		SinceKind: b.kind, SinceRef: secrets.Mask(b.name), SinceResolvedSHA: cmp.Or(b.commit, odb.EmptyTree(format)).String(), WrittenAt: now,
 		Report: report.Report{SchemaVersion: report.SchemaVersion, StartedAt: now, CheckpointID: b.Checkpoint.ID, Assessment: WithMaskedPaths(assessment)},
 	}
 	if s := b.Session; b.kind == report.SinceSessionID || b.kind == report.SinceActiveSession {

@@ -51,7 +51,7 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 		return Work{}, err
 	}
 	assessment, err := judge.AssessSession(set, s)
-	return Work{Result: Result{File: targetBase(whole).describe(assessment), Policy: policy}, Ignored: set.IgnoredPaths()}, err
+	return Work{Result: Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Policy: policy}, Ignored: set.IgnoredPaths()}, err
 }
 
 // AssessSession is Assess with a session's task. Each later prompt widens that task's scope. s may be nil.

@@ -35,7 +35,7 @@ func (p *planner) smudge() error {
 		}
 	}
 	return p.checkOut(planned, func(into *odb.Batch, data []byte) (git.ID, error) {
-		id := odb.Hash(odb.Blob, data)
+		id := into.Hash(odb.Blob, data)
 		return id, into.PutFile(id, data, "")
 	})
 }
@@ -68,7 +68,7 @@ func (p *planner) checkOut(files map[string]*snapshot.Node, store func(into *odb
 		entries = append(entries, git.IndexEntry{Path: name, ID: node.Blob, Mode: git.ModeFile})
 	}
 	return p.workspace.Repo.Smudge(entries, func(entry git.IndexEntry, data []byte) (err error) {
-		if node := files[entry.Path]; node != nil && odb.Hash(odb.Blob, data) != node.Blob {
+		if node := files[entry.Path]; node != nil && p.objects.Public.Hash(odb.Blob, data) != node.Blob {
 			node.Content, err = store(p.objects.Private, data)
 		}
 		return err

@@ -145,7 +145,7 @@ func readInto(batch *odb.Batch, file string, node snapshot.Node) (git.ID, error)
 		if err != nil {
 			return git.ID{}, err
 		}
-		id := odb.Hash(odb.Blob, data)
+		id := batch.Hash(odb.Blob, data)
 		return id, batch.PutFile(id, data, file)
 	}
 	opened, err := os.Open(file)

@@ -43,6 +43,9 @@ func readRecord(w *workspace.Workspace, name string) (*record, error) {
 	var r record
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&r)
+		if err != nil {
+			r, err = decodeFormat1(data)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read (%w); remove it, and find the state before that rollback with `git viberevert checkpoints`", w.OwnPath(name), err)

@@ -195,7 +195,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	if e.node.Chunked {
 		return nil
 	}
-	e.node.Content = odb.Hash(odb.Blob, data)
+	e.node.Content = s.objects.Public.Hash(odb.Blob, data)
 	if asBlob {
 		e.node.Blob = e.node.Content
 	}

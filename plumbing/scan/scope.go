@@ -112,7 +112,7 @@ func (s *scanner) findHiddenRules(f *folder, found []sighting) (hidden hiddenRul
 
 func (s *scanner) addHiddenRules(f *folder, hidden hiddenRules) {
 	if !hidden.ignore.IsZero() {
-		f.scope.rules.ignore, f.scope.ignorer = f.scope.rules.ignore.with(hidden.ignore[:]), s.sparseIgnorer
+		f.scope.rules.ignore, f.scope.ignorer = f.scope.rules.ignore.with(hidden.ignore.Bytes()), s.sparseIgnorer
 	}
 	if hidden.attributes.IsZero() {
 		return
@@ -158,7 +158,7 @@ func trackedKey(rows git.IndexRows, folder string) key {
 		data = append(append(data, child.Name...), 0)
 		for i := 0; i < len(child.Rows) && !child.IsFolder; i++ {
 			row := &child.Rows[i]
-			data = append(append(data, row.ID[:]...), byte(row.Mode>>12), byte(row.Mode), row.Stage, byte(row.Flags))
+			data = append(append(data, row.ID.Bytes()...), byte(row.Mode>>12), byte(row.Mode), row.Stage, byte(row.Flags))
 		}
 	}
 	return sha1.Sum(data)

@@ -94,7 +94,7 @@ func (o Objects) PutCheckpoint(state State, label Label, keep []git.ID) (Checkpo
 		head, unborn = commit(git.ID{}, unbornMessage), "true"
 	}
 	keep = slices.DeleteFunc(slices.Clone(keep), func(id git.ID) bool { return id == head || !o.Public.Store().Has(id) })
-	slices.SortFunc(keep, func(a, b git.ID) int { return slices.Compare(a[:], b[:]) })
+	slices.SortFunc(keep, git.ID.Compare)
 
 	id := commit(state.Files.Work,
 		message("viberevert: "+strings.TrimSpace(string(label.Origin)+" checkpoint "+label.Name),
@@ -125,7 +125,7 @@ func trailer(commit odb.CommitData, key string) string {
 }
 
 // storeID tells the checkpoints of this private store from those of any other.
-func (o Objects) storeID() string { return odb.Hash(odb.Blob, o.Salt).String() }
+func (o Objects) storeID() string { return o.Private.Hash(odb.Blob, o.Salt).String() }
 
 func (o Objects) putPrivateRoot(state State) (git.ID, error) {
 	salt, err := o.Private.Put(odb.Blob, o.Salt)

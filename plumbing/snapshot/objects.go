@@ -57,7 +57,7 @@ func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 		if size, err = io.ReadFull(file, chunk); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return git.ID{}, err
 		}
-		id := odb.Hash(odb.Blob, chunk[:size])
+		id := into.Hash(odb.Blob, chunk[:size])
 		if err := into.PutFile(id, chunk[:size], ""); err != nil {
 			return git.ID{}, err
 		}

@@ -59,7 +59,7 @@ func (o Objects) Disown(checkpoint git.ID) error {
 
 // takenHere reports whether a checkpoint's private part was put into this store.
 func (o Objects) takenHere(checkpoint git.ID, meta odb.CommitData) bool {
-	return len(o.Salt) > 0 && trailer(meta, "Store") == o.storeID() && !o.Private.Store().Has(odb.Hash(odb.Blob, disownedNote(checkpoint)))
+	return len(o.Salt) > 0 && trailer(meta, "Store") == o.storeID() && !o.Private.Store().Has(o.Private.Hash(odb.Blob, disownedNote(checkpoint)))
 }
 
 // privateRoot finds a checkpoint's private part. It is zero if that is on another machine, or lost.
@@ -95,7 +95,7 @@ func (o Objects) PrivateSet() *PrivateSet {
 // Add takes in all that it can find of a checkpoint, and returns the first damage that it met.
 func (p *PrivateSet) Add(checkpoint git.ID) error {
 	return p.once(checkpoint, func(report func(error)) {
-		p.Live[odb.Hash(odb.Blob, disownedNote(checkpoint))] = true
+		p.Live[p.objects.Private.Hash(odb.Blob, disownedNote(checkpoint))] = true
 		read, root, err := p.objects.readCheckpoint(checkpoint)
 		report(err)
 		report(p.tree(root))

@@ -13,7 +13,7 @@ import (
 
 // inMemory returns objects that write nothing.
 func inMemory(t testing.TB) func() Objects {
-	store, err := odb.Open(t.TempDir())
+	store, err := odb.Open(&git.Repo{}, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func inMemory(t testing.TB) func() Objects {
 }
 
 func TestFolderAndCheckpointComeBack(t *testing.T) {
-	objects, blob, exact := inMemory(t)(), git.ID{1}, git.ID{2}
+	objects, blob, exact := inMemory(t)(), odb.Hash(git.SHA1, odb.Blob, []byte("1")), odb.Hash(git.SHA1, odb.Blob, []byte("2"))
 	want := []Entry{
 		{Name: ".env", Node: Node{Kind: File, Class: Ignored, Perm: 0o600, Content: exact}},
 		{Name: "a b\n", Node: Node{Kind: File, Class: Untracked, Perm: 0o4750, Content: blob, Blob: blob, Mode: git.ModeExecutable}},

@@ -129,7 +129,7 @@ func (v *Verifier) tree(id git.ID) error {
 			return err
 		}
 	}
-	if canonical, err := odb.PutTree(hasher{}, entries); err != nil || canonical != id {
+	if canonical, err := odb.PutTree(hasher{id.Format()}, entries); err != nil || canonical != id {
 		return fmt.Errorf("tree %s is not as git would write it", id)
 	}
 	v.trees[id] = true
@@ -169,6 +169,8 @@ func (v *Verifier) indexRows(index Index) error {
 }
 
 // hasher is a writer that only tells ids.
-type hasher struct{}
+type hasher struct{ format git.ObjectFormat }
 
-func (hasher) Put(kind odb.Type, data []byte) (git.ID, error) { return odb.Hash(kind, data), nil }
+func (h hasher) Put(kind odb.Type, data []byte) (git.ID, error) {
+	return odb.Hash(h.format, kind, data), nil
+}

@@ -45,10 +45,10 @@ func open(repo *git.Repo) (w *Workspace, err error) {
 	if err := w.readSalt(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if w.Public, err = odb.Open(repo.ObjectsDir); err != nil {
+	if w.Public, err = odb.Open(repo, repo.ObjectsDir); err != nil {
 		return nil, err
 	}
-	if w.Private, err = odb.Open(w.PrivateDir()); err != nil {
+	if w.Private, err = odb.Open(repo, w.PrivateDir()); err != nil {
 		w.Public.Close()
 		return nil, err
 	}
