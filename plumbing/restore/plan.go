@@ -33,6 +33,8 @@ type Plan struct {
 type Left struct {
 	Path   string
 	Reason string
+	// Lost marks damage that no checkpoint can repair. Any other path is left alone on purpose.
+	Lost bool
 }
 
 // ErrorCode classifies a refusal or failure for programs.
@@ -124,6 +126,12 @@ func (p *planner) refuse(refusal Refusal) {
 	p.plan.Refusals = append(p.plan.Refusals, refusal)
 }
 
+// lose names damage that no checkpoint can repair.
+func (p *planner) lose(path, reason string) {
+	p.plan.Left = append(p.plan.Left, Left{Path: path, Reason: reason, Lost: true})
+}
+
+// leave names a path that is left alone on purpose.
 func (p *planner) leave(path, reason string) {
 	p.plan.Left = append(p.plan.Left, Left{Path: path, Reason: reason})
 }

@@ -31,7 +31,7 @@ func (p *planner) planFiles() error {
 			}
 		case goal.Kind == snapshot.Unheld:
 			if ours.Kind == snapshot.Absent || ours.HasContent() && goal.Class != snapshot.Ignored {
-				p.leave(name, "cannot come back, since it was not protected: "+goal.Reason.String())
+				p.lose(name, "cannot come back, since it was not protected: "+goal.Reason.String())
 			}
 		case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay:
 			p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())

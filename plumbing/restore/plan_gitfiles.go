@@ -30,7 +30,7 @@ func (p *planner) planGitFiles() error {
 				continue
 			}
 			if p.objects.Public.Require(commit) != nil {
-				p.leave(GitDirLabel+name, collected)
+				p.lose(GitDirLabel+name, collected)
 				continue
 			}
 		}

@@ -42,7 +42,7 @@ func (p *planner) planRefs() error {
 		if obstacle := p.obstacleTo(branch, tips, elsewhere); obstacle != "" && needed {
 			p.refuse(Refusal{Code: HeadMismatch, Message: fmt.Sprintf("%s %s; --keep-commits restores the files alone", branch.Name, obstacle)})
 		} else if obstacle != "" && tip != branch.To {
-			p.leave(GitDirLabel+branch.Name, obstacle)
+			p.plan.Left = append(p.plan.Left, Left{Path: GitDirLabel + branch.Name, Reason: obstacle, Lost: obstacle == collected})
 			branch.To = tip
 		}
 		move.Branches = append(move.Branches, BranchChange{Name: branch.Name, From: tip, To: branch.To})
