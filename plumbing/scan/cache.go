@@ -77,7 +77,9 @@ func (c *cache) save(root *folder, end trailer) error {
 	live := 0
 	root.each(func(f *folder) { live += f.size() })
 	name, flags, size := c.file, os.O_WRONLY|os.O_APPEND, len(c.data)
-	rewrite := size == 0 || size > 2*live+1<<20
+	// A partial scan has not loaded all records, and so cannot copy them.
+	mostlyOutdated := root.named == nil && size > 2*live+1<<20
+	rewrite := size == 0 || mostlyOutdated
 	if rewrite {
 		name, flags = c.file+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC
 	}

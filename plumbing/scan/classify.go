@@ -15,20 +15,29 @@ type candidate struct {
 	exists  bool
 	tracked git.IndexChild // of the same type as what is on disk; without rows if there is none
 	ignored bool
+	// untouched is a cached entry that a partial scan takes over as it is.
+	untouched bool
 }
 
 // rebuild makes a folder's record anew, and keeps what is known of unchanged files.
-func (s *scanner) rebuild(f *folder, header recordHeader, found []sighting, rows git.IndexRows) error {
-	candidates := pair(found, rows, f.path[len(f.scope.tree.prefix):])
+func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate) error {
 	if err := s.askIgnored(f, candidates); err != nil {
 		return err
 	}
 	fresh := record{recordHeader: header, entries: make([]entry, 0, len(candidates))}
 	for i := range candidates {
 		c := &candidates[i]
+		if c.untouched {
+			fresh.add(c.name, *c.cached)
+			continue
+		}
 		e, err := s.classify(f, c)
 		if err != nil {
 			return err
+		}
+		// Reading a part of a folder that was not held would make the rest pass as deleted.
+		if f.named != nil && e.node.Kind == snapshot.Folder && c.cached != nil && c.cached.node.Kind == snapshot.Unheld {
+			return errNeedsFullScan
 		}
 		if !c.exists && e.node.Blob.IsZero() && e.node.Mode != git.ModeTree {
 			continue
@@ -47,12 +56,12 @@ func (s *scanner) rebuild(f *folder, header recordHeader, found []sighting, rows
 }
 
 // pair joins what is on disk with what is in the index, sorted by name.
-func pair(found []sighting, rows git.IndexRows, folder string) []candidate {
+func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candidate {
 	candidates := make([]candidate, len(found))
 	for i, seen := range found {
 		candidates[i] = candidate{sighting: seen, exists: true}
 	}
-	for child := range rows.Children(folder) {
+	for child := range rows.Children(f.path[len(f.scope.tree.prefix):]) {
 		i, exists := slices.BinarySearchFunc(found, child.Name, func(seen sighting, name string) int { return strings.Compare(seen.name, name) })
 		if !exists {
 			candidates = append(candidates, candidate{sighting: sighting{name: child.Name}, tracked: child})
@@ -61,9 +70,13 @@ func pair(found []sighting, rows git.IndexRows, folder string) []candidate {
 		}
 	}
 	if len(candidates) > len(found) {
-		slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.name, b.name) })
+		sortCandidates(candidates)
 	}
 	return candidates
+}
+
+func sortCandidates(candidates []candidate) {
+	slices.SortFunc(candidates, func(a, b candidate) int { return strings.Compare(a.name, b.name) })
 }
 
 // row is the index entry of a tracked file or submodule.

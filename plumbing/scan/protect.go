@@ -94,17 +94,33 @@ func (s *scanner) admitLarge(e *entry) bool {
 	return true
 }
 
+// usage is what ignored files take of the budget.
+type usage struct{ bytes, files int64 }
+
+func (u *usage) add(more usage) { u.bytes, u.files = u.bytes+more.bytes, u.files+more.files }
+
+// countBudgeted brings the usage in the records of a folder and its subfolders up to date.
+func (f *folder) countBudgeted() usage {
+	if !f.changed {
+		return f.budgeted
+	}
+	f.budgeted = usage{}
+	for i := range f.entries {
+		if e := &f.entries[i]; e.traits&budgeted != 0 && !e.node.Content.IsZero() {
+			f.budgeted.add(usage{bytes: e.stamp.size, files: 1})
+		}
+	}
+	for _, child := range f.children {
+		f.budgeted.add(child.countBudgeted())
+	}
+	return f.budgeted
+}
+
 // applyBudget returns the files to read. Of the ignored ones it admits those
 // that were held before, and then the smallest.
 func (s *scanner) applyBudget(root *folder) []unreadFile {
 	var admitted, waiting []unreadFile
-	var bytes, files int64
-	root.each(func(f *folder) {
-		for i := range f.entries {
-			if e := &f.entries[i]; e.traits&budgeted != 0 && !e.node.Content.IsZero() {
-				bytes, files = bytes+e.stamp.size, files+1
-			}
-		}
+	root.eachChanged(func(f *folder) {
 		for _, file := range f.unread {
 			if file.entry().traits&budgeted != 0 {
 				waiting = append(waiting, file)
@@ -119,10 +135,12 @@ func (s *scanner) applyBudget(root *folder) []unreadFile {
 		}
 		return file.entry().stamp.size
 	}
+	used := root.countBudgeted()
 	slices.SortStableFunc(waiting, func(a, b unreadFile) int { return cmp.Compare(cost(a), cost(b)) })
 	for _, file := range waiting {
-		if size := file.entry().stamp.size; bytes+size <= MaxIgnoredBytes && files < MaxIgnoredFiles {
-			admitted, bytes, files = append(admitted, file), bytes+size, files+1
+		if size := file.entry().stamp.size; used.bytes+size <= MaxIgnoredBytes && used.files < MaxIgnoredFiles {
+			admitted = append(admitted, file)
+			used.add(usage{bytes: size, files: 1})
 		} else {
 			s.leaveUnheld(file.entry(), snapshot.OverBudget)
 		}

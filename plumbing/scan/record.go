@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"hash/crc32"
 	"sort"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -31,7 +32,8 @@ type recordHeader struct {
 	namesSize  uint32
 	stamp      stamp
 	rules      rulesKeys
-	tracked    key // the folder's part of the index
+	tracked    key   // the folder's part of the index; zero if not all entries were compared with it
+	budgeted   usage // by the ignored files in and below the folder
 	layers     snapshot.Layers
 	hidden     hiddenRules
 }
@@ -95,11 +97,14 @@ func (r *record) add(name string, e entry) {
 	r.names = append(append(r.names, name...), 0)
 }
 
-// find returns the entry of a name, or nil.
-func (r *record) find(name string) *entry {
-	i := sort.Search(len(r.entries), func(i int) bool { return r.name(i) >= name })
-	if i < len(r.entries) && r.name(i) == name {
-		return &r.entries[i]
+func (r *record) slotOf(name string) (slot int, found bool) {
+	return sort.Find(len(r.entries), func(i int) int { return strings.Compare(name, r.name(i)) })
+}
+
+// findOnDisk returns the entry of a name that was on disk, or nil.
+func (r *record) findOnDisk(name string) *entry {
+	if slot, found := r.slotOf(name); found && r.entries[slot].traits&onDisk != 0 {
+		return &r.entries[slot]
 	}
 	return nil
 }

@@ -29,6 +29,10 @@ type Options struct {
 	// Hold lists paths, sorted, to read and store even if ignored, excluded or
 	// cached, because they are about to be overwritten.
 	Hold []string
+	// Only, if not empty, makes the scan partial: it reads these paths, what they link to and the
+	// folders that lead to them, and takes all else from the last scan. Where that is not possible,
+	// as without a cache, for a path that is a folder, or with Hold or Recount, the scan is full.
+	Only []string
 	// FollowUp keeps a file out of the public trees if the last scan found it ignored or
 	// filtered, so that an agent which empties a .gitignore does not publish the .env.
 	FollowUp bool
@@ -66,6 +70,8 @@ type Result struct {
 	Keep []git.ID
 	// Last is the checkpoint of the previous scan that was remembered, if any.
 	Last *snapshot.Checkpoint
+	// Partial says that Options.Only took effect. Skipped then covers only the folders that were read.
+	Partial bool
 
 	cache      *cache
 	root       *folder
@@ -98,6 +104,15 @@ func workerCount() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Run scans the working tree, the index and HEAD. The caller closes the result.
 func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, error) {
+	if len(options.Only) > 0 && len(options.Hold) == 0 && !options.Recount {
+		if result, err := run(repo, objects, options, (*scanner).runPartial); !errors.Is(err, errNeedsFullScan) {
+			return result, err
+		}
+	}
+	return run(repo, objects, options, (*scanner).runFull)
+}
+
+func run(repo *git.Repo, objects snapshot.Objects, options Options, scan func(*scanner, *Result) error) (*Result, error) {
 	s := &scanner{repo: repo, objects: objects, options: options, start: options.Start.UnixNano(),
 		progress: cmp.Or(options.Progress, &Progress{}), memory: semaphore.NewWeighted(snapshot.MaxWholeSize)}
 	s.progress.Seen.Store(0)
@@ -116,7 +131,7 @@ func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, er
 	defer unix.Close(s.root)
 	s.sparseIgnorer = s.closeLater(repo.SparseIgnorer())
 	result := &Result{}
-	err = s.run(result)
+	err = scan(s, result)
 	for _, ignorer := range s.ignorers {
 		ignorer.Close()
 	}
@@ -127,15 +142,14 @@ func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, er
 	return result, nil
 }
 
-func (s *scanner) run(result *Result) error {
+func (s *scanner) runFull(result *Result) error {
 	var early, beside errgroup.Group
 	var gitFiles git.GitFiles
 	var branches []git.Ref
 	early.Go(func() (err error) { s.settings, err = s.repo.Settings(); return err })
 	early.Go(func() (err error) { gitFiles, err = s.repo.ReadGitFiles(); return err })
 	beside.Go(func() (err error) { branches, result.State.Head, err = s.repo.Branches(); return err })
-	s.cache, result.Last = openCache(s.options.CacheFile, s.objects)
-	result.cache = s.cache
+	s.openCache(result)
 	tree := s.openIndex(result, &beside)
 
 	err := early.Wait()
@@ -152,12 +166,23 @@ func (s *scanner) run(result *Result) error {
 	return err
 }
 
+func (s *scanner) openCache(result *Result) {
+	s.cache, result.Last = openCache(s.options.CacheFile, s.objects)
+	result.cache = s.cache
+}
+
+func (s *scanner) liveWorktree() *worktree {
+	return newWorktree("", func() (*git.Index, error) { return s.repo.ReadIndex(s.repo.IndexFile()) })
+}
+
+func (s *scanner) indexStamp() stamp {
+	now, _ := stampAt(unix.AT_FDCWD, s.repo.IndexFile()) // zero while there is none
+	return now
+}
+
 // openIndex reads and stores the index if it has changed. Otherwise it is read only if a folder needs it.
 func (s *scanner) openIndex(result *Result, beside *errgroup.Group) *worktree {
-	tree := &worktree{index: sync.OnceValues(func() (*git.Index, error) {
-		return s.repo.ReadIndex(s.repo.IndexFile())
-	})}
-	now, _ := stampAt(unix.AT_FDCWD, s.repo.IndexFile()) // zero while there is none
+	tree, now := s.liveWorktree(), s.indexStamp()
 	result.indexStamp = now.remembered(s.start)
 	if tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp; !tree.indexChanged {
 		result.State.Index = result.Last.Index
@@ -187,6 +212,7 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 	if err := s.readContents(files); err != nil {
 		return snapshot.Layers{}, err
 	}
+	root.countBudgeted()
 	err := s.putFolders(root)
 	return root.layers, err
 }

@@ -35,12 +35,21 @@ type scope struct {
 	allowance *atomic.Int64
 }
 
+func (sc *scope) isOverBudget() bool { return sc.allowance != nil && sc.allowance.Load() < 0 }
+
 // worktree is the repository's working tree, or one nested in it.
 type worktree struct {
 	prefix       string // of its top folder
 	index        func() (*git.Index, error)
 	indexChanged bool
 }
+
+func newWorktree(prefix string, readIndex func() (*git.Index, error)) *worktree {
+	return &worktree{prefix: prefix, index: sync.OnceValues(readIndex)}
+}
+
+// ruleFiles bear on the folder that they are in, and on all below it.
+var ruleFiles = []string{".gitignore", ".gitattributes"}
 
 // rows returns the part of the index inside a folder.
 func (t *worktree) rows(folder string) (git.IndexRows, error) {
@@ -94,10 +103,13 @@ func (s *scanner) addRules(f *folder, found []sighting) {
 	}
 }
 
-// findHiddenRules looks in the index, unless neither that nor the folder's names have changed.
+// findHiddenRules looks in the index, unless that is as before and no rule file came or went.
 func (s *scanner) findHiddenRules(f *folder, found []sighting) (hidden hiddenRules, err error) {
-	sameNames := len(found) == f.countOnDisk() && !slices.ContainsFunc(found, func(seen sighting) bool { return seen.cached == nil })
-	if f.scope.nested || sameNames && !f.scope.tree.indexChanged {
+	cameOrWent := slices.ContainsFunc(ruleFiles, func(name string) bool {
+		return isAmong(found, name) != (f.findOnDisk(name) != nil)
+	})
+	mayDiffer := cameOrWent || f.needsIndex()
+	if f.scope.nested || !mayDiffer {
 		return f.hidden, nil
 	}
 	rows, err := f.scope.tree.rows(f.path)
@@ -142,12 +154,12 @@ func (s *scanner) enterRepository(f *folder) bool {
 	f.scope.nested = true
 	f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
 	f.scope.ignorer = s.closeLater(s.repo.Ignorer(top))
-	f.scope.tree = &worktree{prefix: f.path, index: sync.OnceValues(func() (*git.Index, error) {
+	f.scope.tree = newWorktree(f.path, func() (*git.Index, error) {
 		if index, err := git.ReadPlainIndex(indexFile); err == nil {
 			return index, nil
 		}
 		return &git.Index{}, nil
-	})}
+	})
 	return true
 }
 

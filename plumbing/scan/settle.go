@@ -10,7 +10,7 @@ func (s *scanner) settle(f *folder) error {
 	visited := f.children
 	f.children = f.children[:0]
 	for _, child := range visited {
-		if allowance := child.scope.allowance; allowance != nil && allowance.Load() < 0 {
+		if child.scope.isOverBudget() {
 			child.skipped = snapshot.OverBudget
 		}
 		if child.vanished || child.skipped != 0 {
@@ -40,6 +40,9 @@ func (s *scanner) dropChild(f, child *folder) error {
 	}
 	e.stamp, _ = stampAt(s.root, child.path) // without one, the next scan looks again
 	if e.node.Class == snapshot.Tracked && e.node.Mode != git.ModeSubmodule {
+		if f.named != nil {
+			return errNeedsFullScan // only the named paths of the index are known
+		}
 		rows, err := f.scope.tree.rows(child.path)
 		if err != nil {
 			return err

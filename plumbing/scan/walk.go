@@ -28,6 +28,9 @@ type folder struct {
 	changed  bool
 	children []*folder
 	unread   []unreadFile
+	// In a partial scan, a folder has either the names to read in it, or is left untouched.
+	named     namedPaths
+	untouched bool
 	// skipped and vanished tell the parent that there was no folder to list.
 	skipped  snapshot.Reason
 	vanished bool
@@ -47,6 +50,16 @@ func (f *folder) each(visit func(*folder)) {
 	}
 }
 
+// eachChanged skips the folders in and below which nothing has changed.
+func (f *folder) eachChanged(visit func(*folder)) {
+	if f.changed {
+		visit(f)
+		for _, child := range f.children {
+			child.eachChanged(visit)
+		}
+	}
+}
+
 // sighting is a name that is on disk now.
 type sighting struct {
 	name   string
@@ -63,7 +76,14 @@ func (s sighting) isPlainFolder() bool {
 // files, and lists its subfolders.
 func (s *scanner) visit(f *folder) error {
 	f.record = readRecord(s.cache.data, f.offset)
-	if f.scope.allowance != nil && f.scope.allowance.Load() < 0 {
+	if f.untouched || f.named != nil {
+		damaged := f.offset != 0 && !f.stamp.isFolder()
+		namedAsWhole := f.named != nil && len(f.named) == 0 && f.path != ""
+		if damaged || namedAsWhole {
+			return errNeedsFullScan
+		}
+	}
+	if f.untouched || f.scope.isOverBudget() {
 		return nil
 	}
 	err := s.update(f)
@@ -93,6 +113,9 @@ func (s *scanner) visit(f *folder) error {
 func (f *folder) child(slot int) *folder {
 	e, name := &f.entries[slot], f.name(slot)
 	child := &folder{path: f.path + name + "/", scope: f.scope, slot: slot, offset: e.child}
+	if f.named != nil {
+		f.narrow(child, name)
+	}
 	inherited := &child.scope
 	inherited.wasIgnored = e.traits&wasIgnored != 0
 	inherited.ignored = e.node.Class == snapshot.Ignored
@@ -131,10 +154,15 @@ func (s *scanner) update(f *folder) error {
 	}
 	s.addRules(f, found)
 	s.addHiddenRules(f, hidden)
+	if f.named != nil {
+		return s.updateNamed(f, own, found, hidden)
+	}
 	sameRules := f.rules == f.scope.rules && len(s.options.Hold) == 0 && !s.outdatesAny(f)
 	same = same && sameRules
-	if !f.scope.tree.indexChanged && (same || sameRules && s.refreshEdited(f, own, found)) {
-		return nil
+	if sameRules && !f.needsIndex() {
+		if same || s.refreshEdited(f, own.remembered(s.start), found) {
+			return nil
+		}
 	}
 	rows, err := f.scope.tree.rows(f.path)
 	if err != nil {
@@ -145,8 +173,12 @@ func (s *scanner) update(f *folder) error {
 	if same && tracked == f.tracked && !slices.ContainsFunc(f.entries, standsForIndexFolder) {
 		return nil
 	}
-	return s.rebuild(f, recordHeader{stamp: own.remembered(s.start), rules: f.scope.rules, tracked: tracked, hidden: hidden}, found, rows)
+	header := recordHeader{stamp: own.remembered(s.start), rules: f.scope.rules, tracked: tracked, hidden: hidden}
+	return s.rebuild(f, header, s.pair(f, found, rows))
 }
+
+// needsIndex reports whether the index may say something that the record does not reflect.
+func (f *folder) needsIndex() bool { return f.scope.tree.indexChanged || f.tracked == key{} }
 
 // outdatesAny reports whether the options call for another look at an unchanged entry.
 func (s *scanner) outdatesAny(f *folder) bool {
@@ -161,9 +193,13 @@ func (s *scanner) outdatesAny(f *folder) bool {
 	return false
 }
 
-func (f *folder) countOnDisk() (count int) {
+// countExpected is how many of the record's entries the scan is to bring up to date.
+func (f *folder) countExpected() (count int) {
+	if f.named == nil {
+		return len(f.entries)
+	}
 	for i := range f.entries {
-		if f.entries[i].traits&onDisk != 0 {
+		if f.named.has(f.name(i)) {
 			count++
 		}
 	}
@@ -212,6 +248,9 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 	}
 	listed, kept := same, found[:0]
 	for _, seen := range found {
+		if !f.looksAt(seen.name) {
+			continue
+		}
 		if listed && seen.isPlainFolder() {
 			seen.stamp = seen.cached.stamp // its own visit will look
 		} else if seen.stamp, err = stampAt(dir, seen.name); errors.Is(err, fs.ErrNotExist) {
@@ -246,11 +285,7 @@ func readNames(dir int, f *folder, found []sighting) ([]sighting, error) {
 		if name == ".git" && f.path == "" {
 			continue
 		}
-		seen := sighting{name: name}
-		if cached := f.find(name); cached != nil && cached.traits&onDisk != 0 {
-			seen.cached = cached
-		}
-		found = append(found, seen)
+		found = append(found, sighting{name: name, cached: f.findOnDisk(name)})
 	}
 	return found, err
 }
@@ -258,7 +293,7 @@ func readNames(dir int, f *folder, found []sighting) ([]sighting, error) {
 // refreshEdited handles the common change, in which ordinary files were edited
 // and no name came or went, without reading the index. It reports false for any other.
 func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
-	if len(found) != len(f.entries) || f.scope.mayFilter {
+	if len(found) != f.countExpected() || f.scope.mayFilter {
 		return false
 	}
 	for _, seen := range found {
@@ -271,12 +306,16 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 			return false
 		}
 	}
-	f.edit()
-	f.stamp = own.remembered(s.start)
-	for i, seen := range found {
-		if e := &f.entries[i]; e.node.Kind == snapshot.File && e.stamp != seen.stamp {
-			e.stamp = seen.stamp
-			f.unread = append(f.unread, unreadFile{folder: f, slot: i})
+	if own != f.stamp {
+		f.edit()
+		f.stamp = own
+	}
+	for _, seen := range found {
+		if seen.cached.node.Kind == snapshot.File && seen.cached.stamp != seen.stamp {
+			f.edit()
+			slot, _ := f.slotOf(seen.name)
+			f.entries[slot].stamp = seen.stamp
+			f.unread = append(f.unread, unreadFile{folder: f, slot: slot})
 		}
 	}
 	return true

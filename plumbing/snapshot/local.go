@@ -61,6 +61,18 @@ func (o Objects) GitFiles(local Local) (map[string]Node, error) {
 	return nodes, err
 }
 
+// OperationCommits lists what a state's merge or rebase in progress needs.
+func (o Objects) OperationCommits(local Local) ([]git.ID, error) {
+	nodes, err := o.GitFiles(local)
+	files := git.GitFiles{}
+	for name, node := range nodes {
+		if err == nil && git.IsOperationFile(name) {
+			files[name], err = o.Private.Read(node.Content)
+		}
+	}
+	return files.Commits(), err
+}
+
 // DiffGitFiles lists the files in the git directory that differ, sorted.
 func (o Objects) DiffGitFiles(from, to Local) ([]Change, error) {
 	if from.GitFiles == to.GitFiles {

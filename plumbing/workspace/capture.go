@@ -31,7 +31,7 @@ type Capture struct {
 // Reading says how to read the working tree. See scan.Options for the fields. While a session is open, each reading is a follow-up.
 type Reading struct {
 	Rules             config.Rollback
-	Hold              []string
+	Hold, Only        []string
 	FollowUp, Recount bool
 	LargeBudget       *int64
 }
@@ -55,7 +55,7 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
 		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0, Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Start: start, Progress: &w.Progress,
+		Only: reading.Only, Start: start, Progress: &w.Progress,
 	}
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
