@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -23,7 +24,7 @@ const maxWaiting = 16
 // lineConnection carries one message a line. Unlike the SDK's own it survives a
 // malformed one. It passes a message on only when the last call has been
 // answered, so calls take effect in the order sent, and the end of the input
-// cuts none short. Only a ping does not wait for a tool.
+// cuts none short. Only a ping and a cancellation do not wait for a tool.
 type lineConnection struct {
 	in      *bufio.Reader
 	waiting chan received
@@ -35,6 +36,8 @@ type lineConnection struct {
 	changed *sync.Cond
 	busy    bool
 	stopped error
+
+	calls openCalls
 }
 
 // received is a message, or the answer to a line that is none, or why the input ended.
@@ -45,7 +48,9 @@ type received struct {
 }
 
 func newLineConnection(in io.Reader, out io.Writer) *lineConnection {
-	c := &lineConnection{in: bufio.NewReaderSize(in, maxMessageSize), out: out, waiting: make(chan received, maxWaiting)}
+	c := &lineConnection{
+		in: bufio.NewReaderSize(in, maxMessageSize), out: out, waiting: make(chan received, maxWaiting),
+	}
 	c.changed = sync.NewCond(&c.mutex)
 	go c.readAhead()
 	return c
@@ -83,15 +88,26 @@ func (c *lineConnection) Read(context.Context) (jsonrpc.Message, error) {
 			return nil, err
 		}
 		next := <-c.waiting
-		if next.refusal == nil {
-			request, isRequest := next.message.(*jsonrpc.Request)
-			c.update(func() { c.busy = isRequest && request.IsCall() })
-			return next.message, next.err
+		if next.refusal != nil {
+			if err := c.writeObject(next.refusal); err != nil {
+				return nil, err
+			}
+			continue
 		}
-		if err := c.writeObject(next.refusal); err != nil {
-			return nil, err
+		request := next.request()
+		if request.IsCall() && c.calls.isCancelled(request.ID) {
+			c.calls.close(request.ID)
+			continue
 		}
+		c.update(func() { c.busy = request.IsCall() })
+		return next.message, next.err
 	}
+}
+
+// request is empty for all that is no request or notification.
+func (r received) request() *jsonrpc.Request {
+	request, _ := r.message.(*jsonrpc.Request)
+	return cmp.Or(request, &jsonrpc.Request{})
 }
 
 func (c *lineConnection) readAhead() {
@@ -103,13 +119,18 @@ func (c *lineConnection) readAhead() {
 			continue
 		}
 		next := decode(line, tooLong)
-		request, isRequest := next.message.(*jsonrpc.Request)
-		if afterTool && isRequest && request.IsCall() && request.Method == "ping" {
+		request := next.request()
+		isPing := request.IsCall() && request.Method == "ping"
+		switch {
+		case isPing && afterTool:
 			err = cmp.Or(c.writeObject(object{"jsonrpc": "2.0", "id": request.ID.Raw(), "result": object{}}), err)
-			continue
+		case !request.IsCall() && request.Method == "notifications/cancelled":
+			c.calls.cancel(request.Params)
+		default:
+			afterTool = afterTool || request.Method == "tools/call"
+			c.calls.open(request.ID)
+			c.waiting <- next
 		}
-		afterTool = afterTool || isRequest && request.Method == "tools/call"
-		c.waiting <- next
 	}
 	c.waiting <- received{err: err}
 }
@@ -138,9 +159,12 @@ func (c *lineConnection) readLine() (line []byte, tooLong bool, err error) {
 // refuse answers a line that is no message, under its id if it has one.
 func refuse(line []byte, code int, reason string) received {
 	var sent struct{ ID any }
-	_ = json.Unmarshal(line, &sent) // otherwise the id is null
-	id, _ := jsonrpc.MakeID(sent.ID)
-	return received{refusal: object{"jsonrpc": "2.0", "id": id.Raw(), "error": object{"code": code, "message": reason}}}
+	_ = json.Unmarshal(line, &sent) // otherwise there is none
+	refusal := object{"jsonrpc": "2.0", "error": object{"code": code, "message": reason}}
+	if id, _ := jsonrpc.MakeID(sent.ID); id.IsValid() {
+		refusal["id"] = id.Raw()
+	}
+	return received{refusal: refusal}
 }
 
 func (c *lineConnection) writeObject(message object) error {
@@ -152,8 +176,15 @@ func (c *lineConnection) writeObject(message object) error {
 }
 
 func (c *lineConnection) Write(_ context.Context, message jsonrpc.Message) error {
-	if _, isReply := message.(*jsonrpc.Response); isReply {
+	if reply, isReply := message.(*jsonrpc.Response); isReply {
 		defer c.update(func() { c.busy = false })
+		if cancelled := c.calls.close(reply.ID); cancelled {
+			return nil
+		}
+		// The SDK has no code for a request with neither a handshake nor a version.
+		if _, hasCode := errors.AsType[*jsonrpc.Error](reply.Error); reply.Error != nil && !hasCode {
+			reply.Error = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: reply.Error.Error()}
+		}
 	}
 	data, err := jsonrpc.EncodeMessage(message)
 	if err != nil {

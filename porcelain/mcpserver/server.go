@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"viberevert/plumbing/workspace"
@@ -30,43 +31,79 @@ type server struct {
 
 // Serve answers a client until its input ends. It keeps only w's paths: each call opens the repository anew.
 func Serve(w *workspace.Workspace, version string, in io.Reader, out io.Writer) error {
-	s := &server{root: w.Repo.Root, tools: tools(version), audit: auditLog(w.SharedPath("mcp-audit.log")), lines: newLineConnection(in, out), timeout: readTimeout}
-	sdk := mcp.NewServer(&mcp.Implementation{Name: serverName, Version: version}, &mcp.ServerOptions{
-		Capabilities:              &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-		SupportedProtocolVersions: []string{"2025-06-18", "2025-03-26", "2024-11-05"},
-	})
-	sdk.AddReceivingMiddleware(s.serveTools)
+	s := &server{
+		root: w.Repo.Root, tools: tools(version), timeout: readTimeout,
+		audit: auditLog(w.SharedPath("mcp-audit.log")), lines: newLineConnection(in, out),
+	}
+	identity := &mcp.Implementation{Name: serverName, Version: version}
+	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Capabilities: capabilities()})
+	for _, t := range s.tools {
+		sdk.AddTool(t.describe(), s.handler(t))
+	}
+	sdk.AddReceivingMiddleware(answerDiscovery, s.keepToolOrder, s.denyUnknownTools)
 	return sdk.Run(context.Background(), s.lines)
 }
 
-// serveTools stands in for the SDK's registry, which sorts tools by name and
-// answers an unknown one with a protocol error.
-func (s *server) serveTools(next mcp.MethodHandler) mcp.MethodHandler {
+// capabilities offers no news of the list of tools: it never changes, and a subscription would hold up all
+// later requests.
+func capabilities() *mcp.ServerCapabilities {
+	return &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: false}}
+}
+
+// answerDiscovery leaves a client free to go on with a handshake, as one does whose probe has timed out.
+// After the SDK's own answer, that would be refused as a duplicate.
+func answerDiscovery(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		switch request := request.(type) {
-		case *mcp.ListToolsRequest:
-			list := &mcp.ListToolsResult{}
-			for _, t := range s.tools {
-				list.Tools = append(list.Tools, t.describe())
-			}
-			return list, nil
-		case *mcp.CallToolRequest:
-			return s.call(request.Params.Name, request.Params.Arguments), nil
+		if method != "server/discover" {
+			return next(ctx, method, request)
 		}
-		return next(ctx, method, request)
+		return &mcp.DiscoverResult{
+			SupportedVersions: mcp.SupportedProtocolVersions(), Capabilities: capabilities(),
+			Cacheable: mcp.Cacheable{CacheScope: "public"},
+		}, nil
 	}
 }
 
-func (s *server) call(name string, arguments json.RawMessage) *mcp.CallToolResult {
-	i := slices.IndexFunc(s.tools, func(t tool) bool { return t.name == name })
-	if i < 0 {
-		return s.audited(s.audit.denied(name), &mcp.CallToolResult{
-			IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "MCP error -32602: Tool not found"}},
-		})
+func (s *server) position(name string) int {
+	return slices.IndexFunc(s.tools, func(t tool) bool { return t.name == name })
+}
+
+// keepToolOrder undoes the SDK's sorting by name.
+func (s *server) keepToolOrder(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if list, isList := result.(*mcp.ListToolsResult); isList && err == nil {
+			slices.SortFunc(list.Tools, func(a, b *mcp.Tool) int { return s.position(a.Name) - s.position(b.Name) })
+		}
+		return result, err
 	}
-	began := time.Now()
-	answer := s.answer(s.tools[i], arguments)
-	return s.audited(s.audit.called(name, answer, time.Since(began)), answer.result())
+}
+
+// denyUnknownTools logs a call of a tool that is not offered. The protocol makes that a JSON-RPC error, but
+// clients of the versions with a handshake rely on VibeRevert's failed result.
+func (s *server) denyUnknownTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		call, isCall := request.(*mcp.CallToolRequest)
+		if !isCall || s.position(call.Params.Name) >= 0 {
+			return next(ctx, method, request)
+		}
+		auditErr := s.audit.denied(call.Params.Name)
+		_, stateless := call.Params.Meta[mcp.MetaKeyProtocolVersion]
+		if stateless && auditErr == nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Tool not found"}
+		}
+		denial := &mcp.TextContent{Text: "MCP error -32602: Tool not found"}
+		return s.audited(auditErr, &mcp.CallToolResult{IsError: true, Content: []mcp.Content{denial}}), nil
+	}
+}
+
+// handler checks the arguments itself: the SDK's check stops at the first fault, and repeats the value.
+func (s *server) handler(t tool) mcp.ToolHandler {
+	return func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		began := time.Now()
+		answer := s.answer(t, request.Params.Arguments)
+		return s.audited(s.audit.called(t.name, answer, time.Since(began)), answer.result()), nil
+	}
 }
 
 // audited withholds a result that could not be noted, and then stops the server.
