@@ -1,6 +1,8 @@
 package git
 
 import (
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -48,4 +50,10 @@ func (r *Repo) revList(tips, bases []ID, options ...string) *Cmd {
 		}
 	}
 	return r.plumb(append([]string{"rev-list", "--ignore-missing", "--stdin"}, options...)...).Stdin(strings.NewReader(input.String()))
+}
+
+// IsShallow reports whether the history is cut off somewhere, so that a commit may not keep its parents.
+func (r *Repo) IsShallow() bool {
+	_, err := os.Stat(filepath.Join(r.CommonDir, "shallow"))
+	return err == nil
 }

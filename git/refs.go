@@ -95,12 +95,18 @@ type RefUpdate struct {
 	Name string
 	To   ID
 	From *ID // if given, what the ref must hold now; zero for "does not exist"
+	// Logged starts a reflog for the refs of the transaction, which git then continues.
+	Logged bool
 }
 
 // UpdateRefs makes all the updates durably, or none of them.
 func (r *Repo) UpdateRefs(reason string, updates ...RefUpdate) error {
 	var fields []string
+	args := []string{"-c", "core.fsync=reference", "update-ref", "-m", reason, "--no-deref", "-z", "--stdin"}
 	for _, update := range updates {
+		if update.Logged {
+			args = append(args, "--create-reflog")
+		}
 		expected := ""
 		if update.From != nil {
 			expected = r.Format.Hex(*update.From)
@@ -109,8 +115,15 @@ func (r *Repo) UpdateRefs(reason string, updates ...RefUpdate) error {
 	}
 	// With start and commit, input that is cut short changes nothing.
 	fields = append(append([]string{"start"}, fields...), "commit")
-	return r.plumb("-c", "core.fsync=reference", "update-ref", "-m", reason, "--no-deref", "-z", "--stdin").
-		Stdin(joinNUL(fields)).unkillable(r).Run()
+	return r.plumb(args...).Stdin(joinNUL(fields)).unkillable(r).Run()
+}
+
+// ClearReflog forgets what a ref pointed to before. A ref without a reflog is left as it is.
+func (r *Repo) ClearReflog(name string) error {
+	if err := r.plumb("reflog", "exists", name).Run(); ExitedWith(err, 1) {
+		return nil
+	}
+	return r.plumb("reflog", "expire", "--expire=all", name).unkillable(r).Run()
 }
 
 // SetHead puts HEAD on a branch, or detaches it. It moves no branch and touches no file.

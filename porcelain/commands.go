@@ -17,6 +17,7 @@ func Program() cli.Program {
 		sessionsCommand(),
 		checkpointsCommand(),
 		diffCommand(),
+		revParseCommand(),
 		bisectCommand(),
 		rollbackCommand(),
 		undoCommand(),

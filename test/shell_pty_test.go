@@ -110,7 +110,7 @@ func TestPTYRecordsOneStepForALineThatMayWrite(t *testing.T) {
 	masked := "true --password [REDACTED] > x"
 	bash.wantSteps(loop, group, masked, "git reset --hard")
 	bash.wantLog(".: ls", ".: ls", ".: ll", ".: "+loop, ".: cd sub", "sub: "+reader, "sub: "+group, "sub: "+masked, "sub: git reset --hard", "sub: exit 3")
-	if before := bash.git("show", bash.steps()[1].Commit+":sub/notes.txt"); before != "first\n" {
+	if before := bash.git("show", bash.steps()[1].Commit+":work/sub/notes.txt"); before != "first\n" {
 		t.Errorf("the checkpoint before the redirection has %q", before)
 	}
 }

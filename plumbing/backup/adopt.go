@@ -34,7 +34,7 @@ func (a *adoption) add(next arrival) error {
 	if local != nil && slices.ContainsFunc(local.Checkpoints, func(commit git.ID) bool { return !slices.Contains(commits, commit) }) {
 		return errDiffers
 	}
-	refs, err := s.Relink(a.objects.Public, marks)
+	refs, err := s.Relink(a.workspace, a.objects.Public, marks)
 	if err != nil {
 		return err
 	}

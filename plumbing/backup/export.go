@@ -2,15 +2,12 @@ package backup
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
 
 	"viberevert/git"
-	"viberevert/git/odb"
 	"viberevert/plumbing/inventory"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -18,12 +15,13 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// A session leaves as an export: a commit whose tree has the public part of
-// the timeline, and whose parents are its checkpoints and the export before it.
+// A session leaves as an export: a commit whose tree has the public part of the timeline and
+// the steps. Its parents are all commits that those name, and the export before it.
 const (
 	exportRefs    = workspace.RefPrefix + "exports/" // only on the remote
 	exportFile    = "session.json"
-	exportFormat  = 1
+	exportSteps   = "steps"
+	exportFormat  = snapshot.Format
 	maxExportSize = 64 << 20
 	maxPathSize   = 4096
 )
@@ -105,63 +103,8 @@ func (e export) encode() []byte {
 	return append(data, '\n')
 }
 
-// put stores the export as the child of previous, which may be zero.
-func (e export) put(objects *odb.Batch, previous git.ID) (git.ID, error) {
-	blob, err := objects.Put(odb.Blob, e.encode())
-	if err != nil {
-		return git.ID{}, err
-	}
-	tree, err := odb.PutTree(objects, []odb.TreeEntry{{Name: exportFile, Mode: git.ModeFile, ID: blob}})
-	if err != nil {
-		return git.ID{}, err
-	}
-	parents := session.Checkpoints(e.marks())
-	slices.Reverse(parents) // so that REF^ is the last checkpoint
-	if !previous.IsZero() {
-		// Git leaves out of a push only those known files that are in a direct parent of a new commit.
-		before, _ := odb.ReadCommit(objects, previous) // readExport has accepted it
-		if untracked, err := snapshot.UntrackedCommit(objects, before.Parents[0]); err == nil {
-			parents = append(parents, untracked)
-		}
-		parents = append(parents, previous)
-	}
-	return odb.PutCommit(objects, odb.CommitData{Tree: tree, Parents: parents, Time: e.Marks[len(e.Marks)-1].At, Message: "viberevert: session " + e.ID})
-}
-
-// readExport reads an export from a remote, and trusts nothing in it. Its checkpoints are yet to be verified.
-func readExport(store *odb.Store, id string, commitID git.ID) (e export, err error) {
-	if store.TypeOf(commitID) != odb.Commit {
-		return e, fmt.Errorf("object %s is not a commit", commitID)
-	}
-	commit, err := odb.ReadCommit(store, commitID)
-	if err != nil {
-		return e, err
-	}
-	files, err := odb.ReadTreeIDs(store, commit.Tree)
-	if err != nil {
-		return e, err
-	}
-	if size, found := store.Size(files[exportFile]); !found || size > maxExportSize {
-		return e, fmt.Errorf("it has no %s of at most %d MiB", exportFile, maxExportSize>>20)
-	}
-	if err := store.View(files[exportFile], func(data []byte) error { return json.Unmarshal(data, &e) }); err != nil {
-		return e, fmt.Errorf("its %s cannot be read: %w", exportFile, err)
-	}
-	if e.Format != exportFormat {
-		return e, fmt.Errorf("it has format %d, and this release reads format %d; upgrade git viberevert", e.Format, exportFormat)
-	}
-	if !e.isSound(id, commit.Parents) {
-		return e, errors.New("its timeline is not that of this session")
-	}
-	return e, nil
-}
-
-// isSound also requires each checkpoint to be a parent, since git has made sure that those are complete.
-func (e export) isSound(id string, parents []git.ID) bool {
-	held := make(map[git.ID]bool, len(parents))
-	for _, parent := range parents {
-		held[parent] = true
-	}
+// isSound checks the timeline of a session, whose checkpoints must all be among the held ones.
+func (e export) isSound(id string, held map[git.ID]bool) bool {
 	kinds := []session.MarkKind{session.StartMark, session.TurnMark, session.StepMark, session.PauseMark, session.EndMark}
 	var before exportMark
 	for _, m := range e.Marks {

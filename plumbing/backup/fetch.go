@@ -169,7 +169,7 @@ func (f *fetcher) verify(a *arrival) error {
 	a.export, err = &e, f.verifyAs(workspace.StartID(a.id), e.Marks[0].Commit)
 	for _, commit := range session.Checkpoints(e.marks())[1:] {
 		if err == nil {
-			_, err = f.verifier.Verify(commit)
+			err = f.verifier.VerifyStep(commit)
 		}
 	}
 	e.Partial = e.Partial || slices.ContainsFunc(e.Beside, func(id string) bool { return !f.theirs[exportRefs+id] })

@@ -12,6 +12,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/git/odb"
+	"viberevert/plumbing/snapshot"
 	"viberevert/rules/secrets"
 )
 
@@ -71,18 +72,69 @@ func scanLeaving(repo *git.Repo, store *odb.Store, checkpoints []git.ID, remote 
 			s.published = append(s.published, commit.Tree)
 		}
 	}
-	leaving, err := repo.ObjectsBetween(checkpoints, known)
-	if err != nil {
+	if err := s.findLeaving(repo, checkpoints, known); err != nil {
 		return nil, err
-	}
-	for _, id := range leaving {
-		s.leaving[id] = true
 	}
 	s.files.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for _, checkpoint := range checkpoints {
-		s.visit(place{id: checkpoint}, s.readCommit)
+		s.nodes[place{id: checkpoint}] = s.readCheckpoint(checkpoint)
 	}
 	return s, s.files.Wait()
+}
+
+// findLeaving asks git twice, since it compares a tree only with other trees, and not with the commits that it knows.
+func (s *leakScan) findLeaving(repo *git.Repo, checkpoints, known []git.ID) error {
+	var commits, steps []git.ID
+	footing := map[git.ID]bool{}
+	for _, checkpoint := range checkpoints {
+		outline, err := snapshot.ReadOutline(s.store, checkpoint)
+		switch {
+		case err != nil:
+			return err
+		case !outline.IsTree:
+			commits = append(commits, checkpoint)
+			continue
+		}
+		steps, commits = append(steps, checkpoint), append(commits, outline.Commits...)
+		for _, id := range outline.Commits {
+			footing[id] = true
+		}
+	}
+	inCommits, err := repo.ObjectsBetween(commits, known)
+	if err != nil {
+		return err
+	}
+	var knownTrees []git.ID
+	for _, id := range inCommits {
+		s.leaving[id] = true
+	}
+	for id := range footing {
+		if commit, err := odb.ReadCommit(s.store, id); err == nil && !s.leaving[id] {
+			knownTrees = append(knownTrees, commit.Tree)
+		}
+	}
+	inSteps, err := repo.ObjectsBetween(steps, knownTrees)
+	for _, id := range inSteps {
+		s.leaving[id] = true
+	}
+	return err
+}
+
+// readCheckpoint reads a checkpoint of either shape.
+func (s *leakScan) readCheckpoint(id git.ID) *node {
+	outline, _ := snapshot.ReadOutline(s.store, id) // findLeaving has read it
+	if !outline.IsTree {
+		return s.visit(place{id: id}, s.readCommit)
+	}
+	n := &node{}
+	for _, commit := range outline.Commits {
+		s.follow(n, place{id: commit}, s.readCommit)
+	}
+	for _, tree := range outline.Trees {
+		s.follow(n, place{id: tree}, s.readTree)
+	}
+	s.follow(n, place{id: outline.About}, s.readBlob)
+	return n
 }
 
 // leaks lists the first few of all that a checkpoint would take along.

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"viberevert/git"
@@ -219,17 +217,17 @@ func (p *pusher) storeExports() error {
 		return err
 	}
 	defer unlock()
-	batch := p.workspace.Public.NewBatch()
-	defer batch.Discard()
+	objects := p.workspace.Writer()
+	defer objects.Discard()
 	for _, e := range p.exports {
-		commit, err := e.put(batch, p.theirs[exportRefs+e.ID])
+		commit, err := e.put(objects, p.theirs[exportRefs+e.ID])
 		if err != nil {
 			return err
 		}
 		p.refs = append(p.refs, git.Ref{Name: exportRefs + e.ID, ID: commit})
 	}
 	p.Sessions = len(p.exports)
-	return batch.Commit()
+	return objects.Commit()
 }
 
 func (p *pusher) send(remote Remote) error {
@@ -244,7 +242,7 @@ func (p *pusher) send(remote Remote) error {
 		}
 	}
 	// Git keeps this reason to its list of refs.
-	if _, notShallow := os.Stat(filepath.Join(p.workspace.Repo.CommonDir, "shallow")); err != nil && notShallow == nil {
+	if err != nil && p.workspace.Repo.IsShallow() {
 		err = fmt.Errorf("%w\nThis clone is shallow, and a remote that lacks the older commits refuses it; run `git fetch --unshallow` first", err)
 	}
 	return remote.explain(err)

@@ -80,7 +80,7 @@ func (p *Plan) locked(step func() error) error {
 func (p *Plan) thin(action Action) error {
 	batch := p.workspace.Public.NewBatch()
 	defer batch.Discard()
-	refs, err := action.Session.Relink(batch, action.Thinned)
+	refs, err := action.Session.Relink(p.workspace, batch, action.Thinned)
 	if err == nil {
 		err = batch.Commit()
 	}
@@ -90,7 +90,10 @@ func (p *Plan) thin(action Action) error {
 	if err != nil {
 		return err
 	}
-	return p.workspace.Repo.UpdateRefs("viberevert: prune", refs...)
+	if err := p.workspace.Repo.UpdateRefs("viberevert: prune", refs...); err != nil {
+		return err
+	}
+	return p.workspace.Repo.ClearReflog(workspace.StepRefs + action.ID)
 }
 
 // remove deletes folders before refs, so that no listed session is ever without its checkpoints.

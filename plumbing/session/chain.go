@@ -1,86 +1,212 @@
 package session
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
 	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
+const (
+	// linkSubject begins the message of the one commit that holds a session's steps.
+	linkSubject = "viberevert: steps of "
+	// maxAncestors is how far back from a new parent the link looks for parents that it no longer needs.
+	maxAncestors = 32
+)
+
 // checkpointOf is the stored form of a capture for a mark. An unchanged tree stores nothing.
 func (s *Session) checkpointOf(capture *workspace.Capture) (snapshot.Checkpoint, error) {
-	if capture.Last != nil && capture.Last.State == capture.State {
-		return *capture.Last, nil
+	last := capture.Last
+	if last == nil || last.State != capture.State {
+		return capture.Objects.PutStep(capture.State, capture.Keep)
 	}
-	return capture.Commit(snapshot.Label{Origin: snapshot.Step})
+	if last.Origin == snapshot.Step || last.Commit == s.Start {
+		return *last, nil
+	}
+	// The commits of another record would outlive it in git's log.
+	if start, err := capture.Objects.ReadCheckpoint(s.Start); err == nil && start.State == capture.State {
+		return start, nil
+	}
+	return capture.Objects.PutStep(capture.State, capture.Keep)
 }
 
-// publish stores the checkpoint of the mark that follows last, and sets the mark's link and the session's refs.
+// publish stores the checkpoint of the mark that follows last, which is the last of the whole timeline.
+// It sets the mark's link and the session's refs.
 func (s *Session) publish(capture *workspace.Capture, last Mark, mark *Mark) (err error) {
 	mark.Link = last.Link
-	var refs []git.RefUpdate
-	if (mark.Commit != last.Commit || mark.Kind == EndMark) && s.workspace.Public.Has(s.Start) {
-		// Setting the start again repairs a ref that the agent has deleted.
-		refs = append(refs, git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: s.Start})
+	// Without a stat cache to vouch for it, git may have collected what the agent's deletion of our refs left behind.
+	lost := capture.Last == nil && !last.Link.IsZero() && !s.workspace.Public.Has(last.Link)
+	changed := mark.Commit != last.Commit || lost
+	if !changed && mark.Kind != EndMark {
+		return capture.Publish(mark.Commit)
 	}
-	if !mark.Link.IsZero() && !s.workspace.Public.Has(mark.Link) {
-		mark.Link = git.ID{} // its ref was deleted, and git has collected the chain
-	}
-	if mark.Commit != last.Commit {
-		if mark.Link, err = s.PutLink(capture.Objects.Public, mark.Link, *mark); err != nil {
+	if changed {
+		if mark.Link, err = s.extendLink(capture.Objects.Public, last.Link, *mark); err != nil {
 			return err
 		}
 	}
-	if (mark.Commit != last.Commit || mark.Kind == EndMark) && !mark.Link.IsZero() {
-		refs = append(refs, git.RefUpdate{Name: workspace.StepRefs + s.ID, To: mark.Link})
-	}
+	// Setting both refs repairs one that the agent has deleted, unless git has collected its commit since.
+	refs := slices.DeleteFunc(s.refs(mark.Link), func(ref git.RefUpdate) bool {
+		return capture.Objects.Public.Require(ref.To) != nil
+	})
 	return capture.Publish(mark.Commit, refs...)
 }
 
-// PutLink extends the chain that ends in previous, or starts one, with a commit
-// whose second parent is the mark's checkpoint and whose tree is that checkpoint's.
-func (s *Session) PutLink(objects *odb.Batch, previous git.ID, mark Mark) (git.ID, error) {
-	link := func(checkpoint git.ID, message string, parents ...git.ID) (git.ID, error) {
-		commit, err := odb.ReadCommit(objects, checkpoint)
-		if err != nil {
-			return git.ID{}, err
-		}
-		return odb.PutCommit(objects, odb.CommitData{Tree: commit.Tree, Parents: parents, Time: mark.At, Message: "viberevert: " + message})
+// refs are those that hold the session. Each link replaces the one before. The reflog keeps those
+// from being garbage, about which git's fsck and gc would complain.
+func (s *Session) refs(link git.ID) []git.RefUpdate {
+	return []git.RefUpdate{
+		{Name: workspace.SessionRefs + s.ID, To: s.Start},
+		{Name: workspace.StepRefs + s.ID, To: link, Logged: true},
 	}
-	if previous.IsZero() {
-		first := s.Start
-		if objects.Require(first) != nil {
-			first = mark.Commit
-		}
-		var err error
-		if previous, err = link(first, "start"); err != nil {
-			return git.ID{}, err
-		}
-	}
-	return link(mark.Commit, "step", previous, mark.Commit)
 }
 
-// Relink gives a timeline a new chain, and returns the refs that then hold the session.
-func (s *Session) Relink(objects *odb.Batch, marks []Mark) (refs []git.RefUpdate, err error) {
-	var link git.ID
+// extendLink returns a link that holds a mark's checkpoint besides all that previous does.
+func (s *Session) extendLink(objects *odb.Batch, previous git.ID, mark Mark) (git.ID, error) {
+	next, err := s.readLink(objects, previous)
+	if err != nil {
+		// It is the first, or lost, or a chain of format 1. A damaged timeline must not stop the recording.
+		marks, _ := s.Marks()
+		if next, err = s.linkOf(objects, marks); err != nil {
+			return git.ID{}, err
+		}
+	}
+	if err := next.add(mark); err != nil {
+		return git.ID{}, err
+	}
+	return next.put(mark.At)
+}
+
+// Relink gives a timeline a new link, and returns the refs that then hold the session.
+func (s *Session) Relink(w *workspace.Workspace, objects *odb.Batch, marks []Mark) ([]git.RefUpdate, error) {
+	s.workspace = w // one that a backup brings has none yet
+	var id git.ID
+	whole, err := s.linkOf(objects, marks)
+	if err == nil && len(Checkpoints(marks)) > 1 {
+		id, err = whole.put(marks[len(marks)-1].At)
+	}
 	for i := range marks {
-		if i > 0 && marks[i].Commit != marks[i-1].Commit {
-			if link, err = s.PutLink(objects, link, marks[i]); err != nil {
-				return nil, err
-			}
-		}
-		marks[i].Link = link
+		marks[i].Link = id
 	}
-	return []git.RefUpdate{{Name: workspace.SessionRefs + s.ID, To: s.Start}, {Name: workspace.StepRefs + s.ID, To: link}}, nil
+	return s.refs(id), err
 }
 
-// ChainCheckpoints lists the checkpoints that a chain reaches, as far as it can be read.
-func ChainCheckpoints(objects odb.Reader, link git.ID) (commits []git.ID, err error) {
-	for {
-		commit, err := odb.ReadCommit(objects, link)
-		if err != nil || len(commit.Parents) != 2 {
-			return commits, err
-		}
-		link, commits = commit.Parents[0], append(commits, commit.Parents[1])
+// link is the commit that keeps a session's later checkpoints reachable. Its tree lists
+// the steps, and its parents reach the commits that they stand on.
+type link struct {
+	session *Session
+	objects *odb.Batch
+	steps   snapshot.StepList
+	// anchors are the start and its HEAD. With them the link is a merge, whose vast diff `git log -p` leaves out.
+	anchors []git.ID
+	kept    []git.ID
+}
+
+func (s *Session) newLink(objects *odb.Batch) *link {
+	l := &link{session: s, objects: objects}
+	if _, head, err := snapshot.ReadLabel(objects, s.Start); err == nil && objects.Require(head) == nil {
+		l.anchors = []git.ID{s.Start, head}
 	}
+	return l
+}
+
+func (s *Session) readLink(objects *odb.Batch, id git.ID) (*link, error) {
+	commit, err := odb.ReadCommit(objects, id)
+	if err != nil || !strings.HasPrefix(commit.Message, linkSubject) {
+		return nil, errors.New("no link")
+	}
+	l := s.newLink(objects)
+	l.kept = slices.DeleteFunc(commit.Parents, func(parent git.ID) bool {
+		return slices.Contains(l.anchors, parent) || objects.Require(parent) != nil
+	})
+	l.steps, err = snapshot.ReadStepList(objects, commit.Tree)
+	return l, err
+}
+
+// linkOf holds those checkpoints of a timeline that can still be read.
+func (s *Session) linkOf(objects *odb.Batch, marks []Mark) (*link, error) {
+	l := s.newLink(objects)
+	for i := 1; i < len(marks); i++ {
+		if marks[i].Commit == marks[i-1].Commit || snapshot.RequireCommits(objects.Store(), marks[i].Commit) != nil {
+			continue
+		}
+		if err := l.add(marks[i]); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func (l *link) add(mark Mark) error {
+	outline, err := snapshot.ReadOutline(l.objects, mark.Commit)
+	if err != nil {
+		return err
+	}
+	if !outline.IsTree {
+		l.keep(mark.Commit)
+		return nil
+	}
+	for _, commit := range outline.Commits {
+		l.keep(commit)
+	}
+	return l.steps.Add(l.objects, mark.Commit, mark.Moment())
+}
+
+// Moment names a mark in a list of steps.
+func (m Mark) Moment() string { return fmt.Sprintf("t%d-s%d-%s", m.Turn, m.Step, m.Kind) }
+
+// keep makes a commit a parent, in the place of those that it descends from.
+func (l *link) keep(id git.ID) {
+	if slices.Contains(l.anchors, id) || slices.Contains(l.kept, id) || l.objects.Require(id) != nil {
+		return
+	}
+	l.kept = append(l.kept, id)
+	if len(l.kept) == 1 || l.session.workspace.Repo.IsShallow() {
+		return
+	}
+	for range maxAncestors {
+		commit, err := odb.ReadCommit(l.objects, id)
+		if err != nil || len(commit.Parents) == 0 {
+			return
+		}
+		l.kept = slices.DeleteFunc(l.kept, func(kept git.ID) bool { return slices.Contains(commit.Parents, kept) })
+		id = commit.Parents[0]
+	}
+}
+
+func (l *link) put(at time.Time) (git.ID, error) {
+	tree, err := l.steps.Put(l.objects)
+	if err != nil {
+		return git.ID{}, err
+	}
+	return odb.PutCommit(l.objects, odb.CommitData{
+		Tree: tree, Parents: slices.Concat(l.anchors, l.kept), Time: at,
+		Message: fmt.Sprintf("%s%s\n\nViberevert-Steps: %d", linkSubject, l.session.ID, l.steps.Len()),
+	})
+}
+
+// ChainCheckpoints lists the checkpoints that a link reaches, as far as it can be read.
+func ChainCheckpoints(objects odb.Reader, link git.ID) (checkpoints []git.ID, err error) {
+	commit, err := odb.ReadCommit(objects, link)
+	if !strings.HasPrefix(commit.Message, linkSubject) {
+		// Format 1 has a chain of links, each with the one before and a checkpoint as its parents.
+		for err == nil && len(commit.Parents) == 2 {
+			checkpoints = append(checkpoints, commit.Parents[1])
+			commit, err = odb.ReadCommit(objects, commit.Parents[0])
+		}
+		return checkpoints, err
+	}
+	for _, parent := range commit.Parents {
+		if _, _, notCheckpoint := snapshot.ReadLabel(objects, parent); notCheckpoint == nil {
+			checkpoints = append(checkpoints, parent)
+		}
+	}
+	steps, err := snapshot.ListedSteps(objects, commit.Tree)
+	return append(checkpoints, steps...), err
 }

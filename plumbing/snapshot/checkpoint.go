@@ -1,20 +1,16 @@
 package snapshot
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"viberevert/git"
 	"viberevert/git/odb"
 )
 
-// Format is the version of the storage format.
-const Format = 1
+// Format is the version of the storage format that is written. All earlier ones are read.
+const Format = 2
 
 // State is the exact state of a working tree. Equal states compare equal.
 type State struct {
@@ -37,9 +33,9 @@ const (
 	Emergency    Origin = "emergency"
 )
 
-// Label is what a checkpoint's commit message says.
+// Label is what a checkpoint's commit message says. A step has only the origin.
 type Label struct {
-	ID     string // empty for a step
+	ID     string
 	Origin Origin
 	Name   string
 	Time   time.Time
@@ -47,81 +43,73 @@ type Label struct {
 
 // Checkpoint is a stored state.
 type Checkpoint struct {
+	// Commit names the stored state: a commit in the shape of a stash, or for a step a tree.
 	Commit git.ID
 	Label
 	State
 }
 
-// The parents of a checkpoint. The first three are those of a stash.
-const (
-	headParent = iota
-	indexParent
-	untrackedParent
-	metaParent
-	parentCount
-)
-
-// unbornMessage is that of the commit which stands in for HEAD before the first one.
-const unbornMessage = "viberevert: no commit yet"
-
-// IsStandIn reports whether a checkpoint's first parent only says that there was no commit yet.
-func IsStandIn(r odb.Reader, head git.ID) bool {
-	commit, err := odb.ReadCommit(r, head)
-	return err == nil && commit.Message == unbornMessage
-}
-
 // PutCheckpoint stores a state as a commit. It also keeps the commits in keep reachable.
 func (o Objects) PutCheckpoint(state State, label Label, keep []git.ID) (Checkpoint, error) {
-	var errs []error
-	commit := func(tree git.ID, message string, parents ...git.ID) git.ID {
-		id, err := odb.PutCommit(o.Public, odb.CommitData{Tree: tree, Parents: parents, Time: label.Time, Message: message})
-		errs = append(errs, err)
-		return id
-	}
-	private, err := o.putPrivateRoot(state)
+	parts, err := o.putParts(state, keep)
 	if err != nil {
 		return Checkpoint{}, err
 	}
+	parts.label = label
+	id, err := parts.putCommit(o.Public)
+	return Checkpoint{Commit: id, Label: label, State: state}, err
+}
+
+// PutStep stores a state as a tree, which adds nothing to git's log. Equal states get the same id.
+// The caller keeps the tree reachable, and the commits of its Footing.
+func (o Objects) PutStep(state State, keep []git.ID) (Checkpoint, error) {
+	parts, err := o.putParts(state, keep)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	// A disowned tree of the same state must not cost this one its private part.
+	for ; ; parts.retake++ {
+		id, err := parts.putTree(o.Public)
+		if err != nil || !o.isDisowned(id) {
+			return Checkpoint{Commit: id, Label: Label{Origin: Step}, State: state}, err
+		}
+	}
+}
+
+// AsCommit returns a checkpoint in the shape of a stash. For a step it makes one, which no ref reaches.
+func (o Objects) AsCommit(checkpoint git.ID, at time.Time) (git.ID, error) {
+	parts, err := readParts(o.Public, checkpoint)
+	if err != nil || !parts.isTree() {
+		return checkpoint, err
+	}
+	// The commit serves git alone, and nothing would keep a private part for it.
+	parts.label.Time, parts.store, parts.private = at, "", git.ID{}
+	return parts.putCommit(o.Public)
+}
+
+func (o Objects) putParts(state State, keep []git.ID) (parts, error) {
+	private, err := o.putPrivateRoot(state)
+	if err != nil {
+		return parts{}, err
+	}
+	p, err := o.putPublicParts(state, keep)
+	p.store, p.private = o.storeID(), private
+	return p, err
+}
+
+func (o Objects) putPublicParts(state State, keep []git.ID) (parts, error) {
 	meta, err := odb.PutTree(o.Public, []odb.TreeEntry{
 		{Name: "modes", Mode: git.ModeTree, ID: state.Files.Modes},
 		{Name: "index", Mode: git.ModeTree, ID: state.Index.Extras},
 	})
-	if err != nil {
-		return Checkpoint{}, err
-	}
-	head, unborn := state.Head.Commit, ""
-	if head.IsZero() {
-		head, unborn = commit(git.ID{}, unbornMessage), "true"
-	}
-	keep = slices.DeleteFunc(slices.Clone(keep), func(id git.ID) bool { return id == head || !o.Public.Store().Has(id) })
+	keep = slices.DeleteFunc(slices.Clone(keep), func(id git.ID) bool {
+		return id == state.Head.Commit || o.Public.Store().TypeOf(id) != odb.Commit
+	})
 	slices.SortFunc(keep, git.ID.Compare)
-
-	id := commit(state.Files.Work,
-		message("viberevert: "+strings.TrimSpace(string(label.Origin)+" checkpoint "+label.Name),
-			"Id", label.ID, "Origin", string(label.Origin), "Name", label.Name),
-		head,
-		commit(state.Index.Tree, "viberevert: index", head),
-		commit(state.Files.Untracked, "viberevert: untracked files"),
-		commit(meta, message("viberevert: metadata", "Format", strconv.Itoa(Format), "Branch", state.Head.Branch, "Unborn", unborn,
-			"Store", o.storeID(), "Private", private.String()), slices.Compact(keep)...))
-	return Checkpoint{Commit: id, Label: label, State: state}, errors.Join(errs...)
-}
-
-// message builds a commit message with a trailer for each key that has a value.
-func message(subject string, pairs ...string) string {
-	lines := []string{subject, ""}
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			lines = append(lines, "Viberevert-"+pair[0]+": "+pair[1])
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func trailer(commit odb.CommitData, key string) string {
-	_, rest, _ := strings.Cut(commit.Message, "\nViberevert-"+key+": ")
-	value, _, _ := strings.Cut(rest, "\n")
-	return value
+	return parts{
+		work: state.Files.Work, index: state.Index.Tree, untracked: state.Files.Untracked, meta: meta,
+		head: state.Head, keep: slices.Compact(keep),
+	}, err
 }
 
 // storeID tells the checkpoints of this private store from those of any other.
@@ -142,28 +130,7 @@ func (o Objects) putPrivateRoot(state State) (git.ID, error) {
 	})
 }
 
-// ReadLabel reads no more of a checkpoint than its own commit.
-func ReadLabel(r odb.Reader, id git.ID) (label Label, head git.ID, err error) {
-	commit, err := readStashCommit(r, id)
-	if err != nil {
-		return Label{}, git.ID{}, err
-	}
-	return labelOf(commit), commit.Parents[headParent], nil
-}
-
-func readStashCommit(r odb.Reader, id git.ID) (odb.CommitData, error) {
-	commit, err := odb.ReadCommit(r, id)
-	if err == nil && (len(commit.Parents) != parentCount || trailer(commit, "Origin") == "") {
-		err = fmt.Errorf("commit %s is not a checkpoint", id)
-	}
-	return commit, err
-}
-
-func labelOf(commit odb.CommitData) Label {
-	return Label{ID: trailer(commit, "Id"), Origin: Origin(trailer(commit, "Origin")), Name: trailer(commit, "Name"), Time: commit.Time}
-}
-
-// ReadCheckpoint reads a checkpoint down to the ids of its top folders.
+// ReadCheckpoint reads a checkpoint of either shape, down to the ids of its top folders.
 func (o Objects) ReadCheckpoint(id git.ID) (Checkpoint, error) {
 	checkpoint, _, err := o.readCheckpoint(id)
 	if err != nil {
@@ -173,31 +140,21 @@ func (o Objects) ReadCheckpoint(id git.ID) (Checkpoint, error) {
 }
 
 func (o Objects) readCheckpoint(id git.ID) (checkpoint Checkpoint, privateRoot git.ID, err error) {
-	top, err := readStashCommit(o.Public, id)
+	parts, err := readParts(o.Public, id)
 	if err != nil {
 		return checkpoint, privateRoot, err
 	}
-	index, indexErr := odb.ReadCommit(o.Public, top.Parents[indexParent])
-	untracked, untrackedErr := odb.ReadCommit(o.Public, top.Parents[untrackedParent])
-	meta, metaErr := odb.ReadCommit(o.Public, top.Parents[metaParent])
-	if err := cmp.Or(indexErr, untrackedErr, metaErr); err != nil {
-		return checkpoint, privateRoot, err
-	}
-	if format := trailer(meta, "Format"); format != strconv.Itoa(Format) {
-		return checkpoint, privateRoot, fmt.Errorf("it has format %.20q, and this release reads format %d; upgrade git viberevert", format, Format)
-	}
-	public, err := odb.ReadTreeIDs(o.Public, meta.Tree)
+	public, err := odb.ReadTreeIDs(o.Public, parts.meta)
 	if err != nil {
 		return checkpoint, privateRoot, err
 	}
-	privateRoot = o.privateRoot(id, meta)
-	state := State{Head: git.Head{Branch: trailer(meta, "Branch")}, Foreign: privateRoot.IsZero()}
-	if trailer(meta, "Unborn") == "" {
-		state.Head.Commit = top.Parents[headParent]
-	}
+	privateRoot = o.privateRoot(id, parts)
 	private, err := odb.ReadTreeIDs(o.Private, privateRoot)
-	state.Files = Layers{Work: top.Tree, Untracked: untracked.Tree, Modes: public["modes"], Private: private["files"]}
-	state.Index = Index{Tree: index.Tree, Extras: public["index"]}
-	state.Local = Local{GitFiles: private["git"], Branches: private["branches"], UserIgnore: private["ignore"], Exclude: private["exclude"]}
-	return Checkpoint{Commit: id, Label: labelOf(top), State: state}, privateRoot, err
+	state := State{Head: parts.head, Foreign: privateRoot.IsZero()}
+	state.Files = Layers{Work: parts.work, Untracked: parts.untracked, Modes: public["modes"], Private: private["files"]}
+	state.Index = Index{Tree: parts.index, Extras: public["index"]}
+	state.Local = Local{
+		GitFiles: private["git"], Branches: private["branches"], UserIgnore: private["ignore"], Exclude: private["exclude"],
+	}
+	return Checkpoint{Commit: id, Label: parts.label, State: state}, privateRoot, err
 }

@@ -1,22 +1,6 @@
 package snapshot
 
-import (
-	"fmt"
-
-	"viberevert/git"
-	"viberevert/git/odb"
-)
-
-// RequireCommits fails unless a checkpoint and its parents exist. Git cannot walk past a missing commit.
-func RequireCommits(store *odb.Store, checkpoint git.ID) error {
-	top, meta, err := readMeta(store, checkpoint)
-	for _, parent := range append(top.Parents, meta.Parents...) {
-		if err == nil && !store.Has(parent) {
-			err = fmt.Errorf("commit %s %w", parent, odb.ErrMissing)
-		}
-	}
-	return err
-}
+import "viberevert/git"
 
 // PrivatePaths lists the files that only the private store holds of a checkpoint, and so stay out of a backup.
 func (o Objects) PrivatePaths(checkpoint git.ID) ([]string, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"viberevert/git"
 	"viberevert/git/odb"
@@ -15,17 +16,10 @@ type Footing struct {
 	Commits []git.ID // HEAD, and those that it keeps reachable besides
 }
 
-// ReadFooting reads no more of a checkpoint than two commits.
+// ReadFooting reads none of a checkpoint's folders.
 func ReadFooting(r odb.Reader, checkpoint git.ID) (Footing, error) {
-	top, meta, err := readMeta(r, checkpoint)
-	if err != nil {
-		return Footing{}, err
-	}
-	footing := Footing{Branch: trailer(meta, "Branch"), Commits: meta.Parents}
-	if trailer(meta, "Unborn") == "" {
-		footing.Commits = append(footing.Commits, top.Parents[headParent])
-	}
-	return footing, nil
+	parts, err := readParts(r, checkpoint)
+	return Footing{Branch: parts.head.Branch, Commits: parts.projectCommits()}, err
 }
 
 // UntrackedCommit finds the parent of a checkpoint that holds its untracked files.
@@ -37,44 +31,74 @@ func UntrackedCommit(r odb.Reader, checkpoint git.ID) (git.ID, error) {
 	return top.Parents[untrackedParent], nil
 }
 
-func readMeta(r odb.Reader, checkpoint git.ID) (top, meta odb.CommitData, err error) {
-	if top, err = readStashCommit(r, checkpoint); err == nil {
-		meta, err = odb.ReadCommit(r, top.Parents[metaParent])
-	}
-	return top, meta, err
+// Outline is what a checkpoint names in the repository's own store.
+type Outline struct {
+	// IsTree marks a step, which does not keep the commits of the project reachable by itself.
+	IsTree bool
+	// Own are the objects that describe the checkpoint: its commits, or its tree and the blob in it.
+	Own     []git.ID
+	About   git.ID   // the blob of a step
+	Trees   []git.ID // of tracked files, index, untracked files and metadata
+	Commits []git.ID // of the project
+	// Source marks a copy that a backup has made. See SourceOf.
+	Source string
 }
 
-// disownedNote is the private blob that says that a checkpoint came from a
-// remote. Its own word is not enough: anybody can copy a trailer.
+// ReadOutline reads none of a checkpoint's folders.
+func ReadOutline(r odb.Reader, checkpoint git.ID) (Outline, error) {
+	parts, err := readParts(r, checkpoint)
+	return Outline{
+		IsTree: parts.isTree(), Own: parts.own, About: parts.about,
+		Commits: parts.projectCommits(), Source: parts.source,
+		Trees: slices.DeleteFunc([]git.ID{parts.work, parts.index, parts.untracked, parts.meta}, git.ID.IsZero),
+	}, err
+}
+
+// RequireCommits fails unless a checkpoint and the commits that it names exist. Git cannot walk past a missing one.
+func RequireCommits(store *odb.Store, checkpoint git.ID) error {
+	outline, err := ReadOutline(store, checkpoint)
+	for _, id := range slices.Concat(outline.Own, outline.Commits) {
+		if err == nil && !store.Has(id) {
+			err = fmt.Errorf("commit %s %w", id, odb.ErrMissing)
+		}
+	}
+	return err
+}
+
+// disownedNote is the private blob that cuts a checkpoint off from the private store: one that came from
+// a remote, where anybody can copy a trailer, or one whose private part a prune has let go.
 func disownedNote(checkpoint git.ID) []byte { return []byte("fetched " + checkpoint.String()) }
 
-// Disown makes a checkpoint that has arrived from a remote Foreign, whatever it claims.
+// Disown makes a checkpoint Foreign, whatever it claims.
 func (o Objects) Disown(checkpoint git.ID) error {
-	_, meta, err := readMeta(o.Public, checkpoint)
-	if err == nil && trailer(meta, "Store") == o.storeID() {
+	parts, err := readParts(o.Public, checkpoint)
+	if err == nil && parts.store == o.storeID() {
 		_, err = o.Private.Put(odb.Blob, disownedNote(checkpoint))
 	}
 	return err
 }
 
+func (o Objects) isDisowned(checkpoint git.ID) bool {
+	return o.Private.Store().Has(o.Private.Hash(odb.Blob, disownedNote(checkpoint)))
+}
+
 // takenHere reports whether a checkpoint's private part was put into this store.
-func (o Objects) takenHere(checkpoint git.ID, meta odb.CommitData) bool {
-	return len(o.Salt) > 0 && trailer(meta, "Store") == o.storeID() && !o.Private.Store().Has(o.Private.Hash(odb.Blob, disownedNote(checkpoint)))
+func (o Objects) takenHere(checkpoint git.ID, parts parts) bool {
+	return len(o.Salt) > 0 && parts.store == o.storeID() && !o.isDisowned(checkpoint)
 }
 
 // privateRoot finds a checkpoint's private part. It is zero if that is on another machine, or lost.
-func (o Objects) privateRoot(checkpoint git.ID, meta odb.CommitData) git.ID {
-	root, err := git.ParseID(trailer(meta, "Private"))
-	if err != nil || !o.takenHere(checkpoint, meta) || o.Private.Require(root) != nil {
+func (o Objects) privateRoot(checkpoint git.ID, parts parts) git.ID {
+	if parts.private.IsZero() || !o.takenHere(checkpoint, parts) || o.Private.Require(parts.private) != nil {
 		return git.ID{}
 	}
-	return root
+	return parts.private
 }
 
 // LostPrivatePart tells a checkpoint that is Foreign by damage from one that came from elsewhere.
 func (o Objects) LostPrivatePart(checkpoint git.ID) bool {
-	_, meta, err := readMeta(o.Public, checkpoint)
-	return err == nil && o.privateRoot(checkpoint, meta).IsZero() && o.takenHere(checkpoint, meta)
+	parts, err := readParts(o.Public, checkpoint)
+	return err == nil && o.privateRoot(checkpoint, parts).IsZero() && o.takenHere(checkpoint, parts)
 }
 
 // PrivateSet gathers the objects of the private store that checkpoints need. It reads each folder once.

@@ -38,6 +38,23 @@ func (v *Verifier) Verify(id git.ID) (Label, error) {
 	if err := v.expect(id, odb.Commit); err != nil {
 		return Label{}, err
 	}
+	return v.content(id)
+}
+
+// VerifyStep is Verify for a later checkpoint of a session, which may be a tree.
+func (v *Verifier) VerifyStep(id git.ID) error {
+	if v.objects.Public.Store().TypeOf(id) != odb.Tree {
+		_, err := v.Verify(id)
+		return err
+	}
+	if err := v.tree(id); err != nil {
+		return err
+	}
+	_, err := v.content(id)
+	return err
+}
+
+func (v *Verifier) content(id git.ID) (Label, error) {
 	checkpoint, _, err := v.objects.readCheckpoint(id)
 	if err != nil {
 		return Label{}, err
