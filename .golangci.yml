@@ -72,7 +72,7 @@ linters:
         gate:
           files:
             - ${config-path}/hooks/gate/**
-            - ${config-path}/hooks/dialect/**
+            - ${config-path}/hooks/agents/**
             - ${config-path}/hooks/notice/**
             - ${config-path}/porcelain/cmd/viberevert-gate/**
           deny:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/hooks/agents"
 	"viberevert/hooks/gate"
 	"viberevert/porcelain/cli"
 )
@@ -19,7 +20,7 @@ func hookGateCommand() cli.Command {
 		Summary: "Answer a coding agent's hook",
 		Description: `Reads the agent's JSON payload, applies the rules, and takes a checkpoint before a call that may write. A block exits 2.
 
-EVENT is pre-bash, pre-edit, pre-tool, post-edit, session-start, turn-start, stop or session-end. The program viberevert-gate does the same and starts faster, so installed hooks call that. For git's own hooks, see "hook install".`,
+EVENT is pre-bash, pre-edit, pre-tool, post-edit, post-tool, session-start, turn-start, interrupt, stop, session-end, or another of those that the gate's page lists. The program viberevert-gate does the same and starts faster, so installed hooks call that. For git's own hooks, see "hook install".`,
 		Examples: []string{`echo '{"tool_name":"Bash","tool_input":{"command":"git clean -fd"}}' | git viberevert hook pre-bash`},
 		MaxArgs:  cli.Unlimited,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
@@ -28,7 +29,7 @@ EVENT is pre-bash, pre-edit, pre-tool, post-edit, session-start, turn-start, sto
 				if len(args) == 0 {
 					Program().Family("hook").WriteOverview(env.Stderr)
 				}
-				if status := gate.Run(gate.Event(strings.Join(args, " ")), env.Stdin, env.Stdout, env.Stderr, recordNotice); status != 0 {
+				if status := gate.Run(agents.Event(strings.Join(args, " ")), env.Stdin, env.Stdout, env.Stderr, recordNotice); status != 0 {
 					return cli.Exit(status)
 				}
 				return nil

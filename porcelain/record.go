@@ -48,6 +48,10 @@ func recordNotice(event notice.Notice) (notice.Reply, error) {
 		notice.TurnStart: session.TurnMark, notice.BeforeCall: session.StepMark,
 		notice.TurnEnd: session.PauseMark, notice.SessionEnd: session.EndMark,
 	}[event.Kind]
+	switch event.Kind {
+	case notice.Approval, notice.AfterCall, notice.Activity, notice.Interrupt, notice.SubagentEnd:
+		return notice.Reply{}, nil
+	}
 	if !known {
 		return notice.Reply{}, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", event.Kind)
 	}

@@ -1,28 +1,32 @@
-// Package agents describes the coding agents that can run hooks: where each
-// keeps its settings, what it calls its events and tools, and what switches its
-// hooks off. The installers write settings from these descriptions, and doctor
-// reads settings by them.
+// Package agents holds all that we know of each coding agent, in one file for each:
+// its settings, events and tools, what it sends to a hook, and how it is answered.
+// The gate, the installer, doctor and the packs' lists of protected files all go by
+// these descriptions. The gate loads this package before every tool call.
 package agents
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"viberevert/hooks/gate"
 )
 
 // GateProgram is the program that agents call.
 const GateProgram = "viberevert-gate"
 
+// ServerName is what agents call our MCP server.
+const ServerName = "viberevert"
+
+const stdioServer = `{"type":"stdio","command":"viberevert","args":["mcp","serve"]}`
+
 // Wire connects one of an agent's events to one of the gate's.
 type Wire struct {
 	Event   string
 	Matcher string
-	Gate    gate.Event
+	Gate    Event
 }
 
 // Scope says who a settings file belongs to.
@@ -64,16 +68,20 @@ type Agent struct {
 	Name    string
 	Markers []string // a repository with one of these paths uses the agent
 
-	HooksFile string // where the installer puts the hooks
-	MCPFile   string
-	MCPEntry  string // JSON; empty where MCPFile is TOML
-	Trust     string // what the user must still do before hooks run
+	HooksFile string   // where the installer puts the hooks
+	Plugin    string   // the text of HooksFile, for an agent that runs code of ours in place of hooks
+	MCPFiles  []string // the installer takes the first that exists, or else the last
+	MCPKey    string   // under which the servers are listed
+	MCPEntry  string   // JSON; empty where the file is TOML
+	MCPSchema string   // the "$schema" that the agent would otherwise write into the file
+	Trust     string   // what the user must still do before hooks run
 
 	UserFolder      string     // under the home folder
 	UserFolderEnv   string     // moves UserFolder
 	Settings        []Location // weakest first
 	ProjectDirEnv   []string   // set to the repository root for hooks
 	Instructions    []string   // files that the agent reads at the start
+	HookFolders     []string   // in the project, where it keeps or loads the code of hooks
 	AllowsComments  bool
 	RunsClaudes     bool // it also runs the hooks in Claude Code's project settings
 	UserHooksAtHome bool // user hooks start in UserFolder
@@ -84,10 +92,12 @@ type Agent struct {
 	CommandKey      string
 	TimeoutKey      string
 	TimeoutUnit     time.Duration
-	MaxAtExit       time.Duration // the most that the session's last hook may take, where there is a limit
+	MaxAtExit       time.Duration // the most that a hook may take at an interrupt or exit, where there is a limit
 	FailClosed      Setting       // the handler option, where there is one
 	FailureBlocks   bool          // a missing program blocks without being asked to
 	AnyStatusBlocks bool          // even exit status 1 does
+	GetsHereDoc     bool          // the payload may come as a here-document, appended to the command line
+	HidesStderr     bool          // of a refusal, the user or the model sees only what comes as JSON
 	CommandsOnly    bool          // handlers of other types load but never run
 
 	Events      []string
@@ -108,25 +118,48 @@ type Agent struct {
 	AllowList      string    // key of the rules that need no approval
 	AllowsByPrefix bool      // such a rule names the start of a command, and needs no wildcard
 	Unguarded      []Setting
+
+	// Placeholders are the empty files and folders that its sandbox puts into a project while a command runs.
+	Placeholders []string
+	// WarnsAfterCall says that nothing but a refusal reaches the model before a call.
+	WarnsAfterCall bool
+	// NestsSessions says that a subagent names only its parent, which may be a subagent too.
+	NestsSessions bool
+
+	rareShells, rareEditors []string // tools of other versions and systems, which doctor does not ask for
+	quietTools              []string
+	ownToolPrefix           string // starts the names of our MCP server's tools
+
+	readPayload    func(*Payload)       // adds what is particular to the agent
+	readCall       func(Payload, *Call) // likewise
+	answer         func(Payload, Act, string) Answer
+	shareOf        func(p Payload, root string) Share // optional
+	silentCallsRun func(a *Agent, root string) bool   // optional
 }
 
 // UsedIn reports whether the repository at root is set up for the agent.
-func (a Agent) UsedIn(root string) bool {
+func (a *Agent) UsedIn(root string) bool {
 	return slices.ContainsFunc(a.Markers, func(marker string) bool {
 		_, err := os.Lstat(filepath.Join(root, marker))
 		return err == nil
 	})
 }
 
+// UserDir returns the folder of the user's own settings.
+func (a *Agent) UserDir() string {
+	return cmp.Or(os.Getenv(a.UserFolderEnv), filepath.Join(os.Getenv("HOME"), a.UserFolder))
+}
+
 // Selects reports whether a matcher selects a tool. The error is an invalid matcher's.
-func (a Agent) Selects(matcher, tool string) (bool, error) {
+func (a *Agent) Selects(matcher, tool string) (bool, error) {
 	if matcher == "" || matcher == "*" {
 		return true, nil
 	}
 	names := append([]string{tool}, a.ToolAliases[tool]...)
 	if a.Matching == NamesOrRegexp && !strings.ContainsAny(matcher, `.*+?()[]{}^$\`) {
 		listed := strings.FieldsFunc(matcher, func(r rune) bool { return r == '|' || r == ',' })
-		return slices.ContainsFunc(listed, func(name string) bool { return slices.Contains(names, strings.TrimSpace(name)) }), nil
+		isNamed := func(name string) bool { return slices.Contains(names, strings.TrimSpace(name)) }
+		return slices.ContainsFunc(listed, isNamed), nil
 	}
 	if a.Matching == RegexpWhole {
 		matcher = "^(?:" + matcher + ")$"

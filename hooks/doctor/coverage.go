@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"viberevert/hooks/agents"
-	"viberevert/hooks/gate"
 	"viberevert/rules/pack"
 )
 
@@ -22,7 +21,7 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 		s.report("", f)
 		return
 	}
-	shell, edit := s.ungated(s.agent.ShellTools, gate.PreBash), s.ungated(s.agent.EditTools, gate.PreEdit)
+	shell, edit := s.ungated(s.agent.ShellTools, agents.PreBash), s.ungated(s.agent.EditTools, agents.PreEdit)
 	if missed := slices.Concat(shell, edit); len(missed) > 0 {
 		f := Finding{ID: "tool-not-gated", Level: pack.Medium, Dimension: Coverage, Message: "No gate sees every call of " + strings.Join(missed, ", ") + "."}
 		f.Fix = "Add the missing tools to a matcher, or run `git viberevert install --" + s.agent.Key + "`."
@@ -40,14 +39,14 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 }
 
 // ungated returns the tools of one kind that no gate sees every call of.
-func (s *setup) ungated(tools []string, kind gate.Event) []string {
+func (s *setup) ungated(tools []string, kind agents.Event) []string {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
 		return slices.ContainsFunc(s.hooks, func(h *hook) bool {
-			if event := h.trace.gate; h.handler.Get("if").Exists() || event != "" && event != kind && event != gate.PreTool {
+			if event := h.trace.gate; h.handler.Get("if").Exists() || event != "" && event != kind && event != agents.PreTool {
 				return false
 			}
 			if slices.Contains(s.agent.BeforeShell, h.event) {
-				return kind == gate.PreBash && h.matcher == "" // here a matcher selects commands
+				return kind == agents.PreBash && h.matcher == "" // here a matcher selects commands
 			}
 			return s.isGate(h) && s.selects(h, tool)
 		})
@@ -58,9 +57,9 @@ func (s *setup) unwiredEvents() []string {
 	var unwired []string
 	for _, wire := range s.agent.Wiring {
 		wired := slices.ContainsFunc(s.hooks, func(h *hook) bool {
-			return strings.EqualFold(h.event, wire.Event) || h.trace.gate == wire.Gate || wire.Gate == gate.PostEdit && slices.Contains(s.agent.AfterTool, h.event)
+			return strings.EqualFold(h.event, wire.Event) || h.trace.gate == wire.Gate || wire.Gate == agents.PostEdit && slices.Contains(s.agent.AfterTool, h.event)
 		})
-		if !wired && slices.Contains([]gate.Event{gate.PostEdit, gate.SessionStart, gate.Stop}, wire.Gate) {
+		if !wired && slices.Contains([]agents.Event{agents.PostEdit, agents.SessionStart, agents.Stop}, wire.Gate) {
 			unwired = append(unwired, wire.Event)
 		}
 	}

@@ -19,7 +19,7 @@ func (s *setup) follow(h *hook) trace {
 	}
 	t := s.newTracer()
 	if h.layer.Scope == agents.User && s.agent.UserHooksAtHome {
-		t.dir = s.userFolder()
+		t.dir = s.agent.UserDir()
 	}
 	t.dir = t.resolve(h.handler.Get("cwd").String())
 	for _, name := range s.agent.ProjectDirEnv {

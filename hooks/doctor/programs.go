@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"viberevert/hooks/agents"
-	"viberevert/hooks/gate"
 )
 
 func oneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
@@ -84,8 +83,8 @@ func (t *tracer) noteGate(name string, args []string, needed bool) {
 	if name != agents.GateProgram || slices.ContainsFunc(args, isUnknown) {
 		return
 	}
-	if len(args) > 0 && gate.Event(args[0]).Known() {
-		t.gate = gate.Event(args[0])
+	if len(args) > 0 && agents.Event(args[0]).Known() {
+		t.gate = agents.Event(args[0])
 	} else {
 		t.fail(needed, "it does not name one of the gate's events, such as pre-bash")
 	}

@@ -16,6 +16,7 @@ import (
 
 	"viberevert/hooks/agents"
 	"viberevert/hooks/jsonc"
+	"viberevert/hooks/tomlconv"
 	"viberevert/rules/pack"
 )
 
@@ -24,7 +25,7 @@ const maxFileSize = 4 << 20
 // setup is everything that one agent would load.
 type setup struct {
 	*exam
-	agent  agents.Agent
+	agent  *agents.Agent
 	layers []*layer // weakest first
 	hooks  []*hook
 }
@@ -65,7 +66,7 @@ func readHead(path string) (string, error) {
 	return string(data), err
 }
 
-func (e *exam) readSetup(agent agents.Agent) *setup {
+func (e *exam) readSetup(agent *agents.Agent) *setup {
 	s := &setup{exam: e, agent: agent}
 	for _, location := range agent.Settings {
 		for _, file := range s.locate(location) {
@@ -86,12 +87,8 @@ func (e *exam) readSetup(agent agents.Agent) *setup {
 	return s
 }
 
-func (s *setup) userFolder() string {
-	return cmp.Or(os.Getenv(s.agent.UserFolderEnv), filepath.Join(s.home, s.agent.UserFolder))
-}
-
 func (s *setup) locate(location agents.Location) []string {
-	base := map[agents.Scope]string{agents.Project: s.repo.Root, agents.User: s.userFolder()}[location.Scope]
+	base := map[agents.Scope]string{agents.Project: s.repo.Root, agents.User: s.agent.UserDir()}[location.Scope]
 	if !strings.Contains(location.Path, "*") {
 		return []string{filepath.Join(base, location.Path)}
 	}
@@ -111,7 +108,7 @@ func (s *setup) load(l *layer) error {
 		return errors.New("larger than 4 MiB")
 	}
 	if strings.HasSuffix(l.file, ".toml") {
-		text, err = agents.TOMLToJSON(text)
+		text, err = tomlconv.ToJSON(text)
 		l.settings = gjson.Parse(text)
 		return err
 	}
@@ -188,7 +185,8 @@ func (s *setup) commandOf(h *hook) string {
 
 // isGate reports whether a hook comes before a tool call, where it can stop it.
 func (s *setup) isGate(h *hook) bool {
-	return slices.Contains(s.agent.BeforeTool, h.event) || slices.Contains(s.agent.BeforeShell, h.event)
+	comesBefore := slices.Contains(s.agent.BeforeTool, h.event) || slices.Contains(s.agent.BeforeShell, h.event)
+	return comesBefore && h.trace.gate != agents.PreRead
 }
 
 func (s *setup) hasGate() bool { return slices.ContainsFunc(s.hooks, s.isGate) }

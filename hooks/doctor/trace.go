@@ -12,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"viberevert/hooks/agents"
-	"viberevert/hooks/gate"
 	"viberevert/rules/shell"
 )
 
@@ -24,10 +23,10 @@ const (
 
 // trace is what reading a hook's command and its scripts has shown.
 type trace struct {
-	problem string     // why it cannot run
-	unknown bool       // its program is known only at run time
-	gate    gate.Event // with which it calls our gate
-	fetcher string     // a program such as npx
+	problem string       // why it cannot run
+	unknown bool         // its program is known only at run time
+	gate    agents.Event // with which it calls our gate
+	fetcher string       // a program such as npx
 
 	opaque      bool // it calls something that we cannot read, which may block
 	answers     bool // it can print a refusal in JSON
@@ -35,6 +34,7 @@ type trace struct {
 	exitsOne    bool
 	statusLost  bool // the command line ends well whatever the gate says
 	failsClosed bool // the command line turns any failure into status 2
+	braced      bool // the command line ends in a group, so a here-document reaches all of that
 	scripts     int
 }
 
@@ -115,6 +115,10 @@ func (t *tracer) commandLine(line string) {
 		return
 	}
 	last := statements[len(statements)-1]
+	if block, ok := last.Cmd.(*syntax.Block); ok && !last.Background && len(block.Stmts) > 0 {
+		t.braced = true
+		statements, last = block.Stmts, block.Stmts[len(block.Stmts)-1]
+	}
 	t.statusLost = t.statusLost || last.Background || len(statements) > 1 && alwaysSucceeds(last) && !strings.Contains(line, "exit 2")
 	if pair, ok := last.Cmd.(*syntax.BinaryCmd); ok {
 		t.statusLost = t.statusLost || pair.Op != syntax.AndStmt && alwaysSucceeds(pair.Y) && !strings.Contains(line, "exit 2")

@@ -10,10 +10,10 @@ import (
 )
 
 // briefing tells the agent the rules in a few lines, so that it need not find them by being blocked.
-func (p *project) briefing() (string, error) {
+func (p *project) briefing(warning string) (string, error) {
 	configs, err := p.configs()
 	if err != nil || len(configs) == 0 {
-		return message(p.warning(), "Until then, only reading and edits of that file go ahead."), err
+		return message(p.warning(), "Until then, only reading and edits of that file go ahead.", warning), err
 	}
 	lists := map[pack.Verdict][]string{}
 	add := func(verdict pack.Verdict, item string) {
@@ -44,7 +44,7 @@ func (p *project) briefing() (string, error) {
 		listing("Blocked", lists[pack.Block]), listing("Needs the user's consent", lists[pack.Ask]), listing("Warned about", lists[pack.Warn]),
 		"If a call is blocked, follow its fix or ask the user; do not look for a way around. "+
 			"`git viberevert explain RULE` gives a rule's reason, and `git viberevert explain --command '...'` tries a command without running it.",
-		p.warning()), nil
+		p.warning(), warning), nil
 }
 
 func listing(heading string, items []string) string {

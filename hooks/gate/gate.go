@@ -1,5 +1,5 @@
-// Package gate answers an agent's hooks. It runs before every tool call, so it
-// loads nothing that it does not need.
+// Package gate answers an agent's hooks. It runs before and after every tool
+// call, so it loads nothing that it does not need.
 package gate
 
 import (
@@ -10,9 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"viberevert/hooks/dialect"
+	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
-	"viberevert/rules/pack"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 )
 
 // Run answers one hook, and returns the exit status.
-func Run(event Event, stdin io.Reader, stdout, stderr io.Writer, record notice.Recorder) int {
+func Run(event agents.Event, stdin io.Reader, stdout, stderr io.Writer, record notice.Recorder) int {
 	answer := answerWithin(timeLimit, event, stdin, record)
 	fmt.Fprint(stdout, answer.Stdout)
 	fmt.Fprint(stderr, answer.Stderr)
@@ -32,35 +31,38 @@ func Run(event Event, stdin io.Reader, stdout, stderr io.Writer, record notice.R
 
 // hook is one call of the gate.
 type hook struct {
-	event    Event
-	payload  dialect.Payload
+	agents.Payload
 	recorder notice.Recorder
+	project  *project
+	share    agents.Share
 }
 
-func answerWithin(deadline time.Duration, event Event, stdin io.Reader, record notice.Recorder) dialect.Answer {
-	unread := hook{event: event, payload: dialect.Payload{Agent: dialect.Claude}, recorder: record}
+func answerWithin(deadline time.Duration, event agents.Event, stdin io.Reader, record notice.Recorder) agents.Answer {
 	if !event.Known() {
-		return unread.fail(fmt.Errorf("%q is not an event; use one of %v", event, Events()))
+		return fail(agents.Unread(event), fmt.Errorf("%q is not an event; use one of %v", event, agents.Events()))
 	}
-	read, answered := make(chan hook, 1), make(chan dialect.Answer, 1)
-	go func() { answered <- unread.readAndAnswer(stdin, read) }()
+	read, answered := make(chan agents.Payload, 1), make(chan agents.Answer, 1)
+	go func() { answered <- readAndAnswer(event, stdin, record, read) }()
 	select {
 	case answer := <-answered:
 		return answer
 	case <-time.After(deadline):
-		late := unread
+		late := agents.Unread(event)
 		if len(read) > 0 {
 			late = <-read
 		}
-		return late.fail(fmt.Errorf("no answer after %v; try again", deadline))
+		return fail(late, fmt.Errorf("no answer after %v; try again", deadline))
 	}
 }
 
-// readAndAnswer passes on the hook as soon as its dialect is known.
-func (h hook) readAndAnswer(stdin io.Reader, read chan<- hook) (answer dialect.Answer) {
+// readAndAnswer passes on the payload as soon as its sender is known.
+func readAndAnswer(
+	event agents.Event, stdin io.Reader, record notice.Recorder, read chan<- agents.Payload,
+) (answer agents.Answer) {
+	payload := agents.Unread(event)
 	defer func() {
 		if fault := recover(); fault != nil {
-			answer = h.fail(fmt.Errorf("internal error (%T)", fault)) // its text could quote the payload
+			answer = fail(payload, fmt.Errorf("internal error (%T)", fault)) // its text could quote the payload
 		}
 	}()
 	data, err := io.ReadAll(io.LimitReader(stdin, maxPayload+1))
@@ -68,109 +70,85 @@ func (h hook) readAndAnswer(stdin io.Reader, read chan<- hook) (answer dialect.A
 		err = errors.New("the payload is beyond the limit of 64 MiB; make the change in smaller steps")
 	}
 	if err == nil {
-		h.payload, err = dialect.Parse(data)
+		payload, err = agents.Parse(event, data)
 	}
 	if err == nil {
-		read <- h
-		answer, err = h.answer()
+		read <- payload
+		answer, err = newHook(payload, record).answer()
 	}
 	if err != nil {
-		return h.fail(err)
+		return fail(payload, err)
 	}
 	return answer
 }
 
-func (h hook) answer() (dialect.Answer, error) {
-	switch h.event {
-	case PreBash:
-		return h.beforeCall(dialect.Shell)
-	case PreEdit:
-		return h.beforeCall(dialect.Editor)
-	case PreTool:
-		return h.beforeCall(dialect.Other)
-	case PostEdit:
-		return h.afterEdit()
-	case SessionStart:
-		text, err := h.project().briefing()
-		return h.payload.Inform("SessionStart", text), err
-	case TurnStart:
-		reply, err := h.record(h.project(), notice.Notice{Kind: notice.TurnStart, Prompt: h.payload.Prompt})
-		return h.payload.Inform("UserPromptSubmit", message(reply.Warning)), err
-	case Stop:
-		reply, err := h.record(h.project(), notice.Notice{Kind: notice.TurnEnd, Continued: h.payload.Continued})
-		if reply.Findings != "" && !h.payload.Continued {
-			return h.payload.Resume(message(reply.Findings, reply.Warning)), err
-		}
-		return h.payload.Notify(message(reply.Findings, reply.Warning)), err
+func newHook(payload agents.Payload, record notice.Recorder) hook {
+	if payload.Agent.NestsSessions && payload.Subagent != "" {
+		payload.Session = conversationOf(payload)
 	}
-	reply, err := h.record(h.project(), notice.Notice{Kind: notice.SessionEnd})
-	return h.payload.Notify(message(reply.Warning)), err
+	project := findProject(payload)
+	return hook{Payload: payload, recorder: record, project: project, share: payload.Share(project.place.Root)}
 }
 
-// fail blocks a tool call. At the other events a refusal would swallow the
-// user's prompt or keep the agent from stopping, so there it only reports.
-func (h hook) fail(err error) dialect.Answer {
-	switch h.event {
-	case SessionStart, TurnStart, Stop, SessionEnd:
-		return h.payload.Notify(message(err.Error()))
-	case PostEdit:
-		return h.payload.Object(message("the edit could not be checked: " + err.Error()))
-	}
-	return h.payload.Deny(message("blocked, because the gate failed: " + err.Error()))
-}
-
-func (h hook) beforeCall(expected dialect.Kind) (dialect.Answer, error) {
-	call, err := h.payload.Call(expected)
-	if err != nil || call.Kind == dialect.Reader {
-		return h.payload.Pass(), err
-	}
-	project := h.project()
-	paths := project.locate(&call)
-	decision, err := project.decide(pack.PreEdit, call)
+func (h hook) answer() (agents.Answer, error) {
 	switch {
-	case err != nil:
-		return dialect.Answer{}, err
-	case decision.Verdict == pack.Block:
-		return h.payload.Deny(message("blocked.", decision.Reason(), project.warning())), nil
-	case decision.Verdict == pack.Ask && !h.payload.CanAsk():
-		return h.payload.Deny(message("blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it.", decision.Reason())), nil
+	case h.Event.Guards():
+		return h.beforeCall()
+	case h.Irrelevant, h.share.RecordedElsewhere:
+		return h.pass(), nil
+	case h.Event.EndsCall():
+		return h.afterCall()
 	}
-	var reply notice.Reply
-	if !decision.ReadOnly {
-		reply, err = h.record(project, notice.Notice{Kind: notice.BeforeCall, Tool: call.Tool, Command: call.Command, Paths: paths})
+	switch h.Event {
+	case agents.PreRead:
+		return h.beforeQuietCall(agents.Call{}), nil
+	case agents.Approval:
+		return h.awaitApproval()
+	case agents.SessionStart:
+		return h.startSession()
+	case agents.TurnStart:
+		return h.startTurn()
+	case agents.SessionEnd:
+		return h.endSession()
 	}
-	text := message(decision.Reason(), project.warning(), reply.Warning)
-	if decision.Verdict == pack.Ask {
-		return h.payload.Ask(text), err
-	}
-	return h.payload.Inform("PreToolUse", text), err
+	return h.endTurn()
 }
 
-func (h hook) afterEdit() (dialect.Answer, error) {
-	call, err := h.payload.Call(dialect.Other)
-	if err != nil || len(call.Edits) == 0 {
-		return h.payload.Pass(), err
+func (h hook) pass() agents.Answer { return h.Answer(agents.Pass, "") }
+
+// fail blocks a tool call. At the other events a refusal would swallow the user's
+// prompt, hide a result or keep the agent from stopping, so there it only reports.
+func fail(p agents.Payload, err error) agents.Answer {
+	switch {
+	case p.Event.Guards(), !p.Event.Known():
+		return p.Answer(agents.Deny, message("blocked, because the gate failed: "+err.Error()))
+	case p.Event == agents.PostEdit:
+		return p.Answer(agents.Object, message("the edit could not be checked: "+err.Error()))
 	}
-	project := h.project()
-	project.locate(&call)
-	call.Kind = dialect.Editor // of a shell command, only its patch is left to check
-	decision, err := project.decide(pack.PostEdit, call)
-	if decision.Verdict.Rank() > pack.Warn.Rank() {
-		return h.payload.Object(message("the edit was made, and breaks a rule. Mend it now.", decision.Reason())), err
-	}
-	return h.payload.Inform("PostToolUse", message(decision.Reason(), project.warning())), err
+	return p.Answer(agents.Notify, message(err.Error()))
 }
 
-func (h hook) record(project *project, n notice.Notice) (notice.Reply, error) {
-	if project.place.GitDir == "" {
+// record completes a notice with what all of an event's have in common, and sends it.
+func (h hook) record(n notice.Notice) (notice.Reply, error) {
+	if h.project.place.GitDir == "" || h.share.RecordedElsewhere {
 		return notice.Reply{}, nil
 	}
-	n.Agent, n.AgentSession, n.CallID, n.Dir = string(h.payload.Agent), h.payload.Session, h.payload.CallID, project.recordDir
+	n.Agent, n.AgentSession, n.Subagent = h.Agent.Key, h.Session, h.Subagent
+	n.Dir, n.Placeholders = h.project.recordDir, h.Agent.Placeholders
 	reply, err := h.recorder(n)
 	if err != nil {
 		return notice.Reply{}, fmt.Errorf("cannot record this step: %w", err)
 	}
 	return reply, nil
+}
+
+// report records a notice whose failure must hold nothing up. It returns what there is to say of it.
+func (h hook) report(n notice.Notice) string {
+	reply, err := h.record(n)
+	if err != nil {
+		return err.Error()
+	}
+	return reply.Warning
 }
 
 // message joins the parts that are there, and says who is speaking.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"viberevert/hooks/dialect"
+	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
 	"viberevert/rules/config"
 	"viberevert/rules/policy"
@@ -20,7 +20,9 @@ import (
 func enterRepository(t testing.TB) string {
 	root := policy.Resolve(t.TempDir())
 	t.Setenv("HOME", t.TempDir())
-	t.Setenv("CLAUDE_PROJECT_DIR", "")
+	for _, name := range []string{"CLAUDE_PROJECT_DIR", "XDG_STATE_HOME", "CODEX_HOME", "CI", "GITHUB_ACTIONS"} {
+		t.Setenv(name, "")
+	}
 	t.Chdir(root)
 	if err := exec.Command("git", "init", "--quiet").Run(); err != nil {
 		t.Fatal(err)
@@ -39,7 +41,7 @@ func bash(command string) string {
 	return `{"session_id":"s","tool_use_id":"c","tool_name":"Bash","tool_input":{"command":` + string(text) + `}}`
 }
 
-func send(event Event, payload string, record notice.Recorder) dialect.Answer {
+func send(event agents.Event, payload string, record notice.Recorder) agents.Answer {
 	return answerWithin(timeLimit, event, strings.NewReader(payload), record)
 }
 
@@ -50,16 +52,20 @@ func replying(reply notice.Reply) notice.Recorder {
 func TestRecordsWhatMayWriteAndIsNotBlocked(t *testing.T) {
 	root := enterRepository(t)
 	var got []notice.Notice
-	record := func(n notice.Notice) (notice.Reply, error) { got = append(got, n); return notice.Reply{}, nil }
+	record := func(n notice.Notice) (notice.Reply, error) {
+		n.Placeholders = nil
+		got = append(got, n)
+		return notice.Reply{}, nil
+	}
 	for _, payload := range []string{
 		bash("ls"), bash("git reset --hard"), bash("make"), `{"tool_name":"Grep","tool_input":{}}`, `{"tool_name":"mcp__a__b","tool_input":{}}`,
 		`{"tool_name":"Write","tool_input":{"file_path":"new/../a","content":""}}`,
 	} {
-		send(PreTool, payload, record)
+		send(agents.PreTool, payload, record)
 	}
-	send(TurnStart, `{"prompt":"go"}`, record)
+	send(agents.TurnStart, `{"prompt":"go"}`, record)
 	want := []notice.Notice{
-		{Kind: notice.BeforeCall, Agent: "claude", AgentSession: "s", CallID: "c", Dir: root, Tool: "Bash", Command: "make"},
+		{Kind: notice.BeforeCall, Agent: "claude", AgentSession: "s", EventID: "c", CallID: "c", Dir: root, Tool: "Bash", Command: "make"},
 		{Kind: notice.BeforeCall, Agent: "claude", Dir: root, Tool: "mcp__a__b"},
 		{Kind: notice.BeforeCall, Agent: "claude", Dir: root, Tool: "Write", Paths: []string{root + "/a"}},
 		{Kind: notice.TurnStart, Agent: "claude", Dir: root, Prompt: "go"},
@@ -78,7 +84,7 @@ func TestFailureBlocksACallAndNothingElse(t *testing.T) {
 		"panic": func(notice.Notice) (notice.Reply, error) { panic("hunter2") },
 		"hang":  func(notice.Notice) (notice.Reply, error) { <-release; return notice.Reply{}, nil },
 	} {
-		for event, want := range map[Event]int{PreBash: 2, PreTool: 2, TurnStart: 0, Stop: 0, SessionEnd: 0} {
+		for event, want := range map[agents.Event]int{agents.PreBash: 2, agents.PreTool: 2, agents.TurnStart: 0, agents.Stop: 0, agents.SessionEnd: 0} {
 			answer := answerWithin(50*time.Millisecond, event, strings.NewReader(bash("make")), record)
 			if text := answer.Stdout + answer.Stderr; answer.Status != want || text == "" || strings.Contains(text, "hunter2") || strings.Contains(text, `"decision"`) {
 				t.Errorf("%s at %s: %+v", name, event, answer)
@@ -92,11 +98,11 @@ func TestFindingsResumeTheAgentOnce(t *testing.T) {
 	for payload, want := range map[string]string{
 		`{"hook_event_name":"Stop"}`:                         `{"decision":"block","reason":"viberevert: leak"}`,
 		`{"hook_event_name":"Stop","stop_hook_active":true}`: `{"systemMessage":"viberevert: leak"}`,
-		`{"hook_event_name":"AfterAgent"}`:                   `{"decision":"deny","reason":"viberevert: leak"}`,
+		`{"hook_event_name":"AfterAgent"}`:                   `{"decision":"deny","reason":"viberevert: leak","systemMessage":"viberevert: leak"}`,
 		`{"conversation_id":"c","loop_count":0}`:             `{"followup_message":"viberevert: leak"}`,
 		`{"conversation_id":"c","loop_count":1}`:             `{}`,
 	} {
-		if answer := send(Stop, payload, replying(notice.Reply{Findings: "leak"})); answer.Stdout != want+"\n" || answer.Status != 0 {
+		if answer := send(agents.Stop, payload, replying(notice.Reply{Findings: "leak"})); answer.Stdout != want+"\n" || answer.Status != 0 {
 			t.Errorf("%s: %+v", payload, answer)
 		}
 	}
@@ -113,7 +119,7 @@ func TestTheStricterOfFrozenAndLiveConfigHolds(t *testing.T) {
 		} {
 			write(t, config.ViberevertFile, live)
 			for command, want := range statuses {
-				if answer := send(PreBash, bash(command), replying(notice.Reply{})); answer.Status != want {
+				if answer := send(agents.PreBash, bash(command), replying(notice.Reply{})); answer.Status != want {
 					t.Errorf("%q with %q: %+v", command, live, answer)
 				}
 			}
@@ -128,7 +134,7 @@ func TestRulesFollowTheAgentOutOfTheProject(t *testing.T) {
 	t.Setenv("CLAUDE_PROJECT_DIR", root)
 	for _, dir := range []string{t.TempDir(), root + "/module"} {
 		t.Chdir(dir)
-		if answer := send(PreBash, bash("make"), replying(notice.Reply{})); answer.Status != 2 {
+		if answer := send(agents.PreBash, bash("make"), replying(notice.Reply{})); answer.Status != 2 {
 			t.Errorf("in %s: %+v", dir, answer)
 		}
 	}
@@ -140,7 +146,7 @@ func BenchmarkDecide(b *testing.B) {
 	for _, command := range []string{"git status | head", "npm test", "echo a > b"} {
 		b.Run(command, func(b *testing.B) {
 			for b.Loop() {
-				send(PreBash, bash(command), replying(notice.Reply{}))
+				send(agents.PreBash, bash(command), replying(notice.Reply{}))
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"viberevert/hooks/dialect"
+	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
 	"viberevert/rules/config"
 	"viberevert/rules/pack"
@@ -30,15 +30,18 @@ type project struct {
 	relaxed bool  // the live config would have given a milder verdict
 }
 
-func (h hook) project() *project {
-	dir, _ := filepath.Abs(h.payload.Dir) // only fails if our own folder is gone, and then nothing is found
+// manualSession is the name under which `run` and `start` freeze the config.
+const manualSession = "active"
+
+func findProject(payload agents.Payload) *project {
+	dir, _ := filepath.Abs(payload.Dir) // only fails if our own folder is gone, and then nothing is found
 	dir = policy.Resolve(dir)
-	p := &project{place: policy.Locate(dir), dir: dir, recordDir: dir, sessions: []string{"active"}}
-	if h.payload.Session != "" { // calls without an id would share one config for ever
-		p.sessions = append(p.sessions, notice.SessionKey(string(h.payload.Agent), h.payload.Session))
+	p := &project{place: policy.Locate(dir), dir: dir, recordDir: dir, sessions: []string{manualSession}}
+	if payload.Session != "" { // calls without an id would share one config for ever
+		p.sessions = append(p.sessions, notice.SessionKey(payload.Agent.Key, payload.Session))
 	}
 	// The project's rules follow an agent that changes to a submodule, or to a folder outside any repository.
-	if start := cmp.Or(h.payload.Workspace, os.Getenv("CLAUDE_PROJECT_DIR")); filepath.IsAbs(start) && start != p.place.Root {
+	if start := cmp.Or(payload.Workspace, os.Getenv("CLAUDE_PROJECT_DIR")); filepath.IsAbs(start) && start != p.place.Root {
 		home := policy.Locate(start)
 		_, nested := policy.Inside(home.Root, dir)
 		if p.place.GitDir == "" || nested && home.GitDir != "" && p.place.GitDir == p.place.CommonDir && home.Root != p.place.Root {
@@ -51,8 +54,8 @@ func (h hook) project() *project {
 	return p
 }
 
-// locate makes the paths of a call absolute, and returns those of its edits, resolved.
-func (p *project) locate(call *dialect.Call) []string {
+// locate makes the paths of a call absolute.
+func (p *project) locate(call *agents.Call) {
 	absolute := func(dir, path string) string {
 		if inHome, ok := strings.CutPrefix(path, "~/"); ok {
 			return policy.Absolute(p.place.Home, inHome)
@@ -60,12 +63,20 @@ func (p *project) locate(call *dialect.Call) []string {
 		return policy.Absolute(dir, path)
 	}
 	call.Dir = absolute(p.dir, call.Dir)
-	var paths []string
 	for i, edit := range call.Edits {
 		call.Edits[i].Path = absolute(call.Dir, edit.Path)
-		paths = append(paths, policy.Resolve(call.Edits[i].Path))
 	}
-	return paths
+}
+
+func (p *project) effects(call agents.Call) policy.Effects {
+	if call.Kind == agents.Shell {
+		return p.place.Effects(call.Command, call.Argv, call.Dir)
+	}
+	return policy.Effects{ReadOnly: call.Kind == agents.Quiet}
+}
+
+func (p *project) frozenPath(session string) string {
+	return filepath.Join(p.place.GitDir, "viberevert", "frozen", session+".json")
 }
 
 // configs returns the live config and those that open sessions have frozen, without
@@ -100,7 +111,7 @@ func (p *project) frozen() ([]config.Source, error) {
 	}
 	var sources []config.Source
 	for _, name := range p.sessions {
-		path := filepath.Join(p.place.GitDir, "viberevert", "frozen", name+".json")
+		path := p.frozenPath(name)
 		data, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -116,7 +127,7 @@ func (p *project) frozen() ([]config.Source, error) {
 
 // decide gives the strictest verdict of the configs. Without a usable one, only
 // reading and the repair of the config go ahead.
-func (p *project) decide(event pack.Event, call dialect.Call) (policy.Decision, error) {
+func (p *project) decide(event pack.Event, call agents.Call) (policy.Decision, error) {
 	configs, err := p.configs()
 	if err != nil {
 		return policy.Decision{}, err
@@ -131,7 +142,7 @@ func (p *project) decide(event pack.Event, call dialect.Call) (policy.Decision, 
 		if err != nil {
 			return policy.Decision{}, err
 		}
-		decision.ReadOnly, decision.OnlyConfig = one.ReadOnly, one.OnlyConfig
+		decision.Effects, decision.OnlyConfig = one.Effects, one.OnlyConfig
 		p.relaxed = p.relaxed || i > 0 && one.Verdict.Rank() > decision.Verdict.Rank()
 		decision.Add(one.Hits...)
 	}
@@ -144,11 +155,11 @@ func (p *project) decide(event pack.Event, call dialect.Call) (policy.Decision, 
 	return decision, nil
 }
 
-func decideCall(rules policy.Policy, event pack.Event, call dialect.Call) (decision policy.Decision, err error) {
+func decideCall(rules policy.Policy, event pack.Event, call agents.Call) (decision policy.Decision, err error) {
 	switch {
-	case call.Kind == dialect.Editor:
+	case call.Kind == agents.Editor:
 		return rules.Edits(event, call.Edits)
-	case call.Kind != dialect.Shell:
+	case call.Kind != agents.Shell:
 	case call.Argv != nil:
 		decision, err = rules.Argv(call.Argv, call.Dir)
 	default:

@@ -3,26 +3,26 @@ package install
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"viberevert/hooks/agents"
-	"viberevert/hooks/gate"
 	"viberevert/hooks/jsonc"
+	"viberevert/hooks/tomlconv"
 )
 
 const (
 	gateTimeout = 60 * time.Second
-	serverName  = "viberevert"
-	tomlServer  = "[mcp_servers." + serverName + "]\ncommand = \"viberevert\"\nargs = [\"mcp\", \"serve\"]\n"
+	tomlServer  = "[mcp_servers." + agents.ServerName + "]\ncommand = \"viberevert\"\nargs = [\"mcp\", \"serve\"]\n"
 )
 
-func agentAdapter(agent agents.Agent) Adapter {
+func agentAdapter(agent *agents.Agent) Adapter {
 	return Adapter{
 		Key: agent.Key, Flag: agent.Key, Name: agent.Name, Summary: "gates and MCP server",
-		targets: []string{agent.HooksFile, agent.MCPFile},
+		targets: append([]string{agent.HooksFile}, agent.MCPFiles...),
 		describe: func(r *request) ([]piece, error) {
 			if r.OnlyDetected && !r.recorded && !agent.UsedIn(r.repo.Root) {
 				return nil, skip("no " + agent.Markers[0] + "/ here; --" + agent.Key + " installs it anyway")
@@ -35,7 +35,10 @@ func agentAdapter(agent agents.Agent) Adapter {
 }
 
 // hookPieces has one piece for each event that the gate listens to.
-func hookPieces(agent agents.Agent) []piece {
+func hookPieces(agent *agents.Agent) []piece {
+	if agent.Plugin != "" {
+		return []piece{filePiece(agent.HooksFile, agent.Plugin)}
+	}
 	var pieces []piece
 	if agent.Versioned {
 		pieces = append(pieces, jsonPiece(keyDefault, agent.HooksFile, jsonc.Path{"version"}, "1"))
@@ -52,7 +55,7 @@ func hookPieces(agent agents.Agent) []piece {
 }
 
 // hookEntry is the JSON that calls the gate at one event.
-func hookEntry(agent agents.Agent, wire agents.Wire) string {
+func hookEntry(agent *agents.Agent, wire agents.Wire) string {
 	var matcher, handler []string
 	if wire.Matcher != "" {
 		matcher = []string{fmt.Sprintf(`"matcher":%q`, wire.Matcher)}
@@ -61,11 +64,11 @@ func hookEntry(agent agents.Agent, wire agents.Wire) string {
 		handler = []string{`"type":"command"`}
 	}
 	timeout := gateTimeout
-	if wire.Gate == gate.SessionEnd && agent.MaxAtExit > 0 {
+	if leaving := wire.Gate == agents.SessionEnd || wire.Gate == agents.Interrupt; leaving && agent.MaxAtExit > 0 {
 		timeout = agent.MaxAtExit
 	}
 	handler = append(handler,
-		fmt.Sprintf("%q:%q", agent.CommandKey, gateCommand(agent, wire.Gate)),
+		fmt.Sprintf("%q:%q", agent.CommandKey, agent.Command(wire.Gate)),
 		fmt.Sprintf("%q:%d", agent.TimeoutKey, int(timeout/agent.TimeoutUnit)))
 	if wire.Gate.Guards() && agent.FailClosed.Key != "" {
 		handler = append(handler, fmt.Sprintf("%q:%s", agent.FailClosed.Key, agent.FailClosed.Value))
@@ -77,37 +80,37 @@ func hookEntry(agent agents.Agent, wire agents.Wire) string {
 	return object(append(matcher, handler...))
 }
 
-func gateCommand(agent agents.Agent, event gate.Event) string {
-	call := agents.GateProgram + " " + string(event)
-	switch {
-	case event.Guards():
-		return call + " || exit 2" // every agent reads 2 as a block, and few read 127 as one
-	case agent.FailureBlocks:
-		// A missing program must not refuse every prompt, or keep the agent from stopping.
-		return "command -v " + agents.GateProgram + " >/dev/null || exit 1; " + call
+func (r *request) serverFile(agent *agents.Agent) string {
+	if i := slices.IndexFunc(agent.MCPFiles, func(file string) bool { return exists(r.inTree(file)) }); i >= 0 {
+		return agent.MCPFiles[i]
 	}
-	return call
+	return agent.MCPFiles[len(agent.MCPFiles)-1]
 }
 
-func (r *request) serverPieces(agent agents.Agent) ([]piece, error) {
+func (r *request) serverPieces(agent *agents.Agent) ([]piece, error) {
+	file := r.serverFile(agent)
 	if agent.MCPEntry != "" {
-		return []piece{jsonPiece(keyMerge, agent.MCPFile, jsonc.Path{"mcpServers", serverName}, agent.MCPEntry)}, nil
+		var pieces []piece
+		if agent.MCPSchema != "" {
+			pieces = append(pieces, jsonPiece(keyDefault, file, jsonc.Path{"$schema"}, strconv.Quote(agent.MCPSchema)))
+		}
+		return append(pieces, jsonPiece(keyMerge, file, jsonc.Path{agent.MCPKey, agents.ServerName}, agent.MCPEntry)), nil
 	}
-	server := blockPiece(agent.MCPFile, "viberevert-mcp-server", tomlServer, atEnd)
+	server := blockPiece(file, "viberevert-mcp-server", tomlServer, atEnd)
 	server.verify = func(text string) error {
-		_, err := agents.TOMLToJSON(text)
+		_, err := tomlconv.ToJSON(text)
 		return err
 	}
 	f, found, err := r.inspect(server.op)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := agents.TOMLToJSON(f.text())
+	settings, err := tomlconv.ToJSON(f.text())
 	if err != nil {
 		return nil, server.asRefusal(err)
 	}
-	if found == "" && gjson.Get(settings, "mcp_servers."+serverName).Exists() {
-		r.notes = append(r.notes, agent.MCPFile+" has its own viberevert server, which stays as it is.")
+	if found == "" && gjson.Get(settings, "mcp_servers."+agents.ServerName).Exists() {
+		r.notes = append(r.notes, file+" has its own viberevert server, which stays as it is.")
 		return nil, nil
 	}
 	return []piece{server}, nil

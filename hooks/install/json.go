@@ -2,6 +2,7 @@ package install
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -128,12 +129,25 @@ func (jsonHooks) find(text string, o op) (string, error) {
 	return hashValue(sums)
 }
 
+// put leaves each entry where it is as far as it can: Codex ties the user's
+// approval of a hook, ours or theirs, to its position.
 func (jsonHooks) put(text string, wanted piece) (edited string, u undo, err error) {
 	edited, err = editJSON(text, func(doc *jsonc.Document) error {
-		if err := deleteGateEntries(doc, wanted.JSONKeyPath); err != nil {
+		present, rest := gateEntries(doc, wanted.JSONKeyPath), wanted.content
+		for len(present) > 0 && len(rest) > 0 {
+			done, err := present[0].become(doc, gjson.Parse(rest[0]))
+			if err != nil {
+				return err
+			}
+			if !done {
+				break
+			}
+			present, rest = present[1:], rest[1:]
+		}
+		if err := deleteEntries(doc, present); err != nil {
 			return err
 		}
-		for i, entry := range wanted.content {
+		for i, entry := range rest {
 			trace, err := doc.Append(wanted.JSONKeyPath, entry)
 			if err != nil {
 				return err
@@ -147,20 +161,44 @@ func (jsonHooks) put(text string, wanted piece) (edited string, u undo, err erro
 	return edited, u, err
 }
 
+// become turns the entry into the wanted one, unless that would change the matcher of a user's handler.
+func (e gateEntry) become(doc *jsonc.Document, wanted gjson.Result) (done bool, err error) {
+	path, present := e.path, e.handler
+	switch handler := wanted.Get("hooks.0"); {
+	case e.grouped && handler.Exists() && e.matcher == wanted.Get("matcher").String():
+		wanted = handler
+	case e.grouped && !e.alone(doc):
+		return false, nil
+	case e.grouped:
+		path = e.group()
+	}
+	if !reflect.DeepEqual(present.Value(), wanted.Value()) {
+		_, err = doc.Set(path, wanted.Raw)
+	}
+	return true, err
+}
+
+func (e gateEntry) group() jsonc.Path { return e.path[:len(e.path)-2] }
+
+// alone reports whether the entry is the only handler of its group.
+func (e gateEntry) alone(doc *jsonc.Document) bool {
+	return len(gjson.Parse(doc.Get(e.path[:len(e.path)-1])).Array()) == 1
+}
+
 func (jsonHooks) remove(text string, o op) (string, error) {
 	return editJSON(text, func(doc *jsonc.Document) error {
-		if err := deleteGateEntries(doc, o.JSONKeyPath); err != nil {
+		if err := deleteEntries(doc, gateEntries(doc, o.JSONKeyPath)); err != nil {
 			return err
 		}
 		return doc.Restore(o.JSONKeyPath, o.Undo.Trace)
 	})
 }
 
-func deleteGateEntries(doc *jsonc.Document, event jsonc.Path) error {
-	for _, entry := range slices.Backward(gateEntries(doc, event)) {
+func deleteEntries(doc *jsonc.Document, entries []gateEntry) error {
+	for _, entry := range slices.Backward(entries) {
 		path := entry.path
-		if entry.grouped && len(gjson.Parse(doc.Get(path[:len(path)-1])).Array()) == 1 {
-			path = path[:len(path)-2] // the group goes with its last handler
+		if entry.grouped && entry.alone(doc) {
+			path = entry.group() // the group goes with its last handler
 		}
 		if err := doc.Delete(path); err != nil {
 			return err

@@ -140,7 +140,7 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 
 // displace refuses to overwrite what somebody else wrote, or with force backs it up.
 func (p *plan) displace(done *op, f *file, recorded bool) error {
-	foreign := done.Kind == writeNew && !recorded && !strings.Contains(f.text(), workflowSignature)
+	foreign := done.Kind == writeNew && !recorded && !strings.Contains(f.text(), fileSignature)
 	switch {
 	case foreign && !p.force:
 		return refuse(ForeignWorkflow, "%s is not ours; --force-reinstall replaces it and keeps a backup", done.Target.Path)
@@ -235,6 +235,13 @@ func lineEnd(text string) string {
 }
 
 const byteOrderMark = "\ufeff"
+
+// fileSignature is in each file that is ours as a whole.
+const fileSignature = "Written by `git viberevert install --"
+
+func filePiece(target, text string) piece {
+	return piece{op: op{Kind: writeNew, Target: placeIn("repo", target)}, content: []string{text}, mode: plainMode}
+}
 
 func jsonPiece(kind opKind, target string, path jsonc.Path, values ...string) piece {
 	return piece{op: op{Kind: kind, Target: placeIn("repo", target), JSONKeyPath: path}, content: values, mode: plainMode}

@@ -12,10 +12,7 @@ import (
 //go:embed templates/workflow.yml
 var workflowTemplate string
 
-const (
-	workflowFile      = ".github/workflows/viberevert.yml"
-	workflowSignature = "# Written by `git viberevert install --github-action`."
-)
+const workflowFile = ".github/workflows/viberevert.yml"
 
 // ValidateSource says why a git URL cannot go into a committed workflow.
 func ValidateSource(source string) error {
@@ -47,7 +44,7 @@ func workflowAdapter() Adapter {
 				setting = strconv.Quote(source)
 			}
 			content := strings.Replace(workflowTemplate, "@SOURCE@", setting, 1)
-			return []piece{{op: op{Kind: writeNew, Target: placeIn("repo", workflowFile)}, content: []string{content}, mode: plainMode}}, nil
+			return []piece{filePiece(workflowFile, content)}, nil
 		},
 	}
 }

@@ -29,6 +29,24 @@ func (p Policy) Argv(argv []string, dir string) (Decision, error) {
 	return p.decide(strings.Join(argv, " "), script)
 }
 
+// Effects looks at a command without any rule: at argv if there is one, and else at the line.
+// One that is beyond the limits may do anything.
+func (p Place) Effects(line string, argv []string, dir string) Effects {
+	analyze := func(env shell.Env) (*shell.Script, error) { return shell.Analyze(line, env) }
+	if argv != nil {
+		analyze = func(env shell.Env) (*shell.Script, error) { return shell.AnalyzeArgv(argv, env) }
+	}
+	script, err := analyze(p.shellEnv(dir))
+	if err != nil {
+		return Effects{}
+	}
+	return effectsOf(script)
+}
+
+func effectsOf(script *shell.Script) Effects {
+	return Effects{ReadOnly: script.ReadOnly(), LeavesProcess: script.LeavesProcess()}
+}
+
 // judge holds one analysed line against the rules.
 type judge struct {
 	*shell.Script
@@ -39,7 +57,7 @@ type judge struct {
 
 func (p Policy) decide(line string, script *shell.Script) (Decision, error) {
 	decision, selection := allowed(), p.Selection()
-	if decision.ReadOnly = script.ReadOnly(); decision.ReadOnly {
+	if decision.Effects = effectsOf(script); decision.ReadOnly {
 		selection.Packs = nil // no bundled rule is about reading, and parsing them would take longer than all the rest
 	}
 	rules, err := selection.Load(pack.PreBash, pack.PreEdit)

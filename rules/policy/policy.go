@@ -40,11 +40,17 @@ func (p Policy) Selection() pack.Selection {
 
 // Decision is the outcome for one command line, or one call of an edit tool.
 type Decision struct {
-	Verdict  pack.Verdict `json:"verdict"`   // the strictest of the hits, or Allow
-	Hits     []Hit        `json:"rules"`     // strictest first
-	ReadOnly bool         `json:"read_only"` // it is known to change nothing
+	Verdict pack.Verdict `json:"verdict"` // the strictest of the hits, or Allow
+	Hits    []Hit        `json:"rules"`   // strictest first
+	Effects
 	// OnlyConfig says that it changes the config files and nothing else.
 	OnlyConfig bool `json:"-"`
+}
+
+// Effects is what a command does, whatever the rules say of it.
+type Effects struct {
+	ReadOnly      bool `json:"read_only"` // it is known to change nothing
+	LeavesProcess bool `json:"-"`         // a part of it goes on in the background
 }
 
 // Hit is a rule that matched. It holds no text of the command or the edit, which could be a secret.

@@ -14,6 +14,7 @@ func (a *analyzer) run(s *scope, argv []string, input string) string {
 	defer a.descend()()
 	c := a.record(s, programName(argv[0]), argv, argv[1:], input)
 	a.Opaque = a.Opaque || !isSystemProgram(argv[0])
+	a.noteBackground(c)
 	if c.Program == "git" {
 		return a.git(s, c)
 	}

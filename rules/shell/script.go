@@ -63,6 +63,8 @@ type Script struct {
 	Mentions []string
 	// Opaque means that something may write to files that Changes does not name.
 	Opaque bool
+
+	hasJobs, hasDetached bool
 }
 
 // ReadOnly reports whether the script is known to change nothing.

@@ -79,6 +79,7 @@ func (a *analyzer) statement(s *scope, statement *syntax.Stmt, input string) str
 	a.mentionComments(statement.Comments)
 	if statement.Background {
 		s = s.subshell()
+		defer func() { a.hasJobs = true }() // a `wait` inside the job is not for the job
 	}
 	var outputFile string
 	for _, redirect := range statement.Redirs {

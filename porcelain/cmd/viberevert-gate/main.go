@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"viberevert/hooks/agents"
 	"viberevert/hooks/gate"
 	"viberevert/hooks/notice"
 )
@@ -22,10 +23,10 @@ const recorderProgram = "git-viberevert"
 func main() {
 	event := strings.Join(os.Args[1:], " ")
 	if event == "-h" || event == "--help" {
-		fmt.Printf("usage: viberevert-gate EVENT < PAYLOAD\n\nAnswers a coding agent's hook. EVENT is one of %v.\n", gate.Events())
+		fmt.Printf("usage: viberevert-gate EVENT < PAYLOAD\n\nAnswers a coding agent's hook. EVENT is one of %v.\n", agents.Events())
 		return
 	}
-	os.Exit(gate.Run(gate.Event(event), os.Stdin, os.Stdout, os.Stderr, record))
+	os.Exit(gate.Run(agents.Event(event), os.Stdin, os.Stdout, os.Stderr, record))
 }
 
 func record(n notice.Notice) (reply notice.Reply, err error) {

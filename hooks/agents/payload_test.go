@@ -1,4 +1,4 @@
-package dialect
+package agents
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 
 func parse(t *testing.T, text string) Payload {
 	t.Helper()
-	p, err := Parse([]byte(text))
+	p, err := Parse(PreTool, []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,18 +20,18 @@ func parse(t *testing.T, text string) Payload {
 
 // All events of one session must give the same agent, or it would fall into several.
 func TestRecognisesEachEventOfAnAgent(t *testing.T) {
-	for agent, payloads := range map[Agent][]string{
-		Claude: {`{"tool_name":"Bash"}`, `{"hook_event_name":"SessionStart","transcript_path":"/h/.claude/a.jsonl","model":"m"}`},
-		Codex: {
+	for agent, payloads := range map[string][]string{
+		"claude": {`{"tool_name":"Bash"}`, `{"hook_event_name":"SessionStart","transcript_path":"/h/.claude/a.jsonl","model":"m"}`},
+		"codex": {
 			`{"hook_event_name":"PreToolUse","turn_id":"1"}`, `{"hook_event_name":"SessionEnd","transcript_path":null}`,
 			`{"hook_event_name":"SessionStart","transcript_path":"/h/sessions/rollout-1.jsonl"}`,
 		},
-		Gemini:  {`{"hook_event_name":"BeforeTool","timestamp":"t"}`, `{"hook_event_name":"SessionEnd","timestamp":"t","transcript_path":""}`},
-		Cursor:  {"\ufeff" + `{"hook_event_name":"stop","conversation_id":"c"}`, `{"hook_event_name":"PreToolUse","cursor_version":"3"}`},
-		Copilot: {`{"toolName":"bash"}`, `{"timestamp":1,"prompt":"p"}`, `{"hook_event_name":"Stop","timestamp":"t","transcript_path":"a"}`},
+		"gemini":  {`{"hook_event_name":"BeforeTool","timestamp":"t"}`, `{"hook_event_name":"SessionEnd","timestamp":"t","transcript_path":""}`},
+		"cursor":  {"\ufeff" + `{"hook_event_name":"stop","conversation_id":"c"}`, `{"hook_event_name":"PreToolUse","cursor_version":"3"}`},
+		"copilot": {`{"toolName":"bash"}`, `{"timestamp":1,"prompt":"p"}`, `{"hook_event_name":"Stop","timestamp":"t","transcript_path":"a"}`},
 	} {
 		for _, text := range payloads {
-			if got := parse(t, text).Agent; got != agent {
+			if got := parse(t, text).Agent.Key; got != agent {
 				t.Errorf("%s: got %s, want %s", text, got, agent)
 			}
 		}
@@ -57,12 +57,12 @@ func TestReadsCalls(t *testing.T) {
 		`{"tool_name":"NotebookEdit","tool_input":{"notebook_path":"a","new_source":"y"}}`:                       {Kind: Editor, Edits: edit(false, policy.Replacement{New: "y"})},
 		`{"tool_name":"mcp__fs__write_file","tool_input":{"path":"a","content":"y"}}`:                            {Kind: Editor, Edits: write},
 		`{"tool_name":"mcp__db__query","tool_input":{"sql":"x"}}`:                                                {Kind: Other},
-		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`:                                     {Kind: Reader},
-		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`:                                                    {Kind: Reader},
+		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`:                                     {Kind: Quiet},
+		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`:                                                    {Kind: Quiet},
 		`{"hook_event_name":"beforeMCPExecution","tool_name":"q","tool_input":"{}","command":"npx some-server"}`: {Kind: Other},
 	} {
-		got, err := parse(t, text).Call(Other)
-		if got.Tool = ""; err != nil || !reflect.DeepEqual(got, want) {
+		got, err := parse(t, text).Call()
+		if got.Tool, got.input, got.OnlyEdits = "", nil, false; err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
@@ -109,13 +109,13 @@ func FuzzPayload(f *testing.F) {
 	f.Add(`{"toolName":"edit","toolArgs":"{\"path\":\"a\",\"edits\":[1]}"}`)
 	f.Add(`{"hook_event_name":"stop","workspace_roots":[1],"loop_count":1}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		p, _ := Parse([]byte(text))
-		_, _ = p.Call(Other)
-		if denial := p.Deny("why"); denial.Status != blocked || denial.Stderr == "" {
+		p, _ := Parse(PreTool, []byte(text))
+		_, _ = p.Call()
+		if denial := p.Answer(Deny, "why"); denial.Status != blocked && !strings.Contains(denial.Stdout, `"deny"`) {
 			t.Errorf("not a refusal: %+v", denial)
 		}
-		for _, answer := range []Answer{p.Pass(), p.Inform("PreToolUse", "note"), p.Ask("why"), p.Notify("note")} {
-			if answer.Stdout != "" && !json.Valid([]byte(answer.Stdout)) || strings.Contains(answer.Stdout, `"allow"`) && p.Event != "allow" {
+		for _, answer := range []Answer{p.Answer(Pass, ""), p.Answer(Inform, "note"), p.Answer(Ask, "why"), p.Answer(Notify, "note")} {
+			if answer.Stdout != "" && !json.Valid([]byte(answer.Stdout)) || strings.Contains(answer.Stdout, `"allow"`) && p.EventName != "allow" {
 				t.Errorf("malformed, or a grant: %+v", answer)
 			}
 		}

@@ -1,4 +1,5 @@
-package agents
+// Package tomlconv reads settings in TOML as JSON. It is apart from hooks/jsonc, which the gate loads.
+package tomlconv
 
 import (
 	"encoding/json"
@@ -9,8 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// TOMLToJSON converts a settings file in TOML. Its errors repeat no value, since one may be a secret.
-func TOMLToJSON(text string) (string, error) {
+// ToJSON converts a settings file in TOML. Its errors repeat no value, since one may be a secret.
+func ToJSON(text string) (string, error) {
 	settings := map[string]any{}
 	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &settings)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

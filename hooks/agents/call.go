@@ -1,0 +1,173 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"viberevert/hooks/notice"
+	"viberevert/rules/policy"
+)
+
+// Kind says what sort of thing a tool does.
+type Kind int
+
+// The kinds of tool.
+const (
+	Other Kind = iota // it may write anything
+	Quiet             // it reads, waits, or starts a subagent, whose own calls are heard
+	Shell
+	Editor
+)
+
+// Call is one call of a tool.
+type Call struct {
+	ID      string
+	Tool    string
+	Kind    Kind
+	Command string
+	Argv    []string      // where the agent runs Command without a shell
+	Dir     string        // where the tool runs, if not in the payload's folder
+	Edits   []policy.Edit // their paths may be relative
+	// OnlyEdits says that the tool writes no file but those of Edits.
+	OnlyEdits bool
+	// StartsSession marks the MCP tool with which an agent opens a session of ours.
+	StartsSession bool
+
+	Background bool
+	Outcome    notice.Outcome
+	RanMillis  *int64
+
+	input object
+}
+
+// Call reads the tool call of a payload.
+func (p Payload) Call() (Call, error) {
+	call := Call{
+		ID:      p.fields.text("tool_use_id", "toolCallId", "tool_call_id"),
+		Tool:    p.fields.text("tool_name", "toolName"),
+		Outcome: map[Event]notice.Outcome{ToolFailed: notice.Failed, ToolRefused: notice.NotRun}[p.Event],
+		input:   p.fields.child("tool_input", "toolArgs"),
+	}
+	if call.input == nil && call.Tool == "" { // an event for one kind of tool
+		call.input = p.fields
+	} else if call.input == nil { // a bare patch
+		call.input = object{"input": p.fields.text("tool_input", "toolArgs")}
+	}
+	call.Dir = call.input.text("dir_path", "working_directory", "workdir", "directory")
+	err := p.readInput(&call)
+	p.Agent.readCall(p, &call)
+	if call.Kind == Other && call.Tool == "" && p.Event != Approval {
+		err = errors.New("the payload names no tool")
+	}
+	return call, err
+}
+
+func (p Payload) readInput(call *Call) error {
+	if name, isOurs := strings.CutPrefix(call.Tool, p.Agent.ownToolPrefix); isOurs {
+		call.Kind, call.StartsSession = Quiet, name == "start_session"
+		return nil
+	}
+	known := p.Agent.kindOf(call.Tool)
+	switch call.Kind = cmp.Or(known, kindOfInput(call.Tool, call.input, p.Event)); call.Kind {
+	case Shell:
+		return call.readCommand(call.input)
+	case Editor:
+		if call.Edits = p.edits(call.input); len(call.Edits) == 0 {
+			return errors.New("the payload names no file for the edit")
+		}
+		call.OnlyEdits = known == Editor || call.Tool == "" // an MCP server's tool may write more than it names
+	}
+	return nil
+}
+
+// kindOf also knows other agents' shells and editors, so that the rules hold for a
+// payload whose sender is mistaken. That a tool is quiet needs the agent's own word.
+func (a *Agent) kindOf(tool string) Kind {
+	among := func(lists ...[]string) bool {
+		return slices.ContainsFunc(slices.Concat(lists...), func(name string) bool { return strings.EqualFold(name, tool) })
+	}
+	if among(a.quietTools) {
+		return Quiet
+	}
+	if a.RunsClaudes && among(claude().quietTools) {
+		return Quiet
+	}
+	for _, agent := range All() {
+		switch {
+		case among(agent.ShellTools, agent.rareShells):
+			return Shell
+		case among(agent.EditTools, agent.rareEditors):
+			return Editor
+		}
+	}
+	return Other
+}
+
+// kindOfInput recognises a shell or an editor under another name, as MCP servers
+// offer them. What the hook was wired for counts for a name that says nothing.
+func kindOfInput(tool string, input object, event Event) Kind {
+	named := func(words ...string) bool {
+		holds := func(word string) bool { return strings.Contains(strings.ToLower(tool), word) }
+		return tool == "" || slices.ContainsFunc(words, holds)
+	}
+	hasPath := input.text(pathKeys()...) != ""
+	likeEditor := event == PreEdit || named("write", "edit", "replace", "delete", "create_file")
+	likeShell := event == PreBash || named("monitor", "shell", "bash", "terminal", "exec", "command", "process")
+	switch {
+	case hasPath && input.text("command") == "view":
+		return Quiet
+	case hasPath && likeEditor:
+		return Editor
+	case input.text("command", "cmd") != "" && likeShell:
+		return Shell
+	}
+	return Other
+}
+
+func pathKeys() []string {
+	return []string{"file_path", "filePath", "path", "notebook_path", "target_file", "target_notebook"}
+}
+
+func (c *Call) readCommand(input object) error {
+	for _, item := range input.list("command") {
+		word, _ := item.(string)
+		c.Argv = append(c.Argv, word)
+	}
+	c.Command = cmp.Or(input.text("command", "cmd"), strings.Join(c.Argv, " "))
+	if c.Command == "" && input["command"] != "" {
+		return errors.New("the payload holds no command")
+	}
+	c.Edits = parsePatch(patchIn(c.Command))
+	return nil
+}
+
+func (p Payload) edits(input object) []policy.Edit {
+	path := input.text(pathKeys()...)
+	if path == "" {
+		return parsePatch(input.text("command", "input", "patch", "patchText"))
+	}
+	edit := policy.Edit{Path: path}
+	for _, fields := range input.children("edits") {
+		edit.Replacements = append(edit.Replacements, replacement(fields))
+	}
+	switch {
+	case len(edit.Replacements) > 0:
+	case input.has("old_string", "new_string", "old_str", "new_str", "oldString", "newString", "new_source"):
+		edit.Replacements = []policy.Replacement{replacement(input)}
+	default: // a write, or without content a deletion
+		before := p.fields.child("tool_response").text("originalFile")
+		edit.Whole = true
+		edit.Replacements = []policy.Replacement{{Old: before, New: input.text("content", "contents", "file_text")}}
+	}
+	return []policy.Edit{edit}
+}
+
+func replacement(o object) policy.Replacement {
+	return policy.Replacement{
+		Old: o.text("old_string", "old_str", "oldString", "oldText"),
+		New: o.text("new_string", "new_str", "newString", "newText", "new_source"),
+		All: o.isTrue("replace_all", "replaceAll", "allow_multiple"),
+	}
+}

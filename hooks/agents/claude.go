@@ -1,0 +1,156 @@
+package agents
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+func claude() *Agent {
+	const (
+		shells = "Bash|Monitor|PowerShell"
+		edits  = "Write|Edit|MultiEdit|NotebookEdit"
+		others = "mcp__.*|EnterWorktree|ExitWorktree"
+		steps  = "^(" + shells + "|" + edits + "|" + others + ")$"
+		quiet  = "Read|Glob|Grep|LS|LSP|NotebookRead|WebFetch|WebSearch|ToolSearch|Skill|AskUserQuestion|" +
+			"EnterPlanMode|ExitPlanMode|TodoRead|TodoWrite|TaskCreate|TaskUpdate|TaskList|TaskGet|" +
+			"Agent|Task|SendMessage|TaskOutput|BashOutput|ListMcpResourcesTool|ReadMcpResourceTool"
+	)
+	return &Agent{
+		Key: "claude", Name: "Claude Code",
+		Markers:   []string{".claude", ".mcp.json"},
+		HooksFile: ".claude/settings.json",
+		MCPFiles:  []string{".mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
+		Trust: "Start Claude Code here, trust the folder and approve the viberevert MCP server; /hooks lists the gates.",
+
+		UserFolder: ".claude", UserFolderEnv: "CLAUDE_CONFIG_DIR",
+		Settings: []Location{
+			{User, "settings.json"}, {Project, ".claude/settings.json"}, {Project, ".claude/settings.local.json"},
+			{System, "/etc/claude-code/managed-settings.json"},
+			{System, "/Library/Application Support/ClaudeCode/managed-settings.json"},
+		},
+		HookFolders:   []string{".claude/hooks"},
+		ProjectDirEnv: []string{"CLAUDE_PROJECT_DIR"},
+		Instructions:  []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
+
+		Grouped: true, Typed: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Second,
+		FailClosed:  Setting{"onFailure", `"block"`},
+		GetsHereDoc: true, // from Cursor, which runs these hooks too
+
+		Events: strings.Fields(`PreToolUse PostToolUse PostToolUseFailure PostToolBatch PreSkillShellCommand
+			PermissionRequest PermissionDenied UserPromptSubmit UserPromptExpansion Setup SessionStart SessionEnd
+			Stop StopFailure Interrupt SubagentStart SubagentStop TeammateIdle TaskCreated TaskCompleted
+			PreCompact PostCompact PreModelSwitch PostModelSwitch Elicitation ElicitationResult Notification
+			MessageDisplay ConfigChange InstructionsLoaded WorktreeCreate WorktreeRemove CwdChanged FileChanged
+			DirectoryAdded`),
+		BeforeTool: []string{"PreToolUse"}, AfterTool: []string{"PostToolUse"},
+		Wiring: []Wire{
+			{"PreToolUse", shells, PreBash},
+			{"PreToolUse", edits, PreEdit},
+			{"PreToolUse", others, PreTool},
+			{"PreToolUse", quiet, PreRead},
+			{"PreSkillShellCommand", "", PreBash},
+			{"PermissionRequest", steps, Approval},
+			{"PermissionDenied", steps, ToolRefused},
+			{"PostToolUse", steps, PostTool},
+			{"PostToolUseFailure", steps, ToolFailed},
+			{"SessionStart", "", SessionStart},
+			{"UserPromptSubmit", "", TurnStart},
+			{"Interrupt", "", Interrupt},
+			{"StopFailure", "", Interrupt},
+			{"SubagentStop", "", SubagentStop},
+			{"Stop", "", Stop},
+			{"SessionEnd", "", SessionEnd},
+		},
+		Matching:   NamesOrRegexp,
+		ShellTools: []string{"Bash", "Monitor"}, rareShells: []string{"PowerShell"},
+		EditTools: []string{"Write", "Edit", "NotebookEdit"}, rareEditors: []string{"MultiEdit"},
+		quietTools: strings.Split(quiet, "|"), ownToolPrefix: "mcp__" + ServerName + "__",
+
+		OffSwitches:    []Setting{{"disableAllHooks", "true"}},
+		PolicySwitches: []Setting{{"allowManagedHooksOnly", "true"}, {"strictPluginOnlyCustomization", "true"}},
+		OffEnv:         []string{"CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"},
+		AllowList:      "permissions.allow",
+		Unguarded:      []Setting{{"permissions.defaultMode", `"bypassPermissions"`}},
+
+		Placeholders: strings.Fields(`.bashrc .bash_profile .profile .zshrc .zprofile .gitconfig .gitmodules
+			.ripgreprc .mcp.json .idea .vscode .claude .claude/agents .claude/commands .claude/hooks .claude/skills
+			.claude/workflows .claude/routines .claude/output-styles .claude/launch.json .claude/loop.md
+			.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json`),
+
+		readPayload: readClaudePayload, readCall: readClaudeCall, answer: answerClaude,
+	}
+}
+
+func readClaudePayload(p *Payload) {
+	p.CanAsk = p.fields.text("permission_mode") != "dontAsk"
+	if p.Event == TurnStart && p.fields.has("prompt_id") {
+		p.identify() // a notification repeats the id of the prompt before it
+	}
+	if p.Automatic = startsWithElement(p.Prompt, "task-notification"); p.Automatic {
+		p.EndedCalls = endedClaudeTasks(p.Prompt)
+	}
+	if p.fields.has("background_tasks") {
+		p.RunningCommands = new(0)
+	}
+	for _, task := range p.fields.children("background_tasks") {
+		if task.text("type") == "shell" || task.has("command") {
+			*p.RunningCommands++
+		}
+	}
+}
+
+// endedClaudeTasks leaves out a monitor's lines of output, which have no status.
+func endedClaudeTasks(prompt string) (calls []string) {
+	for {
+		notification, rest, found := cutElement(prompt, "task-notification")
+		if !found {
+			return calls
+		}
+		call, _, hasCall := cutElement(notification, "tool-use-id")
+		status, _, hasStatus := cutElement(notification, "status")
+		if hasCall && hasStatus && status != "running" {
+			calls = append(calls, call)
+		}
+		prompt = rest
+	}
+}
+
+func readClaudeCall(p Payload, call *Call) {
+	call.RanMillis = p.fields.number("duration_ms")
+	if call.Kind == Shell {
+		// The user's Ctrl-B and a time-out also move a command to the background.
+		moved := p.fields.child("tool_response").text("backgroundTaskId") != ""
+		call.Background = moved || call.Tool == "Monitor" || call.input.isTrue("run_in_background")
+	}
+}
+
+func answerClaude(p Payload, act Act, text string) Answer {
+	specific := func(fields object) Answer {
+		fields["hookEventName"] = cmp.Or(p.EventName, claudeEventName(p.Event))
+		return document(object{"hookSpecificOutput": fields})
+	}
+	switch act {
+	case Deny, Object:
+		return Answer{}.refusing(text)
+	case Ask:
+		return specific(object{"permissionDecision": "ask", "permissionDecisionReason": text})
+	case Inform:
+		return specific(object{"additionalContext": text})
+	case Resume:
+		return document(object{"decision": "block", "reason": text})
+	case Notify:
+		return document(object{"systemMessage": text})
+	}
+	return Answer{}
+}
+
+// claudeEventName is for a payload that names no event, as when a rule is tried by hand.
+func claudeEventName(event Event) string {
+	for _, wire := range claude().Wiring {
+		if wire.Gate == event {
+			return wire.Event
+		}
+	}
+	return "PostToolUse"
+}

@@ -1,0 +1,145 @@
+package agents
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"viberevert/hooks/notice"
+)
+
+func copilot() *Agent {
+	return &Agent{
+		Key: "copilot", Name: "Copilot CLI",
+		Markers:   []string{".github/hooks", ".github/copilot", ".github/copilot-instructions.md", ".github/mcp.json"},
+		HooksFile: ".github/hooks/viberevert.json",
+		MCPFiles:  []string{".github/mcp.json"}, MCPKey: "mcpServers",
+		MCPEntry: `{"type":"stdio","command":"viberevert","args":["mcp","serve"],"tools":["*"]}`,
+		Trust: "Trust this folder in Copilot CLI. Its cloud agent reads the same hooks, " +
+			"and is blocked until its set-up steps install viberevert.",
+
+		UserFolder: ".copilot", UserFolderEnv: "COPILOT_HOME",
+		Settings: []Location{
+			{User, "hooks/*.json"}, {User, "settings.json"}, {Project, ".github/hooks/*.json"},
+			{Project, ".github/copilot/settings.json"}, {Project, ".github/copilot/settings.local.json"},
+		},
+		Instructions:   []string{".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"},
+		AllowsComments: true, RunsClaudes: true,
+
+		Versioned: true, Typed: true, CommandKey: "bash", TimeoutKey: "timeoutSec", TimeoutUnit: time.Second,
+		FailureBlocks: true, AnyStatusBlocks: true, HidesStderr: true,
+
+		Events: strings.Fields(`preToolUse postToolUse postToolUseFailure permissionRequest userPromptSubmitted
+			userPromptTransformed sessionStart sessionEnd agentStop subagentStart subagentStop preCompact
+			errorOccurred notification
+			PreToolUse PostToolUse PostToolUseFailure PermissionRequest UserPromptSubmit
+			SessionStart SessionEnd Stop SubagentStart SubagentStop PreCompact ErrorOccurred Notification`),
+		BeforeTool: []string{"preToolUse", "PreToolUse"}, AfterTool: []string{"postToolUse", "PostToolUse"},
+		Wiring: []Wire{
+			{"preToolUse", "", PreTool},
+			{"notification", "permission_prompt", Approval},
+			{"postToolUse", "", PostTool},
+			{"postToolUseFailure", "", ToolFailed},
+			{"sessionStart", "", SessionStart},
+			{"userPromptSubmitted", "", TurnStart},
+			{"errorOccurred", "", Interrupt},
+			{"agentStop", "", Stop}, // also a subagent's
+			{"sessionEnd", "", SessionEnd},
+		},
+		Matching:   RegexpWhole,
+		ShellTools: []string{"bash"}, rareShells: []string{"run_in_terminal"},
+		EditTools: []string{"create", "edit", "apply_patch"},
+		ToolAliases: map[string][]string{
+			"bash": {"Bash"}, "create": {"Write"}, "edit": {"Edit"}, "apply_patch": {"Edit"},
+		},
+		quietTools: strings.Fields(`view glob grep rg web_fetch web_search skill sql session_store_sql ask_user
+			report_intent update_todo task_complete exit_plan_mode fetch_copilot_cli_documentation
+			task read_agent write_agent list_agents read_bash list_bash read_powershell list_powershell`),
+		ownToolPrefix: ServerName + "-",
+
+		OffSwitches: []Setting{{"disableAllHooks", "true"}},
+
+		NestsSessions: true,
+
+		readPayload: readCopilotPayload, readCall: readCopilotCall, answer: answerCopilot, shareOf: copilotShare,
+	}
+}
+
+func isCopilot(fields object) bool {
+	if fields.has("toolName", "toolArgs", "sessionId") {
+		return true
+	}
+	return fields.has("timestamp") && !fields.has("turn_id")
+}
+
+// readCopilotPayload reads both spellings: its own, and the one for the hooks of Claude Code's settings.
+func readCopilotPayload(p *Payload) {
+	p.identifyByTime()
+	p.CanAsk = true
+	p.Session = cmp.Or(p.fields.text("sessionId"), p.Session)
+	p.Continued = p.Continued || p.fields.isTrue("stopHookActive")
+	if parent := p.fields.text("parentAgentId", "parent_agent_id"); parent != "" {
+		p.Session, p.Subagent = parent, p.Session
+	}
+	p.Automatic = startsWithElement(p.Prompt, "system_notification")
+	switch p.Event {
+	case Approval: // its PermissionRequest also comes for calls that need no consent
+		p.Irrelevant = p.fields.text("notification_type") != "permission_prompt"
+	case Interrupt:
+		p.Irrelevant = p.fields.isTrue("recoverable")
+	case SubagentStop: // it follows the subagent's own stop
+		p.Irrelevant = true
+	}
+}
+
+func readCopilotCall(p Payload, call *Call) {
+	result := p.fields.child("toolResult", "tool_result")
+	switch result.text("resultType", "result_type") {
+	case "failure", "timeout":
+		call.Outcome = notice.Failed
+	case "denied", "rejected":
+		call.Outcome = notice.NotRun
+	}
+	if call.Kind == Shell {
+		lines := strings.Split(strings.TrimSpace(result.text("textResultForLlm", "text_result_for_llm")), "\n")
+		last := lines[len(lines)-1]
+		outwaited := strings.HasPrefix(last, "<command ") && strings.Contains(last, "still running")
+		sentOff := slices.Contains([]string{"async", "background"}, call.input.text("mode"))
+		call.Background = outwaited || sentOff || call.input.isTrue("detach")
+	}
+}
+
+// copilotShare leaves an event to Copilot's own hooks, which run before those of Claude Code's settings.
+func copilotShare(p Payload, root string) Share {
+	if p.fields.has("sessionId") || p.EventName == "" {
+		return Share{}
+	}
+	tool := p.fields.text("tool_name")
+	for own, aliases := range p.Agent.ToolAliases {
+		if slices.Contains(aliases, tool) {
+			tool = own
+		}
+	}
+	doubled := p.Agent.wiresLikeClaude(root, p.Event, tool)
+	return Share{RecordedElsewhere: doubled, AskedElsewhere: doubled}
+}
+
+func answerCopilot(_ Payload, act Act, text string) Answer {
+	permission := func(verdict string) Answer {
+		return document(object{"permissionDecision": verdict, "permissionDecisionReason": text})
+	}
+	switch act {
+	case Deny:
+		return permission("deny").refusing(text)
+	case Ask:
+		return permission("ask")
+	case Inform, Object: // with status 2 it would drop the context
+		return document(object{"additionalContext": text})
+	case Resume:
+		return document(object{"decision": "block", "reason": text})
+	case Notify:
+		return Answer{}.logging(text)
+	}
+	return Answer{}
+}

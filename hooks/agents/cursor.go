@@ -1,0 +1,149 @@
+package agents
+
+import (
+	"cmp"
+	"strings"
+	"time"
+	"unicode"
+
+	"viberevert/hooks/notice"
+)
+
+const cursorBeforeShell = "beforeShellExecution"
+
+func cursor() *Agent {
+	return &Agent{
+		Key: "cursor", Name: "Cursor",
+		Markers:   []string{".cursor"},
+		HooksFile: ".cursor/hooks.json",
+		MCPFiles:  []string{".cursor/mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
+		Trust: "Trust this workspace in Cursor, and enable the viberevert server in its MCP settings.",
+
+		UserFolder: ".cursor", UserHooksAtHome: true,
+		Settings: []Location{
+			{User, "hooks.json"}, {User, "cli-config.json"}, {Project, ".cursor/hooks.json"}, {Project, ".cursor/cli.json"},
+			{System, "/etc/cursor/hooks.json"},
+		},
+		HookFolders:    []string{".cursor/hooks"},
+		ProjectDirEnv:  []string{"CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"},
+		Instructions:   []string{"AGENTS.md", "CLAUDE.md", ".cursorrules", ".cursor/rules"},
+		AllowsComments: true, RunsClaudes: true,
+
+		Versioned: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Second,
+		FailClosed: Setting{"failClosed", "true"}, GetsHereDoc: true, HidesStderr: true,
+
+		Events: strings.Fields(`preToolUse postToolUse postToolUseFailure beforeShellExecution afterShellExecution
+			beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit beforeTabFileRead afterTabFileEdit
+			beforeSubmitPrompt afterAgentResponse afterAgentThought subagentStart subagentStop
+			sessionStart sessionEnd stop preCompact workspaceOpen`),
+		BeforeTool: []string{"preToolUse"}, BeforeShell: []string{cursorBeforeShell},
+		AfterTool: []string{"postToolUse", "afterFileEdit"},
+		Wiring: []Wire{
+			{"preToolUse", "", PreTool},
+			{cursorBeforeShell, "", PreBash}, // only here can it ask
+			{"postToolUse", "", PostTool},
+			{"postToolUseFailure", "", ToolFailed},
+			{"sessionStart", "", SessionStart},
+			{"beforeSubmitPrompt", "", TurnStart},
+			{"subagentStop", "", SubagentStop},
+			{"stop", "", Stop},
+			{"sessionEnd", "", SessionEnd},
+		},
+		ShellTools: []string{"Shell"}, rareShells: []string{"run_terminal_cmd"},
+		EditTools: []string{"Write", "Delete"}, rareEditors: []string{"StrReplace", "EditNotebook", "ApplyPatch"},
+		quietTools: strings.Fields(`List Fetch ListMcpResources ReadLints SemanticSearch AskQuestion Await
+			SwitchMode CreatePlan`),
+		ownToolPrefix: "mcp__" + ServerName + "__",
+
+		AllowList: "permissions.allow", AllowsByPrefix: true,
+
+		readPayload: readCursorPayload, readCall: readCursorCall, answer: answerCursor, shareOf: cursorShare,
+	}
+}
+
+func isCursor(fields object) bool {
+	event := fields.text("hook_event_name")
+	return fields.has("cursor_version", "conversation_id", "workspace_roots") ||
+		strings.HasPrefix(event, "before") || strings.HasPrefix(event, "after")
+}
+
+func readCursorPayload(p *Payload) {
+	p.Session = cmp.Or(p.fields.text("conversation_id"), p.Session)
+	p.Subagent = p.fields.text("subagent_id")
+	if parent := p.fields.text("parent_conversation_id"); parent != "" && parent != p.Session {
+		p.Session, p.Subagent = parent, cmp.Or(p.Subagent, p.Session)
+	}
+	if roots := p.fields.list("workspace_roots"); len(roots) > 0 {
+		p.Workspace, _ = roots[0].(string)
+	}
+	p.CanAsk = p.EventName == cursorBeforeShell || p.EventName == "beforeMCPExecution"
+	if loops := p.fields.number("loop_count"); loops != nil && *loops > 0 {
+		p.Continued = true
+	}
+	if status := p.fields.text("status"); p.Event == Stop {
+		p.Interrupted = status == "aborted" || status == "error"
+	}
+	onceInTurn := p.Event == TurnStart || p.Event == Stop
+	if onceInTurn && p.fields.has("generation_id") {
+		p.identify()
+	}
+}
+
+func readCursorCall(p Payload, call *Call) {
+	call.RanMillis = p.fields.number("duration")
+	call.Background = call.Kind == Shell && call.input.isTrue("is_background")
+	if p.fields.text("failure_type") == "permission_denied" {
+		call.Outcome = notice.NotRun
+	}
+	switch {
+	case p.EventName == "beforeReadFile": // its path and content look like a write
+		*call = Call{Kind: Quiet}
+	case call.Tool == "MCP:start_session": // it names no server
+		call.Kind, call.StartsSession = Quiet, true
+	case call.Kind == Shell:
+		call.Dir = cmp.Or(call.Dir, call.input.text("cwd"))
+	}
+}
+
+// cursorShare splits a shell call between two events, of which one has the call's
+// id and the other can ask. It also knows the hooks of Claude Code's settings.
+func cursorShare(p Payload, root string) Share {
+	own, tool := p.Agent, p.fields.text("tool_name")
+	if p.EventName == cursorBeforeShell {
+		return Share{RecordedElsewhere: own.wires(root, "preToolUse", "Shell")}
+	}
+	var share Share
+	// Our own file has only pre-tool at preToolUse, and no event with a capital.
+	fromClaudes := p.Event == PreBash || p.Event == PreEdit || p.Event == PreRead ||
+		strings.IndexFunc(p.EventName, unicode.IsUpper) == 0
+	if fromClaudes {
+		share.RecordedElsewhere = own.wiresLikeClaude(root, p.Event, tool)
+	}
+	if p.Event.Guards() && tool == "Shell" {
+		share.AskedElsewhere = own.wires(root, cursorBeforeShell, "")
+	}
+	return share
+}
+
+func answerCursor(p Payload, act Act, text string) Answer {
+	permission := func(verdict string) Answer {
+		return document(object{"permission": verdict, "user_message": text, "agent_message": text})
+	}
+	noOpinion := document(object{}) // with failClosed it takes silence for a failure
+	switch act {
+	case Deny:
+		return permission("deny").refusing(text)
+	case Ask:
+		return permission("ask")
+	case Inform, Object: // after a call it drops an answer with status 2
+		if p.Event == TurnStart {
+			return document(object{"user_message": text})
+		}
+		return document(object{"additional_context": text})
+	case Resume:
+		return document(object{"followup_message": text})
+	case Notify:
+		return noOpinion.logging(text)
+	}
+	return noOpinion
+}

@@ -1,0 +1,197 @@
+package agents
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"viberevert/hooks/notice"
+	"viberevert/rules/policy"
+)
+
+func gemini() *Agent {
+	const quiet = "read_file|read_many_files|list_directory|glob|grep_search|search_file_content|web_fetch|" +
+		"google_web_search|write_todos|ask_user|activate_skill|enter_plan_mode|exit_plan_mode|invoke_agent|" +
+		"read_background_output|list_background_processes"
+	return &Agent{
+		Key: "gemini", Name: "Gemini CLI",
+		Markers:   []string{".gemini"},
+		HooksFile: ".gemini/settings.json",
+		MCPFiles:  []string{".gemini/settings.json"}, MCPKey: "mcpServers",
+		MCPEntry: `{"command":"viberevert","args":["mcp","serve"]}`,
+		Trust:    "Trust this folder in Gemini CLI: it runs no project hook in an untrusted one.",
+
+		UserFolder: ".gemini",
+		Settings: []Location{
+			{User, "settings.json"}, {Project, ".gemini/settings.json"}, {System, "/etc/gemini-cli/settings.json"},
+		},
+		HookFolders:    []string{".gemini/hooks"},
+		ProjectDirEnv:  []string{"GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"},
+		Instructions:   []string{"GEMINI.md", "AGENTS.md"},
+		AllowsComments: true,
+
+		Grouped: true, Typed: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Millisecond,
+		FailureBlocks: true, HidesStderr: true,
+
+		Events: strings.Fields(`BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel BeforeToolSelection
+			SessionStart SessionEnd PreCompress Notification`),
+		BeforeTool: []string{"BeforeTool"}, AfterTool: []string{"AfterTool"},
+		Wiring: []Wire{
+			{"BeforeTool", "^run_shell_command$", PreBash},
+			{"BeforeTool", "^(write_file|replace)$", PreEdit},
+			{"BeforeTool", "^mcp_", PreTool},
+			{"BeforeTool", "^(" + quiet + ")$", PreRead},
+			{"Notification", "", Approval},
+			{"AfterTool", "^(run_shell_command|write_file|replace|mcp_.*)$", PostTool},
+			{"SessionStart", "", SessionStart},
+			{"BeforeAgent", "", TurnStart},
+			{"AfterAgent", "", Stop},
+			{"SessionEnd", "", SessionEnd},
+		},
+		ShellTools: []string{"run_shell_command"}, EditTools: []string{"write_file", "replace"},
+		quietTools: strings.Split(quiet, "|"), ownToolPrefix: "mcp_" + ServerName + "_",
+
+		OffSwitches:  []Setting{{"hooksConfig.enabled", "false"}},
+		DisabledList: "hooksConfig.disabled",
+		AllowList:    "tools.allowed", AllowsByPrefix: true,
+
+		WarnsAfterCall: true,
+
+		readPayload: readGeminiPayload, readCall: readGeminiCall, answer: answerGemini,
+	}
+}
+
+func isGemini(fields object) bool {
+	event := fields.text("hook_event_name")
+	switch {
+	case strings.HasPrefix(event, "Before"), strings.HasPrefix(event, "After"):
+		return true
+	case strings.HasPrefix(event, "Session"), event == "Notification":
+		return fields.has("timestamp") && fields.has("transcript_path")
+	}
+	return slices.Contains([]string{"run_shell_command", "write_file", "replace"}, fields.text("tool_name"))
+}
+
+func readGeminiPayload(p *Payload) {
+	p.identifyByTime()
+	// Without a user, Gemini waits for ever for the answer to a question.
+	p.CanAsk = os.Getenv("CI") != "true" && os.Getenv("GITHUB_ACTIONS") != "true"
+	for startsWithElement(p.Prompt, "hook_context") {
+		_, rest, closed := cutElement(p.Prompt, "hook_context")
+		if !closed {
+			break
+		}
+		// Only a run without its interface puts the briefing into the prompt.
+		p.Prompt, p.Unattended = strings.TrimSpace(rest), true
+	}
+	p.Irrelevant = p.Event == Approval && p.fields.text("notification_type") != "ToolPermission"
+	p.Interrupted = strings.HasPrefix(geminiOutput(*p), "Command was cancelled by user")
+}
+
+// geminiOutput is what the model reads of a call that is over.
+func geminiOutput(p Payload) string {
+	text := p.fields.child("tool_response").text("llmContent")
+	return strings.TrimSpace(strings.TrimPrefix(text, "<untrusted_context>"))
+}
+
+func readGeminiCall(p Payload, call *Call) {
+	if p.Event == Approval {
+		readGeminiApproval(p.fields.child("details"), call)
+		return
+	}
+	if p.Interrupted || p.fields.child("tool_response")["error"] != nil {
+		call.Outcome = notice.Failed
+	}
+	switch {
+	case call.Kind == Shell:
+		moved := strings.HasPrefix(geminiOutput(p), "Command moved to background")
+		call.Background = moved || call.input.isTrue("is_background")
+	case call.OnlyEdits && len(call.Edits) == 1:
+		correctGeminiPath(p.Dir, call)
+	}
+}
+
+// readGeminiApproval reads the question that the user is shown, which is all that is sent of the call.
+func readGeminiApproval(details object, call *Call) {
+	switch details.text("type") {
+	case "exec":
+		call.Kind, call.Command = Shell, details.text("command")
+	case "edit":
+		call.Kind, call.OnlyEdits, call.Edits = Editor, true, []policy.Edit{{Path: details.text("filePath")}}
+	case "mcp":
+		if details.text("serverName") == ServerName {
+			call.Kind = Quiet
+		}
+	case "info", "ask_user", "exit_plan_mode":
+		call.Kind = Quiet
+	}
+}
+
+// correctGeminiPath does to an edit's path what Gemini will do after the hook.
+func correctGeminiPath(dir string, call *Call) {
+	exists := func(path string) bool {
+		_, err := os.Stat(policy.Absolute(cmp.Or(dir, "."), path))
+		return err == nil
+	}
+	edit := &call.Edits[0]
+	edit.Path = strings.ReplaceAll(edit.Path, "\x00", "")
+	if mentioned, isMention := strings.CutPrefix(edit.Path, "@"); isMention && !exists(edit.Path) {
+		first, _, _ := strings.Cut(mentioned, "/")
+		if first == "" || !exists("@"+first) {
+			edit.Path = cmp.Or(strings.TrimLeft(mentioned, `/\`), edit.Path)
+		}
+	}
+	creates := edit.Whole || edit.Replacements[0].Old == ""
+	if creates || filepath.IsAbs(edit.Path) || exists(edit.Path) {
+		return
+	}
+	matches := filesEndingIn(dir, edit.Path)
+	if len(matches) == 0 { // the edit fails, or finds its file in another folder of the workspace
+		call.OnlyEdits = false
+		return
+	}
+	// Gemini looks into fewer folders, so any of the matches may be its only one.
+	replacements := edit.Replacements
+	call.Edits = nil
+	for _, path := range matches {
+		call.Edits = append(call.Edits, policy.Edit{Path: path, Replacements: replacements})
+	}
+}
+
+// filesEndingIn searches as Gemini does, past what git ignores.
+func filesEndingIn(dir, ending string) (matches []string) {
+	list := exec.Command("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	list.Dir = dir
+	paths, _ := list.Output() // it fails outside a repository
+	ending = strings.ReplaceAll(ending, `\`, "/")
+	for path := range strings.SplitSeq(string(paths), "\x00") {
+		sameName := filepath.Base(path) == filepath.Base(ending)
+		if sameName && strings.HasSuffix(filepath.Join(dir, path), ending) {
+			matches = append(matches, path)
+		}
+	}
+	return slices.Compact(matches)
+}
+
+// answerGemini always ends with status 0, since any other shows as a hook that has
+// failed. The model reads the reason, and the user the system message.
+func answerGemini(p Payload, act Act, text string) Answer {
+	switch act {
+	case Deny, Resume:
+		return document(object{"decision": "deny", "reason": text, "systemMessage": text})
+	case Ask:
+		return document(object{"decision": "ask", "reason": text, "systemMessage": text})
+	case Inform, Object: // a denial after an edit would hide the tool's result
+		if p.Event.Guards() {
+			return answerGemini(p, Notify, text)
+		}
+		return answerClaude(p, Inform, text)
+	case Notify:
+		return document(object{"systemMessage": text})
+	}
+	return Answer{}
+}

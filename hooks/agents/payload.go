@@ -1,0 +1,107 @@
+package agents
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+)
+
+// Payload is one call of a hook. What the agent did not say is empty.
+type Payload struct {
+	Agent     *Agent
+	Event     Event
+	EventName string // the agent's own name for it
+	// EventID is the same in two payloads only if they are one event that arrived twice.
+	EventID string
+	// Session names the conversation. For a subagent it is that of whoever started it.
+	Session   string
+	Subagent  string
+	Dir       string
+	Workspace string
+
+	Prompt string // without the context that hooks have added
+	// Automatic says that the agent, not the user, has sent the prompt.
+	Automatic bool
+	// EndedCalls are the background calls whose end such a prompt reports.
+	EndedCalls []string
+	// Unattended, at a prompt, says that nobody will answer a question in this conversation.
+	Unattended bool
+	// CanAsk says that the agent would put a question to the user, or refuse the call itself.
+	CanAsk bool
+
+	// Interrupted says that the turn is cut short, and that no other event will say so.
+	Interrupted bool
+	// Continued says that the agent must not be sent back to work: it has been once, or it cannot be.
+	Continued       bool
+	RunningCommands *int
+	// Irrelevant marks an event that is not what its hook was wired for.
+	Irrelevant bool
+
+	fields object
+}
+
+// Unread stands in for a payload that is not there yet, and can be answered.
+func Unread(event Event) Payload { return Payload{Agent: claude(), Event: event} }
+
+// Parse reads the payload of an event. After an error the result can still be answered.
+func Parse(event Event, data []byte) (Payload, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return Unread(event), errors.New("standard input is empty, and should hold the hook's JSON; " +
+			"if an agent ran this, have the user renew its hooks with `git viberevert install --all`")
+	}
+	var fields object
+	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &fields) != nil || fields == nil {
+		// The decoder's own message quotes the input.
+		return Unread(event), errors.New("standard input is not a JSON object; an agent's hook sends one")
+	}
+	// Most agents have taken these names from Claude Code.
+	p := Payload{
+		Agent:     recognise(fields),
+		Event:     event,
+		EventName: fields.text("hook_event_name"),
+		EventID:   fields.text("tool_use_id"),
+		Session:   fields.text("session_id"),
+		Subagent:  fields.text("agent_id"),
+		Dir:       fields.text("cwd"),
+		Prompt:    fields.text("prompt"),
+		Continued: fields.isTrue("stop_hook_active"),
+		fields:    fields,
+	}
+	p.Agent.readPayload(&p)
+	p.Dir = cmp.Or(p.Dir, p.Workspace)
+	return p, nil
+}
+
+// identify makes an event id from all of the payload, for an event that has
+// something in it to tell it from the next one.
+func (p *Payload) identify() {
+	content, _ := json.Marshal(p.fields) // it came from JSON
+	sum := sha256.Sum256(content)
+	p.EventID = hex.EncodeToString(sum[:12])
+}
+
+// identifyByTime does so if the time is fine enough. Two events can fall into one second.
+func (p *Payload) identifyByTime() {
+	at, err := time.Parse(time.RFC3339Nano, p.fields.text("timestamp"))
+	if millis := p.fields.number("timestamp"); millis != nil {
+		at, err = time.UnixMilli(*millis), nil
+	}
+	if err == nil && at.Unix() > 0 && at.Nanosecond() != 0 {
+		p.identify()
+	}
+}
+
+// cutElement returns the content of the first <tag> in text, and what follows its end.
+func cutElement(text, tag string) (content, rest string, found bool) {
+	_, inside, _ := strings.Cut(text, "<"+tag+">")
+	return strings.Cut(inside, "</"+tag+">")
+}
+
+func startsWithElement(text, tag string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "<"+tag+">")
+}

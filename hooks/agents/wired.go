@@ -1,0 +1,93 @@
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"viberevert/hooks/jsonc"
+)
+
+// Share says what another of our hooks does, where an agent runs two for one event.
+// Both still block.
+type Share struct {
+	RecordedElsewhere bool
+	AskedElsewhere    bool
+}
+
+// Share looks at the project's hooks, if the payload may be one of two.
+func (p Payload) Share(root string) Share {
+	if p.Agent.shareOf == nil {
+		return Share{}
+	}
+	return p.Agent.shareOf(p, root)
+}
+
+// SilentCallsRun reports whether a shell call whose end has not been heard must still be running.
+func (a *Agent) SilentCallsRun(root string) bool {
+	return a.silentCallsRun != nil && a.silentCallsRun(a, root)
+}
+
+// gatePosition finds the hook in the agent's HooksFile that calls the gate at one of
+// the agent's events, for the tool if one is given. It returns GROUP:HANDLER, or "".
+func (a *Agent) gatePosition(root, event, tool string) string {
+	settings := readSettings(filepath.Join(root, a.HooksFile))
+	for _, off := range a.OffSwitches {
+		if fmt.Sprint(settings[off.Key]) == off.Value {
+			return ""
+		}
+	}
+	if a.Versioned && !settings.has("version") {
+		return ""
+	}
+	for i, entry := range settings.child("hooks").children(event) {
+		if selected, _ := a.Selects(entry.text("matcher"), tool); !selected && tool != "" {
+			continue
+		}
+		handlers := []object{entry}
+		if a.Grouped {
+			handlers = entry.children("hooks")
+		}
+		for j, handler := range handlers {
+			if strings.Contains(handler.text(a.CommandKey), GateProgram+" ") {
+				return fmt.Sprintf("%d:%d", i, j)
+			}
+		}
+	}
+	return ""
+}
+
+func (a *Agent) wires(root, event, tool string) bool { return a.gatePosition(root, event, tool) != "" }
+
+// readSettings gives nothing for a file that the agent could not load either.
+func readSettings(path string) (settings object) {
+	doc, err := jsonc.Parse(readFile(path))
+	if err != nil || json.Unmarshal([]byte(doc.Get(nil)), &settings) != nil {
+		return nil
+	}
+	return settings
+}
+
+func readFile(path string) string {
+	data, _ := os.ReadFile(path) // a file that cannot be read wires nothing
+	return string(data)
+}
+
+// wiresLikeClaude reports whether the agent's own file has a hook for the event
+// that has just come through Claude Code's settings.
+func (a *Agent) wiresLikeClaude(root string, event Event, tool string) bool {
+	switch {
+	case event.Guards(), event == PreRead:
+		event = PreTool
+	case event == PostEdit:
+		event = PostTool
+	}
+	for _, wire := range a.Wiring {
+		if wire.Gate == event {
+			return a.wires(root, wire.Event, tool)
+		}
+	}
+	return false
+}

@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"slices"
+
+	"viberevert/hooks/agents"
+	"viberevert/hooks/notice"
+	"viberevert/rules/pack"
+	"viberevert/rules/policy"
+)
+
+const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it."
+
+// readCall returns the payload's call with absolute paths.
+func (h hook) readCall() (agents.Call, error) {
+	call, err := h.Call()
+	h.project.locate(&call)
+	return call, err
+}
+
+// noticeOf describes a call in the same way at each of its events.
+func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effects) notice.Notice {
+	n := notice.Notice{
+		Kind: kind, EventID: h.EventID, CallID: call.ID, Tool: call.Tool, Command: call.Command,
+		Outcome: call.Outcome, RanMillis: call.RanMillis,
+		Background: call.Outcome != notice.NotRun && effects.LeavesProcess,
+	}
+	if call.Background && call.Outcome == "" { // a call that fails has not gone to the background
+		n.Background = true
+	}
+	if call.OnlyEdits {
+		for _, edit := range call.Edits {
+			n.Paths = append(n.Paths, policy.Resolve(edit.Path))
+		}
+	}
+	return n
+}
+
+func (h hook) beforeCall() (agents.Answer, error) {
+	call, err := h.readCall()
+	if err != nil {
+		return agents.Answer{}, err
+	}
+	if call.Kind == agents.Quiet {
+		return h.beforeQuietCall(call), nil
+	}
+	decision, err := h.project.decide(pack.PreEdit, call)
+	asks := decision.Verdict == pack.Ask && !h.share.AskedElsewhere
+	switch {
+	case err != nil:
+		return agents.Answer{}, err
+	case decision.Verdict == pack.Block:
+		return h.refuse("blocked.", decision.Reason(), h.project.warning()), nil
+	case asks && !h.canAsk():
+		return h.refuse(cannotAsk, decision.Reason()), nil
+	}
+	var reply notice.Reply
+	if decision.ReadOnly {
+		reply.Warning = h.endFormatterTime()
+	} else {
+		n := h.noticeOf(notice.BeforeCall, call, decision.Effects)
+		n.Asked = decision.Verdict == pack.Ask
+		reply, err = h.record(n)
+	}
+	text := message(decision.Reason(), h.project.warning(), reply.Warning)
+	switch {
+	case asks:
+		return h.Answer(agents.Ask, text), err
+	case h.share.RecordedElsewhere: // that hook says the rest
+		return h.pass(), nil
+	}
+	return h.Answer(agents.Inform, text), err
+}
+
+func (h hook) canAsk() bool { return h.CanAsk && !isUnattended(h.Payload) }
+
+func (h hook) refuse(reasons ...string) agents.Answer {
+	return h.Answer(agents.Deny, message(append(reasons, h.endFormatterTime())...))
+}
+
+func (h hook) beforeQuietCall(call agents.Call) agents.Answer {
+	if call.StartsSession {
+		return h.Answer(agents.Notify, message(h.report(notice.Notice{Kind: notice.Activity, Tool: call.Tool})))
+	}
+	return h.Answer(agents.Notify, message(h.endFormatterTime()))
+}
+
+// endFormatterTime tells the recorder of a call that is no step, if it waits for one.
+func (h hook) endFormatterTime() (warning string) {
+	if !notice.AwaitsActivity(h.project.place.GitDir, notice.SessionKey(h.Agent.Key, h.Session)) {
+		return ""
+	}
+	return h.report(notice.Notice{Kind: notice.Activity})
+}
+
+func (h hook) awaitApproval() (agents.Answer, error) {
+	call, err := h.readCall()
+	if err != nil {
+		return agents.Answer{}, err
+	}
+	return h.Answer(agents.Notify, message(h.reportStep(notice.Approval, call))), nil
+}
+
+// reportStep records an event of a call, unless the call is no step.
+func (h hook) reportStep(kind notice.Kind, call agents.Call) (warning string) {
+	effects := h.project.effects(call)
+	if effects.ReadOnly {
+		return ""
+	}
+	return h.report(h.noticeOf(kind, call, effects))
+}
+
+func (h hook) afterCall() (agents.Answer, error) {
+	call, err := h.readCall()
+	if err != nil && call.Outcome != "" { // the agent could not read the input either
+		return h.pass(), nil
+	} else if err != nil {
+		return agents.Answer{}, err
+	}
+	warning := h.reportStep(notice.AfterCall, call)
+	if h.Interrupted {
+		interrupt := h.report(notice.Notice{Kind: notice.Interrupt, EventID: h.EventID})
+		return h.Answer(agents.Notify, message(warning, interrupt)), nil
+	}
+	decision, err := h.judgeResult(call)
+	switch {
+	case err != nil:
+		return h.Answer(agents.Object, message("the edit could not be checked: "+err.Error(), warning)), nil
+	case decision.Verdict.Rank() > pack.Warn.Rank():
+		const objection = "the edit was made, and breaks a rule. Mend it now."
+		return h.Answer(agents.Object, message(objection, decision.Reason(), warning)), nil
+	case len(decision.Hits) == 0 && h.project.warning() == "":
+		return h.Answer(agents.Notify, message(warning)), nil
+	}
+	return h.Answer(agents.Inform, message(decision.Reason(), h.project.warning(), warning)), nil
+}
+
+// judgeResult applies the rules for edits that have been made. It adds the warnings
+// from before the call, for a model that could not be told then.
+func (h hook) judgeResult(call agents.Call) (decision policy.Decision, err error) {
+	if len(call.Edits) > 0 && call.Outcome == "" {
+		edits := agents.Call{Kind: agents.Editor, Edits: call.Edits} // of a shell command, only its patch
+		if decision, err = h.project.decide(pack.PostEdit, edits); err != nil {
+			return decision, err
+		}
+	}
+	if h.Agent.WarnsAfterCall && call.Kind != agents.Quiet {
+		earlier, _ := h.project.decide(pack.PreEdit, call) // a failure has blocked the call, or is the call's own doing
+		decision.Add(slices.DeleteFunc(earlier.Hits, func(hit policy.Hit) bool { return hit.Verdict != pack.Warn })...)
+	}
+	return decision, nil
+}

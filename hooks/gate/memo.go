@@ -1,0 +1,71 @@
+package gate
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"time"
+
+	"viberevert/hooks/agents"
+	"viberevert/hooks/notice"
+)
+
+// A memo is a small file with what one event of a conversation says and a later one
+// needs. It belongs to no repository. The gate can do without one, so failures pass.
+
+const (
+	memoLifetime   = 30 * 24 * time.Hour
+	unattendedMemo = ".unattended"
+	subagentMemo   = ".conversation"
+)
+
+func memoDir() string {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		state = filepath.Join(cmp.Or(os.Getenv("HOME"), os.DevNull), ".local", "state")
+	}
+	return filepath.Join(state, "viberevert", "conversations")
+}
+
+func memoPath(agent *agents.Agent, session, kind string) string {
+	return filepath.Join(memoDir(), notice.SessionKey(agent.Key, session)+kind)
+}
+
+func readMemo(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+func writeMemo(path, text string) {
+	if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = os.WriteFile(path, []byte(text), 0o600)
+	}
+}
+
+func forgetOldMemos() {
+	memos, _ := os.ReadDir(memoDir())
+	for _, memo := range memos {
+		if info, err := memo.Info(); err == nil && time.Since(info.ModTime()) > memoLifetime {
+			_ = os.Remove(filepath.Join(memoDir(), memo.Name()))
+		}
+	}
+}
+
+func rememberUnattended(p agents.Payload) {
+	writeMemo(memoPath(p.Agent, p.Session, unattendedMemo), "yes")
+}
+
+func isUnattended(p agents.Payload) bool {
+	return readMemo(memoPath(p.Agent, p.Session, unattendedMemo)) != ""
+}
+
+func forgetUnattended(p agents.Payload) { _ = os.Remove(memoPath(p.Agent, p.Session, unattendedMemo)) }
+
+// conversationOf follows a subagent's parents up to the user's conversation.
+func conversationOf(p agents.Payload) string {
+	conversation := cmp.Or(readMemo(memoPath(p.Agent, p.Session, subagentMemo)), p.Session)
+	if own := memoPath(p.Agent, p.Subagent, subagentMemo); readMemo(own) != conversation {
+		writeMemo(own, conversation)
+	}
+	return conversation
+}
