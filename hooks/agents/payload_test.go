@@ -44,7 +44,7 @@ func TestReadsCalls(t *testing.T) {
 	}
 	replace, write := edit(false, policy.Replacement{Old: "x", New: "y"}), edit(true, policy.Replacement{New: "y"})
 	for text, want := range map[string]Call{
-		`{"tool_name":"Monitor","tool_input":{"command":"ls"}}`:                                                  {Kind: Shell, Command: "ls"},
+		`{"tool_name":"Monitor","tool_input":{"command":"ls"}}`:                                                  {Kind: Shell, Background: true, Command: "ls"},
 		`{"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"d"}}`:                         {Kind: Shell, Command: "ls", Dir: "d"},
 		`{"tool_name":"shell","tool_input":{"command":["ls","-l"]}}`:                                             {Kind: Shell, Command: "ls -l", Argv: []string{"ls", "-l"}},
 		`{"hook_event_name":"beforeShellExecution","command":"ls"}`:                                              {Kind: Shell, Command: "ls"},

@@ -21,6 +21,9 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 		s.report("", f)
 		return
 	}
+	if s.plugin != "" {
+		return
+	}
 	shell, edit := s.ungated(s.agent.ShellTools, agents.PreBash), s.ungated(s.agent.EditTools, agents.PreEdit)
 	if missed := slices.Concat(shell, edit); len(missed) > 0 {
 		f := Finding{ID: "tool-not-gated", Level: pack.Medium, Dimension: Coverage, Message: "No gate sees every call of " + strings.Join(missed, ", ") + "."}
@@ -34,6 +37,13 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 		s.report("", Finding{
 			ID: "event-not-wired", Level: pack.Medium, Dimension: Coverage,
 			Message: "Lifecycle events without a hook: " + strings.Join(unwired, ", ") + ".", Fix: s.installFix(),
+		})
+	} else if unheard := s.unheardEvents(); len(unheard) > 0 {
+		s.report("", Finding{
+			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage, Events: unheard,
+			Message: "The gate does not hear of every call's end or interrupt, " +
+				"so a rollback cannot always tell your changes from the agent's.",
+			Fix: "Upgrade the hooks with `git viberevert install --" + s.agent.Key + "`.",
 		})
 	}
 }
@@ -53,17 +63,43 @@ func (s *setup) ungated(tools []string, kind agents.Event) []string {
 	})
 }
 
+// unwiredEvents returns those of the most useful events at which nobody's hook runs.
 func (s *setup) unwiredEvents() []string {
 	var unwired []string
 	for _, wire := range s.agent.Wiring {
+		if !slices.Contains([]agents.Event{agents.PostTool, agents.SessionStart, agents.Stop}, wire.Gate) {
+			continue
+		}
 		wired := slices.ContainsFunc(s.hooks, func(h *hook) bool {
-			return strings.EqualFold(h.event, wire.Event) || h.trace.gate == wire.Gate || wire.Gate == agents.PostEdit && slices.Contains(s.agent.AfterTool, h.event)
+			afterTool := wire.Gate == agents.PostTool && slices.Contains(s.agent.AfterTool, h.event)
+			return afterTool || strings.EqualFold(h.event, wire.Event) || h.trace.gate == wire.Gate
 		})
-		if !wired && slices.Contains([]agents.Event{agents.PostEdit, agents.SessionStart, agents.Stop}, wire.Gate) {
+		if !wired {
 			unwired = append(unwired, wire.Event)
 		}
 	}
 	return unwired
+}
+
+// unheardEvents returns the events that an agent which calls our gate does not pass on to it.
+func (s *setup) unheardEvents() []string {
+	ours := slices.DeleteFunc(slices.Clone(s.hooks), func(h *hook) bool { return h.trace.gate == "" })
+	if len(ours) == 0 {
+		return nil
+	}
+	var unheard []string
+	for _, wire := range s.agent.Wiring {
+		heard := slices.ContainsFunc(ours, func(h *hook) bool {
+			if wire.Gate == agents.PostTool && !s.selects(h, s.agent.ShellTools[0]) {
+				return false
+			}
+			return strings.EqualFold(h.event, wire.Event)
+		})
+		if !heard && !slices.Contains(unheard, wire.Event) {
+			unheard = append(unheard, wire.Event)
+		}
+	}
+	return unheard
 }
 
 func (s *setup) checkEnforcement() {
@@ -87,7 +123,7 @@ func (s *setup) checkEnforcement() {
 func (e *exam) checkRecordedAgents(recorded []string) {
 	for _, agent := range agents.All() {
 		file := filepath.Join(e.repo.Root, agent.HooksFile)
-		if text, _ := readHead(file); slices.Contains(recorded, agent.Key) && !strings.Contains(text, agents.GateProgram+" pre-") {
+		if text, _ := readHead(file); slices.Contains(recorded, agent.Key) && !callsGuard(text) {
 			e.add(Finding{
 				ID: "gate-removed", Level: pack.Critical, Dimension: Resilience, Agent: agent.Name, File: file,
 				Message: "The project records our gate for this agent, but the file does not call it.", Fix: "Run `git viberevert install --" + agent.Key + "`.",

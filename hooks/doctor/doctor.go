@@ -104,6 +104,7 @@ func (e *exam) checkAgents() {
 	claudeIsGated := slices.ContainsFunc(setups, func(s *setup) bool { return s.agent.Key == "claude" && s.hasGate() })
 	for _, s := range setups {
 		s.checkHooks()
+		s.checkPlugin()
 		s.checkOffSwitches()
 		if e.facts.Hooks += len(s.hooks); s.agent.UsedIn(e.repo.Root) || s.hasGate() {
 			e.facts.Agents = append(e.facts.Agents, s.agent.Name)
@@ -117,10 +118,14 @@ func (e *exam) checkAgents() {
 		e.nothing = append(e.nothing, Coverage, Enforcement, Resilience)
 	}
 	if len(e.facts.Agents) == 0 {
+		var flags []string
+		for _, s := range setups {
+			flags = append(flags, "--"+s.agent.Key)
+		}
 		e.add(Finding{
 			ID: "no-gate", Level: pack.High, Dimension: Coverage,
 			Message: "No agent has a hook before its tool calls, so nothing is stopped or recorded.",
-			Fix:     "Run `git viberevert install` with --claude, --codex, --gemini, --cursor or --copilot.",
+			Fix:     "Run `git viberevert install` with one of " + strings.Join(flags, ", ") + ".",
 		})
 	}
 }

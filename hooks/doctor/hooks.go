@@ -57,8 +57,11 @@ func plainName(name string) string {
 }
 
 func (s *setup) checkHooks() {
+	checks := []func(*hook) *Finding{
+		s.checkLoaded, s.checkCommand, s.checkHereDoc, s.checkMatcher, s.checkTimeout, s.checkVerdict, s.checkFailClosed,
+	}
 	for _, h := range s.hooks {
-		for _, check := range []func(*hook) *Finding{s.checkLoaded, s.checkCommand, s.checkMatcher, s.checkTimeout, s.checkVerdict, s.checkFailClosed} {
+		for _, check := range checks {
 			if f := check(h); f != nil {
 				s.reportHook(h, *f)
 				break // the rest matters once this is mended
@@ -114,6 +117,20 @@ func (s *setup) checkCommand(h *hook) *Finding {
 		ID: "hook-dead", Level: s.stakes(h), Dimension: Resilience,
 		Message: "The hook's command cannot run: " + h.trace.problem + ".",
 		Fix:     "Install or mend what it calls, or remove the hook. Until then it checks nothing.",
+	}
+}
+
+// checkHereDoc finds a gate that would not get its payload. Claude Code's hooks get
+// a here-document only from an agent that imports them, so there it is no fault.
+func (s *setup) checkHereDoc(h *hook) *Finding {
+	fromAgentItself := s.agent.GetsHereDoc && s.agent.RunsClaudes
+	if !fromAgentItself || !h.trace.failsClosed || h.trace.braced {
+		return nil
+	}
+	return &Finding{
+		ID: "payload-lost", Level: pack.High, Dimension: Resilience,
+		Message: "The agent may append the payload as a here-document, which then goes to `exit` and not to the gate.",
+		Fix:     "Write the command as `{ GATE || exit 2; }`. `git viberevert install --" + s.agent.Key + "` mends ours.",
 	}
 }
 

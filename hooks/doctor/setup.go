@@ -28,6 +28,7 @@ type setup struct {
 	agent  *agents.Agent
 	layers []*layer // weakest first
 	hooks  []*hook
+	plugin string // the text of ours
 }
 
 // layer is one settings file.
@@ -84,6 +85,7 @@ func (e *exam) readSetup(agent *agents.Agent) *setup {
 	for _, l := range s.layers {
 		s.readHooks(l)
 	}
+	s.readPlugin()
 	return s
 }
 
@@ -189,7 +191,7 @@ func (s *setup) isGate(h *hook) bool {
 	return comesBefore && h.trace.gate != agents.PreRead
 }
 
-func (s *setup) hasGate() bool { return slices.ContainsFunc(s.hooks, s.isGate) }
+func (s *setup) hasGate() bool { return s.plugin != "" || slices.ContainsFunc(s.hooks, s.isGate) }
 
 // strongest returns the layer that decides a key, or nil.
 func (s *setup) strongest(key string) (*layer, gjson.Result) {

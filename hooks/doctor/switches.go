@@ -13,7 +13,7 @@ import (
 )
 
 func (s *setup) checkOffSwitches() {
-	if len(s.hooks) == 0 {
+	if len(s.hooks) == 0 && s.plugin == "" {
 		return
 	}
 	off := func(file, cause, fix string) {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"viberevert/git"
+
+	"viberevert/hooks/agents"
 )
 
 // traced follows a command in a project that has a fixed set of scripts and programs.
@@ -102,7 +104,7 @@ func TestWhatCanBlock(t *testing.T) {
 		`./block.sh | cat`:        false,
 		`./block.sh &`:            false,
 	} {
-		if got := (&setup{}).canBlock(&hook{trace: traced(t, command)}); got != want {
+		if got := (&setup{agent: &agents.Agent{}}).canBlock(&hook{trace: traced(t, command)}); got != want {
 			t.Errorf("%s: can block is %v", command, got)
 		}
 	}

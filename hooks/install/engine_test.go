@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"viberevert/git"
+	"viberevert/hooks/agents"
 	"viberevert/hooks/jsonc"
 )
 
@@ -179,7 +180,7 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 	killAfter(t, e, adapterFor("claude"), 1)
 	must(t, os.WriteFile(filepath.Join(e.Repo.Root, ".mcp.json"), []byte(`{"mine": 1}`), 0o644))
 	result := e.Install(adapterFor("claude"), Options{})
-	if text := tree(t, e)[".mcp.json"]; result.Status != Applied || !strings.Contains(text, "mine") || !strings.Contains(text, serverName) {
+	if text := tree(t, e)[".mcp.json"]; result.Status != Applied || !strings.Contains(text, "mine") || !strings.Contains(text, agents.ServerName) {
 		t.Errorf("%+v left %s", result, text)
 	}
 }
