@@ -7,6 +7,7 @@ export const VibeRevert = async ({ client, directory }) => {
   const calls = new Map() // those that have begun and not ended
   const briefings = new Map()
   const working = new Set() // sessions in the middle of a turn
+  const cutShort = new Set() // those of them that were interrupted
   const conversations = new Set()
 
   const tell = (message) => {
@@ -52,16 +53,26 @@ export const VibeRevert = async ({ client, directory }) => {
   const endCall = (event, session, id) => {
     const call = calls.get(`${session} ${id}`)
     if (!calls.delete(`${session} ${id}`)) return []
-    return [call.warning, gate(event, session, call.fields).model].filter(Boolean)
+    const answer = gate(event, session, call.fields)
+    if (cutShort.has(session)) endTurn(session)
+    return [call.warning, answer.model].filter(Boolean)
   }
 
-  const endTurn = (event, session) => {
+  // An interrupt is announced while its command is still being stopped. The turn ends with that command.
+  const endTurn = (session) => {
+    if (cutShort.has(session) && [...calls.values()].some((call) => call.session === session)) return
+    const event = cutShort.delete(session) ? "interrupt" : "stop"
     if (working.delete(session)) gate(event, session)
+  }
+
+  const forgetCalls = (session) => {
+    for (const [key, call] of calls) if (call.session === session) calls.delete(key)
   }
 
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       await meet(sessionID)
+      if (cutShort.delete(sessionID)) forgetCalls(sessionID)
       working.add(sessionID)
       const typed = parts.filter((part) => !part.synthetic)
       const prompt = typed.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
@@ -83,7 +94,7 @@ export const VibeRevert = async ({ client, directory }) => {
       const fields = { tool_name: tool, tool_input: args, tool_use_id: callID }
       const answer = gate("pre-tool", sessionID, fields)
       if (answer.refusal) throw new Error(answer.refusal)
-      calls.set(`${sessionID} ${callID}`, { fields, warning: answer.model })
+      calls.set(`${sessionID} ${callID}`, { session: sessionID, fields, warning: answer.model })
     },
 
     "tool.execute.after": async ({ sessionID, callID }, result) => {
@@ -96,8 +107,13 @@ export const VibeRevert = async ({ client, directory }) => {
     event: async ({ event: { type, properties } }) => {
       const { sessionID, info, part, tool } = properties ?? {}
       if (type === "session.created") parents.set(info.id, info.parentID)
-      if (type === "session.idle") endTurn("stop", sessionID)
-      if (type === "session.error" && properties.error?.name !== "ContextOverflowError") endTurn("interrupt", sessionID)
+      if (type === "session.idle") endTurn(sessionID)
+      // After an overflow it compacts the conversation, and goes on.
+      const fatal = type === "session.error" && properties.error?.name !== "ContextOverflowError"
+      if (fatal && working.has(sessionID)) {
+        cutShort.add(sessionID)
+        endTurn(sessionID)
+      }
       if (type === "permission.asked") {
         const call = calls.get(`${sessionID} ${tool?.callID}`)
         if (call) gate("approval", sessionID, call.fields)

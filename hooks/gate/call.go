@@ -9,8 +9,6 @@ import (
 	"viberevert/rules/policy"
 )
 
-const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it."
-
 // readCall returns the payload's call with absolute paths.
 func (h hook) readCall() (agents.Call, error) {
 	call, err := h.Call()
@@ -50,9 +48,10 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	case err != nil:
 		return agents.Answer{}, err
 	case decision.Verdict == pack.Block:
-		return h.refuse("blocked.", decision.Reason(), h.project.warning()), nil
+		return h.refuse("blocked.", decision), nil
 	case asks && !h.canAsk():
-		return h.refuse(cannotAsk, decision.Reason()), nil
+		const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it."
+		return h.refuse(cannotAsk, decision), nil
 	}
 	var reply notice.Reply
 	if decision.ReadOnly {
@@ -74,8 +73,10 @@ func (h hook) beforeCall() (agents.Answer, error) {
 
 func (h hook) canAsk() bool { return h.CanAsk && !isUnattended(h.Payload) }
 
-func (h hook) refuse(reasons ...string) agents.Answer {
-	return h.Answer(agents.Deny, message(append(reasons, h.endFormatterTime())...))
+// refuse puts the cause into the first line, which is all that some agents show the user.
+func (h hook) refuse(opening string, decision policy.Decision) agents.Answer {
+	headline := opening + " " + policy.OneLine(decision.Hits[0].Message)
+	return h.Answer(agents.Deny, message(headline, decision.Reason(), h.project.warning(), h.endFormatterTime()))
 }
 
 func (h hook) beforeQuietCall(call agents.Call) agents.Answer {

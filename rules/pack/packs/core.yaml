@@ -369,15 +369,25 @@ rules:
         - '**/.git/hooks'
         - .husky/{_,pre-commit}
         - .githooks/pre-commit
-        - '**/.claude/settings{,.local}.json'
+        # The agents' files, written by `go generate ./hooks/agents`.
+        - '**/.cursor/{hooks.json,cli-config.json,cli.json}'
+        - '**/cursor/hooks.json'
+        - '**/.claude/{settings.json,settings.local.json}'
+        - '**/claude-code/managed-settings.json'
+        - '**/ClaudeCode/managed-settings.json'
         - '**/.codex/{hooks.json,config.toml}'
+        - '**/codex/requirements.toml'
         - '**/.gemini/settings.json'
-        - '**/.cursor/hooks.json'
-        - .github/hooks
-        - .github/copilot/settings{,.local}.json
+        - '**/gemini-cli/settings.json'
         - '**/.copilot/{hooks,settings.json}'
-        - '**/{.opencode,opencode}/plugins/viberevert*'
-        - '**/{claude-code/managed-settings,gemini-cli/settings,cursor/hooks}.json'
+        - '**/.github/hooks'
+        - '**/.github/copilot/{settings.json,settings.local.json}'
+        - '**/.opencode/plugins/viberevert.js'
+        - '**/opencode/plugins/viberevert.js'
+        - '**/opencode/{opencode.json,opencode.jsonc}'
+        - '**/{opencode.json,opencode.jsonc}'
+        - '**/.opencode/{opencode.json,opencode.jsonc}'
+        # End of the agents' files.
         - '**/bin/{viberevert-gate,git-viberevert}'
       except: *samples
     verdict: block

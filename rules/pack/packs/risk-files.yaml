@@ -162,8 +162,24 @@ rules:
     level: high
     match:
       in: [settings, code]
-      path: ['.claude/{settings.json,settings.local.json,hooks}', '.{cursor,codex,windsurf}/{hooks.json,hooks}', .codex/config.toml,
-        .mcp.json, .cursor/mcp.json, .gemini/settings.json, .github/hooks, '.opencode/plugin*', .husky, .githooks, '{lefthook,.lefthook}*.{yml,yaml}', .pre-commit-config.yaml]
+      path:
+        # The agents' files, written by `go generate ./hooks/agents`.
+        - '.cursor/{hooks.json,hooks,mcp.json,cli.json}'
+        - '.claude/{settings.json,hooks,settings.local.json}'
+        - '.mcp.json'
+        - '.codex/{hooks.json,hooks,config.toml}'
+        - '.gemini/{settings.json,hooks}'
+        - '.github/{mcp.json,hooks}'
+        - '.github/copilot/{settings.json,settings.local.json}'
+        - '.opencode/{plugins,plugin,opencode.json,opencode.jsonc}'
+        - 'opencode.jsonc'
+        - 'opencode.json'
+        # End of the agents' files.
+        - .windsurf/{hooks.json,hooks}
+        - .husky
+        - .githooks
+        - '{lefthook,.lefthook}*.{yml,yaml}'
+        - .pre-commit-config.yaml
     title: Agent or git hook settings changed
     why: Hooks and permission lists are what stops an agent, and a hook runs commands of its own.
     fix: Keep the edit only if a person asked for it.

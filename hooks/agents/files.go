@@ -1,0 +1,74 @@
+package agents
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// GuardedPaths lists, as globs, the files by which an agent could switch its hooks
+// off or widen its permissions. They count in any project and any home folder.
+func (a *Agent) GuardedPaths() []string {
+	paths, userFolder := []string{a.HooksFile}, path.Base(a.UserFolder)
+	if a.Plugin != "" { // the user's folder is laid out like the project's
+		_, inFolder, _ := strings.Cut(a.HooksFile, "/")
+		paths = append(paths, path.Join(userFolder, inFolder))
+	}
+	for _, location := range a.Settings {
+		switch file := location.fileOrFolder(); location.Scope {
+		case Project:
+			paths = append(paths, file)
+		case User:
+			paths = append(paths, path.Join(userFolder, file))
+		case System:
+			paths = append(paths, path.Join(path.Base(path.Dir(file)), path.Base(file)))
+		}
+	}
+	return globsFor(paths, "**/")
+}
+
+// ProjectPaths lists, as globs, all in a project that decides which hooks and servers the agent runs.
+func (a *Agent) ProjectPaths() []string {
+	paths := slices.Concat([]string{a.HooksFile}, a.HookFolders, a.MCPFiles)
+	for _, location := range a.Settings {
+		if location.Scope == Project {
+			paths = append(paths, location.fileOrFolder())
+		}
+	}
+	return globsFor(paths, "")
+}
+
+// fileOrFolder gives the folder for a glob of files.
+func (l Location) fileOrFolder() string {
+	if strings.Contains(l.Path, "*") {
+		return path.Dir(l.Path)
+	}
+	return l.Path
+}
+
+// globsFor makes one glob for each folder, since the gate pays for each that it compiles.
+func globsFor(paths []string, prefix string) []string {
+	var folders, globs []string
+	names := map[string][]string{}
+	for _, file := range paths {
+		folder, name := path.Split(file)
+		if slices.Contains(paths, path.Dir(file)) || slices.Contains(names[folder], name) {
+			continue
+		}
+		if names[folder] == nil {
+			folders = append(folders, folder)
+		}
+		names[folder] = append(names[folder], name)
+	}
+	for _, folder := range folders {
+		// Braces at the top would make a glob match at any depth.
+		if choices := names[folder]; len(choices) > 1 && prefix+folder != "" {
+			globs = append(globs, prefix+folder+"{"+strings.Join(choices, ",")+"}")
+			continue
+		}
+		for _, name := range names[folder] {
+			globs = append(globs, prefix+folder+name)
+		}
+	}
+	return globs
+}
