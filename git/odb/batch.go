@@ -129,7 +129,8 @@ func (s *Store) holds(id git.ID) bool {
 		// A power cut can leave an empty file in an object's place.
 		return info.Size() > 0 && (time.Since(info.ModTime()) < time.Hour || os.Chtimes(file, time.Now(), time.Now()) == nil)
 	}
-	return s.Has(id)
+	// Has always finds the empty tree, but `git fsck` wants it stored.
+	return id != EmptyTree(id.Format()) && s.Has(id)
 }
 
 // View lends the content of an object of the batch, or of its store.
