@@ -1,0 +1,64 @@
+package agents
+
+import "testing"
+
+// TestConsent has the user allow one command and decline the next, edit, and go on with the conversation.
+func TestConsent(t *testing.T) {
+	forEachAgent(t, func(p *project) {
+		p.install()
+		a, model := p.agent, p.model.main
+		screen := p.interactive(a.interactive("First prompt."))
+		model.listen()
+
+		model.call(a.shell("git reset --hard"))
+		screen.awaitText("A hard reset discards uncommitted work.")
+
+		ask := func(file string) call { return a.shell("touch asked " + file) }
+		if !a.asksForGate {
+			model.call(ask("approved.txt")).has("commands.require_confirm", "consent")
+			p.wantNoFile("approved.txt")
+			ask = func(file string) call { return a.needsConsent("touch " + file) }
+		}
+
+		model.answer(ask("approved.txt"))
+		question := screen.awaitText(a.question)
+		if a.asksForGate {
+			question.has("wants this command confirmed")
+		}
+		screen.pressUntil("Enter", func() bool { return p.exists("approved.txt") })
+		model.listen()
+
+		model.answer(ask("declined.txt"))
+		screen.awaitText("declined.txt")
+		screen.awaitText(a.question)
+		p.userRuns("echo mine >while-it-asks.txt")
+		screen.pressUntil("Escape", func() bool { return !screen.shows(a.question) })
+		if a.goesOnAfterNo {
+			model.listen()
+			screen.endTurn()
+		}
+		p.userRuns("echo mine >after-the-no.txt; echo mine >>draft.txt")
+
+		screen.submit("Second prompt.")
+		model.listen()
+		model.call(a.create(p.root+"/later.txt", "new\n"))
+		screen.endTurn()
+
+		p.wantNoFile("declined.txt")
+		p.wantTurns("First prompt.", "Second prompt.")
+		p.viberevert(0, "rollback", "--apply")
+		p.wantOnlyUsersWork()
+	})
+}
+
+func (t terminal) pressUntil(key string, done func() bool) {
+	t.Helper()
+	t.press(key)
+	t.await("the effect of "+key, done)
+}
+
+// endTurn has the model stop, and waits until the gate has heard of it.
+func (t terminal) endTurn() {
+	t.Helper()
+	t.awaitHook("stop {", func() { t.model.main.answer() })
+}

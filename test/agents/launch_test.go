@@ -1,0 +1,119 @@
+package agents
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// headless starts the agent for one prompt, with no terminal. The function that it returns waits for the
+// agent's end, and returns its output.
+func (p *project) headless(args []string) (wait func() text) {
+	p.Helper()
+	output, err := os.CreateTemp(p.base, "output")
+	p.check(err)
+	defer output.Close()
+	process := p.command(p.startIn, slices.Concat(p.agent.program, args)...)
+	process.Stdout, process.Stderr = output, output
+	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	p.check(process.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- process.Wait() }()
+	printed := func() string {
+		content, err := os.ReadFile(output.Name())
+		p.check(err)
+		return string(content)
+	}
+	p.Cleanup(func() {
+		if p.Failed() || *verbose {
+			p.Logf("the agent printed:\n%s", printed())
+		}
+	})
+	return func() text {
+		p.Helper()
+		select {
+		case err := <-ended:
+			p.check(err)
+		case <-time.After(patience):
+			p.Fatal("the agent did not end")
+		}
+		return text{p.T, "the agent's output", printed()}
+	}
+}
+
+// processes maps the id of each process that was started for this project to its command line.
+func (p *project) processes() map[int]string {
+	found := map[int]string{}
+	entries, err := os.ReadDir("/proc")
+	p.check(err)
+	for _, entry := range entries {
+		// What is no process, or has just ended, reads as empty.
+		environment, _ := os.ReadFile("/proc/" + entry.Name() + "/environ")
+		commandLine, _ := os.ReadFile("/proc/" + entry.Name() + "/cmdline")
+		pid, _ := strconv.Atoi(entry.Name())
+		if pid > 0 && slices.Contains(strings.Split(string(environment), "\x00"), "HOME="+p.home) {
+			found[pid] = strings.TrimSpace(strings.ReplaceAll(string(commandLine), "\x00", " "))
+		}
+	}
+	return found
+}
+
+func (p *project) runs(commandLine string) bool {
+	return slices.Contains(slices.Collect(maps.Values(p.processes())), commandLine)
+}
+
+// endProcesses also ends those that have left the agent's process group.
+func (p *project) endProcesses() {
+	p.await("the project's processes to end", func() bool {
+		running := p.processes()
+		for pid := range running {
+			_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended by itself
+		}
+		return len(running) == 0
+	})
+}
+
+// terminal is the agent in its interactive mode. A tmux server of its own renders the screen.
+type terminal struct{ *project }
+
+func (p *project) interactive(args []string) terminal {
+	p.Helper()
+	t := terminal{p}
+	p.write(p.home+"/.tmux.conf", "set -g remain-on-exit on\nset -g status off\n")
+	t.tmux(slices.Concat([]string{"new-session", "-d", "-x", "200", "-y", "100", "env"}, p.agent.program, args)...)
+	p.Cleanup(func() {
+		if p.Failed() || *verbose {
+			p.Logf("the screen:\n%s", t.screen().content)
+		}
+	})
+	return t
+}
+
+func (t terminal) tmux(args ...string) string {
+	t.Helper()
+	return strings.TrimSpace(t.run(t.startIn, 0, append([]string{"tmux", "-S", t.base + "/tmux"}, args...)...))
+}
+
+func (t terminal) screen() text { return text{t.T, "the screen", t.tmux("capture-pane", "-p")} }
+
+func (t terminal) shows(part string) bool { return strings.Contains(t.screen().content, part) }
+
+func (t terminal) awaitText(part string) text {
+	t.Helper()
+	t.await("the screen to show "+part, func() bool { return t.shows(part) })
+	return t.screen()
+}
+
+func (t terminal) press(key string) { t.tmux("send-keys", key) }
+
+// submit pastes a prompt and sends it.
+func (t terminal) submit(prompt string) {
+	t.Helper()
+	t.tmux("set-buffer", prompt, ";", "paste-buffer", "-p")
+	t.awaitText(prompt)
+	t.press("Enter")
+}
