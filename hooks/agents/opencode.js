@@ -93,6 +93,8 @@ export const VibeRevert = async ({ client, directory }) => {
       working.add(sessionID)
       const fields = { tool_name: tool, tool_input: args, tool_use_id: callID }
       const answer = gate("pre-tool", sessionID, fields)
+      // `opencode run` prints a call's error, but the terminal interface folds it away.
+      if (!process.argv.includes("run")) tell(answer.refusal)
       if (answer.refusal) throw new Error(answer.refusal)
       calls.set(`${sessionID} ${callID}`, { session: sessionID, fields, warning: answer.model })
     },
