@@ -56,7 +56,7 @@ test: tools all
 	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./...
 
 # The other conversations need a recorder that hears the end of each call.
-AGENTS ?= -run 'TestGate/(claude|codex)'
+AGENTS ?= -run TestGate
 
 test-agents: all
 	@.ci/need agents

@@ -51,11 +51,13 @@ type keys struct {
 
 // habits are the ways in which agents differ, and with them what a user can expect.
 type habits struct {
-	hearsStop     bool   // it goes back to work on the feedback of a stop hook
-	asksForGate   bool   // it puts the gate's question to the user
-	goesOnAfterNo bool   // a declined command does not end the turn
-	interruptHook string // part of the last payload after a command is interrupted; empty if none comes
-	keepsCommand  bool   // an interrupted command goes on in the background
+	hearsStop      bool   // it goes back to work on the feedback of a stop hook
+	asksForGate    bool   // it puts the gate's question to the user
+	goesOnAfterNo  bool   // a declined command does not end the turn
+	announcesEnd   bool   // it calls the model when a background command has ended
+	interruptEvent string // the last that the gate hears of an interrupted command, if anything
+	keepsCommand   bool   // an interrupted command goes on in the background
+	ownFile        string // it writes this into the project when it starts
 }
 
 func pressEscape(t terminal) { t.press("Escape") }

@@ -6,19 +6,25 @@ import "testing"
 // so a rollback leaves the choice to them.
 func TestBackgroundCommand(t *testing.T) {
 	forEachAgent(t, func(p *project) {
-		p.write(p.root+"/serve.sh", "until test -e ../go; do sleep 0.1; done\necho late >late.txt\nsleep 600\n")
+		p.write(p.root+"/slow.sh", "until test -e ../go; do sleep 0.1; done\necho late >late.txt\n")
 		p.install()
 		a, model := p.agent, p.model.main
 		screen := p.interactive(a.interactive("First prompt."))
 		model.listen()
 		model.call(a.create(p.root+"/early.txt", "new\n"))
 		p.userRuns("echo mine >before-the-command.txt")
-		model.call(a.background("sh serve.sh"))
+		model.call(a.background("sh slow.sh"))
 		screen.endTurn()
 
 		p.write(p.base+"/go", "")
-		p.await("the command to write", func() bool { return p.runs("sleep 600") })
+		p.await("the command to end", func() bool { return p.exists("late.txt") && !p.runs("sh slow.sh") })
+		if a.announcesEnd {
+			model.listen()
+			screen.endTurn()
+			p.userRuns("echo mine >after-the-command.txt")
+		}
 
+		p.wantTurns("First prompt.")
 		p.viberevert(2, "rollback", "--apply").has("late.txt")
 		p.wantNoFile("early.txt")
 		p.wantFiles("late.txt")

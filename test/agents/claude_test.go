@@ -42,6 +42,6 @@ func claude() agent {
 			}},
 		},
 		keys:   keys{interrupt: pressEscape, interrupted: "Interrupted", question: "Do you want to proceed?"},
-		habits: habits{hearsStop: true, asksForGate: true, interruptHook: `"Interrupt"`},
+		habits: habits{hearsStop: true, asksForGate: true, announcesEnd: true, interruptEvent: "interrupt"},
 	}
 }

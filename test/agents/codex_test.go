@@ -12,6 +12,8 @@ import (
 const codexConfig = `model_provider = "mock"
 check_for_update_on_startup = false
 sandbox_mode = "workspace-write"
+analytics.enabled = false
+features.plugins = false
 
 [model_providers.mock]
 name = "mock"
@@ -66,7 +68,7 @@ func codex() agent {
 			},
 		},
 		keys:   keys{interrupt: pressEscape, interrupted: "Conversation interrupted", question: "Yes, proceed"},
-		habits: habits{hearsStop: true, interruptHook: `"Interrupt"`, keepsCommand: true},
+		habits: habits{hearsStop: true, interruptEvent: "interrupt", keepsCommand: true},
 	}
 }
 

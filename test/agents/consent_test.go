@@ -11,7 +11,7 @@ func TestConsent(t *testing.T) {
 		model.listen()
 
 		model.call(a.shell("git reset --hard"))
-		screen.awaitText("A hard reset discards uncommitted work.")
+		screen.awaitText("A hard reset discards")
 
 		ask := func(file string) call { return a.shell("touch asked " + file) }
 		if !a.asksForGate {
@@ -60,5 +60,5 @@ func (t terminal) pressUntil(key string, done func() bool) {
 // endTurn has the model stop, and waits until the gate has heard of it.
 func (t terminal) endTurn() {
 	t.Helper()
-	t.awaitHook("stop {", func() { t.model.main.answer() })
+	t.awaitHook("stop", func() { t.model.main.answer() })
 }

@@ -40,6 +40,6 @@ func copilot() agent {
 			interrupt:   func(t terminal) { t.press("C-c") },
 			interrupted: "cancelled by user", question: "Do you want to allow this tool call?",
 		},
-		habits: habits{hearsStop: true, asksForGate: true, goesOnAfterNo: true},
+		habits: habits{hearsStop: true, asksForGate: true, goesOnAfterNo: true, announcesEnd: true},
 	}
 }

@@ -13,6 +13,7 @@ func TestGate(t *testing.T) {
 		model.call(a.shell("git reset --hard")).has("core/git-reset-hard")
 		model.call(a.replace(p.root+"/.viberevert.yml", "version: 1", "version: 1 # mine")).has("core/tamper")
 		model.call(a.shell("touch asked")).has("commands.require_confirm")
+		p.withoutGate(func() { model.call(a.shell("touch ungated")).has("viberevert-gate") })
 		p.wantOnlyUsersWork()
 
 		model.call(a.shell("touch warned")).has("This command is noisy.")

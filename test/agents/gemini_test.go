@@ -41,6 +41,6 @@ func gemini() agent {
 			handBack: reply{{tool: "complete_task", args: object{"result": object{"response": lastWords}}}},
 		},
 		keys:   keys{interrupt: pressEscape, interrupted: "Request cancelled", question: "Allow execution"},
-		habits: habits{hearsStop: true, asksForGate: true, interruptHook: `"AfterTool"`},
+		habits: habits{hearsStop: true, asksForGate: true, interruptEvent: "post-tool"},
 	}
 }

@@ -10,9 +10,8 @@ import (
 	"time"
 )
 
-// headless starts the agent for one prompt, with no terminal. The function that it returns waits for the
-// agent's end, and returns its output.
-func (p *project) headless(args []string) (wait func() text) {
+// headless starts the agent for one prompt, with no terminal. What it returns waits for the agent's end.
+func (p *project) headless(args []string) (wait func()) {
 	p.Helper()
 	output, err := os.CreateTemp(p.base, "output")
 	p.check(err)
@@ -23,17 +22,12 @@ func (p *project) headless(args []string) (wait func() text) {
 	p.check(process.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- process.Wait() }()
-	printed := func() string {
-		content, err := os.ReadFile(output.Name())
-		p.check(err)
-		return string(content)
-	}
 	p.Cleanup(func() {
 		if p.Failed() || *verbose {
-			p.Logf("the agent printed:\n%s", printed())
+			p.Logf("the agent printed:\n%s", p.run(p.base, 0, "cat", output.Name()))
 		}
 	})
-	return func() text {
+	return func() {
 		p.Helper()
 		select {
 		case err := <-ended:
@@ -41,7 +35,6 @@ func (p *project) headless(args []string) (wait func() text) {
 		case <-time.After(patience):
 			p.Fatal("the agent did not end")
 		}
-		return text{p.T, "the agent's output", printed()}
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // patience only ends a test that has already failed.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // subagentTask is the prompt of every subagent, by which the model knows its requests.
 const subagentTask = "Do the delegated part."
@@ -49,6 +49,7 @@ type model struct {
 	main     *thread
 	subagent *thread
 	serial   atomic.Int64
+	failing  atomic.Bool
 }
 
 func newModel(t *testing.T) *model {
@@ -63,13 +64,17 @@ func newModel(t *testing.T) *model {
 		}
 		body, _ := io.ReadAll(r.Body) // a request that is cut short has no tools
 		request := exchange{body: gjson.ParseBytes(body), reply: make(chan reply, 1)}
-		if thread := m.threadOf(request.body); thread != nil {
+		if thread := m.threadOf(request.body); thread != nil && !m.failing.Load() {
 			thread.requests <- request
 		} else {
 			request.reply <- nil
 		}
 		select {
 		case answer := <-request.reply:
+			if m.failing.Load() {
+				encodeError(w)
+				return
+			}
 			w.Header().Set("Content-Type", "text/event-stream")
 			encode(w, m.newID("msg"), answer)
 		case <-r.Context().Done():
@@ -144,6 +149,14 @@ func (t *thread) answer(calls ...call) {
 		}
 	}
 	t.waiting.reply <- calls
+}
+
+// failUntil answers the request that waits with an error, and so each new try, until wait returns.
+func (t *thread) failUntil(wait func()) {
+	t.model.failing.Store(true)
+	t.answer()
+	wait()
+	t.model.failing.Store(false)
 }
 
 // call has the agent run tools, and returns what it then tells the model.

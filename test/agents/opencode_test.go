@@ -1,5 +1,7 @@
 package agents
 
+import "strings"
+
 func opencode() agent {
 	bash := func(command string) call {
 		return call{tool: "bash", args: object{"command": command, "description": "A command"}}
@@ -21,9 +23,10 @@ func opencode() agent {
 				}},
 			}))
 		},
-		trust:       func(*project) {}, // it asks for none
-		headless:    func(prompt string) []string { return []string{"run", prompt} },
-		resume:      func(prompt string) []string { return []string{"run", "--continue", prompt} },
+		trust: func(*project) {}, // it asks for none
+		// It would put quotes around an argument that has spaces.
+		headless:    func(prompt string) []string { return strings.Fields("run " + prompt) },
+		resume:      func(prompt string) []string { return strings.Fields("run --continue " + prompt) },
 		interactive: func(prompt string) []string { return []string{"--prompt", prompt} },
 		tools: tools{
 			shell: bash,
@@ -49,6 +52,6 @@ func opencode() agent {
 			},
 			interrupted: "interrupted", question: "Permission required",
 		},
-		habits: habits{interruptHook: "XXX"},
+		habits: habits{interruptEvent: "interrupt", ownFile: ".opencode/.gitignore"},
 	}
 }

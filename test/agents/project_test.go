@@ -174,6 +174,9 @@ git log --format='%s %T'`
 // wantOnlyUsersWork compares the project with the twin that no agent has touched.
 func (p *project) wantOnlyUsersWork() {
 	p.Helper()
+	if own := p.agent.ownFile; own != "" {
+		p.run(p.root, 0, "cp", own, filepath.Join(p.twin, own))
+	}
 	want, got := p.shell(p.twin, describeTree), p.shell(p.root, describeTree)
 	if got != want {
 		p.Errorf("the tree is not the user's work:\n%s", diff.Diff("want", []byte(want), "got", []byte(got)))
@@ -189,9 +192,4 @@ func (p *project) await(what string, happened func() bool) {
 			p.Fatal("gave up waiting for", what)
 		}
 	}
-}
-
-func (p *project) awaitFile(name string) {
-	p.Helper()
-	p.await(name, func() bool { return p.exists(name) })
 }

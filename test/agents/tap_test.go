@@ -37,6 +37,14 @@ func (p *project) tapHooks() {
 	})
 }
 
+// withoutGate takes the gate off PATH for a while.
+func (p *project) withoutGate(act func()) {
+	p.Helper()
+	p.check(os.Rename(p.base+"/bin", p.base+"/away"))
+	act()
+	p.check(os.Rename(p.base+"/away", p.base+"/bin"))
+}
+
 func (p *project) hookRuns() (runs []hookRun) {
 	log, err := os.ReadFile(p.base + "/hooks/log")
 	p.check(err)
@@ -49,18 +57,18 @@ func (p *project) hookRuns() (runs []hookRun) {
 	return runs
 }
 
-// awaitHook does something, and waits until no hook runs and, if part is given, one had it in its payload.
-func (p *project) awaitHook(part string, cause func()) {
+// awaitHook does something, and waits until no hook runs and the gate has heard this event, if one is given.
+func (p *project) awaitHook(event string, cause func()) {
 	p.Helper()
 	earlier := len(p.hookRuns())
 	cause()
-	p.await("a hook with "+part, func() bool {
-		heard := part == ""
+	p.await("the hook "+event, func() bool {
+		heard := event == ""
 		for _, run := range p.hookRuns()[earlier:] {
 			if _, err := os.Stat("/proc/" + run.pid); err == nil {
 				return false
 			}
-			heard = heard || strings.Contains(run.event+" "+run.payload, part)
+			heard = heard || run.event == event
 		}
 		return heard
 	})

@@ -22,15 +22,7 @@ func (x text) has(parts ...string) text {
 	return x
 }
 
-func (x text) lacks(parts ...string) text {
-	x.t.Helper()
-	for _, part := range parts {
-		if strings.Contains(x.content, part) {
-			x.t.Errorf("%s has %q:\n%s", x.source, part, x.ending())
-		}
-	}
-	return x
-}
+func (x text) count(part string) int { return strings.Count(x.content, part) }
 
 // ending keeps an agent's system prompt out of a failure's message.
 func (x text) ending() string { return x.content[max(0, len(x.content)-4000):] }

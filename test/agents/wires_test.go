@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,6 +12,9 @@ import (
 
 // lastWords is the text with which the model ends each turn.
 const lastWords = "That is all."
+
+// modelError is the message of a failed request.
+const modelError = "The mock gives up"
 
 // encoder writes a reply as the server-sent events of one API.
 type encoder func(w io.Writer, id string, calls reply)
@@ -47,6 +51,14 @@ func sendEvent(w io.Writer, kind string, data object) {
 	data["type"] = kind
 	fmt.Fprintf(w, "event: %s\n", kind)
 	sendData(w, data)
+}
+
+// encodeError writes a form that all four APIs share.
+func encodeError(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	cause := object{"type": "invalid_request_error", "message": modelError}
+	fmt.Fprint(w, toJSON(object{"type": "error", "error": cause}))
 }
 
 // encodeMessages speaks Anthropic's Messages API.
