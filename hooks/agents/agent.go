@@ -84,11 +84,13 @@ type Agent struct {
 	HookFolders     []string   // in the project, where it keeps or loads the code of hooks
 	AllowsComments  bool
 	RunsClaudes     bool // it also runs the hooks in Claude Code's project settings
+	OwnHooksFirst   bool // it runs its own before those
 	UserHooksAtHome bool // user hooks start in UserFolder
 
 	Grouped         bool // an event lists groups of a matcher and handlers, not handlers
 	Versioned       bool // a hooks file needs "version": 1
 	Typed           bool // a handler has "type": "command"
+	Named           bool // a handler has a "name", which the user is shown in place of its command
 	CommandKey      string
 	TimeoutKey      string
 	TimeoutUnit     time.Duration
@@ -143,6 +145,11 @@ func (a *Agent) UsedIn(root string) bool {
 		_, err := os.Lstat(filepath.Join(root, marker))
 		return err == nil
 	})
+}
+
+// Wires reports whether one of the agent's events leads to this one of the gate's.
+func (a *Agent) Wires(event Event) bool {
+	return slices.ContainsFunc(a.Wiring, func(wire Wire) bool { return wire.Gate == event })
 }
 
 // UserDir returns the folder of the user's own settings.

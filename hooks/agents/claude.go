@@ -54,6 +54,7 @@ func claude() *Agent {
 			{"PermissionDenied", steps, ToolRefused},
 			{"PostToolUse", steps, PostTool},
 			{"PostToolUseFailure", steps, ToolFailed},
+			{"PostToolBatch", "", BatchEnd},
 			{"SessionStart", "", SessionStart},
 			{"UserPromptSubmit", "", TurnStart},
 			{"Interrupt", "", Interrupt},
@@ -89,6 +90,9 @@ func readClaudePayload(p *Payload) {
 	}
 	if p.Automatic = startsWithElement(p.Prompt, "task-notification"); p.Automatic {
 		p.EndedCalls = endedClaudeTasks(p.Prompt)
+	}
+	for _, call := range p.fields.children("tool_calls") {
+		p.EndedCalls = append(p.EndedCalls, call.text("tool_use_id"))
 	}
 	if p.fields.has("background_tasks") {
 		p.RunningCommands = new(0)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -80,10 +81,17 @@ func readCodexPayload(p *Payload) {
 	if onceInTurn && p.fields.has("turn_id") {
 		p.identify()
 	}
+	p.EventID = cmp.Or(p.fields.text("parent_tool_use_id"), p.EventID)
 	p.Automatic = startsWithElement(p.Prompt, "subagent_notification")
 }
 
-func readCodexCall(_ Payload, call *Call) {
+// readCodexCall makes one call of a command that is only a patch. Codex hands that to
+// its edit tool, under a new id, and never reports the end of the command.
+func readCodexCall(p Payload, call *Call) {
+	call.ID = cmp.Or(p.fields.text("parent_tool_use_id"), call.ID)
+	if call.Kind == Shell && len(call.Edits) > 0 && isOnlyPatch(call.Command) {
+		call.Kind, call.Command, call.OnlyEdits = Editor, "", true
+	}
 	if call.Tool == "write_stdin" && call.input.text("chars") == "" { // it only fetches output
 		call.Kind = Quiet
 	}

@@ -25,7 +25,7 @@ func copilot() *Agent {
 			{Project, ".github/copilot/settings.json"}, {Project, ".github/copilot/settings.local.json"},
 		},
 		Instructions:   []string{".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"},
-		AllowsComments: true, RunsClaudes: true,
+		AllowsComments: true, RunsClaudes: true, OwnHooksFirst: true,
 
 		Versioned: true, Typed: true, CommandKey: "bash", TimeoutKey: "timeoutSec", TimeoutUnit: time.Second,
 		FailureBlocks: true, AnyStatusBlocks: true, HidesStderr: true,
@@ -77,6 +77,7 @@ func isCopilot(fields object) bool {
 func readCopilotPayload(p *Payload) {
 	p.identifyByTime()
 	p.CanAsk = true
+	p.Imported = p.EventName != "" && !p.fields.has("sessionId")
 	p.Session = cmp.Or(p.fields.text("sessionId"), p.Session)
 	p.Continued = p.Continued || p.fields.isTrue("stopHookActive")
 	if parent := p.fields.text("parentAgentId", "parent_agent_id"); parent != "" {
@@ -112,7 +113,7 @@ func readCopilotCall(p Payload, call *Call) {
 
 // copilotShare leaves an event to Copilot's own hooks, which run before those of Claude Code's settings.
 func copilotShare(p Payload, root string) Share {
-	if p.fields.has("sessionId") || p.EventName == "" {
+	if !p.Imported {
 		return Share{}
 	}
 	tool := p.fields.text("tool_name")
@@ -121,7 +122,7 @@ func copilotShare(p Payload, root string) Share {
 			tool = own
 		}
 	}
-	doubled := p.Agent.wiresLikeClaude(root, p.Event, tool)
+	doubled := p.Agent.hearsItself(root, p.Event, tool)
 	return Share{RecordedElsewhere: doubled, AskedElsewhere: doubled}
 }
 

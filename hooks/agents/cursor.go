@@ -76,6 +76,9 @@ func readCursorPayload(p *Payload) {
 	if roots := p.fields.list("workspace_roots"); len(roots) > 0 {
 		p.Workspace, _ = roots[0].(string)
 	}
+	// Our own file has only pre-tool at preToolUse, and no event with a capital.
+	narrowGate := p.EventName == "preToolUse" && p.Event != PreTool
+	p.Imported = narrowGate || strings.IndexFunc(p.EventName, unicode.IsUpper) == 0
 	p.CanAsk = p.EventName == cursorBeforeShell || p.EventName == "beforeMCPExecution"
 	if loops := p.fields.number("loop_count"); loops != nil && *loops > 0 {
 		p.Continued = true
@@ -110,17 +113,14 @@ func readCursorCall(p Payload, call *Call) {
 func cursorShare(p Payload, root string) Share {
 	own, tool := p.Agent, p.fields.text("tool_name")
 	if p.EventName == cursorBeforeShell {
-		return Share{RecordedElsewhere: own.wires(root, "preToolUse", "Shell")}
+		return Share{RecordedElsewhere: own.callsGate(root, "preToolUse", "Shell")}
 	}
 	var share Share
-	// Our own file has only pre-tool at preToolUse, and no event with a capital.
-	fromClaudes := p.Event == PreBash || p.Event == PreEdit || p.Event == PreRead ||
-		strings.IndexFunc(p.EventName, unicode.IsUpper) == 0
-	if fromClaudes {
-		share.RecordedElsewhere = own.wiresLikeClaude(root, p.Event, tool)
+	if p.Imported {
+		share.RecordedElsewhere = own.hearsItself(root, p.Event, tool)
 	}
 	if p.Event.Guards() && tool == "Shell" {
-		share.AskedElsewhere = own.wires(root, cursorBeforeShell, "")
+		share.AskedElsewhere = own.callsGate(root, cursorBeforeShell, "")
 	}
 	return share
 }

@@ -16,6 +16,7 @@ const (
 	PostTool     Event = "post-tool"
 	ToolFailed   Event = "tool-failed"
 	ToolRefused  Event = "tool-refused"
+	BatchEnd     Event = "batch-end"
 	SessionStart Event = "session-start"
 	TurnStart    Event = "turn-start"
 	Interrupt    Event = "interrupt"
@@ -28,7 +29,7 @@ const (
 func Events() []Event {
 	return []Event{
 		PreBash, PreEdit, PreTool, PreRead, Approval, PostEdit, PostTool, ToolFailed, ToolRefused,
-		SessionStart, TurnStart, Interrupt, SubagentStop, Stop, SessionEnd,
+		BatchEnd, SessionStart, TurnStart, Interrupt, SubagentStop, Stop, SessionEnd,
 	}
 }
 

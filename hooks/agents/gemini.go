@@ -35,7 +35,7 @@ func gemini() *Agent {
 		AllowsComments: true,
 
 		Grouped: true, Typed: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Millisecond,
-		FailureBlocks: true, HidesStderr: true,
+		Named: true, FailureBlocks: true, HidesStderr: true,
 
 		Events: strings.Fields(`BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel BeforeToolSelection
 			SessionStart SessionEnd PreCompress Notification`),

@@ -10,10 +10,11 @@ export const VibeRevert = async ({ client, directory }) => {
   const cutShort = new Set() // those of them that were interrupted
   const conversations = new Set()
 
+  const headless = process.argv.includes("run")
+
   const tell = (message) => {
     if (!message) return
-    // `opencode run` has no place for a toast.
-    if (process.argv.includes("run")) console.error(message)
+    if (headless) console.error(message)
     else client?.tui?.showToast({ body: { message, variant: "warning", duration: 15000 } })?.catch?.(() => {})
   }
 
@@ -93,9 +94,10 @@ export const VibeRevert = async ({ client, directory }) => {
       working.add(sessionID)
       const fields = { tool_name: tool, tool_input: args, tool_use_id: callID }
       const answer = gate("pre-tool", sessionID, fields)
-      // `opencode run` prints a call's error, but the terminal interface folds it away.
-      if (!process.argv.includes("run")) tell(answer.refusal)
-      if (answer.refusal) throw new Error(answer.refusal)
+      if (answer.refusal) {
+        if (!headless) tell(answer.refusal) // the interface folds a tool's error away
+        throw new Error(answer.refusal)
+      }
       calls.set(`${sessionID} ${callID}`, { session: sessionID, fields, warning: answer.model })
     },
 

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"slices"
 	"strings"
 
 	"viberevert/rules/policy"
@@ -13,6 +14,18 @@ func patchIn(command string) string {
 		return ""
 	}
 	return patch
+}
+
+// isOnlyPatch reports whether a command is apply_patch with a quoted here-document, and no more.
+func isOnlyPatch(command string) bool {
+	opening, body, _ := strings.Cut(strings.TrimSpace(command), "\n")
+	quoted, isPatch := strings.CutPrefix(strings.ReplaceAll(opening, "<< ", "<<"), "apply_patch <<")
+	delimiter := strings.Trim(quoted, `'"`)
+	if !isPatch || len(quoted) != len(delimiter)+2 || strings.ContainsAny(delimiter, `'" `) {
+		return false
+	}
+	lines := strings.Split(body, "\n")
+	return slices.Index(lines, delimiter) == len(lines)-1
 }
 
 // parsePatch reads the format of the apply_patch tool. Each hunk is one replacement.

@@ -23,11 +23,13 @@ type Payload struct {
 	Subagent  string
 	Dir       string
 	Workspace string
+	// Imported says that another agent has sent this to a hook of Claude Code's settings.
+	Imported bool
 
 	Prompt string // without the context that hooks have added
 	// Automatic says that the agent, not the user, has sent the prompt.
 	Automatic bool
-	// EndedCalls are the background calls whose end such a prompt reports.
+	// EndedCalls are the background calls whose end such a prompt reports, or the calls of a batch.
 	EndedCalls []string
 	// Unattended, at a prompt, says that nobody will answer a question in this conversation.
 	Unattended bool

@@ -59,7 +59,9 @@ func (a *Agent) gatePosition(root, event, tool string) string {
 	return ""
 }
 
-func (a *Agent) wires(root, event, tool string) bool { return a.gatePosition(root, event, tool) != "" }
+func (a *Agent) callsGate(root, event, tool string) bool {
+	return a.gatePosition(root, event, tool) != ""
+}
 
 // readSettings gives nothing for a file that the agent could not load either.
 func readSettings(path string) (settings object) {
@@ -75,9 +77,9 @@ func readFile(path string) string {
 	return string(data)
 }
 
-// wiresLikeClaude reports whether the agent's own file has a hook for the event
+// hearsItself reports whether the agent's own file has a hook for the event
 // that has just come through Claude Code's settings.
-func (a *Agent) wiresLikeClaude(root string, event Event, tool string) bool {
+func (a *Agent) hearsItself(root string, event Event, tool string) bool {
 	switch {
 	case event.Guards(), event == PreRead:
 		event = PreTool
@@ -86,7 +88,7 @@ func (a *Agent) wiresLikeClaude(root string, event Event, tool string) bool {
 	}
 	for _, wire := range a.Wiring {
 		if wire.Gate == event {
-			return a.wires(root, wire.Event, tool)
+			return a.callsGate(root, wire.Event, tool)
 		}
 	}
 	return false

@@ -59,7 +59,9 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	} else {
 		n := h.noticeOf(notice.BeforeCall, call, decision.Effects)
 		n.Asked = decision.Verdict == pack.Ask
-		reply, err = h.record(n)
+		if reply, err = h.record(n); err == nil {
+			h.rememberCall(n)
+		}
 	}
 	text := message(decision.Reason(), h.project.warning(), reply.Warning)
 	switch {
@@ -113,6 +115,7 @@ func (h hook) reportStep(kind notice.Kind, call agents.Call) (warning string) {
 
 func (h hook) afterCall() (agents.Answer, error) {
 	call, err := h.readCall()
+	h.forgetCall(call.ID)
 	if err != nil && call.Outcome != "" { // the agent could not read the input either
 		return h.pass(), nil
 	} else if err != nil {

@@ -87,7 +87,7 @@ func newHook(payload agents.Payload, record notice.Recorder) hook {
 		payload.Session = conversationOf(payload)
 	}
 	project := findProject(payload)
-	return hook{Payload: payload, recorder: record, project: project, share: payload.Share(project.place.Root)}
+	return hook{Payload: payload, recorder: record, project: project, share: shareOf(payload, project.place.Root)}
 }
 
 func (h hook) answer() (agents.Answer, error) {
@@ -104,6 +104,8 @@ func (h hook) answer() (agents.Answer, error) {
 		return h.beforeQuietCall(agents.Call{}), nil
 	case agents.Approval:
 		return h.awaitApproval()
+	case agents.BatchEnd:
+		return h.endBatch(), nil
 	case agents.SessionStart:
 		return h.startSession()
 	case agents.TurnStart:

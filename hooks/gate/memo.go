@@ -16,6 +16,8 @@ import (
 const (
 	memoLifetime   = 30 * 24 * time.Hour
 	unattendedMemo = ".unattended"
+	callsMemo      = ".calls"
+	ownHooksMemo   = ".own-hooks"
 	subagentMemo   = ".conversation"
 )
 
@@ -36,17 +38,15 @@ func readMemo(path string) string {
 	return string(text)
 }
 
-func writeMemo(path, text string) {
-	if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
-		_ = os.WriteFile(path, []byte(text), 0o600)
-	}
+func writeMemo(path, text string) (written bool) {
+	return os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path, []byte(text), 0o600) == nil
 }
 
 func forgetOldMemos() {
 	memos, _ := os.ReadDir(memoDir())
 	for _, memo := range memos {
 		if info, err := memo.Info(); err == nil && time.Since(info.ModTime()) > memoLifetime {
-			_ = os.Remove(filepath.Join(memoDir(), memo.Name()))
+			_ = os.RemoveAll(filepath.Join(memoDir(), memo.Name()))
 		}
 	}
 }
@@ -60,6 +60,24 @@ func isUnattended(p agents.Payload) bool {
 }
 
 func forgetUnattended(p agents.Payload) { _ = os.Remove(memoPath(p.Agent, p.Session, unattendedMemo)) }
+
+// shareOf leaves an event to the agent's own hooks only once they have been heard.
+// It does not load those that are installed while it runs.
+func shareOf(p agents.Payload, root string) agents.Share {
+	share := p.Share(root)
+	if !p.Agent.OwnHooksFirst {
+		return share
+	}
+	memo := memoPath(p.Agent, p.Session, ownHooksMemo)
+	switch {
+	case readMemo(memo) != "":
+	case !p.Imported:
+		writeMemo(memo, "yes")
+	case share.RecordedElsewhere && writeMemo(memo, ""): // so they could have left theirs
+		return agents.Share{}
+	}
+	return share
+}
 
 // conversationOf follows a subagent's parents up to the user's conversation.
 func conversationOf(p agents.Payload) string {

@@ -58,6 +58,7 @@ func (h hook) endTurn() (agents.Answer, error) {
 	default:
 		n.Continued = h.Continued
 	}
+	h.forgetCalls()
 	reply, err := h.record(n)
 	act := agents.Notify
 	if n.Kind == notice.TurnEnd && reply.Findings != "" && !h.Continued {
@@ -68,6 +69,7 @@ func (h hook) endTurn() (agents.Answer, error) {
 
 func (h hook) endSession() (agents.Answer, error) {
 	forgetUnattended(h.Payload)
+	h.forgetCalls()
 	forgetOldMemos()
 	reply, err := h.record(notice.Notice{Kind: notice.SessionEnd, EventID: h.EventID})
 	return h.Answer(agents.Notify, message(reply.Warning)), err

@@ -63,6 +63,9 @@ func hookEntry(agent *agents.Agent, wire agents.Wire) string {
 	if agent.Typed {
 		handler = []string{`"type":"command"`}
 	}
+	if agent.Named {
+		handler = append(handler, fmt.Sprintf(`"name":"viberevert-%s"`, wire.Gate))
+	}
 	timeout := gateTimeout
 	if leaving := wire.Gate == agents.SessionEnd || wire.Gate == agents.Interrupt; leaving && agent.MaxAtExit > 0 {
 		timeout = agent.MaxAtExit
