@@ -32,7 +32,8 @@ func doctorCommand() cli.Command {
 		Usage:   "[--repair] [--baseline FILE] [--json]",
 		Summary: "Find out whether the gates would really run",
 		Description: `Audits the hooks of Claude Code, Codex, Gemini CLI, Cursor and Copilot CLI, ours
-or not, along with the git hooks and the config. It follows each command to its
+or not, along with our plugin for OpenCode, the git hooks and the config.
+It follows each command to its
 script, and executes none. It also looks for damaged checkpoints. Every finding comes
 with a fix.
 
