@@ -24,7 +24,8 @@ func checkCommand() cli.Command {
 		Summary: "Check changes against the risk rules, and save a report",
 		Description: `It compares BASE with the working tree, untracked files included, or with the index.
 BASE is a session, a checkpoint or a git revision. Without one it is the active
-session, else the latest one if HEAD has not moved since it ended, else HEAD.
+session, else the latest one if HEAD has not moved since it ended, else HEAD. Of a
+session that an agent's hooks recorded, your own changes are left out.
 
 The exit status is 2 if a finding reaches risk.block_on, and 1 if the check failed.`,
 		Examples: []string{"git viberevert check", "git viberevert check --staged", "git viberevert check --since origin/main --sarif"},
@@ -63,10 +64,14 @@ func runCheck(env *cli.Env, w *workspace.Workspace, options check.Options, forma
 	if options.Since == "" && !options.Staged {
 		fmt.Fprintf(env.Stderr, "Checking since %s.\n", chosenBase(result.File))
 	}
-	if s := result.FrozenBy; s != nil {
-		if present, err := config.Load(w.Repo.Root); err != nil || !reflect.DeepEqual(present, result.Settings) {
+	if s := result.Settings.FrozenBy; s != nil {
+		if present, err := config.Load(w.Repo.Root); err != nil || !reflect.DeepEqual(present, result.Settings.Config) {
 			fmt.Fprintf(env.Stderr, "The config has changed. This check uses it as it stood when session %s began.\n", s.ID)
 		}
+	}
+	if len(result.NotChecked) > 0 {
+		fmt.Fprintf(env.Stderr, "Not the session's work, and so not checked: %s. `--since HEAD` checks all.\n",
+			listSome(result.NotChecked, maxSummaryNames))
 	}
 	// The verdict stands without its record, as in a read-only checkout.
 	if err := check.Save(w, result.File); err != nil {

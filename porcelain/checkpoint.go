@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
-	"viberevert/rules/config"
 )
 
 func checkpointCommand() cli.Command {
@@ -34,7 +34,7 @@ does not hold.`,
 }
 
 func runCheckpoint(env *cli.Env, w *workspace.Workspace, name string) error {
-	settings, err := config.Load(w.Repo.Root)
+	settings, err := session.ConfigInForce(w, nil)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,8 @@ func writeSummary(out io.Writer, w *workspace.Workspace, s *session.Session) err
 	}
 	fmt.Fprint(out, reportview.Brief(result.AtLeast(result.Settings.Risk.WarnOn).Report.Assessment, maxSummaryNames))
 	writeUnchecked(out, result.Ignored)
-	if len(result.Report.ChangedFiles)+len(result.Ignored) > 0 {
+	writeUnsure(out, result.Unsure)
+	if len(result.Report.ChangedFiles)+len(result.Ignored)+len(result.Unsure) > 0 {
 		fmt.Fprintf(out, "To take it back: %s rollback %s\n", cli.Invocation, s.ID)
 	}
 	return check.Save(w, result.File)
@@ -47,5 +48,11 @@ func writeSummary(out io.Writer, w *workspace.Workspace, s *session.Session) err
 func writeUnchecked(out io.Writer, ignored []string) {
 	if len(ignored) > 0 {
 		fmt.Fprintf(out, "Also changed, but ignored and so not checked: %s\n", listSome(ignored, maxSummaryNames))
+	}
+}
+
+func writeUnsure(out io.Writer, unsure []string) {
+	if len(unsure) > 0 {
+		fmt.Fprintf(out, "Unsure whether by the agent or by you: %s\n", listSome(unsure, maxSummaryNames))
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/changes"
+	"viberevert/plumbing/restore"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
@@ -24,6 +26,7 @@ type diffOptions struct {
 	paths            []string
 	stat, nameStatus bool
 	color            string
+	unsure           restore.Decision
 }
 
 func diffCommand() cli.Command {
@@ -43,6 +46,7 @@ secrets are hidden. Pager and colours follow git's settings.
 			var options diffOptions
 			flags.BoolVar(&options.stat, "stat", false, "count the changed lines of each file")
 			flags.BoolVar(&options.nameStatus, "name-status", false, "list the files, each with a letter")
+			bindUnsure(flags, &options.unsure, "with take, also show the changes that may be yours")
 			flags.StringVar(&options.color, "color", "", "`WHEN` to use colour: always, never or auto")
 			flags.Lookup("color").NoOptDefVal = "always"
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
@@ -75,12 +79,31 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 	reading := of.Read(w)
 	defer reading.Close()
 	stop := showProgress(env, w, "Comparing")
-	list, err := reading.Changes()
+	list, unsure, err := changesToShow(reading, options.unsure)
 	stop()
 	if err != nil {
 		return err
 	}
-	return showDiff(env, w, reading.Objects(), slices.DeleteFunc(list, func(c snapshot.Change) bool { return !wanted(c.Path) }), options)
+	list = slices.DeleteFunc(list, func(c snapshot.Change) bool { return !wanted(c.Path) })
+	err = showDiff(env, w, reading.Objects(), list, options)
+	if unsure = slices.DeleteFunc(unsure, func(path string) bool { return !wanted(path) }); len(unsure) > 0 {
+		fmt.Fprintf(env.Stderr, "Unsure whether by the agent or by you, and shown with --unsure take: %s\n", listSome(unsure, 20))
+	}
+	return err
+}
+
+// changesToShow gives what a rollback with the same decision would reverse, and names the unsure files that it leaves out.
+func changesToShow(reading *target.Reading, decision restore.Decision) (list []snapshot.Change, unsure []string, err error) {
+	if reading.Session == nil || decision == restore.TakeUnsure {
+		list, err = reading.Changes()
+		return list, nil, err
+	}
+	spans, err := reading.JoinedSpans()
+	own, doubtful := session.SplitUnsure(spans)
+	if decision == restore.Undecided {
+		unsure = session.ChangedPaths(reading.Objects(), doubtful)
+	}
+	return session.NetChanges(reading.Objects(), own), unsure, err
 }
 
 // showDiff prints changes through the pager, and says on stderr what it held back.

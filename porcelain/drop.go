@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"viberevert/plumbing/prune"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
@@ -38,6 +39,11 @@ until git's own gc removes it; git gc --prune=now does that now.`,
 func runDrop(env *cli.Env, w *workspace.Workspace, name string, apply bool) error {
 	if name == "" {
 		return cli.Usagef("name the checkpoint or the session to drop")
+	}
+	if apply {
+		if err := session.CloseAllAbandoned(w); err != nil {
+			return err
+		}
 	}
 	drop, err := prune.ByName(w, name)
 	if err != nil {

@@ -25,8 +25,7 @@ func logCommand() cli.Command {
 		Usage:   "[SESSION] [--json]",
 		Summary: "Show a session's turns and steps, with what each changed",
 		Description: `Without SESSION it shows the latest. diff and rollback take a step as SESSION@3 and a
-turn as SESSION@t2. Step 0 holds the changes that belong to no call, which is all of
-them where no hooks are installed.`,
+turn as SESSION@t2. Step 0 holds what run or start recorded without hooks.`,
 		Examples: []string{"git viberevert log", "git viberevert log @t2 --json"},
 		Operand:  cli.SessionOperand,
 		MaxArgs:  1,
@@ -101,6 +100,9 @@ func stepRow(step *timeline.Step) []string {
 	risk := cmp.Or(string(step.Risk), "-")
 	if step.TakenBack {
 		risk += " (taken back)"
+	}
+	if len(step.UnsureFiles) > 0 {
+		risk += " (" + render.Count(len(step.UnsureFiles), "file") + " unsure)"
 	}
 	if step.Thinned {
 		risk += " (thinned)"

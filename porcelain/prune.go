@@ -32,17 +32,34 @@ whatever alone holds commits of the project.`,
 			apply := flags.Bool("apply", false, "make the changes")
 			auto := flags.Bool("auto", false, "as the daily run: spare the latest session and the last day, whatever the config says")
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
-				settings, err := config.Load(w.Repo.Root)
+				budget, err := pruneBudget(w, *auto)
 				if err != nil {
 					return err
 				}
-				return runPrune(env, w, settings.Retention, *apply, *auto)
+				return runPrune(env, w, budget, *apply, *auto)
 			})
 		},
 	}
 }
 
+// pruneBudget is what the config says. A prune that nobody asked for passes over what an agent has lowered there.
+func pruneBudget(w *workspace.Workspace, auto bool) (config.Retention, error) {
+	if auto {
+		return session.UsersRetention(w)
+	}
+	settings, err := config.Load(w.Repo.Root)
+	if err != nil {
+		return config.Retention{}, err
+	}
+	return settings.Retention, nil
+}
+
 func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, apply, auto bool) error {
+	if apply {
+		if err := session.CloseAllAbandoned(w); err != nil {
+			return err
+		}
+	}
 	plan, err := prune.ByBudget(w, budget, auto)
 	if err != nil {
 		return err

@@ -12,6 +12,9 @@ import (
 	"viberevert/porcelain/render/receiptview"
 )
 
+// partialStatus is that of an apply which did what it could, and names what it left.
+const partialStatus = 2
+
 // receiptFormat is the choice among the ways to print a receipt.
 type receiptFormat struct {
 	json, markdown bool
@@ -29,7 +32,7 @@ func (f receiptFormat) validate() error {
 	return nil
 }
 
-// write prints a receipt, and fails if it is that of an apply which did.
+// write prints a receipt, and gives an apply its exit status.
 func (f receiptFormat) write(env *cli.Env, receipt *restore.Receipt, apply string) (err error) {
 	out := bufio.NewWriter(env.Stdout)
 	switch {
@@ -40,9 +43,14 @@ func (f receiptFormat) write(env *cli.Env, receipt *restore.Receipt, apply strin
 	default:
 		receiptview.Terminal(out, receipt, apply)
 	}
-	if err = errors.Join(err, out.Flush()); err != nil || receipt.Mode == restore.DryRun || len(receipt.Failures) == 0 {
+	switch err = errors.Join(err, out.Flush()); {
+	case err != nil || receipt.Mode == restore.DryRun:
 		return err
+	case len(receipt.Failures) > 0:
+		receiptview.Failures(env.Stderr, "viberevert: ", receipt)
+		return cli.Exit(1)
+	case receipt.IsPartial():
+		return cli.Exit(partialStatus)
 	}
-	receiptview.Failures(env.Stderr, "viberevert: ", receipt)
-	return cli.Exit(1)
+	return nil
 }

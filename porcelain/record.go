@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -42,17 +43,47 @@ func runRecord(env *cli.Env, _ []string) error {
 	return render.JSON(env.Stdout, reply)
 }
 
+// markKinds says which mark each notice makes.
+var markKinds = map[notice.Kind]session.MarkKind{
+	notice.TurnStart: session.TurnMark, notice.BeforeCall: session.StepMark, notice.Approval: session.ApprovalMark,
+	notice.AfterCall: session.AfterMark, notice.Activity: session.ActivityMark, notice.Interrupt: session.InterruptMark,
+	notice.SubagentEnd: session.SubagentEndMark, notice.TurnEnd: session.PauseMark, notice.SessionEnd: session.ExitMark,
+}
+
+// eventOf puts a notice, which has arrived at a moment, into the recorder's terms.
+func eventOf(w *workspace.Workspace, n notice.Notice, arrived time.Time) session.Event {
+	event := session.Event{AgentName: n.Agent, Anonymous: n.AgentSession == "", Placeholders: n.Placeholders}
+	event.Mark = session.Mark{
+		Kind: markKinds[n.Kind], Agent: notice.SessionKey(n.Agent, n.AgentSession), Subagent: n.Subagent,
+		EventID: n.EventID, CallID: n.CallID, Tool: n.Tool, Command: n.Command, Prompt: n.Prompt,
+		CallFacts: session.CallFacts{
+			Asked: n.Asked, Background: n.Background, Detached: n.Detached, NoReport: n.NoReport,
+			Outcome: session.Outcome(n.Outcome), Running: n.RunningCommands, SilentCallsRun: n.SilentCallsRun,
+		},
+	}
+	if n.RanMillis != nil {
+		event.RanSince = arrived.Add(-time.Duration(*n.RanMillis) * time.Millisecond)
+	}
+	for _, path := range n.Paths {
+		relative := w.Relative(path)
+		if strings.HasPrefix(path, w.Repo.GitDir+"/") {
+			event.Paths = nil // only a look at everything shows what that does
+			return event
+		}
+		if filepath.IsLocal(relative) {
+			event.Paths = append(event.Paths, relative)
+		}
+	}
+	if editsOnlyOutside := len(n.Paths) > 0 && len(event.Paths) == 0; editsOnlyOutside {
+		event.Mark = session.Mark{Kind: session.ActivityMark, Agent: event.Agent, Subagent: event.Subagent}
+	}
+	return event
+}
+
 // recordNotice adds an agent's event to its session.
 func recordNotice(event notice.Notice) (notice.Reply, error) {
-	kind, known := map[notice.Kind]session.MarkKind{
-		notice.TurnStart: session.TurnMark, notice.BeforeCall: session.StepMark,
-		notice.TurnEnd: session.PauseMark, notice.SessionEnd: session.EndMark,
-	}[event.Kind]
-	switch event.Kind {
-	case notice.Approval, notice.AfterCall, notice.Activity, notice.Interrupt, notice.SubagentEnd:
-		return notice.Reply{}, nil
-	}
-	if !known {
+	arrived := time.Now()
+	if markKinds[event.Kind] == "" {
 		return notice.Reply{}, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", event.Kind)
 	}
 	w, err := workspace.Open(event.Dir)
@@ -66,20 +97,11 @@ func recordNotice(event notice.Notice) (notice.Reply, error) {
 		return notice.Reply{}, err
 	}
 	defer w.Close()
-	mark := session.Mark{
-		Kind: kind, Agent: notice.SessionKey(event.Agent, event.AgentSession),
-		CallID: event.CallID, Tool: event.Tool, Command: event.Command, Prompt: event.Prompt,
-	}
-	for _, path := range event.Paths {
-		if relative := w.Relative(path); filepath.IsLocal(relative) {
-			mark.Paths = append(mark.Paths, relative)
-		}
-	}
-	recorded, err := session.Record(w, event.Agent, mark)
+	recorded, err := session.Record(w, eventOf(w, event, arrived))
 	if err != nil {
 		return notice.Reply{}, err
 	}
-	if kind == session.PauseMark || kind == session.EndMark {
+	if event.Kind == notice.TurnEnd || event.Kind == notice.SessionEnd {
 		pruneWhenDue(w)
 	}
 	var warning strings.Builder

@@ -34,8 +34,13 @@ func rollbackCommand() cli.Command {
 checkpoint, to which undo returns, and afterwards runs verify.commands.
 
 For a session it takes back the session's own changes and commits, and keeps your
-later work. For a step or a turn it takes back that one and all after it. A
-checkpoint is restored whole.
+own. For a step or a turn it takes back that one and all after it. A checkpoint is
+restored whole.
+
+Changes that may be the agent's or yours are listed apart. --unsure decides; without
+it a terminal asks, and otherwise they stay. An apply exits 0 if all that was asked
+for is back, 2 if it left undecided changes or damage that no checkpoint can repair,
+and 1 if it refused or failed.
 
 The options from --only to --patch select files, and leave HEAD where it is. Repeats
 of one add up, different ones must all match, and a rename goes back whole.
@@ -54,6 +59,7 @@ of one add up, different ones must all match, and a rename goes back whole.
 			flags.BoolVar(&options.Apply, "apply", false, "make the changes")
 			flags.BoolVar(&options.Force, "force", false, "with --apply: restore the exact state, over later work and commits")
 			flags.BoolVar(&options.KeepCommits, "keep-commits", false, "restore files and index, and leave HEAD and the branches")
+			bindUnsure(flags, &options.Unsure, "take or keep the changes that may be the agent's or yours")
 			options.selectors.bind(flags)
 			flags.BoolVar(&options.skipVerify, "skip-verify", false, "do not run verify.commands")
 			options.format.bind(flags)
@@ -101,6 +107,9 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	}
 	to, err := options.selectors.narrow(env, w, named, &options.Options)
 	if err != nil {
+		return err
+	}
+	if options.Unsure, err = askAboutUnsure(env, w, to, options.Options); err != nil {
 		return err
 	}
 	// A config that comes from another machine with the checkpoint does not get to run commands.

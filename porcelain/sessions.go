@@ -57,10 +57,6 @@ func newSessionRow(w *workspace.Workspace, s *session.Session) sessionRow {
 }
 
 func runSessions(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
-	// The list is still worth having if an interrupted session cannot be closed.
-	if _, err := session.Open(w); err != nil {
-		fmt.Fprintf(env.Stderr, "warning: crash_interrupted: %s\n", render.Line(err.Error()))
-	}
 	sessions, damaged, err := session.List(w)
 	if err != nil {
 		return err

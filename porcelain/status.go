@@ -48,6 +48,7 @@ type openSessionRow struct {
 	Resting      bool                 `json:"resting"`
 	Files        []report.ChangedFile `json:"files"`
 	IgnoredFiles []string             `json:"ignored_files,omitempty"`
+	UnsureFiles  []string             `json:"unsure_files,omitempty"`
 	Risk         pack.Level           `json:"risk_level"`
 }
 
@@ -79,8 +80,8 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 	document := statusDocument{Sessions: []openSessionRow{}, NotProtected: []unheldRow{}, InterruptedRollback: nullable(interrupted)}
 	for _, p := range open {
 		document.Sessions = append(document.Sessions, openSessionRow{
-			sessionRow: newSessionRow(w, p.Session), Turn: p.Last.Turn, Step: p.Last.Step, Resting: p.Last.Kind == session.PauseMark,
-			Files: p.Changes.ChangedFiles, IgnoredFiles: p.Ignored, Risk: p.Changes.RiskLevel,
+			sessionRow: newSessionRow(w, p.Session), Turn: p.Last.Turn, Step: p.Last.Step, Resting: p.Last.IsAtRest(),
+			Files: p.Changes.ChangedFiles, IgnoredFiles: p.Ignored, UnsureFiles: p.Unsure, Risk: p.Changes.RiskLevel,
 		})
 	}
 	for _, skipped := range unheld {
@@ -102,7 +103,7 @@ func writeOpenSessions(out io.Writer, w *workspace.Workspace, open []timeline.Pr
 		}
 		writeSessionHeading(out, newSessionRow(w, p.Session))
 		switch {
-		case p.Last.Kind == session.PauseMark:
+		case p.Last.IsAtRest():
 			fmt.Fprintf(out, "Resting after turn %d, step %d: what changes now is yours.\n", p.Last.Turn, p.Last.Step)
 		case p.Last.Turn > 0:
 			fmt.Fprintf(out, "At turn %d, step %d.\n", p.Last.Turn, p.Last.Step)
@@ -118,6 +119,7 @@ func writeOpenSessions(out io.Writer, w *workspace.Workspace, open []timeline.Pr
 			fmt.Fprintf(out, "  and %d more\n", more)
 		}
 		writeUnchecked(out, p.Ignored)
+		writeUnsure(out, p.Unsure)
 	}
 }
 

@@ -61,6 +61,10 @@ type Notice struct {
 	// Background says, before or after a call, that its command goes on after the call.
 	Background bool    `json:"background,omitempty"`
 	Outcome    Outcome `json:"outcome,omitempty"`
+	// Detached says that a Background command is no task of the agent's, as after `&`, so that nobody reports its end.
+	Detached bool `json:"detached,omitempty"`
+	// NoReport says that no AfterCall will follow this BeforeCall. The call is over at the agent's next event.
+	NoReport bool `json:"no_report,omitempty"`
 	// Asked says that the gate has left this call to the user's consent.
 	Asked bool `json:"asked,omitempty"`
 	// RanMillis is how long the tool itself ran, without any wait for consent.

@@ -40,13 +40,20 @@ type export struct {
 type exportMark struct {
 	Kind    session.MarkKind `json:"kind"`
 	At      time.Time        `json:"at"`
+	Order   int64            `json:"order,omitempty"`
 	Commit  git.ID           `json:"commit"`
 	Thinned bool             `json:"thinned,omitempty"`
 	Turn    int              `json:"turn,omitempty"`
 	Step    int              `json:"step,omitempty"`
-	Agent   int              `json:"agent,omitempty"` // counted within the session
-	Tool    string           `json:"tool,omitempty"`
-	Paths   []string         `json:"paths,omitempty"`
+	// These three are counted within the session.
+	Agent    int `json:"agent,omitempty"`
+	Subagent int `json:"subagent,omitempty"`
+	Tree     int `json:"tree,omitempty"`
+
+	Tool    string   `json:"tool,omitempty"`
+	Paths   []string `json:"paths,omitempty"`
+	Earlier []string `json:"earlier,omitempty"`
+	session.CallFacts
 }
 
 func newExport(r *inventory.Record, marks []session.Mark, partial bool) export {
@@ -55,29 +62,52 @@ func newExport(r *inventory.Record, marks []session.Mark, partial bool) export {
 		e.Beside = append(e.Beside, other.ID)
 	}
 	slices.Sort(e.Beside)
-	agents := []string{""}
+	agents, subagents := []string{""}, []string{""}
 	for _, m := range marks {
-		if !slices.Contains(agents, m.Agent) {
-			agents = append(agents, m.Agent)
-		}
-		public := exportMark{Kind: m.Kind, At: m.At, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step,
-			Agent: slices.Index(agents, m.Agent), Tool: secrets.Mask(m.Tool)}
-		for _, path := range m.Paths {
-			if path = secrets.Mask(path); !isOutlandish(path) {
-				public.Paths = append(public.Paths, path)
-			}
-		}
-		e.Marks = append(e.Marks, public)
+		e.Marks = append(e.Marks, exportMark{
+			Kind: m.Kind, At: m.At, Order: m.Order, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step,
+			Agent: numberOf(m.Agent, &agents), Subagent: numberOf(m.Subagent, &subagents),
+			Tree: max(slices.Index(r.Session.Trees(), r.Session.TreeOf(m)), 0),
+			Tool: secrets.Mask(m.Tool), Paths: publicPaths(m.Paths), Earlier: publicPaths(m.Earlier), CallFacts: m.CallFacts,
+		})
 	}
 	return e
+}
+
+// numberOf is the place of a name among those seen so far.
+func numberOf(name string, seen *[]string) int {
+	if !slices.Contains(*seen, name) {
+		*seen = append(*seen, name)
+	}
+	return slices.Index(*seen, name)
+}
+
+// nameOf stands in for a name that numberOf has hidden.
+func nameOf(number int) string {
+	if number == 0 {
+		return ""
+	}
+	return "#" + strconv.Itoa(number)
+}
+
+func publicPaths(paths []string) (public []string) {
+	for _, path := range paths {
+		if path = secrets.Mask(path); !isOutlandish(path) {
+			public = append(public, path)
+		}
+	}
+	return public
 }
 
 func (e export) marks() []session.Mark {
 	marks := make([]session.Mark, len(e.Marks))
 	for i, m := range e.Marks {
-		marks[i] = session.Mark{Kind: m.Kind, At: m.At, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step, Tool: m.Tool, Paths: m.Paths}
-		if m.Agent != 0 {
-			marks[i].Agent = strconv.Itoa(m.Agent)
+		marks[i] = session.Mark{
+			Kind: m.Kind, At: m.At, Order: m.Order, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step,
+			Agent: nameOf(m.Agent), Subagent: nameOf(m.Subagent), Tool: m.Tool, Paths: m.Paths, Earlier: m.Earlier, CallFacts: m.CallFacts,
+		}
+		if tree := nameOf(m.Tree); tree != "" {
+			marks[i].Worktree = &tree
 		}
 	}
 	return marks
@@ -91,7 +121,14 @@ func (e export) session(w *workspace.Workspace, commit git.ID) (*session.Session
 	if last.Kind != session.EndMark {
 		marks = append(marks, last.AsEnd())
 	}
+	var movedTo []string
+	for _, mark := range marks {
+		if mark.Worktree != nil && !slices.Contains(movedTo, *mark.Worktree) {
+			movedTo = append(movedTo, *mark.Worktree)
+		}
+	}
 	return &session.Session{
+		MovedTo:       movedTo,
 		SchemaVersion: session.SchemaVersion, ID: e.ID, CheckpointID: workspace.StartID(e.ID), Start: first.Commit, Kind: e.Kind,
 		StartedAt: first.At.Truncate(time.Second), EndedAt: last.At.Truncate(time.Second), Worktree: w.Name(),
 		Interrupted: e.Interrupted, Partial: e.Partial, Export: commit,
@@ -105,7 +142,7 @@ func (e export) encode() []byte {
 
 // isSound checks the timeline of a session, whose checkpoints must all be among the held ones.
 func (e export) isSound(id string, held map[git.ID]bool) bool {
-	kinds := []session.MarkKind{session.StartMark, session.TurnMark, session.StepMark, session.PauseMark, session.EndMark}
+	kinds := session.MarkKinds()
 	var before exportMark
 	for _, m := range e.Marks {
 		if !held[m.Commit] || !slices.Contains(kinds, m.Kind) || m.At.Unix() <= 0 || m.Thinned && m.Commit != before.Commit ||
@@ -114,7 +151,7 @@ func (e export) isSound(id string, held map[git.ID]bool) bool {
 		}
 		before = m
 	}
-	return e.ID == id && len(e.Marks) > 0 && slices.Contains([]session.Kind{session.Manual, session.Run, session.Shell, session.Agent}, e.Kind) &&
+	return e.ID == id && len(e.Marks) > 0 && slices.Contains(session.Kinds(), e.Kind) &&
 		!slices.ContainsFunc(e.Beside, func(other string) bool { return !workspace.IsID(workspace.SessionPrefix, other) })
 }
 

@@ -190,7 +190,7 @@ func (p *pusher) holdMarks(r *inventory.Record) (held []bool, partial bool) {
 	if first < 0 {
 		return held, partial
 	}
-	dispensable := session.Dispensable(p.workspace.Public, r.Marks, nil)
+	dispensable := r.Session.Dispensable(r.Marks)
 	var all node
 	commits := map[git.ID]bool{}
 	for i, mark := range r.Marks {

@@ -27,7 +27,7 @@ type authorship struct {
 
 // stretch is a span of a session, with its two ends in the working tree and in the index.
 type stretch struct {
-	owns          func(path string) bool
+	changed       map[string]bool
 	before, after *stateText
 }
 
@@ -46,7 +46,7 @@ func (a *authorship) byPerson(path, line string) bool {
 		a.fail(a.load())
 	}
 	for _, span := range a.work {
-		if (span.owns == nil || span.owns(path)) && a.has(span.after, path, line) && !a.has(span.before, path, line) {
+		if span.changed[path] && a.has(span.after, path, line) && !a.has(span.before, path, line) {
 			return false
 		}
 	}
@@ -71,12 +71,19 @@ func (a *authorship) load() error {
 		}
 		reading := whole.Read(a.workspace)
 		a.readings = append(a.readings, reading)
-		spans, err := reading.Spans()
+		spans, err := reading.JoinedSpans()
 		if err != nil {
 			return err
 		}
 		for _, span := range spans {
-			a.work = append(a.work, stretch{span.Owns, newStateText(reading.Objects(), span.From), newStateText(reading.Objects(), span.To)})
+			changed := map[string]bool{}
+			for _, change := range span.Files {
+				changed[change.Path] = true
+			}
+			for _, change := range span.Index {
+				changed[change.Path] = true
+			}
+			a.work = append(a.work, stretch{changed, newStateText(reading.Objects(), span.From), newStateText(reading.Objects(), span.To)})
 		}
 	}
 	return nil
@@ -84,15 +91,15 @@ func (a *authorship) load() error {
 
 // recentSessions lists the open sessions, and those that ended since HEAD last moved.
 func recentSessions(w *workspace.Workspace) ([]*session.Session, error) {
-	recent, openErr := session.Open(w)
+	recent, openErr := session.ListOpen(w)
 	ids, idsErr := session.IDs(w)
 	headCommit, _, headErr := w.Repo.ResolveCommit(head)
 	if err := cmp.Or(openErr, idsErr, headErr); err != nil {
 		return nil, err
 	}
 	for _, id := range ids {
-		s, err := session.Load(w, id)
-		if err != nil || !s.Ended() || s.Worktree != w.Name() {
+		s, err := session.Read(w, id)
+		if err != nil || !s.Ended() || s.Tree() != w.Name() {
 			continue // a damaged one must not block every commit; `sessions` reports it
 		}
 		end, err := lastState(w, s)

@@ -24,7 +24,8 @@ type base struct {
 	target.Target // zero for a git revision
 	kind          report.SinceKind
 	name          string
-	commit        git.ID // zero before the first commit
+	commit        git.ID   // zero before the first commit
+	others        []string // after compare, the changed files that are not the session's
 }
 
 func findBase(w *workspace.Workspace, options Options) (base, error) {
@@ -101,17 +102,10 @@ func currentSession(w *workspace.Workspace, headCommit git.ID) (*session.Session
 
 // lastState is the state at a session's latest checkpoint.
 func lastState(w *workspace.Workspace, s *session.Session) (snapshot.State, error) {
-	last, err := s.LastMark()
+	last, err := s.LastMarkInTree()
 	if err != nil {
 		return snapshot.State{}, err
 	}
 	checkpoint, err := w.Reader().ReadCheckpoint(last.Commit)
 	return checkpoint.State, err
-}
-
-func (b base) policy(w *workspace.Workspace) (Policy, error) {
-	if b.Session != nil && !b.Checkpoint.Foreign {
-		return policyOf(b.Session)
-	}
-	return PolicyInForce(w)
 }

@@ -32,7 +32,9 @@ type Options struct {
 // Result is a report that is not saved yet.
 type Result struct {
 	report.File
-	Policy
+	Settings session.InForce
+	// NotChecked names the changed files that are not the session's work.
+	NotChecked []string
 }
 
 // BlockedStatus is the exit status of a check that blocks.
@@ -40,31 +42,6 @@ const BlockedStatus = 2
 
 // Blocked reports whether a finding reaches risk.block_on.
 func (r Result) Blocked() bool { return r.Report.Reaches(r.Settings.Risk.BlockOn) }
-
-// Policy is the config that applies.
-type Policy struct {
-	Settings *config.Config
-	FrozenBy *session.Session // nil if the settings are those of the files
-}
-
-// PolicyInForce is the config of the oldest open session, so that an agent
-// cannot weaken the check of its own commit, or else that of the files.
-func PolicyInForce(w *workspace.Workspace) (policy Policy, err error) {
-	open, err := session.Open(w)
-	if err != nil {
-		return Policy{}, err
-	}
-	if len(open) > 0 {
-		return policyOf(open[len(open)-1])
-	}
-	policy.Settings, err = config.Load(w.Repo.Root)
-	return policy, err
-}
-
-func policyOf(s *session.Session) (Policy, error) {
-	settings, err := s.ConfigInForce()
-	return Policy{Settings: settings, FrozenBy: s}, err
-}
 
 // indexReader gives the index to check. It is nil where the working tree is checked.
 type indexReader func() (*git.Index, error)
@@ -90,15 +67,15 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	policy, err := from.policy(w)
+	settings, err := session.ConfigInForce(w, from.Session)
 	if err != nil {
 		return Result{}, err
 	}
-	judge, err := NewJudge(w, policy.Settings)
+	judge, err := NewJudge(w, settings.Config)
 	if err != nil {
 		return Result{}, err
 	}
-	set, release, err := from.compare(w, policy.Settings, index)
+	set, release, err := from.compare(w, settings.Config, index)
 	defer release()
 	if err != nil {
 		return Result{}, err
@@ -109,7 +86,7 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	assessment, err := from.assess(w, judge, set, options.Task)
 	file := from.describe(w.Repo.Format, assessment)
 	file.StagedOnly = options.Staged
-	return Result{File: file, Policy: policy}, err
+	return Result{File: file, Settings: settings, NotChecked: from.others}, err
 }
 
 // assess trusts added allow comments only outside a session's check, and there only people's.
@@ -128,10 +105,14 @@ func (b base) assess(w *workspace.Workspace, judge *Judge, set *changes.Set, tas
 }
 
 // compare lists the changes since the base. They can be read until release, which is never nil.
-func (b base) compare(w *workspace.Workspace, settings *config.Config, index indexReader) (set *changes.Set, release func(), err error) {
+func (b *base) compare(w *workspace.Workspace, settings *config.Config, index indexReader) (set *changes.Set, release func(), err error) {
 	if b.kind != report.SinceGitRef {
 		reading := b.Read(w)
-		set, err = sinceCheckpoint(reading)
+		if b.Session != nil && b.Session.HasHooks() {
+			set, b.others, err = sessionsPart(reading)
+		} else {
+			set, err = sinceCheckpoint(reading)
+		}
 		return set, reading.Close, err
 	}
 	release = func() {}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -21,6 +22,7 @@ const toldFile = "told.json"
 type Work struct {
 	Result
 	Ignored []string // changed files that git ignores, which are not checked
+	Unsure  []string // changed files that may be the session's or somebody else's, which are not checked either
 }
 
 // OwnWork judges the files that a session itself changed, as they stood at its latest checkpoint.
@@ -34,24 +36,26 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 		return Work{}, err
 	}
 	objects := w.Reader()
-	spans, err := s.Spans(objects, func() (snapshot.State, error) { return last, nil })
+	spans, err := s.Spans(session.Query{Objects: objects, Joined: true})
 	if err != nil {
 		return Work{}, err
 	}
-	set, err := Remaining(objects, spans, last.Files)
+	own, unsure := session.SplitUnsure(spans)
+	set, err := Remaining(objects, own, last.Files)
 	if err != nil {
 		return Work{}, err
 	}
-	policy, err := policyOf(s)
+	settings, err := session.ConfigInForce(w, s)
 	if err != nil {
 		return Work{}, err
 	}
-	judge, err := NewJudge(w, policy.Settings)
+	judge, err := NewJudge(w, settings.Config)
 	if err != nil {
 		return Work{}, err
 	}
 	assessment, err := judge.AssessSession(set, s)
-	return Work{Result: Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Policy: policy}, Ignored: set.IgnoredPaths()}, err
+	result := Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Settings: settings}
+	return Work{Result: result, Ignored: set.IgnoredPaths(), Unsure: session.ChangedPaths(objects, unsure)}, err
 }
 
 // AssessSession is Assess with a session's task. Each later prompt widens that task's scope. s may be nil.
@@ -74,23 +78,47 @@ func (j *Judge) AssessSession(set *changes.Set, s *session.Session) (report.Asse
 // Remaining leads from before the spans to now, in the files that they changed.
 // So it leaves out what the user or a rollback has undone since.
 func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) (*changes.Set, error) {
-	list, err := session.NetChanges(objects, spans)
-	if err != nil {
-		return nil, err
-	}
+	list := session.NetChanges(objects, spans)
 	view := objects.View(now)
 	for i := range list {
 		entry, err := view.At(list[i].Path)
 		if err != nil {
 			return nil, err
 		}
-		list[i].To = entry.Node
+		list[i] = session.Rebased(objects, list[i], entry.Node)
 	}
 	set, err := changes.Of(objects, list)
 	if err == nil && len(spans) > 0 {
 		err = set.AddSubmodules(spans[0].From.Files, now)
 	}
 	return set, err
+}
+
+// sessionsPart is what remains of a session's own and unsure changes from the target on,
+// and names the other files that have changed since.
+func sessionsPart(reading *target.Reading) (set *changes.Set, others []string, err error) {
+	now, nowErr := reading.Now()
+	all, allErr := reading.Since()
+	query := reading.Query()
+	query.Wanted, query.Joined = reading.Reaches, true
+	spans, spansErr := reading.Session.Spans(query)
+	if err := cmp.Or(nowErr, allErr, spansErr); err != nil {
+		return nil, nil, err
+	}
+	isSessions := map[string]bool{}
+	for _, span := range spans {
+		for _, change := range span.Files {
+			isSessions[change.Path] = true
+		}
+	}
+	for _, change := range all {
+		isCheckable := change.To.HasContent() && change.To.Class != snapshot.Ignored
+		if isCheckable && !isSessions[change.Path] && !change.From.SameOnDisk(change.To) {
+			others = append(others, change.Path)
+		}
+	}
+	set, err = Remaining(reading.Objects(), spans, now.Files)
+	return set, others, err
 }
 
 // NewlyBlocking returns the blocking findings of a session's own work that its

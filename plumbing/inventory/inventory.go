@@ -89,7 +89,7 @@ func List(w *workspace.Workspace) ([]*Record, error) {
 }
 
 func (r *Record) readSession(w *workspace.Workspace) {
-	s, err := session.Load(w, r.ID)
+	s, err := session.Read(w, r.ID)
 	var marks []session.Mark
 	if errors.Is(err, fs.ErrNotExist) {
 		err = ErrNoFolder
@@ -138,16 +138,16 @@ func findBeside(records []*Record) {
 				}
 			}
 		default:
-			for _, period := range session.WorkingPeriods(r.Marks, time.Now()) {
+			for _, period := range r.Session.WorkingPeriods(r.Marks) {
 				works = append(works, work{period, r})
 			}
 		}
 	}
-	slices.SortFunc(works, func(a, b work) int { return a.From.Compare(b.From) })
+	slices.SortFunc(works, func(a, b work) int { return cmp.Compare(a.From, b.From) })
 	for i, earlier := range works {
-		for j := i + 1; j < len(works) && works[j].From.Before(earlier.To); j++ {
-			if later := works[j].record; later.Session.Worktree == earlier.record.Session.Worktree {
-				pair(earlier.record, later)
+		for j := i + 1; j < len(works) && works[j].From < earlier.To; j++ {
+			if later := works[j]; later.Tree == earlier.Tree {
+				pair(earlier.record, later.record)
 			}
 		}
 	}

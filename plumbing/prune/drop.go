@@ -8,7 +8,6 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/inventory"
-	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 )
@@ -26,9 +25,6 @@ type Drop struct {
 
 // ByName plans to drop a session or a standalone checkpoint. A damaged one is found by its complete id.
 func ByName(w *workspace.Workspace, name string) (*Drop, error) {
-	if _, err := session.Open(w); err != nil {
-		return nil, err
-	}
 	p, err := newPlan(w)
 	if err != nil {
 		return nil, err

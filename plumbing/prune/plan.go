@@ -53,10 +53,6 @@ func newPlan(w *workspace.Workspace) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	// This ends the sessions whose working tree is gone.
-	if _, _, err := session.List(w); err != nil {
-		return nil, err
-	}
 	records, err := inventory.List(w)
 	return &Plan{workspace: w, records: records, undo: undo}, err
 }
@@ -108,7 +104,7 @@ func (p *Plan) thinned(r *inventory.Record) []session.Mark {
 	if r.Session == nil || r.Session.Fetched() || !r.Session.Ended() || len(r.Beside) > 0 {
 		return nil
 	}
-	marks := session.Thin(r.Marks, session.Dispensable(p.workspace.Public, r.Marks, r.Session.TakenBack))
+	marks := session.Thin(r.Marks, r.Session.Dispensable(r.Marks))
 	if len(session.Checkpoints(marks)) == len(r.Checkpoints) {
 		return nil
 	}

@@ -36,21 +36,31 @@ func (d Delta) Empty() bool {
 	return len(d.Files) == 0 && len(d.Index) == 0 && len(d.GitFiles) == 0 && d.Refs == nil
 }
 
-// between is the delta of files, index and git files, for the paths that owns accepts. It may be nil.
-func between(objects snapshot.Objects, from, to snapshot.State, owns func(path string) bool) (d Delta, err error) {
-	if d.Files, err = objects.Diff(from.Files, to.Files); err != nil {
+// between is the delta of files, index and git files.
+func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err error) {
+	files, err := objects.Diff(from.Files, to.Files)
+	if err != nil {
 		return d, err
 	}
+	d.Files = onDisk(files)
 	if d.Index, err = objects.DiffIndex(from.Index, to.Index); err != nil {
 		return d, err
 	}
-	// A state from another machine says nothing about the git directory.
-	if !from.Foreign && !to.Foreign && (owns == nil || owns("")) {
-		d.GitFiles, err = objects.DiffGitFiles(from.Local, to.Local)
-	}
-	d.Files = slices.DeleteFunc(d.Files, func(c snapshot.Change) bool { return c.From.SameOnDisk(c.To) || owns != nil && !owns(c.Path) })
-	d.Index = slices.DeleteFunc(d.Index, func(c snapshot.IndexChange) bool { return owns != nil && !owns(c.Path) })
+	d.GitFiles, err = gitFilesBetween(objects, from, to)
 	return d, err
+}
+
+// onDisk leaves out the changes that are only in how git sees a path.
+func onDisk(changes []snapshot.Change) []snapshot.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return c.From.SameOnDisk(c.To) })
+}
+
+func gitFilesBetween(objects snapshot.Objects, from, to snapshot.State) ([]snapshot.Change, error) {
+	// A state from another machine says nothing about the git directory.
+	if from.Foreign || to.Foreign {
+		return nil, nil
+	}
+	return objects.DiffGitFiles(from.Local, to.Local)
 }
 
 // reversed leads back.

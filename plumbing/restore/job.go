@@ -32,6 +32,10 @@ type job struct {
 	// The request may add these to the plan.
 	later, notes []string
 	refusals     []Refusal
+	// ifTaken is the request with the unsure changes too, where they are not to be taken back.
+	ifTaken     *request
+	unsureSpans []session.Span
+	unsure      []UnsureChange
 }
 
 func (j *job) run() (*Receipt, error) {
@@ -56,6 +60,7 @@ func (j *job) run() (*Receipt, error) {
 		case err != nil:
 			return nil, explainDamage(err)
 		case receipt != nil:
+			j.closeRollbackTime(receipt)
 			return receipt, nil
 		case round == planRounds:
 			return nil, fmt.Errorf("%s keeps changing; stop the program that writes it, and run this again. Nothing was changed", more[0])
@@ -70,11 +75,7 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 	if err != nil {
 		return nil, nil, err
 	}
-	r.Options, r.recordedAt = j.options, workspace.TimeOf(j.target.Checkpoint.ID)
-	if j.target.Session != nil {
-		r.recordedAt = workspace.TimeOf(j.target.Session.ID)
-	}
-	plan, err := makePlan(j.workspace, now, r)
+	plan, err := j.planAroundUnsure(now, r)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -82,7 +83,7 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 		return nil, plan.toHold, nil
 	}
 	if plan.postponed {
-		j.record.TakenAfter = j.record.TakenBefore
+		j.record.PartsAfter = j.record.PartsBefore
 	}
 	plan.Later, plan.Notes, plan.Refusals = j.later, slices.Concat(j.notes, plan.Notes), slices.Concat(j.refusals, plan.Refusals)
 	if err := checkObjects(now.Objects, plan.Delta); err != nil {
@@ -98,7 +99,8 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 	case !j.options.Apply && j.options.Review != nil:
 		return receipt, nil, j.options.Review(now.Objects, plan.Files)
 	case !j.options.Apply:
-		return receipt, nil, receipt.save(j.workspace)
+		_ = receipt.save(j.workspace) // a preview stands without its record, as where .git is read-only
+		return receipt, nil, nil
 	case refused:
 		return receipt, nil, nil
 	case plan.Empty() && !j.supersedes:
@@ -128,7 +130,7 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	if err := w.prepare(dir); err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
-	if err := session.PauseAgents(j.workspace, now, emergency); err != nil {
+	if err := session.BeforeRollback(j.workspace, now); err != nil {
 		return err
 	}
 	if j.record.ID == "" {
@@ -172,4 +174,23 @@ func explainDamage(err error) error {
 		return fmt.Errorf("%w. Nothing was changed; `git fsck` shows the damage, and a backup or another checkpoint may have what is lost", err)
 	}
 	return err
+}
+
+// plan plans a request with the job's options.
+func (j *job) plan(now *workspace.Capture, r request) (*Plan, error) {
+	r.Options, r.recordedAt = j.options, workspace.TimeOf(j.target.Checkpoint.ID)
+	if j.target.Session != nil {
+		r.recordedAt = workspace.TimeOf(j.target.Session.ID)
+	}
+	return makePlan(j.workspace, now, r)
+}
+
+// closeRollbackTime lets what an agent still has running count as the agent's again.
+func (j *job) closeRollbackTime(receipt *Receipt) {
+	if receipt.PreRollbackCheckpointID == nil {
+		return
+	}
+	if err := session.AfterRollback(j.workspace); err != nil {
+		receipt.Notes = append(receipt.Notes, "What the agent changes before its next call will count as yours: "+err.Error())
+	}
 }

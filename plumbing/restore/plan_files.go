@@ -31,7 +31,11 @@ func (p *planner) planFiles() error {
 			}
 		case goal.Kind == snapshot.Unheld:
 			if ours.Kind == snapshot.Absent || ours.HasContent() && goal.Class != snapshot.Ignored {
-				p.lose(name, "cannot come back, since it was not protected: "+goal.Reason.String())
+				p.plan.Left = append(p.plan.Left, Left{
+					Path: name, Reason: "cannot come back, since it was not protected: " + goal.Reason.String(),
+					// Build output, and what the user has excluded, is left out on purpose.
+					Lost: goal.Reason != snapshot.Rebuildable && goal.Reason != snapshot.Excluded,
+				})
 			}
 		case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay:
 			p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())

@@ -60,6 +60,8 @@ type Result struct {
 	Outcome Outcome `json:"outcome"`
 	Action  Action  `json:"action"`
 	Reason  string  `json:"reason,omitempty"`
+	// Lost marks damage that no checkpoint can repair.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // Move is a change of HEAD or of a branch.
@@ -84,6 +86,8 @@ type Receipt struct {
 	Results                   []Result       `json:"results"`
 	Moves                     []Move         `json:"ref_moves"`
 	Commits                   []git.LogEntry `json:"commits_taken_back"`
+	Unsure                    []UnsureChange `json:"unsure"` // left in place
+	Decision                  Decision       `json:"unsure_decision,omitempty"`
 	Failures                  []Refusal      `json:"failures"`
 	ForcedUnrelatedDirtyPaths []string       `json:"forced_unrelated_dirty_paths"`
 	DirtyTreeCheck            string         `json:"dirty_tree_check"`
@@ -93,12 +97,19 @@ type Receipt struct {
 	Notes                     []string       `json:"notes,omitempty"`
 }
 
+// IsPartial reports whether an apply leaves unsure changes that nobody has decided, or damage that it cannot repair.
+func (r *Receipt) IsPartial() bool {
+	undecided := len(r.Unsure) > 0 && r.Decision == Undecided
+	return undecided || slices.ContainsFunc(r.Results, func(result Result) bool { return result.Lost })
+}
+
 func (j *job) newReceipt(plan *Plan) *Receipt {
 	r := &Receipt{
 		SchemaVersion: "1.0", RollbackID: cmp.Or(j.record.ID, workspace.NewID(workspace.RollbackPrefix)), Target: j.record.Target,
 		CheckpointID: j.target.Checkpoint.ID, Mode: DryRun, Forced: j.options.Force, WrittenAt: time.Now().UTC().Truncate(time.Second),
 		Results: results(plan), Moves: moves(plan.Refs), Commits: []git.LogEntry{}, Failures: []Refusal{},
 		ForcedUnrelatedDirtyPaths: []string{}, DirtyTreeCheck: "performed", OutOfScopeNotice: OutOfScope, Notes: plan.Notes,
+		Unsure: append([]UnsureChange{}, j.unsure...), Decision: j.options.Unsure,
 	}
 	for _, commit := range plan.Commits {
 		r.Commits = append(r.Commits, git.LogEntry{ID: commit.ID, Subject: secrets.Mask(commit.Subject)})
@@ -121,7 +132,6 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		r.SessionID, r.CheckpointID, r.ActiveSessionWarning, r.UnEndedSessionWarning = &s.ID, s.CheckpointID, !s.Ended(), s.Interrupted
 		if s.Interrupted {
 			r.DirtyTreeCheck = "skipped_no_after_state"
-			r.Notes = append(r.Notes, "The session was interrupted, so all changes up to "+s.EndedAt.Format(time.RFC3339)+" count as its own.")
 		}
 	}
 	if j.options.Select != nil && plan.Empty() && len(plan.Refusals) == 0 {
@@ -155,7 +165,7 @@ func results(plan *Plan) []Result {
 		results = append(results, fileResult(plan, edit, false))
 	}
 	for _, left := range plan.Left {
-		results = append(results, Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason})
+		results = append(results, Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason, Lost: left.Lost})
 	}
 	return results
 }

@@ -31,7 +31,7 @@ type record struct {
 	BeforeID string
 	// What the apply does to the TakenBack of a session.
 	SessionID               string
-	TakenBefore, TakenAfter []int
+	PartsBefore, PartsAfter []session.Part
 }
 
 // readRecord returns nil if there is none.
@@ -64,7 +64,7 @@ func (r *record) begin(w *workspace.Workspace) error {
 func (r *record) finish(w *workspace.Workspace) error {
 	// The session may have been dropped since.
 	if s, err := session.Load(w, r.SessionID); err == nil {
-		if err := s.Update(func(s *session.Session) { s.TakenBack = r.TakenAfter }); err != nil {
+		if err := s.Update(func(s *session.Session) { s.TakenBack = r.PartsAfter }); err != nil {
 			return err
 		}
 	}

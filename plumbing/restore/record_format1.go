@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 
 	"viberevert/git"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 )
 
@@ -71,5 +72,6 @@ func decodeFormat1(data []byte) (r record, err error) {
 		return r, err
 	}
 	err = gob.NewDecoder(&upgraded).Decode(&r)
+	r.PartsBefore, r.PartsAfter = session.WholeMarks(old.TakenBefore), session.WholeMarks(old.TakenAfter)
 	return r, err
 }

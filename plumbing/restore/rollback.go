@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"viberevert/git"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
@@ -17,6 +18,7 @@ type Options struct {
 	Apply       bool
 	Force       bool // restore the target's exact state, over later work
 	KeepCommits bool
+	Unsure      Decision
 	// Select, if set, limits the rollback to the paths that it accepts. HEAD then stays.
 	Select func(path string) bool
 	// Alone takes back the target's step and keeps the later ones. It needs Select.
@@ -62,6 +64,8 @@ func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Recei
 			return nil, err
 		}
 		defer unlock()
+		// One that cannot be closed must not stand in the way of a rollback.
+		_, _ = session.CloseAbandoned(w)
 	}
 	pending, err := readRecord(w, pendingFile)
 	if err != nil {
@@ -80,7 +84,7 @@ func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Recei
 	case to.Session == nil:
 		j.request = j.checkpointRequest
 	default:
-		j.request, err = j.sessionRequest, to.Session.Reload()
+		j.request, err = j.sessionRequest, to.Session.Reread()
 	}
 	if err != nil {
 		return nil, err
@@ -116,7 +120,7 @@ func Undo(w *workspace.Workspace, force, keepCommits bool) (*Receipt, error) {
 		}
 		return j.run()
 	}
-	j.record = record{Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, TakenBefore: last.TakenAfter, TakenAfter: last.TakenBefore}
+	j.record = record{Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, PartsBefore: last.PartsAfter, PartsAfter: last.PartsBefore}
 	j.supersedes = pending != nil
 	j.request = func(now *workspace.Capture) (request, error) {
 		if force {
@@ -141,7 +145,7 @@ func (j *job) resume(pending *record) error {
 // checkpointRequest restores the target's state whole.
 func (j *job) checkpointRequest(now *workspace.Capture) (request, error) {
 	goal := j.target.Checkpoint.State
-	delta, err := between(now.Objects, now.State, goal, nil)
+	delta, err := between(now.Objects, now.State, goal)
 	return request{deltas: []Delta{delta}, refs: refsStayingAt(goal.Head), goal: goal}, err
 }
 

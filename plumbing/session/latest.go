@@ -5,78 +5,150 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
 // ErrNone reports that there is no session to act on.
-var ErrNone = errors.New("no session has been recorded in this working tree; record one with `git viberevert run COMMAND`, or name one of `git viberevert checkpoints`")
+var ErrNone = errors.New("no session has been recorded in this working tree; " +
+	"record one with `git viberevert run COMMAND`, or name one of `git viberevert checkpoints`")
 
-// Latest returns the session of this working tree that was at work last.
-// One from a backup counts only where none was recorded.
+// Latest returns the session that last worked in this working tree. A conversation that changed
+// nothing counts only where no other did, and one from a backup only where none was recorded.
 func Latest(w *workspace.Workspace) (*Session, error) {
-	if _, err := Open(w); err != nil {
-		return nil, err
-	}
-	latest, err := newest(w)
-	if err != nil || latest.Fetched() {
-		return latest, err
-	}
-	marks, err := latest.Marks()
+	candidates, err := byLastMark(w)
 	if err != nil {
 		return nil, err
 	}
-	// An older session can have worked later only if it was open when the newest began.
-	latestAt := latest.lastWorked(marks)
-	for _, id := range marks[0].Beside {
-		other, err := Load(w, id)
-		if err != nil {
-			continue // it has been removed
+	var best, idle, fetched *Session
+	var bestOrder int64
+	for _, next := range candidates {
+		if next.order <= bestOrder {
+			break
 		}
-		marks, err := other.Marks()
-		if err != nil {
-			return nil, err
-		}
-		if at := other.lastWorked(marks); at.After(latestAt) {
-			latest, latestAt = other, at
-		}
-	}
-	return latest, nil
-}
-
-// newest returns the session of this working tree that began last.
-func newest(w *workspace.Workspace) (*Session, error) {
-	ids, err := IDs(w)
-	if err != nil {
-		return nil, err
-	}
-	var fetched *Session
-	for _, id := range ids {
+		s, err := Read(w, next.id)
 		// A damaged session is not passed over: a rollback of the one before would be a surprise.
-		s, err := LoadSettled(w, id)
-		switch {
-		case err != nil:
+		if err = cmp.Or(err, next.damage); err != nil && (best == nil || next.id > best.ID) {
 			return nil, fmt.Errorf("the latest session cannot be read, so name the one that you mean: %w", err)
-		case s.Worktree != w.Name():
-		case !s.Fetched():
-			return s, nil
-		default:
+		}
+		if err != nil || s.Tree() != w.Name() {
+			continue
+		}
+		if s.Fetched() {
 			fetched = cmp.Or(fetched, s)
+			continue
+		}
+		idle = cmp.Or(idle, s)
+		if order := s.lastWork(); order > bestOrder {
+			best, bestOrder = s, order
 		}
 	}
-	if fetched == nil {
-		return nil, ErrNone
+	if latest := cmp.Or(best, idle, fetched); latest != nil {
+		return latest, nil
 	}
-	return fetched, nil
+	return nil, ErrNone
 }
 
-// lastWorked passes over the marks that an idle session gets too: the pause for a rollback, and an end that comes whenever it may.
-func (s *Session) lastWorked(marks []Mark) time.Time {
-	for _, mark := range slices.Backward(marks) {
-		if idle := mark.Kind == PauseMark && mark.Agent == "" || mark.Kind == EndMark && (s.Kind == Agent || s.Interrupted); !idle {
-			return mark.At
+// candidate is a session with the Order of its last mark.
+type candidate struct {
+	id     string
+	order  int64
+	damage error
+}
+
+// byLastMark lists all sessions, the one heard of last first.
+func byLastMark(w *workspace.Workspace) ([]candidate, error) {
+	ids, err := IDs(w)
+	candidates := make([]candidate, len(ids))
+	for i, id := range ids {
+		last, damage := (&Session{ID: id, CheckpointID: workspace.StartID(id), workspace: w}).LastMark()
+		if damage != nil {
+			last.Order = workspace.TimeOf(id).UnixNano()
+		}
+		candidates[i] = candidate{id: id, order: last.Order, damage: damage}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.order, a.order) })
+	return candidates, err
+}
+
+// lastWork is the Order at which the session last set to work here. It is zero for a conversation that changed nothing.
+// What cannot be read counts as work.
+func (s *Session) lastWork() int64 {
+	marks, err := s.Marks()
+	if err != nil {
+		return stillOpen
+	}
+	if s.Kind != Agent && s.Kind != MCP {
+		return s.lastOrderByHand(marks)
+	}
+	intervals, err := s.intervals(marks)
+	if err != nil {
+		return marks[len(marks)-1].Order
+	}
+	now, release := s.peekOnce()
+	defer release()
+	reader := s.newSpanReader(Query{Objects: s.workspace.Reader(), Now: now})
+	var latest int64
+	for _, i := range slices.Backward(keep(intervals, reader.needs)) {
+		if orderOf(i.to) < latest {
+			break
+		}
+		spans, err := reader.spans(i)
+		if err != nil {
+			return max(latest, i.from.Order)
+		}
+		for _, span := range keep(spans, reader.wants) {
+			if span.changesAnything() {
+				latest = max(latest, span.began())
+			}
 		}
 	}
-	return s.StartedAt
+	return latest
+}
+
+// lastOrderByHand passes over the marks that an idle session gets too: those of a rollback, and a late end.
+func (s *Session) lastOrderByHand(marks []Mark) int64 {
+	for _, mark := range slices.Backward(marks) {
+		ofRollback := mark.Kind == RollbackMark || mark.Kind == RolledBackMark
+		lateEnd := mark.Kind == EndMark && s.Interrupted
+		if !ofRollback && !lateEnd {
+			return mark.Order
+		}
+	}
+	return marks[0].Order
+}
+
+// peekOnce reads the working tree when it is first asked to.
+func (s *Session) peekOnce() (now func() (snapshot.State, snapshot.Objects, error), release func()) {
+	var capture *workspace.Capture
+	now = func() (snapshot.State, snapshot.Objects, error) {
+		settings, err := s.frozenConfig()
+		if err == nil && capture == nil {
+			capture, err = s.workspace.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true})
+		}
+		if err != nil {
+			return snapshot.State{}, snapshot.Objects{}, err
+		}
+		return capture.State, capture.Objects, nil
+	}
+	return now, func() {
+		if capture != nil {
+			capture.Close()
+		}
+	}
+}
+
+func (s Span) changesAnything() bool {
+	return s.OwnsHead || len(s.Index) > 0 || slices.ContainsFunc(s.Files, isWork)
+}
+
+// began is the Order of the span's call. A server that it left running does not make a session the latest for ever.
+func (s Span) began() (order int64) {
+	for _, c := range s.interval.claims {
+		if c.session == s.interval.viewer && c.step == s.Step {
+			order = max(order, c.began)
+		}
+	}
+	return order
 }

@@ -29,34 +29,37 @@ type Options struct {
 	Config config.Source // frozen for the session
 }
 
-// Start takes a checkpoint and opens a session of any kind but Agent. It tells
-// what the checkpoint does not hold. A Run or Shell session stays open until
-// End, or until this process dies.
+// Start takes a checkpoint and opens a session of any kind but Agent. It tells what the
+// checkpoint does not hold. All but a Manual one stay open only while this process lives.
 func Start(w *workspace.Workspace, options Options) (*Session, []scan.Skipped, error) {
 	unlock, err := w.Lock()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer unlock()
-	open, err := settledSessions(w)
+	open, err := CloseAbandoned(w)
 	if err != nil {
 		return nil, nil, err
 	}
 	if active := open[activeKey]; active != nil {
-		next := "close it with `git viberevert end`"
-		if active.Kind != Manual {
-			next = fmt.Sprintf("let its `git viberevert %s` finish", active.Kind)
-		}
-		return nil, nil, fmt.Errorf("session %s is already active, and %w; %s", active.ID, ErrAlreadyActive, next)
+		return nil, nil, fmt.Errorf("session %s is already active, and %w; %s", active.ID, ErrAlreadyActive, active.HowToEnd())
 	}
 	command := strings.Join(secrets.MaskArgs(options.Argv), " ")
 	s := &Session{Kind: options.Kind, Task: secrets.Mask(options.Task), AgentCommand: command, workspace: w}
-	skipped, err := s.begin(activeKey, options.Config, Mark{Kind: StartMark, Tool: string(options.Kind), Command: command}, open)
+	skipped, err := s.begin(activeKey, options.Config, Mark{Kind: StartMark, Tool: string(options.Kind), Command: command})
 	return s, skipped, err
 }
 
+// HowToEnd tells the user how an open session comes to its end.
+func (s *Session) HowToEnd() string {
+	if s.Kind == Run || s.Kind == Shell {
+		return fmt.Sprintf("let its `git viberevert %s` finish", s.Kind)
+	}
+	return "run `git viberevert end`"
+}
+
 // begin gives the session its id, its first checkpoint and its files.
-func (s *Session) begin(key string, source config.Source, first Mark, open map[string]*Session) ([]scan.Skipped, error) {
+func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Skipped, error) {
 	w := s.workspace
 	settings, err := source.Parse()
 	if err != nil {
@@ -67,8 +70,10 @@ func (s *Session) begin(key string, source config.Source, first Mark, open map[s
 		return nil, err
 	}
 	defer capture.Close()
-	unique := workspace.NewID("")
-	s.SchemaVersion, s.ID, s.CheckpointID, s.Worktree = SchemaVersion, workspace.SessionPrefix+unique, workspace.CheckpointPrefix+unique, w.Name()
+	if s.ID, s.FirstOrder, err = nextSession(w); err != nil {
+		return nil, err
+	}
+	s.SchemaVersion, s.CheckpointID, s.Worktree = SchemaVersion, workspace.StartID(s.ID), w.Name()
 	start, err := capture.Commit(snapshot.Label{ID: s.CheckpointID, Origin: snapshot.SessionStart})
 	if err != nil {
 		return nil, err
@@ -77,7 +82,8 @@ func (s *Session) begin(key string, source config.Source, first Mark, open map[s
 	if err := capture.Publish(start.Commit, git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: start.Commit}); err != nil {
 		return nil, err
 	}
-	first.At, first.Commit, first.Beside = time.Now().UTC(), start.Commit, s.others(open)
+	first.At, first.Order, first.Commit = time.Now().UTC(), s.FirstOrder, start.Commit
+	first.Elsewhere = w.Repo.BranchesElsewhere()
 	if err := workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source}); err != nil {
 		return nil, err
 	}
@@ -91,10 +97,11 @@ func (s *Session) Create(w *workspace.Workspace, source config.Source, marks []M
 	err := errors.Join(os.RemoveAll(draft),
 		workspace.WriteJSON(filepath.Join(draft, sessionFile), s),
 		workspace.WriteFile(filepath.Join(draft, marksFile), encodeMarks(marks...)))
-	if err == nil && (source.Viberevert != nil || source.Revet != nil) {
+	hasConfig := source.Viberevert != nil || source.Revet != nil
+	if err == nil && hasConfig {
 		err = workspace.WriteJSON(filepath.Join(draft, configFile), source)
 	}
-	if err == nil && !s.Ended() && (s.Kind == Run || s.Kind == Shell) {
+	if err == nil && !s.Ended() && s.Kind.hasProcess() {
 		s.owner = flock.New(filepath.Join(draft, ownerFile))
 		err = s.owner.Lock()
 	}
@@ -114,30 +121,82 @@ func (s *Session) End() error {
 	if s.owner != nil {
 		defer s.owner.Close()
 	}
-	open, err := openSessions(s.workspace)
-	if err = errors.Join(err, s.Reload()); err != nil || s.Ended() {
+	if err := s.Reload(); err != nil || s.Ended() {
 		return err
 	}
-	return s.end(false, open)
+	return s.end(false)
 }
 
-func (s *Session) end(interrupted bool, open map[string]*Session) error {
+// EndCurrent ends the active session, or else the newest that hooks opened. It returns nil if none is open.
+func EndCurrent(w *workspace.Workspace) (*Session, error) {
+	unlock, err := w.Lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	open, err := storedOpen(w)
+	sessions := distinct(open)
+	if err != nil || len(sessions) == 0 {
+		return nil, err
+	}
+	current := sessions[0]
+	if active := open[activeKey]; active != nil {
+		current = active
+	}
+	killed := current.Kind.hasProcess() && current.isAbandoned()
+	// Otherwise the agent could end its own recording.
+	if current.Kind == Run && !killed {
+		return nil, fmt.Errorf("session %s belongs to a running `git viberevert run`, and ends with its command", current.ID)
+	}
+	// The user wants what follows in a session of its own, so the conversation does not resume this one.
+	current.forgetConversations()
+	return current, current.end(killed)
+}
+
+func (s *Session) end(killed bool) error {
 	// A damaged timeline takes no more marks, but must not keep the session open.
-	last, err := s.LastMark()
-	if err == nil && last.Kind != EndMark {
-		if err := s.mark(Mark{Kind: EndMark, Config: configDigest(s.workspace)}, open); err != nil {
+	recent, err := s.recentMarks()
+	if err == nil && recent[len(recent)-1].Kind != EndMark {
+		// Once hooks mark the steps, or the session rests, the moment of the kill does not matter.
+		last := recent[len(recent)-1]
+		killed = killed && (last.Kind == StartMark || last.Kind == StepMark)
+		if err := s.addMark(recent, Mark{Kind: EndMark}); err != nil {
 			return err
 		}
 	}
-	// After a pause, or an agent's edit of named files, the rest is the user's work, so the moment of the end does not matter.
-	interrupted = interrupted && last.Kind != PauseMark && last.Kind != EndMark && (s.Kind != Agent || len(last.Paths) == 0)
-	err = s.Update(func(s *Session) { s.EndedAt, s.Interrupted = time.Now().UTC().Truncate(time.Second), interrupted })
-	for key, other := range open {
-		if err == nil && other != nil && other.ID == s.ID {
-			err = os.Remove(openPath(s.workspace, key))
-		}
+	return s.close(killed)
+}
+
+// endWithoutTree ends the timeline at its last checkpoint, since no further one can be taken.
+func (s *Session) endWithoutTree() error {
+	last, err := s.LastMark()
+	if err == nil {
+		err = appendLine(s.Path(marksFile), encodeMarks(last.AsEnd()))
 	}
-	return err
+	return errors.Join(err, s.close(false))
+}
+
+func (s *Session) close(killed bool) error {
+	err := s.Update(func(s *Session) { s.EndedAt, s.Interrupted = time.Now().UTC().Truncate(time.Second), killed })
+	if err != nil {
+		return err
+	}
+	return s.eachOpenFile(removeOpenFile)
+}
+
+// Remove deletes a session's folder, which goes whole or not at all. The caller holds the lock.
+func Remove(w *workspace.Workspace, id string) error {
+	if s, err := Load(w, id); err == nil {
+		s.forgetConversations()
+	}
+	trash := w.SharedPath("sessions", "removed")
+	if err := os.RemoveAll(trash); err != nil {
+		return err
+	}
+	if err := os.Rename(w.SharedPath("sessions", id), trash); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(trash)
 }
 
 // LogCommand adds an accepted command to commands.log, with its secrets masked.

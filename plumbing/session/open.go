@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -18,9 +19,10 @@ import (
 // activeKey names the file of the one open session that hooks did not open.
 const activeKey = "active"
 
-// maxAgentIdle is how long an agent may be silent before its session counts as over.
+// maxAgentIdle is how long an agent may be silent before its session counts as over. Its next event opens it again.
 const maxAgentIdle = 12 * time.Hour
 
+// openFile says that a session is open in a working tree, and gives the gate its config.
 type openFile struct {
 	SessionID string `json:"session_id"`
 	config.Source
@@ -30,166 +32,167 @@ func openPath(w *workspace.Workspace, key string) string {
 	return w.OwnPath(workspace.OpenSessionsFolder, key+".json")
 }
 
-// openSessions maps the key of each file to its session, which is nil if it is gone or over.
-func openSessions(w *workspace.Workspace) (map[string]*Session, error) {
+// openIDs maps the key of each open file of a working tree to its session's id, which is empty if it cannot be read.
+func openIDs(w *workspace.Workspace) (map[string]string, error) {
 	entries, err := os.ReadDir(w.OwnPath(workspace.OpenSessionsFolder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	sessions := map[string]*Session{}
+	ids := map[string]string{}
 	for _, entry := range entries {
-		key, isOpenFile := strings.CutSuffix(entry.Name(), ".json")
-		if !isOpenFile {
-			continue
+		if key, isOpenFile := strings.CutSuffix(entry.Name(), ".json"); isOpenFile {
+			var file openFile
+			_ = workspace.ReadJSON(openPath(w, key), &file) // it must not block new sessions; `sessions` reports it
+			ids[key] = file.SessionID
 		}
-		// One that cannot be read must not block new sessions. `sessions` reports it.
-		var file openFile
-		sessions[key] = nil
-		if workspace.ReadJSON(openPath(w, key), &file) == nil {
-			if s, err := Load(w, file.SessionID); err == nil && !s.Ended() {
-				sessions[key] = s
-			}
+	}
+	return ids, err
+}
+
+// storedOpen maps the key of each open file to its session, which is nil if it is gone or over.
+func storedOpen(w *workspace.Workspace) (map[string]*Session, error) {
+	ids, err := openIDs(w)
+	sessions, byID := map[string]*Session{}, map[string]*Session{}
+	for key, id := range ids {
+		if s, err := Load(w, id); err == nil && !s.Ended() && byID[id] == nil {
+			byID[id] = s
 		}
+		sessions[key] = byID[id]
 	}
 	return sessions, err
 }
 
-// settledSessions is openSessions after ending those whose process has died or whose agent has left.
-func settledSessions(w *workspace.Workspace) (map[string]*Session, error) {
-	sessions, err := openSessions(w)
-	unsettled := false
-	for _, s := range sessions {
-		unsettled = unsettled || s == nil || s.abandoned()
-	}
-	if !unsettled {
-		return sessions, err
-	}
-	unlock, err := w.Lock()
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	if sessions, err = openSessions(w); err != nil {
-		return nil, err
-	}
-	for key, s := range sessions {
-		if s != nil && !s.abandoned() {
-			continue
-		}
-		if s != nil {
-			if err := s.end(true, sessions); err != nil {
-				return nil, fmt.Errorf("session %s was interrupted, and cannot be closed: %w", s.ID, err)
-			}
-		}
-		delete(sessions, key)
-		_ = os.Remove(openPath(w, key)) // one that stays is passed over again
-	}
-	return sessions, nil
-}
-
-// Open lists the sessions that are being recorded in this working tree, newest first.
-// It first ends those that were abandoned, so that a kill leaves nobody stuck.
-func Open(w *workspace.Workspace) ([]*Session, error) {
-	byKey, err := settledSessions(w)
-	var sessions []*Session
-	for _, s := range byKey {
-		sessions = append(sessions, s)
-	}
+// distinct lists the sessions of a map, each once, newest first.
+func distinct(byKey map[string]*Session) []*Session {
+	sessions := keep(slices.Collect(maps.Values(byKey)), func(s *Session) bool { return s != nil })
 	slices.SortFunc(sessions, func(a, b *Session) int { return strings.Compare(b.ID, a.ID) })
-	return sessions, err
+	return slices.Compact(sessions)
+}
+
+// ListOpen lists the sessions that are being recorded in this working tree, newest first.
+func ListOpen(w *workspace.Workspace) ([]*Session, error) {
+	byKey, err := storedOpen(w)
+	return slices.DeleteFunc(distinct(byKey), (*Session).isAbandoned), err
 }
 
 // Active returns the open session of `start`, `run` or `shell`, or nil.
 func Active(w *workspace.Workspace) (*Session, error) {
-	sessions, err := settledSessions(w)
-	return sessions[activeKey], err
+	byKey, err := storedOpen(w)
+	if active := byKey[activeKey]; active != nil && !active.isAbandoned() {
+		return active, err
+	}
+	return nil, err
 }
 
-// LoadSettled is Load, but it first ends a session whose linked working tree was removed.
-// No command runs there any more that could.
-func LoadSettled(w *workspace.Workspace, id string) (*Session, error) {
+// Read is Load, but shows a session as ended if its process has died, its agent has left or its tree is gone.
+// It writes nothing: CloseAbandoned does that, when something is recorded next.
+func Read(w *workspace.Workspace, id string) (*Session, error) {
 	s, err := Load(w, id)
-	if err != nil || !s.lostItsTree() {
+	if err != nil || s.Ended() {
 		return s, err
 	}
-	unlock, err := w.Lock()
+	if s.isAbandoned() || s.lostItsTrees() {
+		last, _ := s.LastMark() // whoever needs the timeline reports its damage
+		s.EndedAt = slices.MaxFunc([]time.Time{s.StartedAt, last.At}, time.Time.Compare).Truncate(time.Second)
+		s.Interrupted = s.Kind.hasProcess()
+	}
+	return s, nil
+}
+
+// CloseAbandoned ends the sessions of this working tree whose process has died or whose agent has left.
+// It returns the others by their keys. The caller holds the lock.
+func CloseAbandoned(w *workspace.Workspace) (map[string]*Session, error) {
+	byKey, err := storedOpen(w)
 	if err != nil {
 		return nil, err
 	}
+	for _, s := range distinct(byKey) {
+		if !s.isAbandoned() {
+			continue
+		}
+		if err := s.end(s.Kind.hasProcess()); err != nil {
+			return nil, fmt.Errorf("session %s was interrupted, and cannot be closed: %w", s.ID, err)
+		}
+	}
+	for key, s := range byKey {
+		if s == nil || s.Ended() {
+			delete(byKey, key)
+			_ = removeOpenFile(openPath(w, key)) // one that stays is passed over again
+		}
+	}
+	return byKey, nil
+}
+
+// CloseAllAbandoned is CloseAbandoned, and also ends the sessions whose working trees are gone.
+func CloseAllAbandoned(w *workspace.Workspace) error {
+	unlock, err := w.Lock()
+	if err != nil {
+		return err
+	}
 	defer unlock()
-	if err := s.Reload(); err != nil || !s.lostItsTree() {
-		return s, err
+	if _, err := CloseAbandoned(w); err != nil {
+		return err
 	}
-	last, err := s.LastMark()
-	if err == nil {
-		err = appendLine(s.Path(marksFile), encodeMarks(last.AsEnd()))
-	}
-	return s, errors.Join(err, s.Update(func(s *Session) { s.EndedAt = time.Now().UTC().Truncate(time.Second) }))
-}
-
-// lostItsTree goes by the open sessions of the tree, since a new one may have got the same name.
-func (s *Session) lostItsTree() bool {
-	if s.Ended() || s.Worktree == "" {
-		return false
-	}
-	trees, err := s.workspace.Linked()
-	if i := slices.IndexFunc(trees, func(tree *workspace.Workspace) bool { return tree.Name() == s.Worktree }); i >= 0 {
-		var open map[string]*Session
-		if open, err = openSessions(trees[i]); slices.Contains(idsOf(open), s.ID) {
-			return false
+	ids, err := IDs(w)
+	for _, id := range ids {
+		if s, loadErr := Load(w, id); loadErr == nil && !s.Ended() && s.lostItsTrees() {
+			err = errors.Join(err, s.endWithoutTree())
 		}
 	}
-	return err == nil
+	return err
 }
 
-func idsOf(open map[string]*Session) (ids []string) {
-	for _, s := range open {
-		if s != nil {
-			ids = append(ids, s.ID)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
-
-func (s *Session) abandoned() bool {
-	switch s.Kind {
-	case Manual:
-		return false
-	case Agent:
+func (s *Session) isAbandoned() bool {
+	if s.Kind == Agent {
 		timeline, err := os.Stat(s.Path(marksFile))
 		return err == nil && time.Since(timeline.ModTime()) > maxAgentIdle
 	}
-	probe := flock.New(s.Path(ownerFile))
-	free, _ := probe.TryRLock() // in doubt the session stays open
+	if !s.Kind.hasProcess() {
+		return false
+	}
+	probe := flock.New(s.Path(ownerFile), flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock() // in doubt the session stays open
 	_ = probe.Close()
-	return free
+	return free || errors.Is(err, fs.ErrNotExist)
 }
 
-// EndCurrent ends the active session, or else the newest that hooks opened. It returns nil if none is open.
-func EndCurrent(w *workspace.Workspace) (*Session, error) {
-	unlock, err := w.Lock()
-	if err != nil {
-		return nil, err
+// lostItsTrees goes by the open files, since a new working tree may have got the same name.
+func (s *Session) lostItsTrees() bool {
+	if slices.Contains(s.Trees(), "") {
+		return false
 	}
-	defer unlock()
-	open, err := openSessions(w)
-	if err != nil {
-		return nil, err
-	}
-	current := open[activeKey]
-	for _, s := range open {
-		if open[activeKey] == nil && s != nil && (current == nil || s.ID > current.ID) {
-			current = s
+	found := false
+	err := s.eachOpenFile(func(string) error { found = true; return nil })
+	return err == nil && !found
+}
+
+// isRecordingHere reports whether the present state of this working tree goes on from the session's last mark.
+func (s *Session) isRecordingHere() bool {
+	ids, _ := openIDs(s.workspace) // without them, the session ends at its last mark
+	return s.Tree() == s.workspace.Name() && slices.Contains(slices.Collect(maps.Values(ids)), s.ID)
+}
+
+// eachOpenFile visits the files that say, in any working tree, that the session is open.
+func (s *Session) eachOpenFile(visit func(file string) error) error {
+	trees, err := s.workspace.Linked()
+	for _, tree := range trees {
+		if !slices.Contains(s.Trees(), tree.Name()) {
+			continue
+		}
+		ids, readErr := openIDs(tree)
+		err = errors.Join(err, readErr)
+		for key, id := range ids {
+			if id == s.ID {
+				err = errors.Join(err, visit(openPath(tree, key)))
+			}
 		}
 	}
-	if current == nil {
-		return nil, nil
-	}
-	abandoned := current.abandoned()
-	// Otherwise the agent could end its own recording.
-	if current.Kind == Run && !abandoned {
-		return nil, fmt.Errorf("session %s belongs to a running `git viberevert run`, and ends with its command", current.ID)
-	}
-	return current, current.end(abandoned, open)
+	return err
+}
+
+// editedSuffix, in the place of an open file's, asks the gate to report the agent's next call even if that only reads.
+const editedSuffix = ".edited"
+
+func removeOpenFile(file string) error {
+	return errors.Join(os.RemoveAll(strings.TrimSuffix(file, ".json")+editedSuffix), os.Remove(file))
 }

@@ -1,20 +1,32 @@
 package session
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
+	"os"
+	"slices"
 	"strings"
+	"time"
 
 	"viberevert/plumbing/scan"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
-	"viberevert/rules/config"
 	"viberevert/rules/secrets"
 )
 
 // maxNoteLength bounds the command or prompt that a mark keeps, in bytes.
 const maxNoteLength = 4096
+
+// Event is what an agent's hook reports. Its mark has the kind, the agent and the details set.
+type Event struct {
+	Mark
+	AgentName string
+	// Anonymous says that the agent gave no id of its conversation, which therefore cannot be resumed.
+	Anonymous    bool
+	Placeholders []string
+	// RanSince, after a call, is when the tool itself began to run, if the agent tells.
+	RanSince time.Time
+}
+
+func (e Event) beginsWork() bool { return e.Kind == TurnMark || e.Kind == StepMark }
 
 // Recorded is the outcome of an agent's event.
 type Recorded struct {
@@ -23,62 +35,84 @@ type Recorded struct {
 	Skipped []scan.Skipped // what is not protected, if Opened
 }
 
-// Record adds an agent's event to its session: the one that its hooks opened,
-// else the active one, else a new one. The mark has its kind, agent and details set.
-func Record(w *workspace.Workspace, agentName string, mark Mark) (Recorded, error) {
-	mark.Command, mark.Prompt = note(mark.Command), note(mark.Prompt)
+// Record adds an agent's event to the session of its conversation.
+func Record(w *workspace.Workspace, event Event) (Recorded, error) {
+	event.Command, event.Prompt = note(event.Command), note(event.Prompt)
 	unlock, err := w.Lock()
 	if err != nil {
 		return Recorded{}, err
 	}
 	defer unlock()
-	open, err := settledSessions(w)
+	open, err := CloseAbandoned(w)
 	if err != nil {
 		return Recorded{}, err
 	}
-	key := mark.Agent
-	if open[key] == nil && open[activeKey] != nil {
-		key = activeKey
-	}
-	s := open[key]
-	switch {
-	case s == nil && (mark.Kind == PauseMark || mark.Kind == EndMark):
+	s := findSession(w, event, open)
+	if s == nil && !event.beginsWork() {
 		return Recorded{}, nil
-	case s == nil:
-		return beginForAgent(w, agentName, mark, open)
-	case mark.Kind == EndMark && s.Kind == Agent:
-		return Recorded{Session: s}, s.end(false, open)
 	}
-	last, err := s.LastMark()
-	if err != nil {
+	if s == nil {
+		s, skipped, err := beginForAgent(w, event)
+		return Recorded{Session: s, Opened: true, Skipped: skipped}, err
+	}
+	if err := s.admit(event, open); err != nil {
 		return Recorded{}, err
 	}
-	switch mark.Kind {
-	case EndMark, PauseMark:
-		if last.Kind == PauseMark && last.Agent == mark.Agent {
-			return Recorded{Session: s}, nil
-		}
-		mark.Kind, mark.Config = PauseMark, configDigest(w)
-	case TurnMark:
-		err = s.adoptUsersConfig(key)
-	}
-	return Recorded{Session: s}, errors.Join(err, s.mark(mark, open))
+	return Recorded{Session: s}, s.record(event)
 }
 
-func beginForAgent(w *workspace.Workspace, agentName string, first Mark, open map[string]*Session) (Recorded, error) {
-	// The gate lets only a repair through while the config is broken, and that is recorded too.
-	source, _, err := config.LoadWithSource(w.Repo.Root)
+func (s *Session) record(event Event) error {
+	if event.Kind == ExitMark && s.Kind == Agent {
+		return s.end(false)
+	}
+	recent, err := s.recentMarks()
+	if err != nil || isRepeat(recent, event.Mark) {
+		return err
+	}
+	mark, marks, err := s.pair(recent, event.Mark)
 	if err != nil {
-		source = config.Source{}
+		return err
 	}
-	first.Turn = 1
-	if first.Kind == StepMark {
-		first.Step = 1
+	if event.beginsWork() {
+		if err := s.adoptUsersConfig(); err != nil {
+			return err
+		}
 	}
-	task, _, _ := strings.Cut(strings.TrimSpace(first.Prompt), "\n")
-	s := &Session{Kind: Agent, Task: task, AgentCommand: agentName, workspace: w}
-	skipped, err := s.begin(first.Agent, source, first, open)
-	return Recorded{Session: s, Opened: true, Skipped: skipped}, err
+	if mark.Kind == ActivityMark && !s.isWorthMarking(marks, mark) {
+		return s.awaitActivity(mark.Agent, false)
+	}
+	if err := s.addCallMark(marks, mark, event.RanSince); err != nil {
+		return err
+	}
+	isFormatterTime := mark.Kind == AfterMark && mark.isEdit() && mark.Outcome == ""
+	return s.awaitActivity(mark.Agent, isFormatterTime || mark.NoReport)
+}
+
+// isWorthMarking reports whether an activity ends something, or names a tool that will look for it.
+func (s *Session) isWorthMarking(marks []Mark, activity Mark) bool {
+	return activity.Of != 0 || strings.HasSuffix(activity.Tool, StartTool) || len(s.claimsEndedBy(marks, activity)) > 0
+}
+
+// StartTool is the name of the MCP tool that asks for a session.
+const StartTool = "start_session"
+
+// claimsEndedBy lists the claims that a further mark would end.
+func (s *Session) claimsEndedBy(marks []Mark, next Mark) []*claim {
+	next.Order = marks[len(marks)-1].Order + 1
+	claims := s.claimsOf(append(slices.Clip(marks), next))
+	return keep(claims, func(c *claim) bool { return c.to == next.Order })
+}
+
+// awaitActivity tells the gate whether to report a call of the conversation that only reads.
+func (s *Session) awaitActivity(key string, awaits bool) error {
+	file := s.workspace.OwnPath(workspace.OpenSessionsFolder, key+editedSuffix)
+	if awaits {
+		return os.WriteFile(file, nil, 0o600)
+	}
+	if err := os.Remove(file); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // Step records that a command which may write is about to run in a shell session.
@@ -88,55 +122,15 @@ func (s *Session) Step(tool, command string) error {
 		return err
 	}
 	defer unlock()
-	open, err := openSessions(s.workspace)
-	if err != nil {
+	recent, err := s.recentMarks()
+	if err = errors.Join(err, s.Reload()); err != nil {
 		return err
 	}
-	return s.mark(Mark{Kind: StepMark, Tool: tool, Command: note(command)}, open)
-}
-
-// PauseAgents marks a rest in each open session whose agent is at work, so
-// that a rollback which follows is not taken for the agent's doing.
-// The checkpoint is the capture's, and the caller holds the lock.
-func PauseAgents(w *workspace.Workspace, capture *workspace.Capture, checkpoint snapshot.Checkpoint) error {
-	open, err := openSessions(w)
-	for _, s := range open {
-		if s == nil || err != nil {
-			continue
-		}
-		var last Mark
-		if last, err = s.LastMark(); err == nil && last.IsStepwise() && (last.Kind != PauseMark || last.Agent != "") {
-			err = s.attach(capture, checkpoint, last, Mark{Kind: PauseMark, Config: last.Config, LargeBytes: last.LargeBytes, Beside: s.others(open)})
-		}
-	}
-	return err
+	return s.addMark(recent, Mark{Kind: StepMark, Tool: tool, Command: note(command)})
 }
 
 // note masks text before it cuts it, so that no secret is left half recognisable.
 func note(text string) string {
 	text = secrets.Mask(text[:min(len(text), 4*maxNoteLength)])
 	return strings.ToValidUTF8(text[:min(len(text), maxNoteLength)], "")
-}
-
-func configDigest(w *workspace.Workspace) string {
-	source, _ := config.Read(w.Repo.Root) // an unreadable file digests as an absent one
-	return fmt.Sprintf("%.12x", sha256.Sum256(encodeLine(source)))
-}
-
-// adoptUsersConfig freezes the config anew if it changed while the agent rested.
-func (s *Session) adoptUsersConfig(key string) error {
-	if !s.UserChangedConfig() {
-		return nil
-	}
-	if source, _, err := config.LoadWithSource(s.workspace.Repo.Root); err == nil {
-		return errors.Join(workspace.WriteJSON(s.Path(configFile), source),
-			workspace.WriteJSON(openPath(s.workspace, key), openFile{SessionID: s.ID, Source: source}))
-	}
-	return nil
-}
-
-// UserChangedConfig reports whether the config files have changed since the session last worked.
-func (s *Session) UserChangedConfig() bool {
-	last, err := s.LastMark()
-	return err == nil && last.Config != "" && last.Config != configDigest(s.workspace)
 }

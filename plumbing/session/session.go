@@ -15,7 +15,6 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/workspace"
-	"viberevert/rules/config"
 )
 
 // SchemaVersion is that of session.json.
@@ -38,10 +37,17 @@ const (
 	Manual Kind = "start"
 	Run    Kind = "run"
 	Shell  Kind = "shell"
+	MCP    Kind = "mcp"   // opened by the tool start_session, for as long as its server runs
 	Agent  Kind = "agent" // opened by an agent's hooks
 )
 
-// Session is a recorded stretch of work.
+// Kinds lists them all.
+func Kinds() []Kind { return []Kind{Manual, Run, Shell, MCP, Agent} }
+
+// hasProcess reports whether a session of the kind lives only as long as the process that opened it.
+func (k Kind) hasProcess() bool { return k == Run || k == Shell || k == MCP }
+
+// Session is one conversation with an agent, or one run, start or shell.
 type Session struct {
 	SchemaVersion string    `json:"schema_version"`
 	ID            string    `json:"session_id"`
@@ -52,11 +58,21 @@ type Session struct {
 	EndedAt       time.Time `json:"ended_at,omitzero"`
 	Task          string    `json:"task,omitempty"`
 	AgentCommand  string    `json:"agent_command,omitempty"` // the program, or the agent's name
-	Worktree      string    `json:"worktree,omitempty"`
-	// Interrupted says that the end was noticed only later, so the session may include later work.
+	// Worktree is the working tree in which it began, and MovedTo are the others that it has worked in.
+	Worktree string   `json:"worktree,omitempty"`
+	MovedTo  []string `json:"moved_to,omitempty"`
+	// FirstOrder is the Order of its first mark.
+	FirstOrder int64 `json:"first_order,omitempty"`
+	// Conversations are the keys under which agents' later events find it.
+	Conversations []string `json:"conversations,omitempty"`
+	// Prompted says that its agent announces prompts.
+	Prompted bool `json:"prompted,omitempty"`
+	// Placeholders are the paths at which its agent's sandbox keeps empty files and folders.
+	Placeholders []string `json:"placeholders,omitempty"`
+	// Interrupted says that its process was killed, at a moment that nobody knows.
 	Interrupted bool `json:"interrupted,omitempty"`
-	// TakenBack lists the marks whose changes a rollback has removed.
-	TakenBack []int `json:"taken_back,omitempty"`
+	// TakenBack lists the spans whose changes a rollback has removed.
+	TakenBack []Part `json:"taken_back,omitempty"`
 	// Export is the commit that a backup fetch built the session from; zero if it was recorded here.
 	Export git.ID `json:"export,omitzero"`
 	// Partial says that a checkpoint is gone which told the session's work from somebody else's.
@@ -64,9 +80,10 @@ type Session struct {
 
 	workspace *workspace.Workspace
 	owner     *flock.Flock
+	viewed    *string // see In
 }
 
-// Load reads a session by its complete id.
+// Load reads a session by its complete id, as it is stored. Read also notices one that was abandoned.
 func Load(w *workspace.Workspace, id string) (*Session, error) {
 	if !workspace.IsID(workspace.SessionPrefix, id) {
 		return nil, fmt.Errorf("%q is not a session id: %w", id, fs.ErrNotExist)
@@ -106,7 +123,7 @@ type Damage struct {
 func List(w *workspace.Workspace) (sessions []*Session, damaged []Damage, err error) {
 	ids, err := IDs(w)
 	for _, id := range ids {
-		if s, err := LoadSettled(w, id); err != nil {
+		if s, err := Read(w, id); err != nil {
 			damaged = append(damaged, Damage{ID: id, Err: err})
 		} else {
 			sessions = append(sessions, s)
@@ -121,15 +138,6 @@ func (s *Session) Ended() bool { return !s.EndedAt.IsZero() }
 // Path is a path in the session's folder.
 func (s *Session) Path(parts ...string) string {
 	return s.workspace.SharedPath("sessions", s.ID, filepath.Join(parts...))
-}
-
-// Config returns the settings as they stood at the session's start.
-func (s *Session) Config() (*config.Config, error) {
-	var source config.Source
-	if err := workspace.ReadJSON(s.Path(configFile), &source); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return source.Parse()
 }
 
 // Update changes the stored session, on top of what other processes have written.
@@ -147,10 +155,14 @@ func (s *Session) Update(change func(*Session)) error {
 }
 
 // Reload takes in what other processes have written.
-func (s *Session) Reload() error {
-	stored, err := Load(s.workspace, s.ID)
+func (s *Session) Reload() error { return s.replaceWith(Load(s.workspace, s.ID)) }
+
+// Reread is to Reload what Read is to Load.
+func (s *Session) Reread() error { return s.replaceWith(Read(s.workspace, s.ID)) }
+
+func (s *Session) replaceWith(stored *Session, err error) error {
 	if err == nil {
-		stored.owner = s.owner
+		stored.owner, stored.viewed = s.owner, s.viewed
 		*s = *stored
 	}
 	return err
@@ -158,3 +170,6 @@ func (s *Session) Reload() error {
 
 // Fetched reports whether the session came from a backup.
 func (s *Session) Fetched() bool { return !s.Export.IsZero() }
+
+// HasHooks reports whether an agent's hooks have told the session's work from the user's.
+func (s *Session) HasHooks() bool { return s.Kind == Agent || len(s.Conversations) > 0 }

@@ -1,42 +1,52 @@
 package session
 
 import (
-	"errors"
-	"os"
 	"slices"
-	"time"
 
 	"viberevert/git"
-	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
-// Dispensable tells for each mark whether a rollback of its session or its turn
-// takes back the same without the mark's checkpoint, if no other session worked beside it.
-// That is so between two steps of one turn, on the same HEAD, with no rollback ending between them.
-func Dispensable(objects odb.Reader, marks []Mark, takenBack []int) []bool {
+// Dispensable tells for each mark whether a rollback of the session or of a turn takes back the same
+// without the mark's checkpoint. That is so inside a turn, on one HEAD, where all changes on both
+// sides are surely the session's, and no rollback has ended between them.
+func (s *Session) Dispensable(marks []Mark) []bool {
 	dispensable := make([]bool, len(marks))
-	agents := map[string]bool{"": true}
-	for _, mark := range marks {
-		agents[mark.Agent] = true
+	if len(s.MovedTo) > 0 {
+		return dispensable
 	}
-	for i := 1; i+1 < len(marks) && len(agents) <= 2; i++ {
-		before, mark := marks[i-1], marks[i]
-		dispensable[i] = before.Kind == StepMark && mark.Kind == StepMark && (len(mark.Paths) == 0 || !marks[i+1].cutsTurnShort()) &&
-			before.Turn == mark.Turn && before.Agent == mark.Agent &&
-			slices.Contains(takenBack, i-1) == slices.Contains(takenBack, i) && sameFooting(objects, before.Commit, mark.Commit)
+	reader := s.newSpanReader(Query{Objects: s.workspace.Reader()})
+	var before *Span
+	for _, i := range intervalsOf(history{s, marks}, nil, s.Worktree, false) {
+		var whole *Span
+		if spans, err := reader.spans(i); err == nil && len(spans) == 1 && spans[0].Owner == Own {
+			whole = &spans[0]
+		}
+		if before != nil && whole != nil && s.canMerge(*before, *whole) {
+			between := marks[before.Mark+1 : whole.Mark+1]
+			insideTurn := !slices.ContainsFunc(between, Mark.boundsTurn)
+			for place := range between {
+				dispensable[before.Mark+1+place] = insideTurn
+			}
+		}
+		before = whole
 	}
 	return dispensable
 }
 
-func sameFooting(objects odb.Reader, a, b git.ID) bool {
-	if a == b {
-		return true
+// boundsTurn reports whether a rollback of a turn may need the mark's checkpoint.
+func (m Mark) boundsTurn() bool {
+	return !slices.Contains([]MarkKind{StepMark, ApprovalMark, AfterMark, ActivityMark}, m.Kind)
+}
+
+func (s *Session) canMerge(first, second Span) bool {
+	if first.Turn != second.Turn || s.IsTakenBack(first) != s.IsTakenBack(second) {
+		return false
 	}
-	first, firstErr := snapshot.ReadFooting(objects, a)
-	second, secondErr := snapshot.ReadFooting(objects, b)
-	return firstErr == nil && secondErr == nil && first.Branch == second.Branch && slices.Equal(first.Commits, second.Commits)
+	a, aErr := snapshot.ReadFooting(s.workspace.Public, first.interval.from.Commit)
+	b, bErr := snapshot.ReadFooting(s.workspace.Public, second.interval.from.Commit)
+	return aErr == nil && bErr == nil && a.Branch == b.Branch && slices.Equal(a.Commits, b.Commits)
 }
 
 // Thin returns the timeline without the checkpoints of the marks that are gone.
@@ -44,7 +54,8 @@ func sameFooting(objects odb.Reader, a, b git.ID) bool {
 func Thin(marks []Mark, gone []bool) []Mark {
 	marks = slices.Clone(marks)
 	for i := 1; i < len(marks); i++ {
-		if (gone[i] || marks[i].Thinned) && marks[i].Commit != marks[i-1].Commit {
+		isGone := gone[i] || marks[i].Thinned
+		if isGone && marks[i].Commit != marks[i-1].Commit {
 			marks[i].Commit, marks[i].Thinned = marks[i-1].Commit, true
 		}
 	}
@@ -67,32 +78,17 @@ func (s *Session) ReplaceMarks(marks []Mark) error {
 	return workspace.WriteFile(s.Path(marksFile), encodeMarks(marks...))
 }
 
-// Remove deletes a session's folder, which goes whole or not at all. The caller holds the lock.
-func Remove(w *workspace.Workspace, id string) error {
-	trash := w.SharedPath("sessions", "removed")
-	if err := os.RemoveAll(trash); err != nil {
-		return err
-	}
-	if err := os.Rename(w.SharedPath("sessions", id), trash); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	return os.RemoveAll(trash)
+// Period is a stretch in which a session may have changed a working tree. Its ends are values of Mark.Order.
+type Period struct {
+	Tree     string
+	From, To int64
 }
 
-// Period is a stretch of time.
-type Period struct{ From, To time.Time }
-
-// WorkingPeriods lists when a timeline's agents were at work, oldest first. Unfinished work lasts until now.
-func WorkingPeriods(marks []Mark, now time.Time) (periods []Period) {
-	var working []*moment
-	for _, mark := range marks {
-		rested := len(working) == 0
-		working = advance(working, &moment{Mark: mark})
-		switch rests := len(working) == 0; {
-		case rested && !rests:
-			periods = append(periods, Period{From: mark.At, To: now})
-		case !rested && rests:
-			periods[len(periods)-1].To = mark.At
+// WorkingPeriods lists when a timeline's session was at work, oldest first. Unfinished work has no end.
+func (s *Session) WorkingPeriods(marks []Mark) (periods []Period) {
+	for _, c := range s.claimsOf(marks) {
+		if c.kind != restoring {
+			periods = append(periods, Period{Tree: c.tree, From: c.from, To: c.to})
 		}
 	}
 	return periods

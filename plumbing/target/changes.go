@@ -1,8 +1,6 @@
 package target
 
 import (
-	"slices"
-
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -50,16 +48,29 @@ func (r *Reading) Now() (snapshot.State, error) {
 // Unheld lists what the present state does not hold. Now has been called.
 func (r *Reading) Unheld() []scan.Skipped { return r.now.Skipped }
 
-// Spans lists the stretches of work in the target's session, step or turn.
-func (r *Reading) Spans() ([]session.Span, error) { return r.spans(r.Contains) }
-
-func (r *Reading) spans(wanted func(session.Span) bool) ([]session.Span, error) {
-	spans, err := r.Session.Spans(r.objects, r.Now)
-	return slices.DeleteFunc(spans, func(span session.Span) bool { return !wanted(span) }), err
+// Query reads the spans of the target's session, step or turn.
+func (r *Reading) Query() session.Query {
+	now := func() (snapshot.State, snapshot.Objects, error) {
+		state, err := r.Now()
+		return state, r.objects, err
+	}
+	return session.Query{Objects: r.objects, Now: now, Wanted: r.Contains}
 }
 
-// Onward lists what a rollback to the target would take back: the session's
-// changes from the step or turn on, or all since a checkpoint.
+// Spans lists the own and the unsure changes of the target's session, step or turn, step by step.
+func (r *Reading) Spans() ([]session.Span, error) { return r.Session.Spans(r.Query()) }
+
+// JoinedSpans is Spans for a caller that only sums them up.
+func (r *Reading) JoinedSpans() ([]session.Span, error) { return r.joined(r.Contains) }
+
+func (r *Reading) joined(wanted func(turn, step int) bool) ([]session.Span, error) {
+	query := r.Query()
+	query.Wanted, query.Joined = wanted, true
+	return r.Session.Spans(query)
+}
+
+// Onward lists what a rollback to the target could take back: the session's
+// changes from the step or turn on, unsure ones too, or all since a checkpoint.
 func (r *Reading) Onward() ([]snapshot.Change, error) { return r.changes(r.Reaches) }
 
 // Since lists all that has changed between the target's checkpoint and now.
@@ -71,16 +82,13 @@ func (r *Reading) Since() ([]snapshot.Change, error) {
 	return r.objects.Diff(r.Checkpoint.Files, now.Files)
 }
 
-// Changes lists what the session, step or turn changed. For a checkpoint it is Since.
+// Changes lists what the session, step or turn changed, or may have. For a checkpoint it is Since.
 func (r *Reading) Changes() ([]snapshot.Change, error) { return r.changes(r.Contains) }
 
-func (r *Reading) changes(wanted func(session.Span) bool) ([]snapshot.Change, error) {
+func (r *Reading) changes(wanted func(turn, step int) bool) ([]snapshot.Change, error) {
 	if r.Session == nil {
 		return r.Since()
 	}
-	spans, err := r.spans(wanted)
-	if err != nil {
-		return nil, err
-	}
-	return session.NetChanges(r.objects, spans)
+	spans, err := r.joined(wanted)
+	return session.NetChanges(r.objects, spans), err
 }

@@ -1,12 +1,9 @@
 package target
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"viberevert/git"
-	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
 )
 
@@ -14,22 +11,12 @@ import (
 // as it was after it or before it, and anything else at its own checkpoint.
 func (t Target) StashCommit(w *workspace.Workspace, before bool) (git.ID, error) {
 	checkpoint := t.Checkpoint.Commit
-	if isPart := t.Step > 0 || t.Turn > 0; isPart && !before {
-		marks, err := t.Session.Marks()
+	if !before {
+		after, err := t.After(w)
 		if err != nil {
 			return git.ID{}, err
 		}
-		last := -1
-		for i, m := range marks {
-			if m.Kind == session.StepMark && t.Contains(session.Span{Step: m.Step, Turn: m.Turn}) {
-				last = i
-			}
-		}
-		if last+1 == len(marks) || slices.ContainsFunc(marks[last+1:last+2], func(m session.Mark) bool { return m.Thinned }) {
-			return git.ID{}, fmt.Errorf("%s has no checkpoint after it", t)
-		} else if last >= 0 {
-			checkpoint = marks[last+1].Commit
-		}
+		checkpoint = after.Commit
 	}
 	if !t.Checkpoint.Time.IsZero() && checkpoint == t.Checkpoint.Commit {
 		return checkpoint, nil

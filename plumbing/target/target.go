@@ -45,33 +45,26 @@ func (t Target) String() string {
 	return t.Session.ID
 }
 
-// Contains reports whether a span of the session lies in the target.
-func (t Target) Contains(span session.Span) bool {
-	return (t.Step == 0 || span.Step == t.Step) && (t.Turn == 0 || span.Turn == t.Turn)
+// Contains reports whether a step of the session lies in the target.
+func (t Target) Contains(turn, step int) bool {
+	isOtherStep, isOtherTurn := t.Step > 0 && step != t.Step, t.Turn > 0 && turn != t.Turn
+	return !isOtherStep && !isOtherTurn
 }
 
-// Reaches reports whether a span of the session lies in the target or after it.
-func (t Target) Reaches(span session.Span) bool { return span.Step >= t.Step && span.Turn >= t.Turn }
+// Reaches reports whether a step of the session lies in the target or after it.
+func (t Target) Reaches(turn, step int) bool { return step >= t.Step && turn >= t.Turn }
 
-// Config returns the session's frozen settings, or today's for a checkpoint. Broken ones give the defaults.
+// Config is the config in force for the target. A broken one gives the defaults, so that it stops no rollback.
 func (t Target) Config(w *workspace.Workspace) *config.Config {
-	load := func() (*config.Config, error) { return config.Load(w.Repo.Root) }
-	if t.Session != nil && !t.Checkpoint.Foreign {
-		load = t.Session.Config
-	}
-	if settings, err := load(); err == nil {
-		return settings
+	if inForce, err := session.ConfigInForce(w, t.Session); err == nil {
+		return inForce.Config
 	}
 	return config.Default()
 }
 
-// Rules returns what was protected when the target was recorded. What the user
-// has excluded since is left out too, but not what an agent has.
+// Rules says what to protect: what the config in force does, less what was excluded when the target was recorded.
 func (t Target) Rules(w *workspace.Workspace) (rules config.Rollback, err error) {
 	rules = t.Config(w).Rollback
-	if t.Session != nil && t.Session.UserChangedConfig() {
-		rules.Exclude = slices.Concat(rules.Exclude, Target{}.Config(w).Rollback.Exclude)
-	}
 	recorded, err := w.Reader().Exclude(t.Checkpoint.Local)
 	for _, glob := range recorded {
 		if !slices.Contains(rules.Exclude, glob) {
@@ -85,8 +78,6 @@ func (t Target) Rules(w *workspace.Workspace) (rules config.Rollback, err error)
 // start of one; `SESSION@N` for a step; `SESSION@tN` for a turn; or `SESSION@last`
 // for its last checkpoint. Where the session is left out, the latest is meant.
 func Resolve(w *workspace.Workspace, text string) (Target, error) {
-	// This closes interrupted sessions. One that cannot be closed must not stand in the way of another target.
-	_, _ = session.Open(w)
 	if text == "" {
 		latest, err := session.Latest(w)
 		if err != nil {
@@ -123,31 +114,6 @@ func ResolveSession(w *workspace.Workspace, text string) (Target, error) {
 		err = fmt.Errorf("%s is a checkpoint, not a session; %w", text, ErrUnknown)
 	}
 	return found, err
-}
-
-// OfSession is the target of a whole session.
-func OfSession(w *workspace.Workspace, s *session.Session) (Target, error) {
-	start, err := w.Reader().ReadCheckpoint(s.Start)
-	return Target{Checkpoint: start, Session: s}, err
-}
-
-// At narrows a session to one step or one turn.
-func (t Target) At(w *workspace.Workspace, step, turn int) (Target, error) {
-	marks, err := t.Session.Marks()
-	if err != nil {
-		return Target{}, err
-	}
-	t.Step, t.Turn = step, turn
-	i := slices.IndexFunc(marks, func(m session.Mark) bool { return step > 0 && m.Step == step || step == 0 && m.Turn >= turn })
-	if i < 0 {
-		return Target{}, fmt.Errorf("there is no %s; `git viberevert log %s` lists the steps and turns", t, t.Session.ID)
-	}
-	// A step needs the checkpoint after it too.
-	if marks[i].Thinned || step > 0 && i+1 < len(marks) && marks[i+1].Thinned {
-		return Target{}, fmt.Errorf("%s is no longer kept on its own: it was thinned out, or left out of the backup; name its turn or its session instead", t)
-	}
-	t.Checkpoint, err = w.Reader().ReadCheckpoint(marks[i].Commit)
-	return t, err
 }
 
 func byName(w *workspace.Workspace, text string) (Target, error) {
@@ -194,7 +160,7 @@ func begins(id, text string) bool {
 }
 
 func loadSession(w *workspace.Workspace, id string) (Target, error) {
-	s, err := session.LoadSettled(w, id)
+	s, err := session.Read(w, id)
 	if err != nil {
 		return Target{}, fmt.Errorf("%w; its start is still checkpoint %s", err, workspace.StartID(id))
 	}

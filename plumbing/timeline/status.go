@@ -17,19 +17,16 @@ type Progress struct {
 	// Changes are the session's own, and Ignored names those among them that are not checked.
 	Changes report.Assessment
 	Ignored []string
+	Unsure  []string // changed files that may be the session's or somebody else's
 }
 
 // Present lists the open sessions, newest first, and what a checkpoint taken now would not hold.
 func Present(w *workspace.Workspace) (open []Progress, unheld []scan.Skipped, err error) {
-	sessions, err := session.Open(w)
+	sessions, err := session.ListOpen(w)
 	if err != nil {
 		return nil, nil, err
 	}
-	var oldest target.Target
-	if len(sessions) > 0 {
-		oldest.Session = sessions[len(sessions)-1]
-	}
-	now, err := w.Peek(workspace.Reading{Rules: oldest.Config(w).Rollback, FollowUp: true})
+	now, err := w.Peek(workspace.Reading{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,11 +46,13 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	if err != nil {
 		return Progress{}, err
 	}
-	spans, err := s.Spans(now.Objects, func() (snapshot.State, error) { return now.State, nil })
+	present := func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
+	spans, err := s.Spans(session.Query{Objects: now.Objects, Now: present, Joined: true})
 	if err != nil {
 		return Progress{}, err
 	}
-	set, err := check.Remaining(now.Objects, spans, now.State.Files)
+	own, unsure := session.SplitUnsure(spans)
+	set, err := check.Remaining(now.Objects, own, now.State.Files)
 	if err != nil {
 		return Progress{}, err
 	}
@@ -62,5 +61,8 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 		return Progress{}, err
 	}
 	assessment, err := judge.AssessSession(set, s)
-	return Progress{Session: s, Last: last, Changes: check.WithMaskedPaths(assessment), Ignored: set.IgnoredPaths()}, err
+	return Progress{
+		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment),
+		Ignored: set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
+	}, err
 }

@@ -34,8 +34,7 @@ type Turn struct {
 	Prompt string    `json:"prompt,omitempty"`
 }
 
-// Step is one call with all that changed until the next. Step 0 holds the
-// changes that belong to no call: those before the first, or in a turn without any.
+// Step is one call, with what changed while it ran. Step 0 holds what run or start recorded without hooks.
 type Step struct {
 	Turn    int       `json:"turn"`
 	Step    int       `json:"step"`
@@ -51,7 +50,11 @@ type Step struct {
 	Removed      int                  `json:"lines_removed"`
 	Risk         pack.Level           `json:"risk_level,omitempty"` // empty without findings
 	Findings     []report.Finding     `json:"findings"`
-	TakenBack    bool                 `json:"taken_back"`
+	// UnsureFiles may be the step's work or somebody else's. They count in none of the above.
+	UnsureFiles  []string      `json:"unsure_files,omitempty"`
+	UnsureReason session.Doubt `json:"unsure_reason,omitempty"`
+	Worktree     *string       `json:"worktree,omitempty"` // set if the session began in another
+	TakenBack    bool          `json:"taken_back"`
 	// Thinned says that a checkpoint beside the step is gone, so its changes are mixed with its neighbours'.
 	Thinned bool `json:"thinned,omitempty"`
 
@@ -66,9 +69,13 @@ func Of(w *workspace.Workspace, of target.Target) (Timeline, error) {
 	}
 	reading := of.Read(w)
 	defer reading.Close()
-	spans, err := reading.Spans()
-	if err != nil {
-		return Timeline{}, err
+	var spans []session.Span
+	for _, tree := range of.Session.Trees() {
+		inTree, err := of.Session.In(tree).Spans(reading.Query())
+		if err != nil {
+			return Timeline{}, err
+		}
+		spans = append(spans, inTree...)
 	}
 	judge, err := check.NewJudge(w, of.Config(w))
 	if err != nil {
@@ -90,15 +97,12 @@ func outline(of target.Target, marks []session.Mark, spans []session.Span) Timel
 	add := func(mark session.Mark, number int) *Step {
 		name := target.Target{Session: of.Session, Turn: mark.Turn, Step: number}
 		step := &Step{Turn: mark.Turn, Step: number, Target: name.String(), At: mark.At.Truncate(time.Second),
-			Tool: mark.Tool, Command: mark.Command}
-		for _, path := range mark.Paths {
-			step.Paths = append(step.Paths, secrets.Mask(path))
-		}
+			Tool: mark.Tool, Command: mark.Command, Paths: masked(mark.Paths), Worktree: mark.Worktree}
 		timeline.Steps, byNumber[[2]int{mark.Turn, number}] = append(timeline.Steps, step), step
 		return step
 	}
 	for i, mark := range marks {
-		if !of.Contains(session.Span{Turn: mark.Turn, Step: mark.Step}) {
+		if !of.Contains(mark.Turn, mark.Step) {
 			continue
 		}
 		if mark.Turn > 0 && (i == 0 || mark.Turn > marks[i-1].Turn) {
@@ -114,19 +118,27 @@ func outline(of target.Target, marks []session.Mark, spans []session.Span) Timel
 		if step == nil {
 			step = add(marks[span.Mark], 0)
 		}
-		step.TakenBack = slices.Contains(of.Session.TakenBack, span.Mark) && (step.TakenBack || len(step.spans) == 0)
+		step.TakenBack = of.Session.IsTakenBack(span) && (step.TakenBack || len(step.spans) == 0)
 		step.spans = append(step.spans, span)
 	}
 	slices.SortFunc(timeline.Steps, func(a, b *Step) int { return cmp.Or(cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Step, b.Step)) })
 	return timeline
 }
 
-func (s *Step) measure(objects snapshot.Objects, judge *check.Judge) error {
-	list, err := session.NetChanges(objects, s.spans)
-	if err != nil {
-		return err
+// masked hides a key that has become part of a file's name.
+func masked(paths []string) (safe []string) {
+	for _, path := range paths {
+		safe = append(safe, secrets.Mask(path))
 	}
-	set, err := changes.Of(objects, list)
+	return safe
+}
+
+func (s *Step) measure(objects snapshot.Objects, judge *check.Judge) error {
+	own, unsure := session.SplitUnsure(s.spans)
+	if s.UnsureFiles = masked(session.ChangedPaths(objects, unsure)); len(s.UnsureFiles) > 0 {
+		s.UnsureReason = unsure[0].Doubt
+	}
+	set, err := changes.Of(objects, session.NetChanges(objects, own))
 	if err != nil {
 		return err
 	}

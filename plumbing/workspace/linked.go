@@ -1,9 +1,6 @@
 package workspace
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 )
@@ -16,15 +13,9 @@ func StartID(sessionID string) string {
 // Linked lists the repository's working trees, this one too. They share its
 // stores, and serve only to reach our own files of each: their Root is unknown.
 func (w *Workspace) Linked() ([]*Workspace, error) {
-	gitDirs := []string{w.Repo.CommonDir}
-	entries, err := os.ReadDir(filepath.Join(w.Repo.CommonDir, "worktrees"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	gitDirs, err := w.Repo.GitDirs()
+	if err != nil {
 		return nil, err
-	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			gitDirs = append(gitDirs, filepath.Join(w.Repo.CommonDir, "worktrees", entry.Name()))
-		}
 	}
 	linked := make([]*Workspace, len(gitDirs))
 	for i, gitDir := range gitDirs {
@@ -33,4 +24,19 @@ func (w *Workspace) Linked() ([]*Workspace, error) {
 		linked[i] = &Workspace{Repo: &repo, Public: w.Public, Private: w.Private, salt: w.salt}
 	}
 	return linked, nil
+}
+
+// Sibling opens another working tree of the repository by its Name. It shares this one's stores
+// and lock, so it is not closed, and serves only while this one is open.
+func (w *Workspace) Sibling(name string) (*Workspace, error) {
+	gitDir := w.Repo.CommonDir
+	if name != "" {
+		gitDir = filepath.Join(gitDir, "worktrees", name)
+	}
+	repo, err := w.Repo.WorktreeAt(gitDir)
+	if err != nil {
+		return nil, err
+	}
+	repo.Guard = w.Repo.Guard
+	return &Workspace{Repo: repo, Public: w.Public, Private: w.Private, salt: w.salt, lockDepth: w.lockDepth}, nil
 }

@@ -3,10 +3,13 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os/signal"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -31,8 +34,9 @@ type server struct {
 
 // Serve answers a client until its input ends. It keeps only w's paths: each call opens the repository anew.
 func Serve(w *workspace.Workspace, version string, in io.Reader, out io.Writer) error {
+	var opened openedSession
 	s := &server{
-		root: w.Repo.Root, tools: tools(version), timeout: readTimeout,
+		root: w.Repo.Root, tools: tools(version, &opened), timeout: readTimeout,
 		audit: auditLog(w.SharedPath("mcp-audit.log")), lines: newLineConnection(in, out),
 	}
 	identity := &mcp.Implementation{Name: serverName, Version: version}
@@ -41,7 +45,17 @@ func Serve(w *workspace.Workspace, version string, in io.Reader, out io.Writer) 
 		sdk.AddTool(t.describe(), s.handler(t))
 	}
 	sdk.AddReceivingMiddleware(answerDiscovery, s.keepToolOrder, s.denyUnknownTools)
-	return sdk.Run(context.Background(), s.lines)
+	// Agents stop their servers by a signal as often as by closing stdin.
+	signalled, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	done := make(chan error, 1)
+	go func() { done <- sdk.Run(context.Background(), s.lines) }()
+	select {
+	case err := <-done:
+		return errors.Join(err, opened.end(w))
+	case <-signalled.Done():
+		return opened.end(w)
+	}
 }
 
 // capabilities offers no news of the list of tools: it never changes, and a subscription would hold up all

@@ -15,7 +15,7 @@ func TestOnlyToolsThatReadTimeOut(t *testing.T) {
 	if output, err := exec.Command("git", "init", s.root).CombinedOutput(); err != nil {
 		t.Fatal(err, string(output))
 	}
-	for _, slow := range tools("test") {
+	for _, slow := range tools("test", nil) {
 		release := make(chan struct{})
 		slow.run = func(*workspace.Workspace, input) (object, error) {
 			<-release

@@ -5,7 +5,6 @@ import (
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
-	"viberevert/rules/config"
 )
 
 type tool struct {
@@ -16,7 +15,7 @@ type tool struct {
 	codes             errorCodes // besides the common ones
 }
 
-func tools(version string) []tool {
+func tools(version string, opened *openedSession) []tool {
 	text := func(description string) parameter { return parameter{Type: "string", Description: description} }
 	task := text("What the work is for.")
 	threshold := parameter{Type: "string", Description: "Leave out findings below this level.", Enum: []string{"low", "medium", "high", "critical"}}
@@ -46,7 +45,7 @@ func tools(version string) []tool {
 		name: "get_policy", run: getPolicy, onlyReads: true, parameters: parameters{},
 		description: "Show the risk levels, frameworks and checks that are in force.",
 	}, {
-		name: "start_session", run: startSession, parameters: parameters{"task": task},
+		name: session.StartTool, run: opened.start, parameters: parameters{"task": task},
 		description: "Take a checkpoint and open a session, so that the user can review and roll back what follows.",
 	}, {
 		name: "create_checkpoint", run: createCheckpoint,
@@ -59,31 +58,18 @@ func tools(version string) []tool {
 }
 
 func getPolicy(w *workspace.Workspace, _ input) (object, error) {
-	policy, err := check.PolicyInForce(w)
+	settings, err := session.ConfigInForce(w, nil)
 	if err != nil {
 		return nil, err
 	}
-	settings := policy.Settings
 	return object{
-		"risk": settings.Risk, "frameworks": check.Frameworks(w.Repo.Root, settings), "checks_enabled": settings.Checks,
+		"risk": settings.Risk, "frameworks": check.Frameworks(w.Repo.Root, settings.Config), "checks_enabled": settings.Checks,
 		"rollback_exclude": append([]string{}, settings.Rollback.Exclude...),
 	}, nil
 }
 
-func startSession(w *workspace.Workspace, given input) (object, error) {
-	source, err := config.Read(w.Repo.Root)
-	if err != nil {
-		return nil, err
-	}
-	s, skipped, err := session.Start(w, session.Options{Kind: session.Manual, Task: given.Task, Config: source})
-	if err != nil {
-		return nil, err
-	}
-	return withUnprotected(object{"session_id": s.ID, "checkpoint_id": s.CheckpointID, "started_at": s.StartedAt}, skipped), nil
-}
-
 func createCheckpoint(w *workspace.Workspace, given input) (object, error) {
-	settings, err := config.Load(w.Repo.Root)
+	settings, err := session.ConfigInForce(w, nil)
 	if err != nil {
 		return nil, err
 	}

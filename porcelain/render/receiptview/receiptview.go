@@ -17,6 +17,10 @@ func title(r *restore.Receipt) string {
 	switch {
 	case r.Mode == restore.DryRun:
 		return "Preview of the rollback to " + r.Target
+	case r.Applied && changesNothing(r):
+		return "Nothing changed by the rollback to " + r.Target
+	case r.Applied && r.IsPartial():
+		return "Rolled back in part to " + r.Target
 	case r.Applied:
 		return "Rolled back to " + r.Target
 	case r.PreRollbackCheckpointID == nil:
@@ -34,11 +38,19 @@ func changedPaths(r *restore.Receipt) (count int) {
 	return count
 }
 
+func changesNothing(r *restore.Receipt) bool {
+	return changedPaths(r)+len(r.Moves)+len(r.Failures) == 0
+}
+
 // summary says in one sentence where things stand.
 func summary(r *restore.Receipt) string {
 	paths := render.Count(changedPaths(r), "path")
 	switch {
-	case changedPaths(r) == 0 && len(r.Moves) == 0 && len(r.Failures) == 0:
+	case changesNothing(r) && len(r.Unsure) > 0:
+		return "Nothing else is left to take back."
+	case changesNothing(r) && r.IsPartial():
+		return "There is nothing that can be taken back."
+	case changesNothing(r):
 		return "There is nothing to take back."
 	case r.Mode == restore.DryRun:
 		return paths + " would change. Nothing has been changed yet."
@@ -59,6 +71,9 @@ func Terminal(w io.Writer, r *restore.Receipt, apply string) {
 	}
 	kept := 0
 	for _, result := range rows {
+		if result.Lost {
+			continue
+		}
 		if result.Action == restore.Keep {
 			if kept++; kept > maxKeptRows {
 				continue
@@ -82,6 +97,8 @@ func Terminal(w io.Writer, r *restore.Receipt, apply string) {
 	if len(rows)+len(r.Moves) > 0 {
 		fmt.Fprintln(w)
 	}
+	writeLost(w, rows)
+	Unsure(w, r)
 	for _, line := range slices.Concat([]string{summary(r)}, notes(r)) {
 		fmt.Fprintln(w, render.Line(line))
 	}
@@ -95,6 +112,9 @@ func Terminal(w io.Writer, r *restore.Receipt, apply string) {
 
 func notes(r *restore.Receipt) []string {
 	lines := slices.Clone(r.Notes)
+	if len(r.Unsure) > 0 && r.Decision == restore.Undecided {
+		lines = append(lines, "The unsure changes stay. `git viberevert diff --unsure take` shows them; decide with --unsure take or --unsure keep.")
+	}
 	if len(r.ForcedUnrelatedDirtyPaths) > 0 {
 		lines = append(lines, "--force also took back later work in "+render.Count(len(r.ForcedUnrelatedDirtyPaths), "file")+".")
 	}
@@ -126,6 +146,12 @@ func Markdown(w io.Writer, r *restore.Receipt) {
 	}
 	for _, result := range r.Results {
 		fmt.Fprintf(w, "| %s | %s | `%s` | %s |\n", text(result.Path), result.Action, result.Outcome, text(result.Reason))
+	}
+	if len(r.Unsure) > 0 {
+		fmt.Fprint(w, "\n## Unsure, and left in place\n\n")
+	}
+	for _, change := range r.Unsure {
+		fmt.Fprintf(w, "- %s: %s\n", text(change.Path), change.Reason)
 	}
 	if len(r.Moves) > 0 {
 		fmt.Fprint(w, "\n## HEAD and branches\n\n")

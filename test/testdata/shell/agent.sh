@@ -1,7 +1,10 @@
 # A scripted agent. Scripts source this file, and call turn, step, rest and quit.
 event() { printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${AGENT:-a}" "$PWD" "$2" "$3" | viberevert-gate "$1" >/dev/null; }
 turn() { event turn-start UserPromptSubmit ',"prompt":"'"$1"'"'; }
-step() { event pre-bash PreToolUse ',"tool_name":"Bash","tool_input":{"command":"'"$1"'"}' && sh -c "$1"; }
+step() {
+	call=',"tool_name":"Bash","tool_input":{"command":"'"$1"'"}'
+	event pre-bash PreToolUse "$call" && sh -c "$1" && event post-tool PostToolUse "$call"
+}
 rest() { event stop Stop; }
 quit() { git viberevert end >/dev/null; }
 

@@ -1,0 +1,146 @@
+package restore
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+)
+
+// wayBack leads HEAD back over a session's spans, with each branch that the
+// session moved or deleted. A branch that the session made stays.
+type wayBack struct {
+	objects snapshot.Objects
+	force   bool
+	goal    git.Head // at the target
+	// lastSeen is HEAD when the session ended, or now if it is open.
+	lastSeen git.Head
+
+	refs     RefDelta
+	branches map[string]BranchChange
+	// original is each changed file's blob before the session first changed it.
+	original map[string]git.ID
+}
+
+func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
+	if len(spans) == 0 {
+		return nil, nil
+	}
+	// What the user committed before the session's first change is no part of the way back.
+	base := spans[0].From.Head
+	if w.force {
+		base = w.goal
+	}
+	w.refs, w.branches, w.original = RefDelta{From: base, To: base}, map[string]BranchChange{}, map[string]git.ID{}
+	for _, span := range spans {
+		if !w.force && !w.passUsersCommits(span.From.Head) {
+			// Expecting HEAD where it began makes the plan refuse.
+			return refsStayingAt(w.refs.To), nil
+		}
+		if err := w.add(span); err != nil {
+			return nil, err
+		}
+	}
+	if !w.force {
+		w.passUsersCommits(w.lastSeen)
+	}
+	return w.finish(), nil
+}
+
+// passUsersCommits accepts that somebody else has moved HEAD, where the way back can then start from there:
+// the session has not moved it yet, the branch is the same, and the new commits hold none of the session's work.
+func (w *wayBack) passUsersCommits(head git.Head) bool {
+	if head == w.refs.From {
+		return true
+	}
+	if w.refs.From != w.refs.To || head.Branch != w.refs.From.Branch {
+		return false
+	}
+	before, beforeErr := w.committedFiles(w.refs.From)
+	after, afterErr := w.committedFiles(head)
+	if cmp.Or(beforeErr, afterErr) != nil {
+		return false
+	}
+	for name, original := range w.original {
+		was, wasErr := before.At(name)
+		is, isErr := after.At(name)
+		holdsOtherVersion := is.Blob != was.Blob && is.Blob != original
+		if holdsOtherVersion || cmp.Or(wasErr, isErr) != nil {
+			return false
+		}
+	}
+	w.refs.From, w.refs.To = head, head
+	return true
+}
+
+func (w *wayBack) committedFiles(head git.Head) (*snapshot.View, error) {
+	if head.Commit.IsZero() {
+		return w.objects.View(snapshot.Layers{}), nil
+	}
+	commit, err := odb.ReadCommit(w.objects.Public, head.Commit)
+	return w.objects.View(snapshot.Layers{Work: commit.Tree}), err
+}
+
+func (w *wayBack) add(span session.Span) error {
+	for _, change := range onDisk(span.Files) {
+		if _, known := w.original[change.Path]; !known {
+			w.original[change.Path] = change.From.Blob
+		}
+	}
+	if span.OwnsHead || w.force {
+		w.refs.From = span.To.Head
+	}
+	if !span.OwnsHead {
+		return nil
+	}
+	before, beforeErr := w.objects.Branches(span.From)
+	after, afterErr := w.objects.Branches(span.To)
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)) {
+		// A state from another machine knows only the branch that HEAD was on.
+		_, isKnown := after[name]
+		isUnknown := span.To.Foreign && !isKnown
+		if before[name] != after[name] && !isUnknown && span.OwnsBranch(name) {
+			w.addMove(name, before[name], after[name])
+		}
+	}
+	return cmp.Or(beforeErr, afterErr)
+}
+
+// addMove extends the way back of a branch. That ends where somebody else last left the branch.
+func (w *wayBack) addMove(name string, before, after git.ID) {
+	branch, hasMoved := w.branches[name]
+	if hasMoved && branch.From == after {
+		return
+	}
+	if !hasMoved || branch.From != before {
+		branch = BranchChange{Name: name, To: before}
+	}
+	branch.From = after
+	w.branches[name] = branch
+}
+
+func (w *wayBack) finish() *RefDelta {
+	for _, head := range []git.Head{w.refs.From, w.refs.To} {
+		branch, hasMoved := w.branches[head.Branch]
+		if !hasMoved {
+			branch = BranchChange{Name: head.Branch, From: head.Commit, To: head.Commit}
+		}
+		if head == w.refs.To {
+			branch.To = head.Commit
+		}
+		w.branches[head.Branch] = branch
+	}
+	delete(w.branches, "")
+	for _, name := range slices.Sorted(maps.Keys(w.branches)) {
+		branch := w.branches[name]
+		if isNew := branch.To.IsZero() && name != w.refs.To.Branch; isNew {
+			branch.To = branch.From
+		}
+		w.refs.Branches = append(w.refs.Branches, branch)
+	}
+	return &w.refs
+}

@@ -1,0 +1,188 @@
+package session
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// addMark takes a checkpoint and adds it to the timeline, whose end is recent. An unchanged tree stores nothing.
+func (s *Session) addMark(recent []Mark, mark Mark) error {
+	return s.addCallMark(recent, mark, time.Time{})
+}
+
+// addCallMark is addMark with the time at which a call's tool began to run, if that is known.
+func (s *Session) addCallMark(recent []Mark, mark Mark, ranSince time.Time) (err error) {
+	last := recent[len(recent)-1]
+	if mark.Order, err = nextOrder(s.workspace, last.Order); err != nil {
+		return err
+	}
+	s.number(last, &mark)
+	if mark.EndsTurn() {
+		if err := s.noteAgentsRetention(); err != nil {
+			return err
+		}
+	}
+	if last, err = s.lookAtOtherTrees(last, mark); err != nil {
+		return err
+	}
+	capture, err := s.capture(s.workspace, last, &mark, s.narrowTo(recent, mark))
+	if err != nil {
+		return err
+	}
+	defer capture.Close()
+	if mark.Kind == AfterMark {
+		s.examineCall(capture, recent, &mark, ranSince)
+	}
+	mark.Config = s.digestAtRest(recent, mark)
+	_, err = s.attach(s.workspace, capture, last, mark)
+	return err
+}
+
+// number counts the turns and steps up to a new mark.
+func (s *Session) number(last Mark, mark *Mark) {
+	mark.Turn, mark.Step = last.Turn, last.Step
+	if mark.Kind == StepMark {
+		mark.Step++
+	}
+	// Where an agent does not announce its prompts, a call after a rest begins a turn.
+	hasRested := !s.Prompted && (last.EndsTurn() || last.IsAtRest())
+	isFirstCall := mark.Kind == StepMark && mark.Agent != "" && (last.Turn == 0 || hasRested)
+	if mark.Kind == TurnMark || isFirstCall {
+		mark.Turn++
+	}
+}
+
+// digestAtRest is the config's digest if nothing of the session can change the tree after the mark, and else empty.
+func (s *Session) digestAtRest(recent []Mark, mark Mark) string {
+	last := recent[len(recent)-1]
+	switch {
+	case mark.Kind == TurnMark || mark.Kind == StepMark:
+		return ""
+	case last.IsAtRest():
+		return last.Config
+	case !mark.EndsTurn():
+		return ""
+	}
+	marks, err := s.Marks()
+	if err != nil || s.hasOpenClaims(append(marks, mark)) {
+		return ""
+	}
+	return configDigest(s.workspace)
+}
+
+func (s *Session) hasOpenClaims(marks []Mark) bool {
+	return slices.ContainsFunc(s.claimsOf(marks), func(c *claim) bool { return c.to == stillOpen && c.kind != restoring })
+}
+
+// narrowTo lists the only paths that a mark needs to look at, or returns nil if it needs the whole tree.
+// Those are an edit's own files, and the files whose formatter's time it ends.
+func (s *Session) narrowTo(recent []Mark, mark Mark) (paths []string) {
+	if !mark.isEdit() && (mark.Kind != ActivityMark || mark.Of != 0) {
+		return nil
+	}
+	paths = slices.Clone(mark.Paths)
+	for _, ended := range s.claimsEndedBy(recent, mark) {
+		if len(ended.paths) == 0 {
+			return nil
+		}
+		paths = append(paths, ended.paths...)
+	}
+	return paths
+}
+
+// capture reads a working tree for a mark, by the session's rules.
+func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []string) (*workspace.Capture, error) {
+	settings, err := s.frozenConfig()
+	if err != nil {
+		return nil, err
+	}
+	reading := workspace.Reading{Rules: settings.Rollback, FollowUp: true, Only: only}
+	// Steps alone are limited: rolling back the session, or a turn, does not need theirs.
+	limit := int64(settings.Retention.MaxSizeMB) << 20
+	budget := limit - last.LargeBytes
+	if mark.Kind == StepMark || mark.Kind == AfterMark {
+		reading.LargeBudget = &budget
+	}
+	capture, err := w.Capture(reading)
+	if err == nil && capture.Partial && !s.isLatestInTree(capture.Last, last) {
+		// What it did not look at would seem to have changed back.
+		capture.Close()
+		reading.Only = nil
+		capture, err = w.Capture(reading)
+	}
+	mark.LargeBytes = limit - budget
+	return capture, err
+}
+
+// isLatestInTree reports whether a checkpoint is that of the latest mark which an open session has in this tree.
+func (s *Session) isLatestInTree(checkpoint *snapshot.Checkpoint, own Mark) bool {
+	open, err := storedOpen(s.workspace)
+	latest, tree := own, s.TreeOf(own)
+	for _, other := range distinct(open) {
+		if other.ID == s.ID {
+			continue
+		}
+		mark, markErr := other.LastMark()
+		if err = errors.Join(err, markErr); mark.Order > latest.Order {
+			latest, tree = mark, other.TreeOf(mark)
+		}
+	}
+	return err == nil && tree == s.workspace.Name() && latest.Commit == checkpoint.Commit && latest.Kind != RollbackMark
+}
+
+// attach publishes a capture of a working tree as the mark after last, and returns the mark.
+func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, last, mark Mark) (Mark, error) {
+	checkpoint, err := s.checkpointOf(capture)
+	if err != nil {
+		return mark, err
+	}
+	mark.At, mark.Commit, mark.Elsewhere = time.Now().UTC(), checkpoint.Commit, w.Repo.BranchesElsewhere()
+	if tree := w.Name(); tree != s.Worktree {
+		mark.Worktree = &tree
+	}
+	if err := s.publish(capture, last, &mark); err != nil {
+		return mark, err
+	}
+	return mark, appendLine(s.Path(marksFile), encodeMarks(mark))
+}
+
+// lookAtOtherTrees takes a checkpoint of each other working tree in which the mark ends a claim,
+// as when a command has changed to this one. It returns the timeline's last mark after that.
+func (s *Session) lookAtOtherTrees(last, mark Mark) (Mark, error) {
+	if len(s.MovedTo) == 0 {
+		return last, nil
+	}
+	marks, err := s.Marks()
+	if err != nil {
+		return last, err
+	}
+	seen := []string{s.workspace.Name()}
+	for _, ended := range s.claimsEndedBy(marks, mark) {
+		if slices.Contains(seen, ended.tree) {
+			continue
+		}
+		seen = append(seen, ended.tree)
+		look := Mark{Kind: LookMark, Order: mark.Order, Turn: last.Turn, Step: last.Step}
+		if last, err = s.lookAt(ended.tree, last, look); err != nil {
+			return last, err
+		}
+	}
+	return last, nil
+}
+
+func (s *Session) lookAt(tree string, last, look Mark) (Mark, error) {
+	w, err := s.workspace.Sibling(tree)
+	if err != nil {
+		return last, nil // it has been removed, and its last checkpoint stands
+	}
+	capture, err := s.capture(w, last, &look, nil)
+	if err != nil {
+		return last, err
+	}
+	defer capture.Close()
+	return s.attach(w, capture, last, look)
+}

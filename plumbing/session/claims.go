@@ -1,0 +1,218 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+)
+
+// claimer turns one timeline into claims.
+type claimer struct {
+	session *Session
+	marks   []Mark
+	calls   []*call
+	// The hooks of release 1.0.0 report no end of a command. Where ends are reported, a missing one means something.
+	hearsCommands, hearsEdits bool
+	claims                    []*claim
+}
+
+// claimsOf lists when, and how, a timeline's session may have changed its working trees.
+func (s *Session) claimsOf(marks []Mark) []*claim {
+	c := &claimer{session: s, marks: marks, calls: callsOf(marks)}
+	for _, call := range c.calls {
+		if call.after != nil && !call.NoReport {
+			c.hearsEdits = c.hearsEdits || call.isEdit()
+			c.hearsCommands = c.hearsCommands || !call.isEdit()
+		}
+	}
+	for _, call := range c.calls {
+		switch {
+		case call.after != nil && call.after.Outcome == NotRun:
+		case call.isEdit():
+			c.claimEdit(call)
+		default:
+			c.claimCommand(call)
+		}
+	}
+	c.claimUnannouncedBackground()
+	c.claimWithoutHooks()
+	slices.SortStableFunc(c.claims, func(a, b *claim) int { return cmp.Compare(a.from, b.from) })
+	return c.claims
+}
+
+func (c *claimer) add(kind claimKind, step Mark, from, to int64, doubt Doubt) *claim {
+	added := &claim{
+		kind: kind, session: c.session.ID, tree: c.session.TreeOf(step), turn: step.Turn, step: step.Step,
+		began: step.Order, from: from, to: to, paths: step.Paths, doubt: doubt,
+	}
+	if from < to {
+		c.claims = append(c.claims, added)
+	}
+	return added
+}
+
+// addSilent claims the time of a call that reported no end. Once a later call has overtaken it, it may never have run.
+func (c *claimer) addSilent(kind claimKind, call *call, end int64, doubt Doubt) {
+	overtaken := min(orderOf(call.overtaken), end)
+	c.add(kind, call.Mark, call.Order, overtaken, doubt)
+	c.add(kind, call.Mark, overtaken, end, cmp.Or(doubt, DoubtUnheard))
+}
+
+func (c *claimer) claimEdit(call *call) {
+	if call.after == nil {
+		var doubt Doubt
+		if call.waited {
+			doubt = DoubtWaiting
+		} else if c.hearsEdits && !isHeard(call.cut) {
+			doubt = DoubtUnheard
+		}
+		c.addSilent(editing, call, min(orderOf(call.cut), orderOf(call.parentStop), orderOf(call.rolledBack)), doubt)
+		return
+	}
+	c.add(editing, call.Mark, call.Order, call.after.Order, "").earlier = call.after.Earlier
+	if call.after.Outcome == Failed {
+		return
+	}
+	var doubt Doubt
+	if !isHeard(call.nextEvent) {
+		doubt = DoubtUnheard
+	}
+	c.add(formatting, call.Mark, call.after.Order, orderOf(call.nextEvent), doubt)
+}
+
+func (c *claimer) claimCommand(call *call) {
+	if call.after == nil {
+		c.claimSilentCommand(call)
+		return
+	}
+	end := call.after.Order
+	if isHeard(call.cut) {
+		// Its end came after the turn's, so it ran in the background meanwhile.
+		end = call.cut.Order
+		c.add(background, call.Mark, end, call.after.Order, DoubtBackground)
+	}
+	c.add(running, call.Mark, call.Order, end, "").earlier = call.after.Earlier
+	goesOn := call.Background || call.after.Background
+	if goesOn && call.after.Outcome != Failed {
+		c.addBackground(call.Mark, call.after.Order)
+	}
+}
+
+func (c *claimer) claimSilentCommand(call *call) {
+	cut := call.cut
+	// A subagent's own end may not be wired. Its parent's stop is then the best that is known.
+	outlivesParent := call.parentStop != nil && !isHeard(cut)
+	if outlivesParent {
+		cut = call.parentStop
+	}
+	end := orderOf(cut)
+	if !c.hearsCommands {
+		end = min(end, orderOf(call.successor)) // which claims the rest
+	}
+	c.addSilent(running, call, end, c.doubtOfSilent(call, cut))
+	if !isHeard(cut) {
+		return
+	}
+	if outlivesParent && c.hearsCommands {
+		c.add(running, call.Mark, cut.Order, orderOf(call.cut), DoubtUnheard)
+	}
+	if call.Background || cut.SilentCallsRun {
+		c.addBackground(call.Mark, cut.Order)
+	}
+}
+
+// doubtOfSilent judges a command that reported no end of its own, by the mark that ended it.
+func (c *claimer) doubtOfSilent(call *call, cut *Mark) Doubt {
+	if isHeard(cut) {
+		mayNotHaveRun := cut.Kind == InterruptMark || c.hearsCommands
+		if call.waited && mayNotHaveRun {
+			return DoubtWaiting
+		}
+		return ""
+	}
+	// The user has put `run`, or `start` and `end`, around it, and nothing more could have been heard.
+	bracketed := cut != nil && cut.Kind == EndMark && c.session.Kind != Agent && !c.session.Interrupted
+	if bracketed && !c.hearsCommands {
+		return ""
+	}
+	return DoubtUnheard
+}
+
+// addBackground claims the time from a moment until the step's command is known to be over.
+func (c *claimer) addBackground(step Mark, from int64) {
+	start, _ := slices.BinarySearchFunc(c.marks, from, func(m Mark, order int64) int { return cmp.Compare(m.Order, order) })
+	to := int64(stillOpen)
+	if i := slices.IndexFunc(c.marks[start:], func(m Mark) bool { return endsBackground(m, step) }); i >= 0 {
+		to = c.marks[start+i].Order
+	}
+	c.add(background, step, from, to, DoubtBackground)
+}
+
+func endsBackground(mark, step Mark) bool {
+	switch {
+	case mark.Kind == EndMark:
+		return true
+	case mark.Agent != step.Agent:
+		return false
+	case step.Detached:
+		return mark.Kind == ExitMark
+	case mark.Kind == ActivityMark:
+		return mark.Of == step.Step
+	case mark.Kind == PauseMark:
+		return mark.Running != nil && *mark.Running == 0
+	}
+	return mark.Kind == ExitMark
+}
+
+// claimUnannouncedBackground covers a stop that counts running commands of which we know none:
+// the user, or a time limit, has moved one to the background. It goes with the latest command.
+func (c *claimer) claimUnannouncedBackground() {
+	latest := map[string]Mark{}
+	for _, mark := range c.marks {
+		if mark.Kind == StepMark && !mark.isEdit() {
+			latest[mark.Agent] = mark
+		}
+		step, hasRunAny := latest[mark.Agent]
+		if mark.Kind != PauseMark || mark.Running == nil || *mark.Running == 0 || !hasRunAny {
+			continue
+		}
+		covers := func(known *claim) bool {
+			return known.kind == background && known.from <= mark.Order && mark.Order < known.to
+		}
+		if !slices.ContainsFunc(c.claims, covers) {
+			c.addBackground(step, mark.Order)
+		}
+	}
+}
+
+// claimWithoutHooks gives run, start and shell all changes up to their next mark, and our own rollbacks theirs.
+func (c *claimer) claimWithoutHooks() {
+	for i, mark := range c.marks {
+		var next *Mark
+		if i+1 < len(c.marks) {
+			next = &c.marks[i+1]
+		}
+		typed := mark.Kind == StepMark && mark.Agent == ""
+		switch {
+		case mark.Kind == RollbackMark:
+			c.add(restoring, mark, mark.Order, orderOf(next), "")
+		case mark.Kind == StartMark || typed:
+			var doubt Doubt
+			if isLast := next == nil || next.Kind == EndMark; isLast && c.session.Interrupted {
+				doubt = DoubtKilled
+			}
+			c.add(running, mark, mark.Order, orderOf(next), doubt)
+		}
+	}
+}
+
+// EndOf is the Order at which the last of some steps ended, its formatter included. It is zero if there are none.
+func (s *Session) EndOf(marks []Mark, wanted func(turn, step int) bool) (order int64) {
+	for _, c := range s.claimsOf(marks) {
+		isCall := c.kind == editing || c.kind == running
+		isFormatter := c.kind == formatting && c.doubt == ""
+		if (isCall || isFormatter) && wanted(c.turn, c.step) {
+			order = max(order, c.to)
+		}
+	}
+	return order
+}

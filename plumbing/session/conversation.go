@@ -1,0 +1,147 @@
+package session
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"viberevert/plumbing/scan"
+	"viberevert/plumbing/workspace"
+	"viberevert/rules/config"
+)
+
+// conversationPath holds the id of a conversation's session. It is shared by all working trees, and outlasts an end.
+func conversationPath(w *workspace.Workspace, key string) string {
+	return w.SharedPath("conversations", key)
+}
+
+// sessionOfConversation returns nil if the conversation is new, or its session has been removed.
+func sessionOfConversation(w *workspace.Workspace, key string) *Session {
+	id, _ := os.ReadFile(conversationPath(w, key)) // none is no id
+	s, _ := Load(w, string(id))
+	return s
+}
+
+func (s *Session) forgetConversations() {
+	for _, key := range s.Conversations {
+		if id, _ := os.ReadFile(conversationPath(s.workspace, key)); string(id) == s.ID {
+			_ = os.Remove(conversationPath(s.workspace, key)) // one that stays leads to no session
+		}
+	}
+}
+
+// findSession picks the session of an event: its conversation's if that is open anywhere, else the
+// active one, else its conversation's that has ended. It returns nil if the event needs a new one.
+func findSession(w *workspace.Workspace, event Event, open map[string]*Session) *Session {
+	if s := open[event.Agent]; s != nil {
+		return s
+	}
+	known := sessionOfConversation(w, event.Agent)
+	switch {
+	case known != nil && !known.Ended():
+		return known
+	case open[activeKey] != nil:
+		return open[activeKey]
+	case known != nil && known.Kind == Agent && event.beginsWork():
+		return known
+	}
+	return nil
+}
+
+// beginForAgent opens a session whose first mark is the event.
+func beginForAgent(w *workspace.Workspace, event Event) (*Session, []scan.Skipped, error) {
+	// The gate lets only a repair through while the config is broken, and that is recorded too.
+	source, _, err := config.LoadWithSource(w.Repo.Root)
+	if err != nil {
+		source = config.Source{}
+	}
+	first := event.Mark
+	first.Turn = 1
+	if first.Kind == StepMark {
+		first.Step = 1
+	}
+	s := &Session{Kind: Agent, AgentCommand: event.AgentName, workspace: w}
+	s.learn(event)
+	skipped, err := s.begin(event.Agent, source, first)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s, skipped, s.pointTo(event)
+}
+
+// learn takes in what an event says about the session as a whole, and reports whether any of it is new.
+func (s *Session) learn(event Event) (isNew bool) {
+	add := func(list *[]string, items ...string) {
+		for _, item := range items {
+			if !slices.Contains(*list, item) {
+				*list, isNew = append(*list, item), true
+			}
+		}
+	}
+	add(&s.Placeholders, event.Placeholders...)
+	if !event.Anonymous {
+		add(&s.Conversations, event.Agent)
+	}
+	if s.ID != "" && s.workspace.Name() != s.Worktree {
+		add(&s.MovedTo, s.workspace.Name())
+	}
+	if event.Kind == TurnMark && !s.Prompted {
+		s.Prompted, isNew = true, true
+		if s.Kind == Agent && s.Task == "" {
+			s.Task, _, _ = strings.Cut(strings.TrimSpace(event.Prompt), "\n")
+		}
+	}
+	if s.Ended() {
+		s.EndedAt, s.Interrupted, isNew = time.Time{}, false, true
+	}
+	return isNew
+}
+
+func (s *Session) pointTo(event Event) error {
+	if event.Anonymous {
+		return nil
+	}
+	return workspace.WriteFile(conversationPath(s.workspace, event.Agent), []byte(s.ID))
+}
+
+// admit makes the session open in this working tree for the event's conversation, if it is not yet.
+func (s *Session) admit(event Event, open map[string]*Session) error {
+	isKnown := slices.Contains(s.Conversations, event.Agent)
+	if !slices.ContainsFunc(distinct(open), func(other *Session) bool { return other.ID == s.ID }) {
+		source, err := s.frozenSource()
+		if err == nil {
+			err = workspace.WriteJSON(openPath(s.workspace, event.Agent), openFile{SessionID: s.ID, Source: source})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !s.learn(event) {
+		return nil
+	}
+	err := workspace.WriteJSON(s.Path(sessionFile), s)
+	if !isKnown {
+		err = errors.Join(err, s.pointTo(event))
+	}
+	return err
+}
+
+// Announced finds the open session whose hooks have just reported a call of a tool, or returns nil.
+// It lets a tool of our MCP server find the conversation that called it.
+func Announced(w *workspace.Workspace, tool string) (*Session, error) {
+	open, err := ListOpen(w)
+	for _, s := range open {
+		recent, _ := s.recentMarks() // a damaged one has announced nothing
+		for _, mark := range slices.Backward(recent) {
+			if mark.EndsTurn() || mark.Kind == TurnMark {
+				break
+			}
+			if strings.HasSuffix(mark.Tool, tool) {
+				return s, err
+			}
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+)
+
+// history is a session with its timeline.
+type history struct {
+	*Session
+	marks []Mark
+}
+
+// intervals cuts the time of a session in its Tree into intervals, with the claims of all sessions on each.
+func (s *Session) intervals(marks []Mark) ([]interval, error) {
+	isRecording := s.isRecordingHere()
+	others, err := s.beside(marks, isRecording)
+	return intervalsOf(history{s, marks}, others, s.Tree(), isRecording), err
+}
+
+// beside finds the sessions that had marks in the tree while this one lasted, or around it.
+func (s *Session) beside(marks []Mark, untilNow bool) (others []history, err error) {
+	ids := marks[0].Beside
+	if !s.Fetched() {
+		ids, err = IDs(s.workspace)
+	}
+	first, last := marks[0].Order, marks[len(marks)-1].Order
+	for _, id := range ids {
+		// Without another session's timeline, its changes count as the user's or ours.
+		end, err := (&Session{ID: id, workspace: s.workspace}).LastMark()
+		endedBefore := end.Kind == EndMark && end.Order < first
+		if id == s.ID || err != nil || endedBefore {
+			continue
+		}
+		other, err := Read(s.workspace, id)
+		if err != nil || other.Fetched() != s.Fetched() || !slices.Contains(other.Trees(), s.Tree()) {
+			continue
+		}
+		if beganAfter := other.FirstOrder > last && !untilNow; beganAfter {
+			continue
+		}
+		if theirs, err := other.Marks(); err == nil {
+			others = append(others, history{other, theirs})
+		}
+	}
+	return others, err
+}
+
+// moment is a mark of the viewer, or of a session beside it.
+type moment struct {
+	*Mark
+	place int // in the viewer's timeline; negative for another's
+}
+
+// intervalsOf lists the intervals in which the tree changed, oldest first. With untilNow, the last one is still open.
+func intervalsOf(viewer history, others []history, tree string, untilNow bool) (intervals []interval) {
+	moments, claims := mergeTimelines(viewer, others, tree)
+	end := viewer.marks[len(viewer.marks)-1].Order
+	var active []*claim
+	place := -1
+	for i, from := range moments {
+		place = max(place, from.place)
+		for len(claims) > 0 && claims[0].from <= from.Order {
+			active, claims = append(active, claims[0]), claims[1:]
+		}
+		active = keep(active, func(c *claim) bool { return c.to > from.Order })
+		next := interval{viewer: viewer.ID, from: from.Mark, place: place}
+		if i+1 < len(moments) {
+			next.to = moments[i+1].Mark
+		}
+		isOver := !untilNow && orderOf(next.to) > end
+		unchanged := next.to != nil && next.to.Commit == from.Commit
+		if place >= 0 && !isOver && !unchanged {
+			next.claims = inForce(active, viewer, from)
+			intervals = append(intervals, next)
+		}
+	}
+	return intervals
+}
+
+// mergeTimelines sorts the marks and the claims that sessions have in one tree.
+func mergeTimelines(viewer history, others []history, tree string) (moments []moment, claims []*claim) {
+	for _, h := range append([]history{viewer}, others...) {
+		for i := range h.marks {
+			if h.TreeOf(h.marks[i]) != tree {
+				continue
+			}
+			m := moment{Mark: &h.marks[i], place: -1}
+			if h.ID == viewer.ID {
+				m.place = i
+			}
+			moments = append(moments, m)
+		}
+		claims = append(claims, keep(h.claimsOf(h.marks), func(c *claim) bool { return c.tree == tree })...)
+	}
+	if len(others) > 0 {
+		slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.Order, b.Order) })
+		slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.from, b.from) })
+	}
+	return moments, claims
+}
+
+// inForce leaves out the claims of a session that is being rolled back.
+func inForce(active []*claim, viewer history, from moment) []*claim {
+	// Checkpoints are thinned out only where all changes around them are the session's.
+	if from.Thinned && from.place >= 0 {
+		return []*claim{{kind: running, session: viewer.ID, turn: from.Turn, step: from.Step, began: from.Order, to: stillOpen}}
+	}
+	claims := slices.Clone(active)
+	for _, rollback := range active {
+		if rollback.kind == restoring {
+			claims = keep(claims, func(c *claim) bool { return c.session != rollback.session })
+		}
+	}
+	return claims
+}
+
+// MayHaveUnsure tells from the timelines alone whether any change can be unsure.
+func (s *Session) MayHaveUnsure() (bool, error) {
+	marks, err := s.Marks()
+	if err != nil {
+		return false, err
+	}
+	intervals, err := s.intervals(marks)
+	return slices.ContainsFunc(intervals, func(i interval) bool {
+		return slices.ContainsFunc(i.claims, func(c *claim) bool {
+			return c.session != i.viewer || len(c.earlier) > 0 || i.doubtOf(c, subject{}) != ""
+		})
+	}), err
+}

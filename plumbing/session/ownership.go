@@ -1,0 +1,167 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Owner says whose a change is, as one session sees it.
+type Owner int
+
+// The owners.
+const (
+	User   Owner = iota
+	Own          // the session's
+	Unsure       // the session's, or somebody else's
+	Other        // another session's, another working tree's, or a sandbox's
+)
+
+// Verdict is the answer for one change. Turn and Step are set for Own and Unsure.
+type Verdict struct {
+	Owner      Owner
+	Turn, Step int
+	Doubt      Doubt
+}
+
+// subjectKind says what has changed.
+type subjectKind int
+
+const (
+	file        subjectKind = iota
+	placeholder             // an empty file or folder that a sandbox keeps for a while
+	indexEntry
+	head // with the git directory's own files
+	branch
+)
+
+// What stands in Mark.Earlier for the index and for HEAD.
+const (
+	earlierIndex = ".git/index"
+	earlierHead  = ".git/HEAD"
+)
+
+// subject is one thing that has changed.
+type subject struct {
+	kind subjectKind
+	name string // a path, or a branch's ref
+}
+
+// interval is the time between two neighbouring checkpoints of a working tree, as one session sees it.
+type interval struct {
+	viewer   string
+	from, to *Mark // to is nil for the present
+	place    int   // of the viewer's latest mark
+	claims   []*claim
+}
+
+// whose is the one function that says whose a change is.
+func (i interval) whose(changed subject) Verdict {
+	if changed.kind == placeholder || i.isCheckedOutElsewhere(changed) {
+		return Verdict{Owner: Other}
+	}
+	var edits, commands, formatters, weak []*claim
+	for _, c := range i.claims {
+		namesIt := changed.kind == file && c.names(changed.name)
+		switch {
+		case c.kind == editing && namesIt && c.doubt == "":
+			edits = append(edits, c)
+		case c.kind == formatting && namesIt && c.doubt == "":
+			formatters = append(formatters, c)
+		case c.kind == running && c.competes(i.from.Order):
+			commands = append(commands, c)
+		case namesIt || c.kind == running || c.kind == background:
+			weak = append(weak, c)
+		}
+	}
+	switch {
+	case len(edits) > 0:
+		return i.among(edits, changed)
+	case len(commands)+len(formatters) > 0:
+		return i.among(append(formatters, commands...), changed)
+	case len(weak) > 0:
+		return i.among(weak, changed)
+	}
+	return Verdict{Owner: User}
+}
+
+func (i interval) isCheckedOutElsewhere(changed subject) bool {
+	if changed.kind != branch {
+		return false
+	}
+	atEnd := i.to != nil && slices.Contains(i.to.Elsewhere, changed.name)
+	return atEnd || slices.Contains(i.from.Elsewhere, changed.name)
+}
+
+// among decides between claims of equal strength.
+func (i interval) among(claims []*claim, changed subject) Verdict {
+	var best *claim
+	contested := false
+	for _, c := range claims {
+		if c.session != i.viewer {
+			contested = true
+		} else if best == nil || i.compare(c, best) >= 0 {
+			best = c
+		}
+	}
+	if best == nil {
+		return Verdict{Owner: Other}
+	}
+	verdict := Verdict{Owner: Unsure, Turn: best.turn, Step: best.step, Doubt: i.doubtOf(best, changed)}
+	if verdict.Doubt == "" && contested {
+		verdict.Doubt = DoubtOverlap
+	}
+	if verdict.Doubt == "" {
+		verdict.Owner = Own
+	}
+	return verdict
+}
+
+// compare ranks two calls of one session that ran side by side. A sure one wins.
+// Then comes the one whose end was just reported, since some agents announce a
+// whole batch and then run its calls in turn.
+func (i interval) compare(a, b *claim) int {
+	rank := func(c *claim) (points int) {
+		if c.doubt == "" {
+			points += 2
+		}
+		if i.to != nil && i.to.Kind == AfterMark && c.kind != formatting && c.to == i.to.Order {
+			points++
+		}
+		return points
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.step, b.step))
+}
+
+func (i interval) doubtOf(c *claim, changed subject) Doubt {
+	name := changed.name
+	switch changed.kind {
+	case indexEntry:
+		name = earlierIndex
+	case head:
+		name = earlierHead
+	}
+	switch {
+	case c.doubt != "":
+		return c.doubt
+	case slices.Contains(c.earlier, name):
+		return DoubtWaiting
+	case c.to < orderOf(i.to):
+		return DoubtUnheard // it ended at a moment of which this tree has no checkpoint
+	}
+	return ""
+}
+
+// soleClaim is the viewer's claim that surely has all changes of the interval, if the marks alone show one.
+func (i interval) soleClaim() *claim {
+	var sole *claim
+	for _, c := range i.claims {
+		if c.session != i.viewer || len(c.earlier) > 0 {
+			return nil
+		}
+		justEdited := i.to != nil && i.to.OnlyNamed && c.kind == editing && c.to == i.to.Order
+		if coversAll := c.kind == running || justEdited; coversAll && i.doubtOf(c, subject{}) == "" {
+			sole = c
+		}
+	}
+	return sole
+}

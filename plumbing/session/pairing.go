@@ -1,0 +1,107 @@
+package session
+
+import (
+	"reflect"
+	"slices"
+)
+
+// isRepeat reports whether an event has been recorded already, as when an agent runs two copies of a hook.
+func isRepeat(recent []Mark, mark Mark) bool {
+	if mark.Kind == StepMark {
+		return slices.ContainsFunc(callsOf(recent), func(c *call) bool {
+			sameID := mark.CallID != "" && mark.CallID == c.CallID
+			sameEvent := mark.EventID != "" && mark.EventID == c.EventID
+			return (sameID || sameEvent) && c.isSilent() && c.sameActor(mark) && c.sameInput(mark)
+		})
+	}
+	if mark.Kind == AfterMark {
+		return mark.EventID != "" && slices.ContainsFunc(sinceLastStep(recent), func(earlier Mark) bool {
+			return earlier.Kind == AfterMark && earlier.EventID == mark.EventID && earlier.sameActor(mark)
+		})
+	}
+	last := recent[len(recent)-1]
+	if last.Kind != mark.Kind || !last.sameActor(mark) {
+		return false
+	}
+	switch mark.Kind {
+	case TurnMark:
+		return last.Prompt == mark.Prompt && last.EventID == mark.EventID
+	case PauseMark, InterruptMark, SubagentEndMark, ExitMark:
+		return reflect.DeepEqual(last.CallFacts, mark.CallFacts)
+	}
+	return false
+}
+
+func sinceLastStep(marks []Mark) []Mark {
+	for i, mark := range slices.Backward(marks) {
+		if mark.Kind == StepMark {
+			return marks[i:]
+		}
+	}
+	return marks
+}
+
+// isSilent reports whether nothing has ended the call yet.
+func (c *call) isSilent() bool { return c.after == nil && c.cut == nil }
+
+func (m Mark) sameInput(other Mark) bool {
+	return m.Command == other.Command && slices.Equal(m.Paths, other.Paths)
+}
+
+// pair ties a mark to the step that it reports on. It also returns the marks that it had to read for that.
+// A report on a call of which no step is known is only a sign of life.
+func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
+	reportsOnCall := mark.Kind == AfterMark || mark.Kind == ApprovalMark
+	endsBackground := mark.Kind == ActivityMark && mark.CallID != ""
+	if !reportsOnCall && !endsBackground {
+		return mark, recent, nil
+	}
+	marks := recent
+	found := findCall(callsOf(marks), mark)
+	if found == nil && marks[0].Order > s.FirstOrder {
+		var err error
+		if marks, err = s.Marks(); err != nil {
+			return mark, nil, err
+		}
+		found = findCall(callsOf(marks), mark)
+	}
+	if found == nil {
+		return Mark{Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent}, recent, nil
+	}
+	mark.Of, mark.CallID, mark.Tool, mark.Command, mark.Paths = found.Step, "", "", "", nil
+	if mark.Kind == AfterMark {
+		mark.Paths, mark.Asked = found.Paths, found.waited
+	}
+	return mark, marks, nil
+}
+
+// findCall goes by the call's id, else by its input, else by what is still open.
+func findCall(calls []*call, report Mark) *call {
+	calls = keep(calls, func(c *call) bool { return c.Agent == report.Agent })
+	if report.CallID != "" {
+		for _, c := range slices.Backward(calls) {
+			if c.CallID == report.CallID {
+				return c
+			}
+		}
+		return nil
+	}
+	calls = keep(calls, func(c *call) bool { return c.Subagent == report.Subagent && c.cut == nil })
+	alike := keep(slices.Clone(calls), func(c *call) bool { return c.sameInput(report) })
+	// Calls that look alike end in the order in which they began.
+	if i := slices.IndexFunc(alike, (*call).isSilent); i >= 0 {
+		return alike[i]
+	}
+	// Two alike may have been taken for one, which then lasts until its last report.
+	if last := len(alike) - 1; last >= 0 && report.Kind == AfterMark && alike[last].nextEvent == nil {
+		return alike[last]
+	}
+	// An agent may change a call's input after the hook, and may not say what it asks consent for.
+	for _, c := range slices.Backward(calls) {
+		namesNoTool := report.Kind == ApprovalMark && report.Tool == ""
+		if c.isSilent() && (namesNoTool || c.Tool == report.Tool) {
+			return c
+		}
+	}
+	return nil
+}

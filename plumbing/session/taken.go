@@ -1,0 +1,53 @@
+package session
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Part names a span, so that a session can remember which ones a rollback has removed.
+type Part struct {
+	Mark   int  `json:"mark"`
+	Step   int  `json:"step"`
+	Unsure bool `json:"unsure,omitempty"`
+	// Picked says that it went back by a selection, from among later steps that stayed.
+	Picked bool `json:"picked,omitempty"`
+}
+
+// allSteps stands for every span that follows a mark.
+const allSteps = -1
+
+// WholeMarks reads the places by which format 1 names what was taken back.
+func WholeMarks(places []int) (parts []Part) {
+	for _, place := range places {
+		parts = append(parts, Part{Mark: place, Step: allSteps})
+	}
+	return parts
+}
+
+// UnmarshalJSON also reads the bare number of format 1.
+func (p *Part) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &p.Mark) == nil {
+		p.Step = allSteps
+		return nil
+	}
+	type fields Part
+	return json.Unmarshal(data, (*fields)(p))
+}
+
+// Part names the span.
+func (s Span) Part() Part { return Part{Mark: s.Mark, Step: s.Step, Unsure: s.Owner == Unsure} }
+
+// IsTakenBack reports whether a rollback has removed the span's changes.
+func (s *Session) IsTakenBack(span Span) bool {
+	picked := span.Part()
+	picked.Picked = true
+	return s.IsRewound(span) || slices.Contains(s.TakenBack, picked)
+}
+
+// IsRewound reports whether the span went back with all that followed it. A later rollback passes over it.
+// It does not pass over a picked one, since the steps around that merge best when they are reversed together.
+func (s *Session) IsRewound(span Span) bool {
+	whole := Part{Mark: span.Mark, Step: allSteps}
+	return slices.Contains(s.TakenBack, span.Part()) || slices.Contains(s.TakenBack, whole)
+}

@@ -1,0 +1,87 @@
+package target
+
+import (
+	"fmt"
+	"slices"
+
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// OfSession is the target of a whole session. Its checkpoint is the session's first in the tree that it is seen in.
+func OfSession(w *workspace.Workspace, s *session.Session) (Target, error) {
+	start := s.Start
+	if s.Tree() != s.Worktree {
+		marks, err := s.Marks()
+		if err != nil {
+			return Target{}, err
+		}
+		if i := slices.IndexFunc(marks, func(m session.Mark) bool { return s.TreeOf(m) == s.Tree() }); i >= 0 {
+			start = marks[i].Commit
+		}
+	}
+	checkpoint, err := w.Reader().ReadCheckpoint(start)
+	return Target{Checkpoint: checkpoint, Session: s}, err
+}
+
+// At narrows a session to one step or one turn.
+func (t Target) At(w *workspace.Workspace, step, turn int) (Target, error) {
+	marks, err := t.Session.Marks()
+	if err != nil {
+		return Target{}, err
+	}
+	t.Step, t.Turn = step, turn
+	i := slices.IndexFunc(marks, t.beginsAt)
+	if i < 0 {
+		return Target{}, fmt.Errorf("there is no %s; `git viberevert log %s` lists the steps and turns", t, t.Session.ID)
+	}
+	// A step needs the checkpoint after it too.
+	endIsGone := step > 0 && i+1 < len(marks) && marks[i+1].Thinned
+	if marks[i].Thinned || endIsGone {
+		return Target{}, fmt.Errorf("%s is no longer kept on its own: it was thinned out, or left out of the backup; "+
+			"name its turn or its session instead", t)
+	}
+	if step > 0 {
+		t.Session = t.Session.In(t.Session.TreeOf(marks[i]))
+	}
+	// A turn may have begun in another tree. Here it then begins with its first mark here.
+	if here := slices.IndexFunc(marks[i:], t.isInTree); here >= 0 {
+		i += here
+	} else {
+		t.Session = t.Session.In(t.Session.TreeOf(marks[i]))
+	}
+	t.Checkpoint, err = w.Reader().ReadCheckpoint(marks[i].Commit)
+	return t, err
+}
+
+func (t Target) beginsAt(mark session.Mark) bool {
+	if t.Step > 0 {
+		return mark.Step == t.Step
+	}
+	return mark.Turn >= t.Turn
+}
+
+func (t Target) isInTree(mark session.Mark) bool { return t.Session.TreeOf(mark) == t.Session.Tree() }
+
+// After is the checkpoint at the end of a step or a turn. For any other target it is its own.
+func (t Target) After(w *workspace.Workspace) (snapshot.Checkpoint, error) {
+	if t.Step == 0 && t.Turn == 0 {
+		return t.Checkpoint, nil
+	}
+	marks, err := t.Session.Marks()
+	if err != nil {
+		return snapshot.Checkpoint{}, err
+	}
+	order := t.Session.EndOf(marks, t.Contains)
+	i := slices.IndexFunc(marks, func(m session.Mark) bool { return m.Order >= order && t.isInTree(m) })
+	switch {
+	case order == 0:
+		return t.Checkpoint, nil // a turn without a call
+	case i < 0:
+		return snapshot.Checkpoint{}, fmt.Errorf("%s has not ended yet; `%[1]s^` is the state before it", t)
+	case marks[i].Thinned:
+		return snapshot.Checkpoint{}, fmt.Errorf("the checkpoint after %s was thinned out; name its session instead", t)
+	}
+	return w.Reader().ReadCheckpoint(marks[i].Commit)
+}
