@@ -21,6 +21,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"project":   scriptProject,
 	"agent":     scriptAgent,
 	"remember":  scriptRemember,
+	"exfat":     scriptExFAT,
 	"same":      scriptSame,
 	"roundtrip": scriptRoundTrip,
 }
@@ -39,6 +40,7 @@ func TestScripts(t *testing.T) {
 }
 
 func setUpScript(env *testscript.Env) error {
+	env.Values[skipKey{}] = env.T()
 	home := filepath.Join(env.WorkDir, ".home")
 	for _, pair := range privateEnv(home) {
 		name, value, _ := strings.Cut(pair, "=")

@@ -6,14 +6,13 @@ import (
 	"os"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 )
 
 // cacheMagic begins the file. It changes with the layout of the records.
-const cacheMagic = "vrstat02"
+const cacheMagic = "vrstat03"
 
 // cache remembers each folder as the last checkpoint saw it. A save appends the
 // records that changed, and a trailer that points to the top one. The file is
@@ -37,7 +36,7 @@ const trailerSize = int(unsafe.Sizeof(trailer{}))
 
 // openCache also returns the checkpoint that the cache describes, if there is one.
 func openCache(file string, objects snapshot.Objects) (*cache, *snapshot.Checkpoint) {
-	c := &cache{file: file, data: mapFile(file)}
+	c := &cache{file: file, data: disk.Map(file)}
 	if len(c.data) >= len(cacheMagic)+trailerSize && string(c.data[:len(cacheMagic)]) == cacheMagic {
 		end := c.data[len(c.data)-trailerSize:]
 		copy(bytesOf(&c.trailer, 1), end)
@@ -51,25 +50,9 @@ func openCache(file string, objects snapshot.Objects) (*cache, *snapshot.Checkpo
 	return &cache{file: file}, nil
 }
 
-func mapFile(name string) []byte {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil
-	}
-	data, _ := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED) // nil on failure
-	return data
-}
-
 func (c *cache) close() {
-	if c.data != nil {
-		_ = unix.Munmap(c.data) // fails only for memory that is not mapped
-		c.data = nil
-	}
+	disk.Unmap(c.data)
+	c.data = nil
 }
 
 // save appends the folders that changed, or starts a new file when most of this one is outdated.

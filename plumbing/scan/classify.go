@@ -65,7 +65,7 @@ func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candid
 		i, exists := slices.BinarySearchFunc(found, child.Name, func(seen sighting, name string) int { return strings.Compare(seen.name, name) })
 		if !exists {
 			candidates = append(candidates, candidate{sighting: sighting{name: child.Name}, tracked: child})
-		} else if wantsFolder := child.IsFolder || child.Rows[0].Mode == git.ModeSubmodule; wantsFolder == found[i].stamp.isFolder() {
+		} else if wantsFolder := child.IsFolder || child.Rows[0].Mode == git.ModeSubmodule; wantsFolder == found[i].stamp.IsFolder() {
 			candidates[i].tracked = child
 		}
 	}
@@ -101,9 +101,9 @@ func (s *scanner) askIgnored(f *folder, candidates []candidate) error {
 		case !c.exists || c.name == ".git" || isTracked && !(c.tracked.IsFolder && rebuildable.Folder(c.name)):
 		case f.scope.ignored:
 			c.ignored = true
-		case c.stamp.isFolder() && rebuildable.IgnoresItself(c.name) && (old == nil || old.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore):
+		case c.stamp.IsFolder() && rebuildable.IgnoresItself(c.name) && (old == nil || old.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore):
 			open, paths = append(open, c), append(paths, f.path[len(f.scope.tree.prefix):]+c.name+"/"+anyName)
-		case old != nil && f.rules.ignore == f.scope.rules.ignore && old.stamp.isFolder() == c.stamp.isFolder() &&
+		case old != nil && f.rules.ignore == f.scope.rules.ignore && old.stamp.IsFolder() == c.stamp.IsFolder() &&
 			(old.node.Class == snapshot.Untracked || old.node.Class == snapshot.Ignored):
 			c.ignored = old.node.Class == snapshot.Ignored
 		default:
@@ -122,7 +122,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	if !c.exists {
 		return s.absentEntry(f, c)
 	}
-	e := entry{stamp: c.stamp, traits: onDisk, node: snapshot.Node{Class: classOf(f, c), Perm: c.stamp.perm()}}
+	e := entry{stamp: c.stamp, traits: onDisk, node: snapshot.Node{Class: classOf(f, c), Perm: c.stamp.Perm()}}
 	row := c.row()
 	if row != nil && !f.scope.nested {
 		e.node.Blob, e.node.Mode = row.ID, row.Mode
@@ -138,7 +138,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	switch {
 	case reason != 0:
 		s.leaveUnheld(&e, reason)
-	case c.stamp.isFolder():
+	case c.stamp.IsFolder():
 		e.node.Kind = snapshot.Folder
 		if c.ignored {
 			e.traits |= ignoredFolder
@@ -157,7 +157,7 @@ func classOf(f *folder, c *candidate) snapshot.Class {
 	switch {
 	case c.ignored && !isTracked:
 		return snapshot.Ignored
-	case f.scope.nested || c.stamp.isFolder() && !isTracked && !git.StorableName(c.name, git.ModeTree):
+	case f.scope.nested || c.stamp.IsFolder() && !isTracked && !git.StorableName(c.name, git.ModeTree):
 		return snapshot.Nested
 	case isTracked:
 		return snapshot.Tracked
@@ -181,9 +181,9 @@ func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 
 func (s *scanner) describeFile(e *entry, name string, row *git.IndexRow) {
 	mode := git.ModeFile
-	e.node.Kind, e.node.Chunked = snapshot.File, e.stamp.size > snapshot.MaxWholeSize
+	e.node.Kind, e.node.Chunked = snapshot.File, e.stamp.Size > snapshot.MaxWholeSize
 	switch {
-	case e.stamp.isSymlink():
+	case e.stamp.IsSymlink():
 		e.node.Kind, e.node.Perm, mode = snapshot.Symlink, 0, git.ModeSymlink
 	case !s.settings.TrustExecutableBit:
 		if e.node.Mode.IsFile() {

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
@@ -54,7 +54,7 @@ func (s *scanner) readContents(files []unreadFile) error {
 	return s.forEach(converted, func(file *unreadFile) error {
 		err := s.read(file, false)
 		if file.converts {
-			file.entry().stamp.changed = unsettled // the filter failed, and may work next time
+			file.entry().stamp.Changed = unsettled // the filter failed, and may work next time
 		}
 		return err
 	})
@@ -101,15 +101,15 @@ func (s *scanner) readPlain(file *unreadFile) error {
 		if err != nil {
 			return err
 		}
-		if e.stamp.matchesIndex(file.row, index.Written) {
+		if matchesIndex(e.stamp, file.row, index.Written) {
 			size, found := s.objects.Public.Store().Size(file.row.ID)
 			if found {
 				e.node.Blob = file.row.ID
 			}
 			// Converting line ends changes the size, so an equal size means equal bytes.
 			// A filter may keep it, and may have been in force when the file was added.
-			if found && size == e.stamp.size && !file.converts && !s.settings.HasOwnFilter && !s.mustHold(file.folder.path, file.folder.name(file.slot)) {
-				e.node.Content, e.stamp = file.row.ID, e.stamp.remembered(s.start)
+			if found && size == e.stamp.Size && !file.converts && !s.settings.HasOwnFilter && !s.mustHold(file.folder.path, file.folder.name(file.slot)) {
+				e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
 				s.progress.Read.Add(1)
 				return nil
 			}
@@ -170,7 +170,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	}
 	e, path := file.entry(), file.path()
 	if !e.node.Chunked {
-		weight := min(e.stamp.size, snapshot.MaxWholeSize)
+		weight := min(e.stamp.Size, snapshot.MaxWholeSize)
 		_ = s.memory.Acquire(context.Background(), weight) // this context is never done
 		defer s.memory.Release(weight)
 	}
@@ -212,50 +212,46 @@ var errUnreadable = errors.New("unreadable")
 func (s *scanner) load(e *entry, path string) (data []byte, err error) {
 	if e.node.Kind == snapshot.Symlink {
 		target, err := os.Readlink(s.absolute(path))
-		e.stamp = e.stamp.remembered(s.start)
+		e.stamp = s.remembered(e.stamp)
 		return []byte(target), sortFailure(err)
 	}
-	// Neither follow nor wait for what may have taken the file's place.
-	descriptor, err := unix.Openat(s.root, path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	file, err := s.root.Open(path)
 	if err != nil {
-		return nil, sortFailure(&fs.PathError{Op: "open", Path: path, Err: err})
+		return nil, sortFailure(err)
 	}
-	file := os.NewFile(uintptr(descriptor), path)
 	defer file.Close()
 	for range readAttempts {
-		content := io.NewSectionReader(file, 0, e.stamp.size)
+		content := io.NewSectionReader(file, 0, e.stamp.Size)
 		if e.node.Chunked {
 			e.node.Content, err = snapshot.PutChunks(s.objects.Private, content)
 		} else {
-			data = make([]byte, e.stamp.size)
+			data = make([]byte, e.stamp.Size)
 			var size int
 			if size, err = io.ReadFull(content, data); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 				data, err = data[:size], nil
 			}
 		}
-		after, statErr := stampOpen(descriptor)
-		if !after.isFile() {
+		after, statErr := disk.Fstat(file)
+		if !after.IsFile() {
 			return nil, errUnreadable
 		}
 		if err := errors.Join(err, statErr); err != nil || after == e.stamp {
-			e.stamp = e.stamp.remembered(s.start)
+			e.stamp = s.remembered(e.stamp)
 			return data, err
 		}
-		if !e.node.Chunked && after.size > snapshot.MaxWholeSize {
+		if !e.node.Chunked && after.Size > snapshot.MaxWholeSize {
 			break
 		}
 		e.stamp = after
 	}
-	e.stamp.changed = unsettled
+	e.stamp.Changed = unsettled
 	return data, nil
 }
 
 // sortFailure tells a file that we may not read from a fault of the machine.
 func sortFailure(err error) error {
-	for _, cause := range []error{fs.ErrPermission, unix.ELOOP, unix.EINVAL, unix.ENOTDIR, unix.ENAMETOOLONG, unix.ENXIO} {
-		if errors.Is(err, cause) {
-			return errUnreadable
-		}
+	if disk.IsOutOfReach(err) {
+		return errUnreadable
 	}
 	return err
 }

@@ -88,7 +88,7 @@ func (f *folder) looksAt(name string) bool {
 // The record's header never vouches for more than was looked at.
 func (s *scanner) updateNamed(f *folder, own stamp, found []sighting, hidden hiddenRules) error {
 	if own != f.stamp {
-		own.changed = unsettled
+		own.Changed = unsettled
 	}
 	found = slices.DeleteFunc(found, func(seen sighting) bool { return !f.named.has(seen.name) })
 	if f.rules == f.scope.rules && !f.scope.tree.indexChanged && s.refreshEdited(f, own, found) {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/rebuildable"
 )
@@ -27,13 +26,13 @@ func isRebuildable(name string, isFolder bool) bool {
 
 // protection gives the reason to leave a path out, or else whether it counts against the budget.
 func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason snapshot.Reason, onBudget bool) {
-	isFolder := c.stamp.isFolder()
+	isFolder := c.stamp.IsFolder()
 	switch {
-	case !isFolder && !c.stamp.isFile() && !c.stamp.isSymlink():
+	case !isFolder && !c.stamp.IsFile() && !c.stamp.IsSymlink():
 		return snapshot.Special, false
-	case len(s.repo.Root)+len("/")+len(f.path)+len(c.name) >= unix.PathMax:
+	case len(s.repo.Root)+len("/")+len(f.path)+len(c.name) >= disk.PathMax:
 		return snapshot.Unreadable, false
-	case !isFolder && c.stamp.size > snapshot.MaxFileSize:
+	case !isFolder && c.stamp.Size > snapshot.MaxFileSize:
 		return snapshot.TooLarge, false
 	case len(c.tracked.Rows) > 0:
 		return 0, false
@@ -50,7 +49,7 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 		return 0, false
 	case f.scope.rebuildable || isRebuildable(c.name, isFolder):
 		return snapshot.Rebuildable, false
-	case !isFolder && c.stamp.size > snapshot.MaxWholeSize:
+	case !isFolder && c.stamp.Size > snapshot.MaxWholeSize:
 		return snapshot.OverBudget, false
 	case !s.options.Recount && c.cached != nil && c.cached.node.Reason == snapshot.OverBudget && c.cached.stamp == c.stamp && f.rules.ignore == f.scope.rules.ignore:
 		return snapshot.OverBudget, false
@@ -73,9 +72,9 @@ func (s *scanner) mustHold(folder, name string) bool {
 // one keeps the index's blob, so that stock git does not see a deletion.
 func (s *scanner) leaveUnheld(e *entry, reason snapshot.Reason) {
 	e.node = snapshot.Node{Kind: snapshot.Unheld, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode}
-	e.stamp, e.child = e.stamp.remembered(s.start), 0
+	e.stamp, e.child = s.remembered(e.stamp), 0
 	if reason == snapshot.Unreadable {
-		e.stamp.changed = unsettled // try again next time: another user may be asking
+		e.stamp.Changed = unsettled // try again next time: another user may be asking
 	}
 }
 
@@ -84,8 +83,8 @@ func (s *scanner) admitLarge(e *entry) bool {
 	budget := s.options.LargeBudget
 	switch {
 	case budget == nil || !e.node.Chunked:
-	case e.stamp.size <= *budget:
-		*budget -= e.stamp.size
+	case e.stamp.Size <= *budget:
+		*budget -= e.stamp.Size
 	default:
 		e.traits |= deferred
 		s.leaveUnheld(e, snapshot.OverBudget)
@@ -107,7 +106,7 @@ func (f *folder) countBudgeted() usage {
 	f.budgeted = usage{}
 	for i := range f.entries {
 		if e := &f.entries[i]; e.traits&budgeted != 0 && !e.node.Content.IsZero() {
-			f.budgeted.add(usage{bytes: e.stamp.size, files: 1})
+			f.budgeted.add(usage{bytes: e.stamp.Size, files: 1})
 		}
 	}
 	for _, child := range f.children {
@@ -133,12 +132,12 @@ func (s *scanner) applyBudget(root *folder) []unreadFile {
 		if file.wasHeld {
 			return -1
 		}
-		return file.entry().stamp.size
+		return file.entry().stamp.Size
 	}
 	used := root.countBudgeted()
 	slices.SortStableFunc(waiting, func(a, b unreadFile) int { return cmp.Compare(cost(a), cost(b)) })
 	for _, file := range waiting {
-		if size := file.entry().stamp.size; used.bytes+size <= MaxIgnoredBytes && used.files < MaxIgnoredFiles {
+		if size := file.entry().stamp.Size; used.bytes+size <= MaxIgnoredBytes && used.files < MaxIgnoredFiles {
 			admitted = append(admitted, file)
 			used.add(usage{bytes: size, files: 1})
 		} else {

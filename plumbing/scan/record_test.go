@@ -6,8 +6,8 @@ import (
 )
 
 func sampleRecord() (r record, file []byte) {
-	r.stamp.inode = 7
-	r.add("a", entry{stamp: stamp{size: 1}, traits: onDisk})
+	r.stamp.Inode = 7
+	r.add("a", entry{stamp: stamp{Size: 1}, traits: onDisk})
 	r.add("b c", entry{child: 8})
 	return r, r.appendTo([]byte(cacheMagic))
 }

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
-	"golang.org/x/sys/unix"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/pathglob"
 )
@@ -86,11 +86,12 @@ type scanner struct {
 	settings         git.Settings
 	exclude, protect pathglob.Set
 	cache            *cache
-	root             int   // the top folder, open
-	start            int64 // nanoseconds
+	root             disk.Folder // the top folder, open
+	start            int64       // nanoseconds
 	progress         *Progress
 	sparseIgnorer    *git.Ignorer
 
+	disks   sync.Map // the traits of each device
 	buffers sync.Pool
 	memory  *semaphore.Weighted // bytes of files that may be in memory at once
 
@@ -125,10 +126,10 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan func(*s
 	if s.protect, err = pathglob.Compile(options.Protect...); err != nil {
 		return nil, err
 	}
-	if s.root, err = unix.Open(repo.Root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err != nil {
+	if s.root, err = disk.OpenFolder(repo.Root); err != nil {
 		return nil, fmt.Errorf("open %s: %w", repo.Root, err)
 	}
-	defer unix.Close(s.root)
+	defer s.root.Close()
 	s.sparseIgnorer = s.closeLater(repo.SparseIgnorer())
 	result := &Result{}
 	err = scan(s, result)
@@ -176,14 +177,14 @@ func (s *scanner) liveWorktree() *worktree {
 }
 
 func (s *scanner) indexStamp() stamp {
-	now, _ := stampAt(unix.AT_FDCWD, s.repo.IndexFile()) // zero while there is none
+	now, _ := disk.Lstat(s.repo.IndexFile()) // zero while there is none
 	return now
 }
 
 // openIndex reads and stores the index if it has changed. Otherwise it is read only if a folder needs it.
 func (s *scanner) openIndex(result *Result, beside *errgroup.Group) *worktree {
 	tree, now := s.liveWorktree(), s.indexStamp()
-	result.indexStamp = now.remembered(s.start)
+	result.indexStamp = s.remembered(now)
 	if tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp; !tree.indexChanged {
 		result.State.Index = result.Last.Index
 		return tree
@@ -220,7 +221,7 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 func untrackedBytes(files []unreadFile) (total int64) {
 	for _, file := range files {
 		if e := file.entry(); e.node.Class != snapshot.Tracked {
-			total += e.stamp.size
+			total += e.stamp.Size
 		}
 	}
 	return total
@@ -231,7 +232,7 @@ func skippedPaths(root *folder) (skipped []Skipped) {
 		for i := range f.entries {
 			if e := &f.entries[i]; e.node.Kind == snapshot.Unheld {
 				path := strings.Clone(f.path + f.name(i))
-				if e.stamp.isFolder() {
+				if e.stamp.IsFolder() {
 					path += "/"
 				}
 				skipped = append(skipped, Skipped{Path: path, Reason: e.node.Reason})

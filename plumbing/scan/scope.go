@@ -10,9 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"viberevert/git"
+	"viberevert/git/disk"
 )
 
 // scope is what a folder inherits from those above it.
@@ -93,11 +92,11 @@ func (s *scanner) addRules(f *folder, found []sighting) {
 		switch {
 		case seen.name == ".gitignore":
 			version := seen.stamp
-			if !version.changedBefore(s.start) {
-				version.changed = -s.start
+			if !version.ChangedBefore(s.start) {
+				version.Changed = -s.start
 			}
 			f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
-		case seen.name == ".gitattributes" && seen.stamp.isFile():
+		case seen.name == ".gitattributes" && seen.stamp.IsFile():
 			f.scope.addAttributes(readRules(s.absolute(f.path + seen.name)))
 		}
 	}
@@ -150,7 +149,7 @@ func (s *scanner) enterRepository(f *folder) bool {
 	}
 	// Its index only keeps tracked files from passing as ignored, so one that cannot be read counts as empty.
 	indexFile := filepath.Join(gitDir, "index")
-	version, _ := stampAt(unix.AT_FDCWD, indexFile)
+	version, _ := disk.Lstat(indexFile)
 	f.scope.nested = true
 	f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
 	f.scope.ignorer = s.closeLater(s.repo.Ignorer(top))

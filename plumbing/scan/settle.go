@@ -25,7 +25,7 @@ func (s *scanner) settle(f *folder) error {
 		f.children = append(f.children, child)
 		if e := f.entries[child.slot]; child.changed || e.stamp != child.stamp {
 			f.edit()
-			f.entries[child.slot].stamp, f.entries[child.slot].node.Perm = child.stamp, child.stamp.perm()
+			f.entries[child.slot].stamp, f.entries[child.slot].node.Perm = child.stamp, child.stamp.Perm()
 		}
 	}
 	return nil
@@ -38,7 +38,7 @@ func (s *scanner) dropChild(f, child *folder) error {
 		f.forget(child.slot)
 		return nil
 	}
-	e.stamp, _ = stampAt(s.root, child.path) // without one, the next scan looks again
+	e.stamp, _ = s.root.Lstat(child.path) // without one, the next scan looks again
 	if e.node.Class == snapshot.Tracked && e.node.Mode != git.ModeSubmodule {
 		if f.named != nil {
 			return errNeedsFullScan // only the named paths of the index are known

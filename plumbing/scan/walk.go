@@ -3,17 +3,14 @@ package scan
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"sort"
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/rebuildable"
 )
@@ -26,6 +23,7 @@ type folder struct {
 	slot     int   // its place among its parent's entries
 	offset   int64 // of its record in the cache
 	changed  bool
+	disk     disk.Traits
 	children []*folder
 	unread   []unreadFile
 	// In a partial scan, a folder has either the names to read in it, or is left untouched.
@@ -77,7 +75,7 @@ func (s sighting) isPlainFolder() bool {
 func (s *scanner) visit(f *folder) error {
 	f.record = readRecord(s.cache.data, f.offset)
 	if f.untouched || f.named != nil {
-		damaged := f.offset != 0 && !f.stamp.isFolder()
+		damaged := f.offset != 0 && !f.stamp.IsFolder()
 		namedAsWhole := f.named != nil && len(f.named) == 0 && f.path != ""
 		if damaged || namedAsWhole {
 			return errNeedsFullScan
@@ -91,9 +89,9 @@ func (s *scanner) visit(f *folder) error {
 	case err == nil:
 	case f.path == "":
 		return err
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP):
+	case disk.IsGone(err):
 		f.vanished = true
-	case errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.ENAMETOOLONG):
+	case disk.IsOutOfReach(err):
 		f.skipped = snapshot.Unreadable
 	default:
 		return err
@@ -160,7 +158,7 @@ func (s *scanner) update(f *folder) error {
 	sameRules := f.rules == f.scope.rules && len(s.options.Hold) == 0 && !s.outdatesAny(f)
 	same = same && sameRules
 	if sameRules && !f.needsIndex() {
-		if same || s.refreshEdited(f, own.remembered(s.start), found) {
+		if same || s.refreshEdited(f, s.remembered(own), found) {
 			return nil
 		}
 	}
@@ -173,7 +171,7 @@ func (s *scanner) update(f *folder) error {
 	if same && tracked == f.tracked && !slices.ContainsFunc(f.entries, standsForIndexFolder) {
 		return nil
 	}
-	header := recordHeader{stamp: own.remembered(s.start), rules: f.scope.rules, tracked: tracked, hidden: hidden}
+	header := recordHeader{stamp: s.remembered(own), rules: f.scope.rules, tracked: tracked, hidden: hidden}
 	return s.rebuild(f, header, s.pair(f, found, rows))
 }
 
@@ -227,33 +225,34 @@ func (s *scanner) noticeRepository(f *folder, found []sighting) error {
 }
 
 // look takes the stamps of a folder and of its entries, and reports whether all are as recorded.
-// It reads the names from disk only if the folder's own stamp has changed.
+// It reads the names from disk only if the folder's own stamp does not prove them unchanged.
 func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, same bool, err error) {
-	dir, err := unix.Openat(s.root, "./"+strings.TrimSuffix(f.path, "/"), lookupOnly|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	dir, err := s.root.Folder("./" + strings.TrimSuffix(f.path, "/"))
 	if err != nil {
 		return own, found, false, err
 	}
-	defer unix.Close(dir)
-	if own, err = stampOpen(dir); err != nil {
+	defer dir.Close()
+	own, device, err := dir.Stat()
+	if err != nil {
 		return own, found, false, err
 	}
-	if same = own == f.stamp; same {
-		for i := range f.entries {
-			if f.entries[i].traits&onDisk != 0 {
-				found = append(found, sighting{name: f.name(i), cached: &f.entries[i]})
-			}
-		}
-	} else if found, err = readNames(dir, f, found); err != nil {
+	f.disk = s.traitsOf(dir, device)
+	same = own == f.stamp
+	namesKnown := same && f.disk.TimesFolders
+	if namesKnown {
+		found = f.appendKnownNames(found)
+	} else if found, err = s.appendNames(found, dir, f); err != nil {
 		return own, found, false, err
 	}
-	listed, kept := same, found[:0]
+	same = same && (namesKnown || f.hasNames(found))
+	kept := found[:0]
 	for _, seen := range found {
 		if !f.looksAt(seen.name) {
 			continue
 		}
-		if listed && seen.isPlainFolder() {
+		if namesKnown && seen.isPlainFolder() {
 			seen.stamp = seen.cached.stamp // its own visit will look
-		} else if seen.stamp, err = stampAt(dir, seen.name); errors.Is(err, fs.ErrNotExist) {
+		} else if seen.stamp, err = dir.Lstat(seen.name); errors.Is(err, fs.ErrNotExist) {
 			same = false
 			continue
 		} else if err != nil {
@@ -265,27 +264,30 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 	return own, kept, same, nil
 }
 
-func readNames(dir int, f *folder, found []sighting) ([]sighting, error) {
-	own, err := unix.Openat(dir, ".", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return found, err
+func (f *folder) appendKnownNames(found []sighting) []sighting {
+	for i := range f.entries {
+		if f.entries[i].traits&onDisk != 0 {
+			found = append(found, sighting{name: f.name(i), cached: &f.entries[i]})
+		}
 	}
-	file := os.NewFile(uintptr(own), f.path)
-	defer file.Close()
+	return found
+}
+
+// hasNames reports whether the record lists just these names as being on disk.
+func (f *folder) hasNames(found []sighting) bool {
+	return slices.EqualFunc(f.appendKnownNames(nil), found, func(a, b sighting) bool { return a.name == b.name })
+}
+
+func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]sighting, error) {
 	limit := -1
 	if f.scope.allowance != nil {
 		limit = MaxIgnoredFolderNames + 1 // enough to tell that there are too many
 	}
-	names, err := file.Readdirnames(limit)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	slices.Sort(names)
+	names, err := dir.Names(limit)
 	for _, name := range names {
-		if name == ".git" && f.path == "" {
-			continue
+		if name != ".git" || f.path != "" {
+			found = append(found, sighting{name: name, cached: f.findOnDisk(name)})
 		}
-		found = append(found, sighting{name: name, cached: f.findOnDisk(name)})
 	}
 	return found, err
 }
@@ -298,10 +300,10 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 	}
 	for _, seen := range found {
 		old := seen.cached
-		if old == nil || seen.stamp.mode != old.stamp.mode {
+		if old == nil || seen.stamp.Mode != old.stamp.Mode {
 			return false
 		}
-		ordinary := old.node.Kind == snapshot.File && old.traits == onDisk && seen.stamp.size <= snapshot.MaxWholeSize
+		ordinary := old.node.Kind == snapshot.File && old.traits == onDisk && seen.stamp.Size <= snapshot.MaxWholeSize
 		if seen.stamp != old.stamp && !seen.isPlainFolder() && !ordinary {
 			return false
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/config"
@@ -43,7 +44,7 @@ func (w *Workspace) Peek(reading Reading) (*Capture, error) {
 
 // Capture reads the working tree in order to store it. The caller holds the lock.
 func (w *Workspace) Capture(reading Reading) (*Capture, error) {
-	start, err := w.clock()
+	start, err := disk.Clock(w.Repo.Guard)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"viberevert/git/disk"
 )
 
 // lockPatience stays below the time that an agent's hook is given.
@@ -42,11 +42,11 @@ func (w *Workspace) acquire() (err error) {
 		return err
 	}
 	for deadline := time.Now().Add(lockPatience); ; time.Sleep(2 * time.Millisecond) {
-		err := unix.Flock(int(w.Repo.Guard.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-		if err == nil {
+		locked, err := disk.TryLock(w.Repo.Guard)
+		if locked {
 			break
 		}
-		if !errors.Is(err, unix.EWOULDBLOCK) {
+		if err != nil {
 			return fmt.Errorf("lock %s: %w", w.Repo.Guard.Name(), err)
 		}
 		if time.Now().After(deadline) {
@@ -70,13 +70,6 @@ func (w *Workspace) release() {
 		_ = w.Repo.Guard.Close() // nothing was written
 		w.Repo.Guard = nil
 	}
-}
-
-// clock reads the time as the file system keeps it, which may lag behind the system's.
-func (w *Workspace) clock() (time.Time, error) {
-	var stat unix.Stat_t
-	err := errors.Join(w.Repo.Guard.Chmod(0o600), unix.Fstat(int(w.Repo.Guard.Fd()), &stat))
-	return time.Unix(0, stat.Ctim.Nano()), err
 }
 
 // Scratch returns an empty folder inside the git directory. The caller holds

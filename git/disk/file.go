@@ -1,0 +1,48 @@
+package disk
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Map maps a file into memory for reading, until Unmap. It returns nil for one that is empty or cannot be read.
+func Map(name string) []byte {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	stat, err := Fstat(file)
+	if err != nil {
+		return nil
+	}
+	data, _ := unix.Mmap(int(file.Fd()), 0, int(stat.Size), unix.PROT_READ, unix.MAP_SHARED) // nil on failure
+	return data
+}
+
+// Unmap releases what Map returned.
+func Unmap(data []byte) {
+	_ = unix.Munmap(data) // fails only for memory that is not mapped
+}
+
+// TryLock takes an exclusive lock on an open file, unless another process has one. Closing the file releases it.
+func TryLock(file *os.File) (locked bool, err error) {
+	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Clock reads the time as a file's disk keeps it, which may lag behind the system's.
+// It touches the file, which takes only the right to write it.
+func Clock(file *os.File) (time.Time, error) {
+	if err := unix.Utimes(file.Name(), nil); err != nil {
+		return time.Time{}, &os.PathError{Op: "touch", Path: file.Name(), Err: err}
+	}
+	stat, err := Fstat(file)
+	return time.Unix(0, stat.Changed), err
+}
