@@ -34,7 +34,15 @@ func (p Payload) Answer(act Act, text string) Answer {
 	return p.Agent.answer(p, act, text)
 }
 
-func document(fields object) Answer {
+// question is an answer that asks the user. The model reads the reason too.
+type question struct {
+	Event    string `json:"hookEventName,omitempty"`
+	Decision string `json:"permissionDecision"`
+	ForUser  string `json:"permissionDecisionReason"`
+	ForModel string `json:"additionalContext"`
+}
+
+func document(fields any) Answer {
 	text, _ := json.Marshal(fields) // strings always encode
 	return Answer{Stdout: string(text) + "\n"}
 }

@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"strings"
 	"time"
 )
@@ -77,7 +76,7 @@ func claude() *Agent {
 		Placeholders: strings.Fields(`.bashrc .bash_profile .profile .zshrc .zprofile .gitconfig .gitmodules
 			.ripgreprc .mcp.json .idea .vscode .claude .claude/agents .claude/commands .claude/hooks .claude/skills
 			.claude/workflows .claude/routines .claude/output-styles .claude/launch.json .claude/loop.md
-			.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json`),
+			.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/.cc-writes`),
 
 		readPayload: readClaudePayload, readCall: readClaudeCall, answer: answerClaude,
 	}
@@ -130,17 +129,14 @@ func readClaudeCall(p Payload, call *Call) {
 }
 
 func answerClaude(p Payload, act Act, text string) Answer {
-	specific := func(fields object) Answer {
-		fields["hookEventName"] = cmp.Or(p.EventName, claudeEventName(p.Event))
-		return document(object{"hookSpecificOutput": fields})
-	}
+	specific := func(fields any) Answer { return document(object{"hookSpecificOutput": fields}) }
 	switch act {
 	case Deny, Object:
 		return Answer{}.refusing(text)
 	case Ask:
-		return specific(object{"permissionDecision": "ask", "permissionDecisionReason": text})
+		return specific(question{Event: claudeEventName(p), Decision: "ask", ForUser: text, ForModel: text})
 	case Inform:
-		return specific(object{"additionalContext": text})
+		return specific(object{"hookEventName": claudeEventName(p), "additionalContext": text})
 	case Resume:
 		return document(object{"decision": "block", "reason": text})
 	case Notify:
@@ -149,10 +145,13 @@ func answerClaude(p Payload, act Act, text string) Answer {
 	return Answer{}
 }
 
-// claudeEventName is for a payload that names no event, as when a rule is tried by hand.
-func claudeEventName(event Event) string {
+// claudeEventName also serves a payload that names no event, as when a rule is tried by hand.
+func claudeEventName(p Payload) string {
+	if p.EventName != "" {
+		return p.EventName
+	}
 	for _, wire := range claude().Wiring {
-		if wire.Gate == event {
+		if wire.Gate == p.Event {
 			return wire.Event
 		}
 	}

@@ -127,14 +127,11 @@ func copilotShare(p Payload, root string) Share {
 }
 
 func answerCopilot(_ Payload, act Act, text string) Answer {
-	permission := func(verdict string) Answer {
-		return document(object{"permissionDecision": verdict, "permissionDecisionReason": text})
-	}
 	switch act {
 	case Deny:
-		return permission("deny").refusing(text)
+		return document(object{"permissionDecision": "deny", "permissionDecisionReason": text}).refusing(text)
 	case Ask:
-		return permission("ask")
+		return document(question{Decision: "ask", ForUser: text, ForModel: text})
 	case Inform, Object: // with status 2 it would drop the context
 		return document(object{"additionalContext": text})
 	case Resume:

@@ -126,31 +126,36 @@ func (h hook) afterCall() (agents.Answer, error) {
 		interrupt := h.report(notice.Notice{Kind: notice.Interrupt, EventID: h.EventID})
 		return h.Answer(agents.Notify, message(warning, interrupt)), nil
 	}
-	decision, err := h.judgeResult(call)
+	decision, err := h.judgeEdits(call)
 	switch {
 	case err != nil:
 		return h.Answer(agents.Object, message("the edit could not be checked: "+err.Error(), warning)), nil
 	case decision.Verdict.Rank() > pack.Warn.Rank():
 		const objection = "the edit was made, and breaks a rule. Mend it now."
 		return h.Answer(agents.Object, message(objection, decision.Reason(), warning)), nil
-	case len(decision.Hits) == 0 && h.project.warning() == "":
+	}
+	forModel := []string{h.lateWarnings(call), decision.Reason(), h.project.warning()}
+	if message(forModel...) == "" {
 		return h.Answer(agents.Notify, message(warning)), nil
 	}
-	return h.Answer(agents.Inform, message(decision.Reason(), h.project.warning(), warning)), nil
+	return h.Answer(agents.Inform, message(append(forModel, warning)...)), nil
 }
 
-// judgeResult applies the rules for edits that have been made. It adds the warnings
-// from before the call, for a model that could not be told then.
-func (h hook) judgeResult(call agents.Call) (decision policy.Decision, err error) {
-	if len(call.Edits) > 0 && call.Outcome == "" {
-		edits := agents.Call{Kind: agents.Editor, Edits: call.Edits} // of a shell command, only its patch
-		if decision, err = h.project.decide(pack.PostEdit, edits); err != nil {
-			return decision, err
-		}
+// judgeEdits applies the rules for edits that have been made. Of a shell command, that is its patch.
+func (h hook) judgeEdits(call agents.Call) (policy.Decision, error) {
+	if len(call.Edits) == 0 || call.Outcome != "" {
+		return policy.Decision{}, nil
 	}
-	if h.Agent.WarnsAfterCall && call.Kind != agents.Quiet {
-		earlier, _ := h.project.decide(pack.PreEdit, call) // a failure has blocked the call, or is the call's own doing
-		decision.Add(slices.DeleteFunc(earlier.Hits, func(hit policy.Hit) bool { return hit.Verdict != pack.Warn })...)
+	return h.project.decide(pack.PostEdit, agents.Call{Kind: agents.Editor, Edits: call.Edits})
+}
+
+// lateWarnings repeats what the gate said before a call, for a model that could not be told then.
+func (h hook) lateWarnings(call agents.Call) string {
+	if !h.Agent.WarnsAfterCall || call.Kind == agents.Quiet {
+		return ""
 	}
-	return decision, nil
+	// A failure or a block at this point is the call's own doing, or it would not have run.
+	earlier, _ := h.project.decide(pack.PreEdit, call)
+	earlier.Hits = slices.DeleteFunc(earlier.Hits, func(hit policy.Hit) bool { return hit.Verdict == pack.Block })
+	return earlier.Reason()
 }

@@ -155,7 +155,7 @@ func (h hook) report(n notice.Notice) string {
 
 // message joins the parts that are there, and says who is speaking.
 func message(parts ...string) string {
-	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 {
+	if parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }); len(parts) == 0 {
 		return ""
 	}
 	return prefix + strings.Join(parts, "\n")

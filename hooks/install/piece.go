@@ -126,7 +126,7 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 	if found == done.fingerprint() {
 		return &done, nil
 	}
-	if found != "" && found != recorded.fingerprint() {
+	if found != "" && found != recorded.fingerprint() && !writtenByEarlierRelease(found) {
 		if err := p.displace(&done, f, recorded.Kind != ""); err != nil {
 			return nil, err
 		}
