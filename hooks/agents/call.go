@@ -35,6 +35,9 @@ type Call struct {
 	// StartsSession marks the MCP tool with which an agent opens a session of ours.
 	StartsSession bool
 
+	// NoReport says that the agent has no event for the call's end.
+	NoReport bool
+
 	Background bool
 	Outcome    notice.Outcome
 	RanMillis  *int64

@@ -120,6 +120,7 @@ func endedClaudeTasks(prompt string) (calls []string) {
 }
 
 func readClaudeCall(p Payload, call *Call) {
+	call.NoReport = p.EventName == "PreSkillShellCommand"
 	call.RanMillis = p.fields.number("duration_ms")
 	if call.Kind == Shell {
 		// The user's Ctrl-B and a time-out also move a command to the background.

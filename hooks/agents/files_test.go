@@ -64,3 +64,17 @@ func TestTheGateGuardsEverySettingsFile(t *testing.T) {
 		}
 	}
 }
+
+// An agent may try a rule on the gate, but not write its own timeline.
+func TestTheGateBlocksForgedEvents(t *testing.T) {
+	rules := policy.Policy{Config: config.Default(), Place: policy.Place{Root: "/nowhere"}}
+	for _, event := range Events() {
+		triesRules := event.Guards() || event == PreRead || event == PostEdit || event == SessionStart
+		for _, program := range []string{GateProgram, "git viberevert hook"} {
+			decision, err := rules.Line(program+" "+string(event), "/nowhere")
+			if err != nil || (decision.Verdict == policy.Allow) != triesRules {
+				t.Errorf("%s %s: %s, %v", program, event, decision.Verdict, err)
+			}
+		}
+	}
+}

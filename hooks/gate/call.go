@@ -21,11 +21,11 @@ func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effect
 	n := notice.Notice{
 		Kind: kind, EventID: h.EventID, CallID: call.ID, Tool: call.Tool, Command: call.Command,
 		Outcome: call.Outcome, RanMillis: call.RanMillis,
-		Background: call.Outcome != notice.NotRun && effects.LeavesProcess,
+		NoReport: call.NoReport,
+		Detached: effects.LeavesProcess && call.Outcome != notice.NotRun,
 	}
-	if call.Background && call.Outcome == "" { // a call that fails has not gone to the background
-		n.Background = true
-	}
+	sentOff := call.Background && call.Outcome == "" // a call that fails has not gone to the background
+	n.Background = sentOff || n.Detached
 	if call.OnlyEdits {
 		for _, edit := range call.Edits {
 			n.Paths = append(n.Paths, policy.Resolve(edit.Path))

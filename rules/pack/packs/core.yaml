@@ -297,10 +297,12 @@ rules:
     event: pre-bash
     match:
       runs:
-        - { program: git viberevert, args: '^(uninstall|end|record|hook (uninstall|turn-start|stop|session-end))', not: -h }
+        - { program: git viberevert, args: '^(uninstall|end|record|hook uninstall)', not: -h }
+        - program: [git viberevert, viberevert-gate]
+          args: '^(hook )?(turn-start|interrupt|subagent-stop|stop|session-end|approval|post-tool|tool-failed|tool-refused|batch-end)'
+          not: -h
         - { program: git viberevert, args: ^prune|^drop, flags: --apply }
         - { program: git viberevert, args: ^init|^hook install, flags: --force }
-        - { program: viberevert-gate, args: ^turn-start|^stop|^session-end }
         - { program: [git update-ref, git symbolic-ref], args: 'refs/viberevert\S*' }
         - { program: git update-ref, input: refs/viberevert }
         - { program: git fetch, args: '\S*:refs/viberevert\S*', flags: -f|--force|-p|--prune }
