@@ -133,6 +133,9 @@ func (s *Store) holds(id git.ID) bool {
 	return id != EmptyTree(id.Format()) && s.Has(id)
 }
 
+// ErrSourceChanged reports that a file no longer has the bytes that PutFile was given.
+var ErrSourceChanged = errors.New("is being changed by another program; run this again")
+
 // View lends the content of an object of the batch, or of its store.
 func (b *Batch) View(id git.ID, use func(data []byte) error) error {
 	b.mutex.Lock()
@@ -145,7 +148,7 @@ func (b *Batch) View(id git.ID, use func(data []byte) error) error {
 			return err
 		}
 		if b.Hash(Blob, data) != id {
-			return fmt.Errorf("%s is being changed by another program; run this again", from.file)
+			return fmt.Errorf("%s %w", from.file, ErrSourceChanged)
 		}
 		return use(data)
 	case isNew && from.inMemory:

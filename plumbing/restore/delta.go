@@ -6,6 +6,7 @@ package restore
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"viberevert/git"
 	"viberevert/plumbing/snapshot"
@@ -17,6 +18,9 @@ type Delta struct {
 	Index    []snapshot.IndexChange
 	GitFiles []snapshot.Change
 	Refs     *RefDelta // nil if HEAD and the branches are no part of it
+	Renames  []Rename
+	// Since is when the stretch that the delta takes back began, where known.
+	Since time.Time
 }
 
 // RefDelta moves HEAD and branches. Branches has those of From and To, even if they stay.
@@ -33,7 +37,7 @@ type BranchChange struct {
 
 // Empty reports whether there is nothing to do.
 func (d Delta) Empty() bool {
-	return len(d.Files) == 0 && len(d.Index) == 0 && len(d.GitFiles) == 0 && d.Refs == nil
+	return len(d.Files) == 0 && len(d.Index) == 0 && len(d.GitFiles) == 0 && len(d.Renames) == 0 && d.Refs == nil
 }
 
 // between is the delta of files, index and git files.
@@ -74,6 +78,9 @@ func (d Delta) reversed() (back Delta) {
 	for _, change := range d.Index {
 		back.Index = append(back.Index, snapshot.IndexChange{Path: change.Path, From: change.To, To: change.From})
 	}
+	for _, rename := range d.Renames {
+		back.Renames = append(back.Renames, Rename{From: rename.To, To: rename.From})
+	}
 	if d.Refs != nil {
 		back.Refs = &RefDelta{From: d.Refs.To, To: d.Refs.From}
 		for _, branch := range d.Refs.Branches {
@@ -103,7 +110,16 @@ func (d Delta) limitedTo(others []Delta) Delta {
 // history is the changes of one path, in the order in which they are laid on.
 type history []snapshot.Change
 
-func (h history) goal() snapshot.Node { return h[len(h)-1].To }
+// start is the path as the session left it, and goal is what the changes lead to.
+func (h history) start() snapshot.Node { return h[0].From }
+func (h history) goal() snapshot.Node  { return h[len(h)-1].To }
+
+func (h history) beginsOrEndsAt(node snapshot.Node) bool {
+	if len(h) == 0 {
+		return false
+	}
+	return node.SameOnDisk(h.start()) || node.SameOnDisk(h.goal())
+}
 
 // coalesced makes one change of two where the second takes up where the first left off.
 func (h history) coalesced() (joined history) {

@@ -16,10 +16,21 @@ import (
 const specialBits = 0o7000
 
 // inLocalBytes lets a side of the change stand for the present file if git would store the same for both.
-func inLocalBytes(change snapshot.Change, present snapshot.Node) snapshot.Change {
+func (p *planner) inLocalBytes(change snapshot.Change, present snapshot.Node) snapshot.Change {
 	for _, side := range []*snapshot.Node{&change.From, &change.To} {
-		if side.Kind == snapshot.File && present.Kind == snapshot.File && side.Blob == present.Blob {
+		isSameBlob := present.Kind == snapshot.File && side.Blob == present.Blob
+		if isSameBlob && side.Kind == snapshot.File {
 			side.Content, side.Chunked = present.Content, present.Chunked
+		}
+		if p.settings.TrustExecutableBit {
+			continue
+		}
+		// Such a disk makes up permission bits, and has a file for each symlink.
+		if isSameBlob && side.Kind == snapshot.Symlink {
+			side.Kind = snapshot.File
+		}
+		if side.Kind == present.Kind {
+			side.Perm = present.Perm
 		}
 	}
 	change.To.Perm &^= specialBits
@@ -44,14 +55,18 @@ func (p *planner) smudge() error {
 func (p *planner) convertLike(present snapshot.Node, path string, sides ...*snapshot.Node) (err error) {
 	for _, side := range sides {
 		if err == nil && p.goal.Foreign && present.Content != present.Blob {
-			err = p.checkOut(map[string]*snapshot.Node{path: side}, func(into *odb.Batch, data []byte) (git.ID, error) { return into.Put(odb.Blob, data) })
+			err = p.checkOut(map[string]*snapshot.Node{path: side}, func(into *odb.Batch, data []byte) (git.ID, error) {
+				return into.Put(odb.Blob, data)
+			})
 		}
 	}
 	return err
 }
 
+type storeBytes func(into *odb.Batch, data []byte) (git.ID, error)
+
 // checkOut converts those of the files that are still as git stores them.
-func (p *planner) checkOut(files map[string]*snapshot.Node, store func(into *odb.Batch, data []byte) (git.ID, error)) error {
+func (p *planner) checkOut(files map[string]*snapshot.Node, store storeBytes) error {
 	maps.DeleteFunc(files, func(_ string, node *snapshot.Node) bool {
 		return node.Kind != snapshot.File || node.Content != node.Blob
 	})
@@ -67,7 +82,7 @@ func (p *planner) checkOut(files map[string]*snapshot.Node, store func(into *odb
 	for name, node := range attributes {
 		entries = append(entries, git.IndexEntry{Path: name, ID: node.Blob, Mode: git.ModeFile})
 	}
-	return p.workspace.Repo.Smudge(entries, func(entry git.IndexEntry, data []byte) (err error) {
+	return p.repo.Smudge(entries, func(entry git.IndexEntry, data []byte) (err error) {
 		if node := files[entry.Path]; node != nil && p.objects.Public.Hash(odb.Blob, data) != node.Blob {
 			node.Content, err = store(p.objects.Private, data)
 		}

@@ -3,8 +3,10 @@ package restore
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"viberevert/git/odb"
 	"viberevert/plumbing/session"
@@ -16,6 +18,9 @@ import (
 // planRounds bounds how often the tree is read again in order to hold more of it.
 const planRounds = 4
 
+// clockTick is how far the time of a file may lag behind the clock.
+const clockTick = 20 * time.Millisecond
+
 // shortIDLength is how much of a target's id goes into the name of an emergency checkpoint.
 const shortIDLength = 14
 
@@ -26,6 +31,7 @@ type job struct {
 	options   Options
 	request   func(now *workspace.Capture) (request, error)
 	record    record
+	started   time.Time
 	// supersedes says that a pending record must be closed even if nothing is left to do.
 	supersedes bool
 
@@ -39,6 +45,7 @@ type job struct {
 }
 
 func (j *job) run() (*Receipt, error) {
+	j.started = time.Now()
 	rules, err := j.target.Rules(j.workspace)
 	if err != nil {
 		return nil, explainDamage(err)
@@ -79,17 +86,15 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if slices.ContainsFunc(plan.toHold, func(name string) bool { _, tried := slices.BinarySearch(held, name); return !tried }) {
+	isHeld := func(name string) bool { _, found := slices.BinarySearch(held, name); return found }
+	if slices.ContainsFunc(plan.toHold, func(name string) bool { return !isHeld(name) }) {
 		return nil, plan.toHold, nil
-	}
-	if plan.postponed {
-		j.record.PartsAfter = j.record.PartsBefore
 	}
 	plan.Later, plan.Notes, plan.Refusals = j.later, slices.Concat(j.notes, plan.Notes), slices.Concat(j.refusals, plan.Refusals)
 	if err := checkObjects(now.Objects, plan.Delta); err != nil {
 		return nil, nil, err
 	}
-	w := &writer{workspace: j.workspace, objects: now.Objects, delta: plan.Delta, before: now.State.Files}
+	w := newWriter(j.workspace, now, plan)
 	if closed := w.closedFolders(); len(closed) > 0 {
 		plan.Refusals = append(plan.Refusals, Refusal{Code: Conflict, Paths: closed, Message: "these folders cannot be written to; make them writable, and run this again"})
 	}
@@ -107,7 +112,11 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 		receipt.Applied = true
 		return receipt, nil, nil
 	}
-	if hold, err = w.secure(); err != nil || len(hold) > 0 {
+	// A file that was read anew and differs again is busy, whatever its time says.
+	isBusy := func(name string, file fs.FileInfo) bool {
+		return isHeld(name) || file.ModTime().After(j.started.Add(-clockTick))
+	}
+	if hold, err = w.secure(isBusy); err != nil || len(hold) > 0 {
 		return nil, hold, err
 	}
 	return receipt, nil, j.apply(now, w, receipt)
@@ -123,7 +132,7 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	if err := w.probeIndexLock(); err != nil {
 		return err
 	}
-	emergency, err := j.publishEmergency(now, w.delta)
+	emergency, err := j.publishEmergency(now, w.plan.Delta)
 	if err != nil {
 		return err
 	}
@@ -134,14 +143,22 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 		return err
 	}
 	if j.record.ID == "" {
-		j.record.ID, j.record.Delta, j.record.Before, j.record.BeforeID = receipt.RollbackID, w.delta, emergency.Commit, emergency.ID
+		j.record.ID, j.record.Delta, j.record.Before, j.record.BeforeID = receipt.RollbackID, w.plan.Delta, emergency.Commit, emergency.ID
+	}
+	if w.plan.postponed {
+		j.record.PartsAfter = j.record.PartsBefore
 	}
 	if err := j.record.begin(j.workspace); err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
 	receipt.PreRollbackCheckpointID = &j.record.BeforeID
+	planned := w.plan.Files
 	err = w.write("viberevert: rollback to " + j.record.Target)
 	cleanUp()
+	receipt.Results, receipt.Notes = results(w.plan), append(receipt.Notes, w.notes...)
+	if err == nil && !slices.Equal(w.plan.Files, planned) {
+		err = j.amendRecord(planned, w.plan)
+	}
 	// Finishing comes last: up to it, a killed undo that is run again completes, and does not turn back.
 	if receipt.Applied = true; err == nil {
 		err = receipt.save(j.workspace)
@@ -154,6 +171,32 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 		_ = receipt.save(j.workspace) // the caller prints it in any case
 	}
 	return nil
+}
+
+// amendRecord makes the record say what was written in the end, so that an undo takes back just that.
+func (j *job) amendRecord(planned []snapshot.Change, written *Plan) error {
+	givenUp, results := map[string]bool{}, tree{}
+	for _, edit := range planned {
+		givenUp[edit.Path] = true
+	}
+	for _, edit := range written.Files {
+		givenUp[edit.Path], results[edit.Path] = false, edit.To
+	}
+	// The record of a resumed apply has more edits than its plan.
+	var edits []snapshot.Change
+	for _, edit := range j.record.Delta.Files {
+		if result, isWritten := results[edit.Path]; isWritten && result.Content == edit.To.Content {
+			edit.To = result
+		}
+		if !givenUp[edit.Path] {
+			edits = append(edits, edit)
+		}
+	}
+	j.record.Delta.Files = edits
+	if written.postponed {
+		j.record.PartsAfter = j.record.PartsBefore
+	}
+	return j.record.begin(j.workspace)
 }
 
 func (j *job) publishEmergency(now *workspace.Capture, delta Delta) (snapshot.Checkpoint, error) {
@@ -182,7 +225,10 @@ func (j *job) plan(now *workspace.Capture, r request) (*Plan, error) {
 	if j.target.Session != nil {
 		r.recordedAt = workspace.TimeOf(j.target.Session.ID)
 	}
-	return makePlan(j.workspace, now, r)
+	repo := j.workspace.Repo
+	return makePlan(present{
+		objects: now.Objects, state: now.State, settings: now.Settings, repo: liveGit{repo}, disk: liveDisk{repo.Root},
+	}, r)
 }
 
 // closeRollbackTime lets what an agent still has running count as the agent's again.

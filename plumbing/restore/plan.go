@@ -1,14 +1,14 @@
 package restore
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"viberevert/git"
-	"viberevert/plumbing/scan"
 	"viberevert/plumbing/snapshot"
-	"viberevert/plumbing/workspace"
 )
 
 // Plan is what an apply does, and a preview shows. Its delta starts at the present state.
@@ -72,36 +72,61 @@ type request struct {
 	Options
 }
 
+// planner makes one plan. It reads stored states, and changes nothing.
 type planner struct {
 	request
-	workspace *workspace.Workspace
-	objects   snapshot.Objects
-	now       snapshot.State
-	settings  git.Settings
-	unheld    []scan.Skipped
-	current   *snapshot.View
-	wanted    *snapshot.View
+	objects  snapshot.Objects
+	now      snapshot.State
+	settings git.Settings
+	repo     gitFacts
+	disk     diskFacts
+
+	current *presentView
+	wanted  *snapshot.View
+	// names gives each path the one spelling under which the plan knows it.
+	names *speller
+	// selected has the paths that Select accepts, and aboveSelected their folders.
+	selected, aboveSelected map[string]bool
+
+	// histories has the paths of the working tree that are yet to be decided.
+	histories map[string]history
 	edits     map[string]*snapshot.Change
-	conflicts []string
-	blocked   []string
+	conflicts map[string]bool
+	// blocked has the paths whose place is taken by something that no checkpoint can hold.
+	blocked []string
+	// lostFiles has the paths that were not held and are gone or changed, with why they were not held.
+	lostFiles map[string]snapshot.Reason
 	plan      *Plan
 }
 
-func makePlan(w *workspace.Workspace, capture *workspace.Capture, r request) (*Plan, error) {
+// present is the state that a plan starts from, with the ways to ask about it.
+type present struct {
+	objects  snapshot.Objects
+	state    snapshot.State
+	settings git.Settings
+	repo     gitFacts
+	disk     diskFacts
+}
+
+func makePlan(now present, r request) (*Plan, error) {
+	current, wanted := newPresentView(now.disk, now.objects.View(now.state.Files)), now.objects.View(r.goal.Files)
 	p := &planner{
-		request: r, workspace: w, objects: capture.Objects, now: capture.State, settings: capture.Settings, unheld: capture.Skipped,
-		current: capture.Objects.View(capture.State.Files), wanted: capture.Objects.View(r.goal.Files),
-		edits: map[string]*snapshot.Change{}, plan: &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
+		request: r, objects: now.objects, now: now.state, settings: now.settings, repo: now.repo, disk: now.disk,
+		current: current, wanted: wanted, names: newSpeller(now.disk, wanted, current),
+
+		selected:      map[string]bool{},
+		aboveSelected: map[string]bool{},
+		edits:         map[string]*snapshot.Change{},
+		conflicts:     map[string]bool{},
+		lostFiles:     map[string]snapshot.Reason{},
+		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
 	}
-	for _, step := range []func() error{p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles} {
-		if err := step(); err != nil {
-			return nil, err
-		}
+	if err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles); err != nil {
+		return nil, err
 	}
-	for _, edit := range p.edits {
-		p.plan.Files = append(p.plan.Files, *edit)
+	for _, name := range slices.Sorted(maps.Keys(p.edits)) {
+		p.plan.Files = append(p.plan.Files, *p.edits[name])
 	}
-	slices.SortFunc(p.plan.Files, func(a, b snapshot.Change) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(p.plan.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
 	// Not for a preview: a filter may be slow, or fetch.
 	if p.goal.Foreign && p.Apply {
@@ -110,14 +135,46 @@ func makePlan(w *workspace.Workspace, capture *workspace.Capture, r request) (*P
 		}
 	}
 	if len(p.conflicts) > 0 {
-		p.refuse(Refusal{Code: Conflict, Paths: p.conflicts, Message: "later work conflicts with the rollback in these files; " +
-			"--force restores the exact starting state, and `git viberevert undo` brings the later work back"})
+		p.refuse(Refusal{Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage})
 	}
 	if len(p.blocked) > 0 {
-		p.refuse(Refusal{Code: Conflict, Paths: p.blocked, partial: true, Message: "something that no checkpoint can hold is in the way of these paths; " +
-			"make it readable or move it away, and run this again"})
+		p.refuse(Refusal{Code: Conflict, Paths: p.blocked, partial: true, Message: blockedMessage})
 	}
 	return p.plan, nil
+}
+
+const (
+	conflictMessage = "later work conflicts with the rollback in these files; " +
+		"--force restores the exact starting state, and `git viberevert undo` brings the later work back"
+	blockedMessage = "something that no checkpoint can hold is in the way of these paths; " +
+		"make it readable or move it away, and run this again"
+)
+
+// inOrder runs steps up to the first that fails.
+func inOrder(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// edit plans a change of the working tree, unless it would change nothing.
+func (p *planner) edit(name string, from, to snapshot.Node) {
+	if !from.SameOnDisk(to) {
+		p.edits[name] = &snapshot.Change{Path: name, From: from, To: to}
+	}
+}
+
+// holdFirst asks for another reading that holds a path. If that fails too, the path is blocked.
+func (p *planner) holdFirst(name string) {
+	onDisk, _ := p.current.spelling(name) // the caller has looked it up already
+	p.plan.toHold, p.blocked = append(p.plan.toHold, onDisk), append(p.blocked, name)
+}
+
+func (p *planner) note(format string, args ...any) {
+	p.plan.Notes = append(p.plan.Notes, fmt.Sprintf(format, args...))
 }
 
 func (p *planner) refuse(refusal Refusal) {

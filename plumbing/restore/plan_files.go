@@ -7,49 +7,67 @@ import (
 
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
+	"viberevert/rules/rebuildable"
 )
 
 // planFiles decides what each path of the working tree becomes.
 func (p *planner) planFiles() error {
-	byPath := histories(p.deltas, func(d Delta) []snapshot.Change { return d.Files })
-	p.keepSelected(byPath)
-	spared, err := p.spared(byPath)
+	if err := p.respell(); err != nil {
+		return err
+	}
+	p.histories = histories(p.deltas, func(d Delta) []snapshot.Change { return d.Files })
+	p.keepSelected()
+	switch {
+	case p.spareNothing:
+		return p.planPaths()
+	case p.replay:
+		return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy)
+	}
+	return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy, p.keepMovedIn)
+}
+
+// planPaths decides the paths that stand alone.
+func (p *planner) planPaths() error {
+	spared, err := p.spared()
 	if err != nil {
 		return err
 	}
-	for name, history := range byPath {
+	for name, history := range p.histories {
 		present, err := p.current.At(name)
 		if err != nil {
 			return err
 		}
-		ours, goal := present.Node, history.goal()
-		reason, isSpared := spared[name]
-		switch {
-		case isSpared:
-			if _, withFolder := spared[path.Dir(name)]; !withFolder && !ours.SameOnDisk(goal) {
-				p.leave(name, reason)
-			}
-		case goal.Kind == snapshot.Unheld:
-			if ours.Kind == snapshot.Absent || ours.HasContent() && goal.Class != snapshot.Ignored {
-				p.plan.Left = append(p.plan.Left, Left{
-					Path: name, Reason: "cannot come back, since it was not protected: " + goal.Reason.String(),
-					// Build output, and what the user has excluded, is left out on purpose.
-					Lost: goal.Reason != snapshot.Rebuildable && goal.Reason != snapshot.Excluded,
-				})
-			}
-		case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay:
-			p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())
-		case ours.Kind == snapshot.Unheld:
-			p.plan.toHold, p.blocked = append(p.plan.toHold, name), append(p.blocked, name)
-		default:
-			result, err := p.follow(ours, history)
-			if err != nil {
-				return err
-			}
-			if !result.SameOnDisk(ours) {
-				p.edits[name] = &snapshot.Change{Path: name, From: ours, To: result}
-			}
+		if reason, isSpared := spared[name]; !isSpared {
+			err = p.planPath(present.Node, history)
+		} else if _, withFolder := spared[path.Dir(name)]; !withFolder && !present.SameOnDisk(history.goal()) {
+			p.leave(name, reason)
 		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *planner) planPath(ours snapshot.Node, changes history) error {
+	name, goal := changes[0].Path, changes.goal()
+	// A .DS_Store must not keep a folder in the place of a restored file.
+	isLitter := ours.Reason == snapshot.Rebuildable && rebuildable.File(name) && p.givesWay(name)
+	switch {
+	case goal.Kind == snapshot.Unheld:
+		p.reportUnheld(ours, changes)
+	case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay && !isLitter:
+		p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())
+	case ours.Kind == snapshot.Unheld:
+		p.holdFirst(name)
+	default:
+		result, err := p.follow(ours, changes)
+		if errors.Is(err, odb.ErrSourceChanged) {
+			p.leaveBusy(name)
+			return nil
+		}
+		p.edit(name, ours, result)
+		return err
 	}
 	return nil
 }
@@ -61,7 +79,8 @@ func (p *planner) keepChosenHunks() (err error) {
 		if edit == nil || edit.From.Content != partial.Of {
 			return atPath(name, errors.New("has changed while you were choosing; run this again. Nothing was changed"))
 		}
-		edit.To, p.plan.Merged[name] = snapshot.Node{Kind: snapshot.File, Class: edit.From.Class, Perm: edit.From.Perm}, true
+		edit.To = snapshot.Node{Kind: snapshot.File, Class: edit.From.Class, Perm: edit.From.Perm}
+		p.plan.Merged[name] = true
 		if edit.To.Content, err = p.objects.Private.Put(odb.Blob, partial.Text); err != nil {
 			return err
 		}
@@ -69,20 +88,24 @@ func (p *planner) keepChosenHunks() (err error) {
 	return nil
 }
 
+// noteSelection asks Select about a path as a delta spells it, and keeps the answer under the plan's spelling.
+func (p *planner) noteSelection(name, planName string) {
+	if p.Select == nil || p.selected[planName] || !p.Select(name) {
+		return
+	}
+	p.selected[planName] = true
+	for folder := path.Dir(planName); folder != "."; folder = path.Dir(folder) {
+		p.aboveSelected[folder] = true
+	}
+}
+
 // keepSelected drops the paths that Select refuses, but for folders that come and go with a selected file.
-func (p *planner) keepSelected(byPath map[string]history) {
+func (p *planner) keepSelected() {
 	if p.Select == nil {
 		return
 	}
-	selected, above := map[string]bool{}, map[string]bool{}
-	for name := range byPath {
-		if selected[name] = p.Select(name); selected[name] {
-			for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-				above[folder] = true
-			}
-		}
-	}
-	maps.DeleteFunc(byPath, func(name string, history history) bool {
-		return !selected[name] && (!above[name] || history[0].From.Kind == history.goal().Kind)
+	maps.DeleteFunc(p.histories, func(name string, history history) bool {
+		goesWithSelected := p.aboveSelected[name] && history.start().Kind != history.goal().Kind
+		return !p.selected[name] && !goesWithSelected
 	})
 }

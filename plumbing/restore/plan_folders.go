@@ -22,7 +22,7 @@ func (p *planner) fitFolders() error {
 			return err
 		}
 		if !fits {
-			p.conflicts = append(p.conflicts, name)
+			p.conflicts[name] = true
 			delete(p.edits, name)
 		}
 	}
@@ -76,21 +76,42 @@ func (p *planner) provideFolder(name string) (fits bool, err error) {
 
 // removeOnlyIfEmptied keeps a folder in which something stays.
 func (p *planner) removeOnlyIfEmptied(edit *snapshot.Change) error {
-	entries, err := p.current.List(edit.Path)
-	for _, entry := range entries {
-		inside := p.edits[edit.Path+"/"+entry.Name]
-		if entry.Kind == snapshot.Absent || inside != nil && inside.To.Kind == snapshot.Absent {
-			continue
-		}
-		delete(p.edits, edit.Path)
-		if edit.To.Kind != snapshot.Absent && (entry.Kind == snapshot.Unheld || p.Force) {
-			p.blocked = append(p.blocked, edit.Path)
-		} else if edit.To.Kind != snapshot.Absent {
-			p.conflicts = append(p.conflicts, edit.Path)
-		}
-		break
+	staying, err := p.firstToStay(edit.Path)
+	if err != nil || staying.Kind == snapshot.Absent {
+		return err
 	}
-	return err
+	delete(p.edits, edit.Path)
+	switch {
+	case edit.To.Kind == snapshot.Absent:
+	case staying.Kind == snapshot.Unheld || p.Force:
+		p.blocked = append(p.blocked, edit.Path)
+	default:
+		p.conflicts[edit.Path] = true
+	}
+	return nil
+}
+
+// firstToStay returns an entry of a folder that the edits do not delete, if there is one.
+func (p *planner) firstToStay(folder string) (snapshot.Node, error) {
+	entries, err := p.current.List(folder)
+	for _, entry := range entries {
+		name, err := p.names.spelling(folder + "/" + entry.Name)
+		if err != nil {
+			return snapshot.Node{}, err
+		}
+		if entry.Kind != snapshot.Absent && !p.deletes(name) {
+			return entry.Node, nil
+		}
+	}
+	return snapshot.Node{}, err
+}
+
+func (p *planner) deletes(name string) bool {
+	return p.edits[name] != nil && p.edits[name].To.Kind == snapshot.Absent
+}
+
+func isReadOnlyFolder(node snapshot.Node) bool {
+	return node.Kind == snapshot.Folder && node.Perm&ownerAccess != ownerAccess
 }
 
 // openReadOnly adds an edit that changes nothing for a folder that was
@@ -98,7 +119,7 @@ func (p *planner) removeOnlyIfEmptied(edit *snapshot.Change) error {
 // works. A folder that was closed later stays closed, and fails the apply.
 func (p *planner) openReadOnly(name string) error {
 	now, _, err := p.planned(name)
-	if err != nil || name == "." || p.edits[name] != nil || now.Kind != snapshot.Folder || now.Perm&ownerAccess == ownerAccess {
+	if err != nil || name == "." || p.edits[name] != nil || !isReadOnlyFolder(now) {
 		return err
 	}
 	wanted, err := p.wanted.At(name)

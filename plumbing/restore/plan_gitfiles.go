@@ -42,7 +42,8 @@ func (p *planner) planGitFiles() error {
 			return err
 		}
 		if !result.SameOnDisk(present[name]) {
-			p.plan.GitFiles = append(p.plan.GitFiles, snapshot.Change{Path: name, From: present[name], To: result})
+			edit := snapshot.Change{Path: name, From: present[name], To: result}
+			p.plan.GitFiles = append(p.plan.GitFiles, edit)
 		}
 	}
 	return nil

@@ -17,7 +17,7 @@ func (p *planner) planIndex() error {
 			history := byPath[change.Path]
 			if last := len(history) - 1; last >= 0 && slices.Equal(history[last].To, change.From) {
 				history[last].To = change.To
-			} else if _, partly := p.Partial[change.Path]; !partly && (p.Select == nil || p.Select(change.Path)) {
+			} else if p.isSelectedWhole(change.Path) {
 				byPath[change.Path] = append(history, change)
 			}
 		}
@@ -45,7 +45,15 @@ func (p *planner) planIndex() error {
 	return p.findIndexClashes()
 }
 
-// findIndexClashes looks for entries that git would silently drop, to make room for a file in the place of their folder or the reverse.
+func (p *planner) isSelectedWhole(name string) bool {
+	if _, partly := p.Partial[name]; partly {
+		return false
+	}
+	return p.Select == nil || p.Select(name)
+}
+
+// findIndexClashes looks for entries that git would silently drop, to make
+// room for a file in the place of their folder or the reverse.
 func (p *planner) findIndexClashes() error {
 	planned := map[string]bool{}
 	var added []string
@@ -57,23 +65,24 @@ func (p *planner) findIndexClashes() error {
 	if len(added) == 0 {
 		return nil
 	}
-	index, err := p.workspace.Repo.ReadIndex(p.workspace.Repo.IndexFile())
+	rows, err := p.repo.indexRows()
 	if err != nil {
 		return err
 	}
 	for _, name := range added {
-		clashing := slices.Clone(index.Rows.Under(name + "/"))
+		clashing := slices.Clone(rows.Under(name + "/"))
 		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-			clashing = append(clashing, index.Rows.Stages(folder)...)
+			clashing = append(clashing, rows.Stages(folder)...)
 		}
 		for _, row := range clashing {
 			switch {
 			case row.Stage != 0 || planned[row.Path]:
 			case p.replay:
 				planned[row.Path], p.plan.Overruled[row.Path] = true, true
-				p.plan.Index = append(p.plan.Index, snapshot.IndexChange{Path: row.Path, From: []git.IndexEntry{row.IndexEntry}})
+				removal := snapshot.IndexChange{Path: row.Path, From: []git.IndexEntry{row.IndexEntry}}
+				p.plan.Index = append(p.plan.Index, removal)
 			default:
-				p.conflicts = append(p.conflicts, row.Path)
+				p.conflicts[row.Path] = true
 			}
 		}
 	}
@@ -97,14 +106,17 @@ func (p *planner) followIndex(ours []git.IndexEntry, history []snapshot.IndexCha
 		case atGoal:
 			return ours, nil
 		default:
-			p.conflicts = append(p.conflicts, change.Path)
+			p.conflicts[change.Path] = true
 			return ours, nil
 		}
 	}
 	return result, nil
 }
 
-func (p *planner) threeWayIndex(ours []git.IndexEntry, change snapshot.IndexChange) (merged []git.IndexEntry, clean bool, err error) {
+// stages is the index entries of one path.
+type stages = []git.IndexEntry
+
+func (p *planner) threeWayIndex(ours stages, change snapshot.IndexChange) (merged stages, clean bool, err error) {
 	switch {
 	case slices.Equal(ours, change.To) || slices.Equal(change.From, change.To):
 		return ours, true, nil
@@ -114,7 +126,8 @@ func (p *planner) threeWayIndex(ours []git.IndexEntry, change snapshot.IndexChan
 		return nil, false, nil
 	}
 	base, entry, theirs := change.From[0], ours[0], change.To[0]
-	entry.Mode, entry.Flags = mergeBits(base.Mode, entry.Mode, theirs.Mode), mergeBits(base.Flags, entry.Flags, theirs.Flags)
+	entry.Mode = mergeBits(base.Mode, entry.Mode, theirs.Mode)
+	entry.Flags = mergeBits(base.Flags, entry.Flags, theirs.Flags)
 	clean = true
 	if entry.ID == base.ID {
 		entry.ID = theirs.ID
@@ -125,7 +138,10 @@ func (p *planner) threeWayIndex(ours []git.IndexEntry, change snapshot.IndexChan
 }
 
 func isStagedFile(entries []git.IndexEntry) bool {
-	return len(entries) == 1 && entries[0].Stage == 0 && entries[0].Mode.IsFile() && entries[0].Flags&git.IntentToAdd == 0
+	if len(entries) != 1 {
+		return false
+	}
+	return entries[0].Stage == 0 && entries[0].Mode.IsFile() && entries[0].Flags&git.IntentToAdd == 0
 }
 
 func stagedNode(entry git.IndexEntry) snapshot.Node {

@@ -1,61 +1,70 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
-	"os"
 
 	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
 
+// As in git, a merge has three sides: ours is what is there now, base is what a
+// change starts from, and theirs is what it leads to.
+
 // follow lays a path's history over what is there now. On a conflict it leaves the path as it is.
 func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, error) {
 	name, goal := changes[0].Path, changes.goal()
-	// As the session left it, a path has had nothing taken back, even if it looks like the goal: the session may have wiped the user's work.
-	asLeft := ours.SameOnDisk(changes[0].From)
-	if ours.SameOnDisk(goal) && !asLeft {
+	// Looking like the goal is not enough. If the session itself left the path
+	// so, it may have wiped an edit of the user's, which must come back.
+	isTakenBack := ours.SameOnDisk(goal) && !ours.SameOnDisk(changes.start())
+	if isTakenBack {
 		return ours, nil
 	}
-	// A database is restored only when it is missing, which therefore is no conflict.
-	if ours.Kind == snapshot.Absent && isIgnoredDatabase(name, goal) {
-		return goal, nil
-	}
-	result, clean, err := p.layOver(ours, changes.coalesced())
-	// Some of the steps may have been taken back already.
-	for i := len(changes) - 1; err == nil && !clean && len(changes) > 1 && i >= 0; i-- {
-		if i == 0 || !asLeft && changes[i].From.SameOnDisk(ours) {
-			result, clean, err = p.layOver(ours, changes[i:])
+	for _, attempt := range changes.waysFrom(ours) {
+		if result, clean, err := p.layOver(ours, attempt); err != nil || clean {
+			return result, err
 		}
 	}
 	switch {
-	case err != nil || clean:
-		return result, err
 	case p.replay:
 		p.plan.Overruled[name] = ours.Kind != snapshot.Absent
 		return goal, nil
 	case ours.SameOnDisk(goal):
-		p.leave(name, "as at the start; the session overwrote your edit of it, which a rollback of that turn alone brings back")
-		return ours, nil
+		p.leave(name, "as at the start; the session overwrote your edit of it, "+
+			"which a rollback of that turn alone brings back")
+	default:
+		p.conflicts[name] = true
 	}
-	p.conflicts = append(p.conflicts, name)
 	return ours, nil
+}
+
+// waysFrom lists the ways to lay a history over a node, best first: in as few
+// merges as can be, from a step at which an earlier rollback stopped, and step by step.
+func (h history) waysFrom(ours snapshot.Node) []history {
+	ways := []history{h.coalesced()}
+	if len(h) == 1 {
+		return ways
+	}
+	isAsLeft := ours.SameOnDisk(h.start())
+	for i := len(h) - 1; i > 0 && !isAsLeft; i-- {
+		if h[i].From.SameOnDisk(ours) {
+			ways = append(ways, h[i:])
+		}
+	}
+	return append(ways, h)
 }
 
 func (p *planner) layOver(ours snapshot.Node, changes history) (_ snapshot.Node, clean bool, err error) {
 	for _, change := range changes {
-		if ours, clean, err = p.threeWay(ours, p.localized(change, ours)); !clean {
+		if p.goal.Foreign {
+			change = p.inLocalBytes(change, ours)
+		}
+		if ours, clean, err = p.threeWay(ours, change); !clean {
 			break
 		}
 	}
 	return ours, clean, err
-}
-
-func (p *planner) localized(change snapshot.Change, present snapshot.Node) snapshot.Change {
-	if p.goal.Foreign {
-		return inLocalBytes(change, present)
-	}
-	return change
 }
 
 // threeWay applies a change to a node that may have moved on since.
@@ -67,14 +76,36 @@ func (p *planner) threeWay(ours snapshot.Node, change snapshot.Change) (merged s
 	case ours.SameOnDisk(base):
 		return theirs, true, nil
 	case base.Kind == snapshot.Unheld:
-		return theirs, !ours.HasContent() || !p.writtenLater(change.Path), nil
-	case ours.Kind == snapshot.Folder && base.Kind == snapshot.Folder && (theirs.Kind != snapshot.Folder || p.replay):
-		return theirs, true, nil
-	case theirs.Kind == snapshot.Folder && (ours.Kind == snapshot.Folder) != (base.Kind == snapshot.Folder) && !ours.HasContent() && !p.replay:
-		return ours, true, nil // the folder itself was made or removed since; its files decide
-	case ours.Kind != base.Kind || ours.Kind != theirs.Kind || ours.Kind == snapshot.Symlink:
-		return ours, false, nil
+		return theirs, !ours.HasContent() || !p.isWrittenLater(change.Path), nil
+	case isFolder(ours) && isFolder(base):
+		return p.mergeFolders(base, ours, theirs), true, nil
+	case p.isLeftToItsFiles(base, ours, theirs):
+		return ours, true, nil
+	case base.Kind == snapshot.File && ours.Kind == snapshot.File && theirs.Kind == snapshot.File:
+		return p.mergeFiles(ours, change)
 	}
+	return ours, false, nil
+}
+
+func isFolder(node snapshot.Node) bool { return node.Kind == snapshot.Folder }
+
+// mergeFolders has only permission bits to merge, and they never keep a folder from going.
+func (p *planner) mergeFolders(base, ours, theirs snapshot.Node) snapshot.Node {
+	if !isFolder(theirs) || p.replay {
+		return theirs
+	}
+	ours.Perm = mergeBits(base.Perm, ours.Perm, theirs.Perm)
+	return ours
+}
+
+// isLeftToItsFiles reports whether a wanted folder has been made or removed
+// since. That is no conflict: the files in it decide whether it is needed.
+func (p *planner) isLeftToItsFiles(base, ours, theirs snapshot.Node) bool {
+	return isFolder(theirs) && isFolder(ours) != isFolder(base) && !ours.HasContent() && !p.replay
+}
+
+func (p *planner) mergeFiles(ours snapshot.Node, change snapshot.Change) (merged snapshot.Node, clean bool, err error) {
+	base, theirs := change.From, change.To
 	switch {
 	case base.Content == theirs.Content || ours.Content == theirs.Content:
 		merged = ours
@@ -100,20 +131,22 @@ func mergeBits[T ~uint8 | ~uint16 | ~uint32](base, ours, theirs T) T {
 	return ours&^changed | theirs&changed
 }
 
+// mergeContent merges line by line, and stores the result if it is clean.
 func (p *planner) mergeContent(into *odb.Batch, base, ours, theirs snapshot.Node) (id git.ID, clean bool, err error) {
-	var texts [3][]byte
-	for i, node := range []snapshot.Node{base, ours, theirs} {
-		if node.Chunked {
-			return id, false, nil
-		}
-		// An undo can do without a base that has been pruned.
-		if texts[i], err = p.objects.ReadContent(node); i == 0 && p.replay && errors.Is(err, odb.ErrMissing) {
-			return id, false, nil
-		} else if err != nil {
-			return id, false, err
-		}
+	if base.Chunked || ours.Chunked || theirs.Chunked {
+		return id, false, nil
 	}
-	text, clean, err := odb.MergeText(texts[0], texts[1], texts[2])
+	baseText, baseErr := p.objects.ReadContent(base)
+	// An undo can do without a base that has been pruned.
+	if p.replay && errors.Is(baseErr, odb.ErrMissing) {
+		return id, false, nil
+	}
+	ourText, ourErr := p.objects.ReadContent(ours)
+	theirText, theirErr := p.objects.ReadContent(theirs)
+	if err := cmp.Or(baseErr, ourErr, theirErr); err != nil {
+		return id, false, err
+	}
+	text, clean, err := odb.MergeText(baseText, ourText, theirText)
 	if err != nil || !clean {
 		return id, false, err
 	}
@@ -121,8 +154,8 @@ func (p *planner) mergeContent(into *odb.Batch, base, ours, theirs snapshot.Node
 	return id, err == nil, err
 }
 
-// writtenLater tells later work from the session's by the clock, where no checkpoint has the session's version.
-func (p *planner) writtenLater(name string) bool {
-	info, err := os.Lstat(p.workspace.Repo.Root + "/" + name)
-	return err == nil && !p.workedUntil.IsZero() && info.ModTime().After(p.workedUntil)
+// isWrittenLater tells later work from the session's by the clock, where no checkpoint has the session's version.
+func (p *planner) isWrittenLater(name string) bool {
+	file, exists := p.disk.stat(name)
+	return exists && !p.workedUntil.IsZero() && file.written.After(p.workedUntil)
 }

@@ -3,8 +3,6 @@ package restore
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,53 +11,103 @@ import (
 
 const headChoices = "--keep-commits restores the files and leaves HEAD where it is; --force moves HEAD too"
 
+// branchFacts is how the branches stand now.
+type branchFacts struct {
+	tips map[string]git.ID
+	// elsewhere maps a branch to the other working tree that has it checked out.
+	elsewhere map[string]string
+}
+
 // planRefs decides where HEAD and the branches go, unless somebody has moved them since.
-func (p *planner) planRefs() error {
+func (p *planner) planRefs() (err error) {
 	if p.refs == nil || p.KeepCommits || p.Select != nil {
 		return nil
 	}
-	tips, err := p.objects.Branches(p.now)
-	if err != nil {
+	var now branchFacts
+	if now.tips, err = p.objects.Branches(p.now); err != nil {
 		return err
 	}
-	elsewhere, err := p.checkedOutElsewhere()
-	if err != nil {
+	if now.elsewhere, err = p.repo.CheckedOutElsewhere(); err != nil {
 		return err
 	}
 	move := &RefDelta{From: p.now.Head, To: p.refs.To}
-	movedSince := pointer(p.now.Head) != pointer(p.refs.From) && pointer(p.now.Head) != pointer(p.refs.To)
-	changes := move.From != move.To
 	for _, branch := range p.refs.Branches {
-		tip, carriesHead := tips[branch.Name], branch.Name == p.refs.From.Branch || branch.Name == p.refs.To.Branch
-		if branch.From == branch.To && branch.Name != p.refs.To.Branch {
-			movedSince = movedSince || tip != branch.To && branch.Name == p.now.Head.Branch
-			branch.To = tip
-		} else if tip != branch.From && tip != branch.To && (!p.Force || !carriesHead) {
-			movedSince = movedSince || carriesHead
-			branch.To = tip
-		}
-		needed := branch.Name == move.To.Branch && (tip != branch.To || branch.Name != move.From.Branch)
-		if obstacle := p.obstacleTo(branch, tips, elsewhere); obstacle != "" && needed {
-			p.refuse(Refusal{Code: HeadMismatch, Message: fmt.Sprintf("%s %s; --keep-commits restores the files alone", branch.Name, obstacle)})
-		} else if obstacle != "" && tip != branch.To {
-			p.plan.Left = append(p.plan.Left, Left{Path: GitDirLabel + branch.Name, Reason: obstacle, Lost: obstacle == collected})
-			branch.To = tip
-		}
-		move.Branches = append(move.Branches, BranchChange{Name: branch.Name, From: tip, To: branch.To})
-		changes = changes || tip != branch.To
+		move.Branches = append(move.Branches, p.planBranch(branch, now))
 	}
-	if movedSince && !p.Force {
-		p.refuse(Refusal{Code: HeadMismatch, Message: fmt.Sprintf("HEAD has moved since: it is on %s, not %s. %s", p.now.Head, p.refs.From, headChoices)})
+	if p.headHasMoved(now.tips) && !p.Force {
+		message := fmt.Sprintf("HEAD has moved since: it is on %s, not %s. %s", p.now.Head, p.refs.From, headChoices)
+		p.refuse(Refusal{Code: HeadMismatch, Message: message})
 		return nil
 	}
-	if !changes {
+	if move.From == move.To && !slices.ContainsFunc(move.Branches, BranchChange.moves) {
 		return nil
 	}
-	if name := p.now.Head.Branch; name != "" && !slices.ContainsFunc(move.Branches, func(b BranchChange) bool { return b.Name == name }) {
-		move.Branches = append(move.Branches, BranchChange{Name: name, From: tips[name], To: tips[name]})
+	// An undo must know where the branch that HEAD leaves stood.
+	leaving := p.now.Head.Branch
+	if leaving != "" && !slices.ContainsFunc(move.Branches, func(b BranchChange) bool { return b.Name == leaving }) {
+		tip := now.tips[leaving]
+		move.Branches = append(move.Branches, BranchChange{Name: leaving, From: tip, To: tip})
 	}
 	p.plan.Refs = move
 	return p.listCommits(move)
+}
+
+func (b BranchChange) moves() bool { return b.From != b.To }
+
+// expects reports whether a branch is at either end of its change.
+func (b BranchChange) expects(tip git.ID) bool { return tip == b.From || tip == b.To }
+
+// carriesHead reports whether HEAD is on a branch before or after the move.
+func (r *RefDelta) carriesHead(branch BranchChange) bool {
+	return branch.Name == r.From.Branch || branch.Name == r.To.Branch
+}
+
+// onlyLeaves reports whether the move has nothing to do with a branch but to take HEAD off it.
+func (r *RefDelta) onlyLeaves(branch BranchChange) bool {
+	return !branch.moves() && branch.Name != r.To.Branch
+}
+
+// headHasMoved reports whether somebody has switched HEAD, or committed where the move would lose it.
+func (p *planner) headHasMoved(tips map[string]git.ID) bool {
+	if head := pointer(p.now.Head); head != pointer(p.refs.From) && head != pointer(p.refs.To) {
+		return true
+	}
+	return slices.ContainsFunc(p.refs.Branches, func(branch BranchChange) bool {
+		switch {
+		case branch.expects(tips[branch.Name]):
+			return false
+		case p.refs.onlyLeaves(branch):
+			return branch.Name == p.now.Head.Branch
+		}
+		return p.refs.carriesHead(branch)
+	})
+}
+
+// planBranch leads from a branch's present tip. One that somebody else has moved stays, unless HEAD is forced along.
+func (p *planner) planBranch(wanted BranchChange, now branchFacts) BranchChange {
+	tip := now.tips[wanted.Name]
+	stay := BranchChange{Name: wanted.Name, From: tip, To: tip}
+	planned := BranchChange{Name: wanted.Name, From: tip, To: wanted.To}
+	isForced := p.Force && p.refs.carriesHead(wanted)
+	mayMove := wanted.expects(tip) || isForced
+	if p.refs.onlyLeaves(wanted) || !mayMove {
+		planned = stay
+	}
+	obstacle := p.obstacleTo(planned, now)
+	headIsThere := p.now.Head.Branch == planned.Name && !planned.moves()
+	switch {
+	case obstacle == "":
+	case planned.Name == p.refs.To.Branch && !headIsThere:
+		message := fmt.Sprintf("%s %s; --keep-commits restores the files alone", planned.Name, obstacle)
+		p.refuse(Refusal{Code: HeadMismatch, Message: message})
+	case planned.moves() && obstacle == collected:
+		p.lose(GitDirLabel+planned.Name, obstacle)
+		return stay
+	case planned.moves():
+		p.leave(GitDirLabel+planned.Name, obstacle)
+		return stay
+	}
+	return planned
 }
 
 // pointer is what the HEAD file says.
@@ -70,44 +118,43 @@ func pointer(head git.Head) git.Head {
 	return head
 }
 
-// checkedOutElsewhere asks git only where there are linked worktrees.
-func (p *planner) checkedOutElsewhere() (map[string]string, error) {
-	if linked, _ := os.ReadDir(filepath.Join(p.workspace.Repo.CommonDir, "worktrees")); len(linked) == 0 {
-		return nil, nil
-	}
-	return p.workspace.Repo.CheckedOutElsewhere()
-}
-
 // obstacleTo says why a branch cannot be set or checked out, if it cannot.
-func (p *planner) obstacleTo(branch BranchChange, tips map[string]git.ID, elsewhere map[string]string) string {
+func (p *planner) obstacleTo(branch BranchChange, now branchFacts) string {
 	switch {
-	case elsewhere[branch.Name] != "":
-		return "is checked out in " + elsewhere[branch.Name]
+	case now.elsewhere[branch.Name] != "":
+		return "is checked out in " + now.elsewhere[branch.Name]
 	case branch.To.IsZero():
 		return ""
 	case p.objects.Public.Require(branch.To) != nil:
 		return collected
 	}
-	for other, tip := range tips {
-		if !tip.IsZero() && (strings.HasPrefix(other, branch.Name+"/") || strings.HasPrefix(branch.Name, other+"/")) {
+	// Git cannot have both `a` and `a/b`.
+	for other, tip := range now.tips {
+		isNested := strings.HasPrefix(other, branch.Name+"/") || strings.HasPrefix(branch.Name, other+"/")
+		if isNested && !tip.IsZero() {
 			return "cannot come back until " + other + " is renamed"
 		}
 	}
 	return ""
 }
 
+// listCommits finds the commits that the move takes back, and refuses if others have them.
 func (p *planner) listCommits(move *RefDelta) error {
 	known, err := p.objects.Branches(p.goal)
 	if err != nil {
 		return err
 	}
 	tips, bases := move.leftBehind(), append(slices.Collect(maps.Values(known)), move.To.Commit)
-	if p.plan.Commits, err = p.workspace.Repo.Log(tips, bases); err != nil || len(p.plan.Commits) == 0 || p.Force || p.replay {
+	if p.plan.Commits, err = p.repo.Log(tips, bases); err != nil {
 		return err
 	}
-	pushed, err := p.workspace.Repo.Pushed(tips, bases)
+	if len(p.plan.Commits) == 0 || p.Force || p.replay {
+		return nil
+	}
+	pushed, err := p.repo.Pushed(tips, bases)
 	if pushed {
-		p.refuse(Refusal{Code: HeadMismatch, Message: "commits of the session have been pushed, or were pulled from a remote. " + headChoices})
+		message := "commits of the session have been pushed, or were pulled from a remote. " + headChoices
+		p.refuse(Refusal{Code: HeadMismatch, Message: message})
 	}
 	return err
 }
@@ -119,7 +166,7 @@ func (r *RefDelta) leftBehind() []git.ID {
 	}
 	commits := []git.ID{r.From.Commit}
 	for _, branch := range r.Branches {
-		if branch.From != branch.To {
+		if branch.moves() {
 			commits = append(commits, branch.From)
 		}
 	}

@@ -24,35 +24,78 @@ import (
 )
 
 // writer carries out a plan. Nothing that the user can see changes before write.
+// Where the disk or another program has its own way, the writer amends the plan.
 type writer struct {
 	workspace *workspace.Workspace
 	objects   snapshot.Objects
-	delta     Delta
+	plan      *Plan
 	before    snapshot.Layers // the files as the plan saw them
 
-	dir      string        // scratch space
-	seen     []fs.FileInfo // for each of delta.Files, the file when it was secured
+	edits    []*fileEdit // one for each of plan.Files
+	dir      string      // scratch space
 	draft    *git.IndexDraft
+	notes    []string   // for the receipt
 	crossing sync.Mutex // for the one crossingName
+}
+
+// fileEdit is a planned change of the working tree on its way.
+type fileEdit struct {
+	snapshot.Change
+	staged string      // the new file, in the scratch space
+	seen   fs.FileInfo // the old file, when it was secured
+	placed fs.FileInfo // the new file, as we left it
+	// busy says that another program wrote the path first, so that the edit is given up.
+	busy bool
+	// writtenAgain says that another program wrote the path after we did.
+	writtenAgain bool
+	// permsRefused says that the disk did not take the planned permission bits.
+	permsRefused bool
+}
+
+func newWriter(w *workspace.Workspace, now *workspace.Capture, plan *Plan) *writer {
+	edits := make([]*fileEdit, len(plan.Files))
+	for i, change := range plan.Files {
+		edits[i] = &fileEdit{Change: change}
+	}
+	return &writer{workspace: w, objects: now.Objects, plan: plan, before: now.State.Files, edits: edits}
 }
 
 func (w *writer) absolute(name string) string { return w.workspace.Repo.Root + "/" + name }
 
-func (w *writer) staged(i int) string { return filepath.Join(w.dir, strconv.Itoa(i)) }
+// amendPlan makes the plan say what the edits have become. It gives up those of
+// busy paths, and of all that was to be made inside them.
+func (w *writer) amendPlan() {
+	givenUp := map[string]bool{}
+	for _, edit := range w.edits {
+		givenUp[edit.Path] = edit.busy
+		if givenUp[path.Dir(edit.Path)] && edit.From.Kind == snapshot.Absent {
+			givenUp[edit.Path] = true
+		} else if edit.busy {
+			w.plan.Left = append(w.plan.Left, Left{Path: edit.Path, Reason: beingWritten})
+			w.plan.postponed = w.plan.postponed || isWorthRetrying(edit.Path, edit.To)
+		}
+	}
+	w.edits = slices.DeleteFunc(w.edits, func(edit *fileEdit) bool { return givenUp[edit.Path] })
+	w.plan.Files = make([]snapshot.Change, len(w.edits))
+	for i, edit := range w.edits {
+		w.plan.Files[i] = edit.Change
+	}
+}
 
 // rewrites reports whether an edit brings new content, and discards whether it drops some.
 func rewrites(edit snapshot.Change) bool {
-	return edit.To.HasContent() && (edit.To.Content != edit.From.Content || edit.To.Kind != edit.From.Kind)
+	isSame := edit.To.Content == edit.From.Content && edit.To.Kind == edit.From.Kind
+	return edit.To.HasContent() && !isSame
 }
 
 func discards(edit snapshot.Change) bool { return rewrites(edit.Reversed()) }
 
 // eachFile works on all edits in parallel, and names the path in an error.
-func (w *writer) eachFile(work func(i int, edit snapshot.Change) error) error {
+func (w *writer) eachFile(work func(edit *fileEdit) error) error {
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for i, edit := range w.delta.Files {
-		group.Go(func() error { return atPath(edit.Path, work(i, edit)) })
+	for _, edit := range w.edits {
+		group.Go(func() error { return atPath(edit.Path, work(edit)) })
 	}
 	return group.Wait()
 }
@@ -90,10 +133,11 @@ func checkObjects(objects snapshot.Objects, delta Delta) error {
 // closedFolders lists the folders that the edits must change but may not.
 func (w *writer) closedFolders() (closed []string) {
 	checked := map[string]bool{}
-	for _, edit := range w.delta.Files {
+	for _, edit := range w.plan.Files {
 		// Sorted, so a folder that we make or open ourselves is met before its content.
 		folder := path.Dir(edit.Path)
-		if !checked[folder] && (edit.From.Kind != edit.To.Kind || rewrites(edit)) {
+		changesFolder := edit.From.Kind != edit.To.Kind || rewrites(edit)
+		if changesFolder && !checked[folder] {
 			checked[folder] = true
 			if unix.Access(w.absolute(folder), unix.W_OK|unix.X_OK) != nil {
 				closed = append(closed, folder)
@@ -105,30 +149,44 @@ func (w *writer) closedFolders() (closed []string) {
 }
 
 // secure rereads all that is about to be overwritten or deleted, and stores it
-// again if it has gone missing. It lists the files that are not as scanned.
-func (w *writer) secure() (changed []string, err error) {
-	w.seen = make([]fs.FileInfo, len(w.delta.Files))
-	differs := make([]bool, len(w.delta.Files))
-	err = w.eachFile(func(i int, edit snapshot.Change) error {
-		if !discards(edit) {
+// again if it has gone missing. Of the files that are not as scanned, it gives
+// up those that are busy, and lists the others: the scan must read them anew.
+func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread []string, err error) {
+	var mutex sync.Mutex
+	err = w.eachFile(func(edit *fileEdit) (err error) {
+		if !discards(edit.Change) {
 			return nil
 		}
 		var content git.ID
-		var err error
-		if w.seen[i], err = os.Lstat(w.absolute(edit.Path)); err == nil {
-			content, err = readInto(w.objects.Holder(edit.From), w.absolute(edit.Path), edit.From)
+		file := w.absolute(edit.Path)
+		if edit.seen, err = os.Lstat(file); err == nil {
+			content, err = readInto(w.objects.Holder(edit.From), file, edit.From)
 		}
-		if differs[i] = content != edit.From.Content; errors.Is(err, fs.ErrNotExist) {
-			return nil
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			edit.seen = nil
+		case err != nil:
+			return err
+		case content == edit.From.Content:
+		case isBusy(edit.Path, statOr(file, edit.seen)):
+			edit.busy = true
+		default:
+			mutex.Lock()
+			defer mutex.Unlock()
+			misread = append(misread, edit.Path)
 		}
-		return err
+		return nil
 	})
-	for i, edit := range w.delta.Files {
-		if differs[i] {
-			changed = append(changed, edit.Path)
-		}
+	w.amendPlan()
+	return misread, err
+}
+
+// statOr returns how a file stands now, or else how it stood.
+func statOr(file string, earlier fs.FileInfo) fs.FileInfo {
+	if now, err := os.Lstat(file); err == nil {
+		return now
 	}
-	return changed, err
+	return earlier
 }
 
 // readInto adds what is at a path to a batch, in the form that node has, and returns its id.
@@ -171,36 +229,48 @@ func (w *writer) probeIndexLock() error {
 // checkpoint all that will be discarded.
 func (w *writer) prepare(dir string) error {
 	w.dir = dir
+	for i, edit := range w.edits {
+		edit.staged = filepath.Join(dir, strconv.Itoa(i))
+	}
 	var both errgroup.Group
 	both.Go(w.prepareIndex)
-	both.Go(func() error {
-		return w.eachFile(func(i int, edit snapshot.Change) error {
-			if discards(edit) {
-				if err := w.objects.CopyContent(io.Discard, edit.From); err != nil {
-					return fmt.Errorf("the emergency checkpoint does not hold it: %w", err)
-				}
-			}
-			if !rewrites(edit) {
-				return nil
-			}
-			return w.create(w.staged(i), edit.To)
-		})
-	})
+	both.Go(func() error { return w.eachFile(w.prepareFile) })
 	return both.Wait()
 }
 
-// create makes a new file or symlink from a node.
-func (w *writer) create(file string, node snapshot.Node) error {
-	if node.Kind == snapshot.Symlink {
-		target, err := w.objects.ReadContent(node)
+func (w *writer) prepareFile(edit *fileEdit) error {
+	if discards(edit.Change) {
+		if err := w.objects.CopyContent(io.Discard, edit.From); err != nil {
+			return fmt.Errorf("the emergency checkpoint does not hold it: %w", err)
+		}
+	}
+	if !rewrites(edit.Change) {
+		return nil
+	}
+	return w.create(edit.staged, edit)
+}
+
+// create makes the new file or symlink of an edit. On a disk without symlinks
+// it makes a file with the link's text, as git does.
+func (w *writer) create(file string, edit *fileEdit) error {
+	if edit.To.Kind == snapshot.Symlink {
+		target, err := w.objects.ReadContent(edit.To)
 		if err != nil {
 			return err
 		}
-		return os.Symlink(string(target), file)
+		if err := os.Symlink(string(target), file); !isUnsupported(err) {
+			return err
+		}
+		edit.To.Kind, edit.To.Perm = snapshot.File, 0o644
 	}
 	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(w.objects.CopyContent(out, node), out.Close())
+	return errors.Join(w.objects.CopyContent(out, edit.To), out.Close())
+}
+
+// isUnsupported knows the ways in which disks refuse symlinks and permission bits.
+func isUnsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EPERM)
 }

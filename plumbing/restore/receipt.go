@@ -159,6 +159,10 @@ func results(plan *Plan) []Result {
 			results = append(results, Result{Path: change.Path, Outcome: TrackedRestored, Action: Restage, Reason: "in the index only"})
 		}
 	}
+	for _, rename := range plan.Renames {
+		reason := "was spelled " + path.Base(rename.From)
+		results = append(results, Result{Path: rename.To, Outcome: UntrackedRestored, Action: Restore, Reason: reason})
+	}
 	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Path, b.Path) })
 	for _, edit := range plan.GitFiles {
 		edit.Path = GitDirLabel + edit.Path

@@ -1,7 +1,6 @@
 package restore
 
 import (
-	"os"
 	"path"
 
 	"viberevert/git"
@@ -27,12 +26,14 @@ func (p *planner) spareIgnored(deletions []snapshot.Change, reasons map[string]s
 		return err
 	}
 	for i, deletion := range deletions {
-		switch class := deletion.From.Class; {
+		class := deletion.From.Class
+		neverTravels := class == snapshot.Ignored || class == snapshot.Nested
+		switch {
 		case ignored[i]:
 			reasons[deletion.Path] = "kept, since it is ignored"
 		case class != snapshot.Tracked && exclude.Match(deletion.Path):
 			reasons[deletion.Path] = "kept, since rollback.exclude matches it"
-		case p.goal.Foreign && (class == snapshot.Ignored || class == snapshot.Nested):
+		case p.goal.Foreign && neverTravels:
 			reasons[deletion.Path] = "kept, since a checkpoint from another machine cannot know it"
 		}
 	}
@@ -44,21 +45,11 @@ func (p *planner) ignoredByGoal(deletions []snapshot.Change) ([]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "viberevert-rules-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	ignorer, err := p.workspace.Repo.IgnorerFor(rules, dir)
-	if err != nil {
-		return nil, err
-	}
-	defer ignorer.Close()
 	paths := make([]string, len(deletions))
 	for i, deletion := range deletions {
 		paths[i] = deletion.Path
 	}
-	ignored, err := ignorer.Ignored(paths)
+	ignored, err := p.repo.ignoredBy(rules, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,8 @@ package restore
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"viberevert/git"
 	"viberevert/plumbing/snapshot"
@@ -36,9 +34,14 @@ func (w *writer) write(reason string) error {
 		return err
 	}
 	var both errgroup.Group
-	both.Go(w.verifyFiles)
+	both.Go(func() error { return w.eachFile(w.verify) })
 	both.Go(w.writeIndex)
 	if err := both.Wait(); err != nil {
+		return err
+	}
+	w.reportSurprises()
+	w.amendPlan()
+	if err := w.writeRenames(); err != nil {
 		return err
 	}
 	if err := w.writeGitFiles(); err != nil {
@@ -47,41 +50,8 @@ func (w *writer) write(reason string) error {
 	return w.writeRefs(reason)
 }
 
-func (w *writer) verifyFiles() error {
-	scratch := w.workspace.Reader()
-	return w.eachFile(func(_ int, edit snapshot.Change) error {
-		file := w.absolute(edit.Path)
-		var found snapshot.Node
-		var stat unix.Stat_t
-		// Below a restored symlink, the path leads somewhere else.
-		err := w.inFolder(edit.Path, func(folder int, name string) error {
-			return unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
-		})
-		switch {
-		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP):
-		case err != nil:
-			return err
-		case stat.Mode&unix.S_IFMT == unix.S_IFLNK:
-			found.Kind = snapshot.Symlink
-		case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
-			found.Kind, found.Perm = snapshot.Folder, uint16(stat.Mode&0o7777)
-		default:
-			found.Kind, found.Perm = snapshot.File, uint16(stat.Mode&0o7777)
-		}
-		if found.Kind == edit.To.Kind && found.HasContent() {
-			if found.Content, err = readInto(scratch.Holder(edit.To), file, edit.To); err != nil {
-				return err
-			}
-		}
-		if !found.SameOnDisk(edit.To) {
-			return errUnverified
-		}
-		return nil
-	})
-}
-
 func (w *writer) writeGitFiles() error {
-	for _, edit := range w.delta.GitFiles {
+	for _, edit := range w.plan.GitFiles {
 		var data []byte
 		var err error
 		if edit.To.Kind == snapshot.Absent {
@@ -97,13 +67,13 @@ func (w *writer) writeGitFiles() error {
 }
 
 func (w *writer) writeRefs(reason string) error {
-	move, repo := w.delta.Refs, w.workspace.Repo
+	move, repo := w.plan.Refs, w.workspace.Repo
 	if move == nil {
 		return nil
 	}
 	var updates []git.RefUpdate
 	for _, branch := range move.Branches {
-		if branch.From != branch.To {
+		if branch.moves() {
 			updates = append(updates, git.RefUpdate{Name: branch.Name, To: branch.To, From: &branch.From})
 		}
 	}

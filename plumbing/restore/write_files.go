@@ -3,6 +3,7 @@ package restore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"iter"
 	"os"
@@ -22,44 +23,53 @@ const crossingName = ".viberevert-incoming"
 // concurrentRenames is more than the cores, since replacing a file waits for the disk.
 const concurrentRenames = 8
 
-var errChangedMeanwhile = errors.New("was changed by another program during the rollback")
+// errBusy says that another program has written a path since the plan was made.
+var errBusy = errors.New("was changed by another program during the rollback")
 
 // writeFiles changes the working tree. Each path goes from old to new in one
 // step, except where a file and a folder swap places.
 func (w *writer) writeFiles() error {
-	parentsFirst, deepestFirst := slices.All(w.delta.Files), slices.Backward(w.delta.Files)
-	isFolder := func(node snapshot.Node) bool { return node.Kind == snapshot.Folder }
-	isClosed := func(e snapshot.Change) bool { return isFolder(e.From) && e.From.Perm&ownerAccess != ownerAccess }
-	isInTheWay := func(e snapshot.Change) bool {
-		return e.To.Kind == snapshot.Absent || e.From.Kind != snapshot.Absent && isFolder(e.From) != isFolder(e.To)
+	isClosed := func(e *fileEdit) bool { return isReadOnlyFolder(e.From) }
+	isInTheWay := func(e *fileEdit) bool {
+		swapsKind := e.From.Kind != snapshot.Absent && isFolder(e.From) != isFolder(e.To)
+		return e.To.Kind == snapshot.Absent || swapsKind
 	}
-	if err := w.pass(parentsFirst, 1, isClosed, w.open); err != nil {
-		return err
-	}
-	if err := w.pass(deepestFirst, 1, isInTheWay, w.remove); err != nil {
-		return err
-	}
-	if err := w.pass(parentsFirst, 1, func(e snapshot.Change) bool { return isFolder(e.To) && !isFolder(e.From) }, w.makeFolder); err != nil {
-		return err
-	}
-	if err := w.pass(parentsFirst, concurrentRenames, func(e snapshot.Change) bool { return e.To.HasContent() }, w.place); err != nil {
-		return err
-	}
-	return w.pass(deepestFirst, 1, func(e snapshot.Change) bool { return isFolder(e.To) }, w.setPerm)
+	isNewFolder := func(e *fileEdit) bool { return isFolder(e.To) && !isFolder(e.From) }
+	hasContent := func(e *fileEdit) bool { return e.To.HasContent() }
+	endsAsFolder := func(e *fileEdit) bool { return isFolder(e.To) }
+	parentsFirst, deepestFirst := slices.All[[]*fileEdit], slices.Backward[[]*fileEdit]
+	return inOrder(
+		func() error { return w.pass(parentsFirst(w.edits), 1, isClosed, open) },
+		func() error { return w.pass(deepestFirst(w.edits), 1, isInTheWay, w.remove) },
+		func() error { return w.pass(parentsFirst(w.edits), 1, isNewFolder, w.makeFolder) },
+		func() error { return w.pass(parentsFirst(w.edits), concurrentRenames, hasContent, w.place) },
+		func() error { return w.pass(deepestFirst(w.edits), 1, endsAsFolder, setPerm) },
+	)
 }
 
+// fileAction does one thing to an edit's path, which is name in the open folder.
+type fileAction func(folder int, name string, edit *fileEdit) error
+
 // pass does one thing to some of the edits, in order, and starts no more after a failure.
-func (w *writer) pass(edits iter.Seq2[int, snapshot.Change], atOnce int, wants func(snapshot.Change) bool, do func(folder int, name string, i int) error) error {
+func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*fileEdit) bool, do fileAction) error {
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(atOnce)
-	for i, edit := range edits {
-		if wants(edit) && failed.Err() == nil {
-			group.Go(func() error {
-				return atPath(edit.Path, w.inFolder(edit.Path, func(folder int, name string) error { return do(folder, name, i) }))
-			})
+	for _, edit := range edits {
+		if !wants(edit) || failed.Err() != nil {
+			continue
 		}
+		group.Go(func() error {
+			err := w.inFolder(edit.Path, func(folder int, name string) error { return do(folder, name, edit) })
+			isGoneAlready := errors.Is(err, fs.ErrNotExist) && edit.To.Kind == snapshot.Absent
+			if edit.busy = errors.Is(err, errBusy); edit.busy || isGoneAlready {
+				return nil
+			}
+			return atPath(edit.Path, err)
+		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	w.amendPlan()
+	return err
 }
 
 // inFolder opens the folder of a path without following a symlink on the way.
@@ -79,12 +89,16 @@ func (w *writer) inFolder(file string, use func(folder int, name string) error) 
 	return err
 }
 
-func (w *writer) open(folder int, name string, i int) error {
-	return chmodAt(folder, name, w.delta.Files[i].From.Perm|ownerAccess)
+func open(folder int, name string, edit *fileEdit) error {
+	return chmodAt(folder, name, edit.From.Perm|ownerAccess)
 }
 
-func (w *writer) setPerm(folder int, name string, i int) error {
-	return chmodAt(folder, name, w.delta.Files[i].To.Perm)
+// setPerm leaves it to the verification to name the bits that the disk refuses.
+func setPerm(folder int, name string, edit *fileEdit) error {
+	if err := chmodAt(folder, name, edit.To.Perm); !isUnsupported(err) {
+		return err
+	}
+	return nil
 }
 
 func chmodAt(folder int, name string, perm uint16) error {
@@ -96,70 +110,109 @@ func chmodAt(folder int, name string, perm uint16) error {
 	return unix.Fchmod(file, uint32(perm))
 }
 
-func (w *writer) remove(folder int, name string, i int) error {
-	if w.delta.Files[i].From.Kind == snapshot.Folder {
-		return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR)
+func (w *writer) remove(folder int, name string, edit *fileEdit) error {
+	if isFolder(edit.From) {
+		if err := unix.Unlinkat(folder, name, unix.AT_REMOVEDIR); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return errBusy // it has something new in it
 	}
-	if err := w.expectUntouched(i); err != nil {
+	if err := w.expectUntouched(edit); err != nil {
 		return err
 	}
 	return unix.Unlinkat(folder, name, 0)
 }
 
 // expectUntouched is the last look before a write: the path is free, or has what was secured.
-func (w *writer) expectUntouched(i int) error {
-	now, err := os.Lstat(w.absolute(w.delta.Files[i].Path))
-	if errors.Is(err, fs.ErrNotExist) {
+func (w *writer) expectUntouched(edit *fileEdit) error {
+	now, err := os.Lstat(w.absolute(edit.Path))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
+	case err != nil:
+		return err
+	case edit.seen == nil || !os.SameFile(now, edit.seen) || !isSameWrite(now, edit.seen):
+		return errBusy
 	}
-	if seen := w.seen[i]; err == nil && (seen == nil || !os.SameFile(now, seen) || now.Size() != seen.Size() || !now.ModTime().Equal(seen.ModTime())) {
-		return errChangedMeanwhile
-	}
-	return err
+	return nil
 }
 
-func (w *writer) makeFolder(folder int, name string, i int) error {
-	edit := w.delta.Files[i]
-	if err := unix.Mkdirat(folder, name, uint32(edit.To.Perm|ownerAccess)); err != nil {
+func isSameWrite(a, b fs.FileInfo) bool {
+	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+func (w *writer) makeFolder(folder int, name string, edit *fileEdit) error {
+	err := unix.Mkdirat(folder, name, uint32(edit.To.Perm|ownerAccess))
+	if errors.Is(err, fs.ErrExist) {
+		if there, err := os.Lstat(w.absolute(edit.Path)); err == nil && there.IsDir() {
+			return nil
+		}
+		return errBusy
+	}
+	if err != nil {
 		return err
 	}
 	return inheritOwner(folder, "", w.absolute(edit.Path))
 }
 
-func (w *writer) place(folder int, name string, i int) error {
-	edit := w.delta.Files[i]
-	if !rewrites(edit) {
-		return w.setPerm(folder, name, i)
+func (w *writer) place(folder int, name string, edit *fileEdit) error {
+	if !rewrites(edit.Change) {
+		return setPerm(folder, name, edit)
 	}
-	err := w.moveIn(w.staged(i), folder, name, i)
-	if errors.Is(err, unix.EXDEV) {
-		w.crossing.Lock()
-		defer w.crossing.Unlock()
-		beside := w.absolute(path.Join(path.Dir(edit.Path), crossingName))
-		_ = os.Remove(beside) // left by a kill, if it exists
-		if err = w.create(beside, edit.To); err == nil {
-			err = w.moveIn(beside, folder, name, i)
-		}
-		if err != nil {
-			_ = os.Remove(beside)
-		}
+	err := w.moveIn(edit.staged, folder, name, edit)
+	if !errors.Is(err, unix.EXDEV) {
+		return err
+	}
+	w.crossing.Lock()
+	defer w.crossing.Unlock()
+	beside := w.absolute(path.Join(path.Dir(edit.Path), crossingName))
+	_ = os.Remove(beside) // left by a kill, if it exists
+	if err = w.create(beside, edit); err == nil {
+		err = w.moveIn(beside, folder, name, edit)
+	}
+	if err != nil {
+		_ = os.Remove(beside)
 	}
 	return err
 }
 
-func (w *writer) moveIn(staged string, folder int, name string, i int) error {
+func (w *writer) moveIn(staged string, folder int, name string, edit *fileEdit) (err error) {
 	if err := inheritOwner(folder, name, staged); err != nil {
 		return err
 	}
-	if node := w.delta.Files[i].To; node.Kind == snapshot.File {
-		if err := unix.Chmod(staged, uint32(node.Perm)); err != nil {
+	if edit.To.Kind == snapshot.File {
+		if err := unix.Chmod(staged, uint32(edit.To.Perm)); err != nil && !isUnsupported(err) {
 			return err
 		}
 	}
-	if err := w.expectUntouched(i); err != nil {
+	if edit.placed, err = os.Lstat(staged); err != nil {
+		return err
+	}
+	if err := w.expectUntouched(edit); err != nil {
 		return err
 	}
 	return unix.Renameat(unix.AT_FDCWD, staged, folder, name)
+}
+
+// writeRenames comes last, since the edits reach their paths under any spelling.
+func (w *writer) writeRenames() error {
+	disk := liveDisk{w.workspace.Repo.Root}
+	for _, rename := range w.plan.Renames {
+		isDone := func() bool { return slices.Contains(disk.list(path.Dir(rename.To)), path.Base(rename.To)) }
+		if !disk.exists(rename.From) || isDone() {
+			continue
+		}
+		err := w.inFolder(rename.To, func(folder int, name string) error {
+			return unix.Renameat(folder, path.Base(rename.From), folder, name)
+		})
+		if err != nil {
+			return atPath(rename.To, err)
+		}
+		if !isDone() {
+			w.notes = append(w.notes, fmt.Sprintf("This disk keeps the spelling %s for %s.", rename.From, rename.To))
+		}
+	}
+	return nil
 }
 
 // inheritOwner gives a new file the owner of the one that it replaces, or else

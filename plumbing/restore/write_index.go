@@ -12,7 +12,7 @@ import (
 
 // prepareIndex applies the plan's entries to a draft of the index, and verifies them there.
 func (w *writer) prepareIndex() (err error) {
-	if len(w.delta.Index) == 0 {
+	if len(w.plan.Index) == 0 {
 		return nil
 	}
 	if w.draft, err = w.workspace.Repo.DraftIndex(w.dir); err != nil {
@@ -24,7 +24,7 @@ func (w *writer) prepareIndex() (err error) {
 	}
 	var paths []string
 	var entries []git.IndexEntry
-	for _, change := range w.delta.Index {
+	for _, change := range w.plan.Index {
 		paths, entries = append(paths, change.Path), append(entries, change.To...)
 	}
 	if err := w.draft.Replace(paths, entries); err != nil {
@@ -38,13 +38,15 @@ func (w *writer) expectIndex(side func(snapshot.IndexChange) []git.IndexEntry) e
 	if err != nil {
 		return err
 	}
-	for _, change := range w.delta.Index {
-		if !slices.EqualFunc(index.Rows.Stages(change.Path), side(change), func(row git.IndexRow, entry git.IndexEntry) bool { return row.IndexEntry == entry }) {
+	for _, change := range w.plan.Index {
+		if !slices.EqualFunc(index.Rows.Stages(change.Path), side(change), isRowOf) {
 			return atPath(change.Path, fmt.Errorf("%w in the index", errUnverified))
 		}
 	}
 	return nil
 }
+
+func isRowOf(row git.IndexRow, entry git.IndexEntry) bool { return row.IndexEntry == entry }
 
 // writeIndex puts the draft in place. If git has written the index meanwhile,
 // as an editor's `git status` does, the draft is made again.
@@ -63,7 +65,7 @@ func (w *writer) writeIndex() error {
 
 func (w *writer) installIndex() (err error) {
 	isTracked := func(edit snapshot.Change) bool { return edit.To.HasContent() && edit.To.Class == snapshot.Tracked }
-	if w.draft == nil && slices.ContainsFunc(w.delta.Files, isTracked) {
+	if w.draft == nil && slices.ContainsFunc(w.plan.Files, isTracked) {
 		w.draft, err = w.workspace.Repo.DraftIndex(w.dir)
 	}
 	if err != nil || w.draft == nil {
@@ -74,7 +76,7 @@ func (w *writer) installIndex() (err error) {
 		return err
 	}
 	stale, err := w.staleEntries(index.Rows)
-	if err != nil || len(stale) == 0 && len(w.delta.Index) == 0 {
+	if err != nil || len(stale)+len(w.plan.Index) == 0 {
 		return err
 	}
 	if err := w.draft.Refresh(stale); err != nil {
@@ -87,18 +89,19 @@ func (w *writer) installIndex() (err error) {
 func (w *writer) staleEntries(rows git.IndexRows) (stale []git.IndexEntry, err error) {
 	files := map[string]snapshot.Node{}
 	present := w.objects.View(w.before)
-	for _, change := range w.delta.Index {
+	for _, change := range w.plan.Index {
 		entry, err := present.At(change.Path)
 		if err != nil {
 			return nil, err
 		}
 		files[change.Path] = entry.Node
 	}
-	for _, edit := range w.delta.Files {
+	for _, edit := range w.plan.Files {
 		files[edit.Path] = edit.To
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		stages, matching := rows.Stages(name), git.IndexEntry{Path: name, ID: files[name].Blob, Mode: files[name].Mode}
+		stages := rows.Stages(name)
+		matching := git.IndexEntry{Path: name, ID: files[name].Blob, Mode: files[name].Mode}
 		if len(stages) == 1 && stages[0].IndexEntry == matching && files[name].HasContent() && !files[name].Chunked {
 			stale = append(stale, matching)
 		}

@@ -129,6 +129,10 @@ func DatabaseOf(file string) string {
 	return ""
 }
 
+// IsSnapshot reports whether a database file is one that its server writes now
+// and then, and does not keep open. Nothing shows that such a file is in use.
+func IsSnapshot(database string) bool { return strings.EqualFold(path.Ext(database), ".rdb") }
+
 // Journals lists the paths at which a database file may have journals.
 func Journals(database string) []string {
 	journals := make([]string, len(journalSuffixes))

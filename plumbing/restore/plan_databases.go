@@ -1,0 +1,123 @@
+package restore
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"viberevert/plumbing/snapshot"
+	"viberevert/rules/datastore"
+)
+
+// A database file and its journals are a store too: a journal of one moment
+// corrupts the database of another.
+
+// database is such a file, and the paths of its journals, now and as planned.
+type database struct {
+	main            string
+	present, wanted tree
+}
+
+// planDatabases decides the database files that the histories touch.
+func (p *planner) planDatabases() error {
+	mains := map[string]bool{}
+	for name, history := range p.histories {
+		isFile := history.start().Kind == snapshot.File || history.goal().Kind == snapshot.File
+		if main := datastore.DatabaseOf(name); main != "" && isFile {
+			mains[main] = true
+		}
+	}
+	for _, main := range slices.Sorted(maps.Keys(mains)) {
+		db, err := p.readDatabase(main)
+		if err != nil {
+			return err
+		}
+		if p.planDatabase(db) {
+			maps.DeleteFunc(p.histories, func(name string, _ history) bool { _, is := db.present[name]; return is })
+		}
+	}
+	return nil
+}
+
+func (p *planner) readDatabase(main string) (database, error) {
+	db := database{main: main, present: tree{}, wanted: tree{}}
+	for _, name := range append(datastore.Journals(main), main) {
+		present, err := p.current.At(name)
+		if err != nil {
+			return db, err
+		}
+		wanted, err := p.wanted.At(name)
+		if err != nil {
+			return db, err
+		}
+		db.present[name], db.wanted[name] = present.Node, wanted.Node
+		if history := p.histories[name]; history != nil {
+			db.wanted[name] = history.goal()
+		}
+	}
+	return db, nil
+}
+
+// planDatabase reports false where the files can go the ordinary way, one by one.
+func (p *planner) planDatabase(db database) (decided bool) {
+	ours, goal := db.present[db.main], db.wanted[db.main]
+	isIgnored := goal.Kind == snapshot.File && goal.Class == snapshot.Ignored
+	hasJournal := false
+	for _, journal := range datastore.Journals(db.main) {
+		hasJournal = hasJournal || db.present[journal].Kind == snapshot.File || db.wanted[journal].Kind == snapshot.File
+	}
+	_, exists := p.disk.stat(db.main)
+	switch {
+	case maps.EqualFunc(db.present, db.wanted, snapshot.Node.SameOnDisk):
+		return true
+	case exists && isIgnored && !p.replay:
+		p.leaveDatabase(db, "an ignored database may be open")
+	case exists && datastore.IsSnapshot(db.main) && !isTrackedFile(goal) && !p.replay:
+		p.leaveDatabase(db, "its server may be running")
+	case exists && p.isInUse(db.present):
+		p.leaveDatabase(db, "another program has this database open")
+	case goal.Kind != snapshot.File || ours.Kind == snapshot.Unheld || ours.Kind == snapshot.Folder:
+		return false
+	case !isIgnored && !hasJournal:
+		return false
+	case exists && p.isWrittenSince(db):
+		p.leaveDatabase(db, "this database has been written since")
+	default:
+		p.bringBackDatabase(db)
+	}
+	return true
+}
+
+// isWrittenSince reports whether a database has writes that no history knows. Mere reading changes its -shm file.
+func (p *planner) isWrittenSince(db database) bool {
+	for name, ours := range db.present {
+		isKnown := ours.SameOnDisk(db.wanted[name]) || p.histories[name].beginsOrEndsAt(ours)
+		if !isKnown && !strings.HasSuffix(name, "-shm") {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *planner) leaveDatabase(db database, cause string) {
+	reason := "kept, since " + cause
+	if db.wanted[db.main].Kind == snapshot.File && !p.replay {
+		reason += "; to restore it, remove it and roll back again"
+		p.plan.postponed = true
+	}
+	p.leave(db.main, reason)
+}
+
+func (p *planner) bringBackDatabase(db database) {
+	if missing := missingPart(db.wanted); missing != "" {
+		p.lose(db.main, notWhole(missing, db.wanted[missing]))
+		return
+	}
+	for name, ours := range db.present {
+		if ours.Kind == snapshot.Unheld {
+			p.holdFirst(name)
+		} else {
+			p.edit(name, ours, db.wanted[name])
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package restore
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"viberevert/git"
+	"viberevert/plumbing/snapshot"
+	"viberevert/rules/rebuildable"
+)
+
+// A file that looks new may be an old one that no checkpoint held, under a new
+// name. It is then the only copy of something that a rollback cannot put back.
+
+const mayBeMoved = "kept, since it may be the only copy of something unprotected that was moved here"
+
+// copyEndings are what a name gains when its file is packed or set aside.
+var copyEndings = []string{"", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.bz2",
+	".tar.xz", ".tar.zst", ".bak", ".old", ".orig", ".1"}
+
+// moveEvidence is what tells a moved file from a new one.
+type moveEvidence struct {
+	// heldContents and heldSizes are those of the files that the deltas can put back.
+	heldContents map[git.ID]bool
+	heldSizes    map[int64]bool
+	// since is when the stretch began in which each path first changed.
+	since map[string]time.Time
+	// copyNames are the names that a copy of a lost path may have.
+	copyNames map[string]bool
+	// lostAnything counts build folders too, and lostWork does not.
+	lostAnything, lostWork bool
+}
+
+// keepMovedIn takes back the edits that would discard such a file.
+func (p *planner) keepMovedIn() error {
+	evidence := p.gatherMoveEvidence()
+	moved := map[string]bool{}
+	for name, edit := range p.edits {
+		if discards(*edit) && !evidence.heldContents[edit.From.Content] && p.wasMovedIn(*edit, evidence) {
+			moved[name] = true
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	p.keepMovedFolders(moved)
+	for _, name := range slices.Sorted(maps.Keys(moved)) {
+		switch edit := p.edits[name]; {
+		case edit == nil:
+		case edit.To.Kind == snapshot.Absent:
+			delete(p.edits, name)
+			p.leave(name, mayBeMoved)
+		default:
+			if err := p.setAside(*edit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *planner) gatherMoveEvidence() *moveEvidence {
+	evidence := &moveEvidence{heldContents: map[git.ID]bool{}, since: map[string]time.Time{}, copyNames: map[string]bool{}}
+	for _, delta := range p.deltas {
+		since := delta.Since
+		if since.IsZero() {
+			since = p.recordedAt
+		}
+		for _, change := range delta.Files {
+			evidence.heldContents[change.To.Content], evidence.since[change.Path] = true, since
+		}
+	}
+	for name, reason := range p.lostFiles {
+		evidence.lostAnything = true
+		if reason == snapshot.Rebuildable && rebuildable.Folder(path.Base(name)) {
+			continue
+		}
+		evidence.lostWork = true
+		for _, ending := range copyEndings {
+			evidence.copyNames[path.Base(name)+ending] = true
+		}
+	}
+	return evidence
+}
+
+func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool {
+	file, exists := p.disk.stat(edit.Path)
+	if !exists {
+		return false
+	}
+	since, isNew := evidence.since[edit.Path], edit.To.Kind == snapshot.Absent
+	writtenBefore := file.written.Before(since)
+	bornBefore := !file.born.IsZero() && file.born.Before(since)
+	isOld := writtenBefore && file.born.Before(since)
+	switch {
+	case evidence.lostAnything && isOld:
+		return true
+	case !isNew:
+		return false
+	case evidence.lostWork:
+		return bornBefore || writtenBefore || p.isNamedLikeCopy(edit.Path, evidence)
+	}
+	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not held.
+	isOnlyName := file.links <= 1
+	return isOld && bornBefore && isOnlyName && p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.size, evidence)
+}
+
+// newPaths lists a path that the plan deletes, and the folders above it that it deletes too.
+func (p *planner) newPaths(name string) (names []string) {
+	for ; p.deletes(name); name = path.Dir(name) {
+		names = append(names, name)
+	}
+	return names
+}
+
+func (p *planner) isNamedLikeCopy(name string, evidence *moveEvidence) bool {
+	return slices.ContainsFunc(p.newPaths(name), func(name string) bool { return evidence.copyNames[path.Base(name)] })
+}
+
+func (p *planner) wasRenamedSince(name string, since time.Time) bool {
+	return slices.ContainsFunc(p.newPaths(name), func(name string) bool {
+		file, _ := p.disk.stat(name)
+		return file.touched.After(since)
+	})
+}
+
+// isHeldSize finds a held file that was renamed, and then edited by a program that kept its time.
+func (p *planner) isHeldSize(size int64, evidence *moveEvidence) bool {
+	if evidence.heldSizes == nil {
+		evidence.heldSizes = map[int64]bool{}
+		for _, history := range p.histories {
+			if goal := history.goal(); goal.HasContent() {
+				if held, found := p.objects.Holder(goal).Store().Size(goal.Content); found {
+					evidence.heldSizes[held] = true
+				}
+			}
+		}
+	}
+	return evidence.heldSizes[size]
+}
+
+// keepMovedFolders keeps a new folder whole, with one line in the receipt, if most of its files were moved.
+func (p *planner) keepMovedFolders(moved map[string]bool) {
+	majority := map[string]int{}
+	for name, edit := range p.edits {
+		if names := p.newPaths(name); edit.From.HasContent() && len(names) > 1 {
+			if moved[name] {
+				majority[names[len(names)-1]]++
+			} else {
+				majority[names[len(names)-1]]--
+			}
+		}
+	}
+	for folder, lead := range majority {
+		if lead > 0 {
+			maps.DeleteFunc(p.edits, func(name string, _ *snapshot.Change) bool { return isWithin(name, folder) })
+			p.leave(folder+"/", mayBeMoved)
+		}
+	}
+}
+
+// setAside keeps under a free name what was moved over a file that now comes back.
+func (p *planner) setAside(edit snapshot.Change) error {
+	aside := edit.Path + ".kept"
+	for n := 2; ; n++ {
+		now, then, err := p.planned(aside)
+		if err != nil {
+			return err
+		}
+		if now.Kind == snapshot.Absent && then.Kind == snapshot.Absent {
+			break
+		}
+		aside = edit.Path + ".kept" + strconv.Itoa(n)
+	}
+	kept := edit.From
+	kept.Class = snapshot.Untracked
+	p.edit(aside, snapshot.Node{}, kept)
+	p.note("%s may be the only copy of something unprotected that was moved there. It is kept as %s.",
+		edit.Path, aside)
+	return nil
+}

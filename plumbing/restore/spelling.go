@@ -1,0 +1,202 @@
+package restore
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"viberevert/plumbing/snapshot"
+)
+
+// Many disks take `Src` and `src`, or the two Unicode forms of `é`, for one
+// name. A plan must too, or it would delete the one in order to create the
+// other. So it gives each path one spelling, the target's where there is one,
+// and changes a name's spelling on disk by a rename.
+
+// Rename changes only the spelling of a path's last name.
+type Rename struct{ From, To string }
+
+// looseKey is the same for all spellings that any disk may take for one name.
+func looseKey(name string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(name))) }
+
+// spellings has the names of one folder by their looseKey.
+type spellings map[string][]string
+
+func (s spellings) add(name string) { s[looseKey(name)] = append(s[looseKey(name)], name) }
+
+func (s spellings) addAll(entries []snapshot.Entry) {
+	for _, entry := range entries {
+		if entry.Kind != snapshot.Absent {
+			s.add(entry.Name)
+		}
+	}
+}
+
+// find returns the known spelling that the disk takes for name.
+func (s spellings) find(disk diskFacts, folder, name string) (spelling string, found bool) {
+	candidates := s[looseKey(name)]
+	for _, candidate := range candidates {
+		if candidate == name || disk.isSameName(folder, candidate, name) {
+			return candidate, true
+		}
+	}
+	return name, false
+}
+
+// speller gives each path the first spelling that it has in some states, or else the first that it was asked about.
+type speller struct {
+	states  []folderLister
+	disk    diskFacts
+	spelled map[string]string
+	folders map[string]spellings
+}
+
+func newSpeller(disk diskFacts, states ...folderLister) *speller {
+	return &speller{states: states, disk: disk, spelled: map[string]string{".": "."}, folders: map[string]spellings{}}
+}
+
+func (s *speller) spelling(name string) (string, error) {
+	if spelling, known := s.spelled[name]; known {
+		return spelling, nil
+	}
+	folder, err := s.spelling(path.Dir(name))
+	if err != nil {
+		return "", err
+	}
+	if s.folders[folder] == nil {
+		s.folders[folder] = spellings{}
+		for _, state := range s.states {
+			entries, err := state.List(folder)
+			if err != nil {
+				return "", err
+			}
+			s.folders[folder].addAll(entries)
+		}
+	}
+	base, found := s.folders[folder].find(s.disk, folder, path.Base(name))
+	if !found {
+		s.folders[folder].add(base)
+	}
+	s.spelled[name] = path.Join(folder, base)
+	return s.spelled[name], nil
+}
+
+// presentView looks up paths in the present state as the disk would, under any spelling.
+type presentView struct {
+	*speller
+	exact *snapshot.View
+}
+
+func newPresentView(disk diskFacts, exact *snapshot.View) *presentView {
+	return &presentView{speller: newSpeller(disk, exact), exact: exact}
+}
+
+func (v *presentView) At(name string) (snapshot.Entry, error) {
+	name, err := v.spelling(name)
+	if err != nil {
+		return snapshot.Entry{}, err
+	}
+	return v.exact.At(name)
+}
+
+func (v *presentView) List(folder string) ([]snapshot.Entry, error) {
+	folder, err := v.spelling(folder)
+	if err != nil {
+		return nil, err
+	}
+	return v.exact.List(folder)
+}
+
+// respell puts the files of the deltas into the plan's spelling, and notes the renames that they ask for.
+func (p *planner) respell() error {
+	p.deltas = slices.Clone(p.deltas)
+	removed, created := map[string]bool{}, map[string]string{}
+	for i, delta := range p.deltas {
+		var files []snapshot.Change
+		slots := map[string]int{}
+		for _, change := range delta.Files {
+			name, err := p.names.spelling(change.Path)
+			if err != nil {
+				return err
+			}
+			if isTwin, err := p.isTwin(change, name); err != nil {
+				return err
+			} else if isTwin {
+				p.lose(change.Path, "cannot come back, since this disk takes it for "+name)
+				continue
+			}
+			p.noteSelection(change.Path, name)
+			if change.To.Kind == snapshot.Absent {
+				removed[respelled(name, change.Path)] = true
+			} else if change.From.Kind == snapshot.Absent {
+				created[name] = respelled(name, change.Path)
+			}
+			change.Path = name
+			if slot, isPair := slots[name]; isPair {
+				files[slot] = joinPair(files[slot], change)
+			} else {
+				slots[name], files = len(files), append(files, change)
+			}
+		}
+		p.deltas[i].Files = slices.DeleteFunc(files, func(c snapshot.Change) bool { return c.From == c.To })
+		for _, rename := range delta.Renames {
+			name, err := p.names.spelling(rename.To)
+			if err != nil {
+				return err
+			}
+			removed[respelled(name, rename.From)], created[name] = true, respelled(name, rename.To)
+		}
+	}
+	return p.noteRenames(removed, created)
+}
+
+// respelled is a path with its last name spelled as in another.
+func respelled(name, like string) string { return path.Join(path.Dir(name), path.Base(like)) }
+
+// joinPair makes one change of a removal under one spelling and a creation under another.
+func joinPair(a, b snapshot.Change) snapshot.Change {
+	if a.From.Kind == snapshot.Absent {
+		a.From = b.From
+	}
+	if a.To.Kind == snapshot.Absent {
+		a.To = b.To
+	}
+	return a
+}
+
+// isTwin reports whether a target from another disk has two files of which this disk can hold only one.
+func (p *planner) isTwin(change snapshot.Change, planName string) (bool, error) {
+	if change.Path == planName || change.To.Kind == snapshot.Absent {
+		return false, nil
+	}
+	own, err := p.wanted.At(change.Path)
+	if err != nil || own.Kind == snapshot.Absent {
+		return false, err
+	}
+	other, err := p.wanted.At(planName)
+	bothFolders := own.Kind == snapshot.Folder && other.Kind == snapshot.Folder
+	return other.Kind != snapshot.Absent && !bothFolders, err
+}
+
+// noteRenames keeps the spelling that the user has given a name since.
+func (p *planner) noteRenames(removed map[string]bool, created map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(created)) {
+		present, err := p.current.spelling(name)
+		if err != nil {
+			return err
+		}
+		rename := Rename{From: respelled(name, present), To: created[name]}
+		isSelected := p.Select == nil || p.selected[name] || p.aboveSelected[name]
+		entry, err := p.current.At(name)
+		if err != nil {
+			return err
+		}
+		if entry.Kind != snapshot.Absent && rename.From != rename.To && removed[rename.From] && isSelected {
+			p.plan.Renames = append(p.plan.Renames, rename)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package restore
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"viberevert/plumbing/snapshot"
+)
+
+// verify reads a path back. It fails unless the path is as planned, or another program has written it since.
+func (w *writer) verify(edit *fileEdit) error {
+	found, err := w.readBack(edit)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if found.Kind == edit.To.Kind && found.Content == edit.To.Content {
+		edit.permsRefused, edit.To.Perm = found.Perm != edit.To.Perm, found.Perm
+		return nil
+	}
+	now, err := os.Lstat(w.absolute(edit.Path))
+	if err == nil && edit.placed != nil && isSameWrite(now, edit.placed) {
+		return errUnverified
+	}
+	edit.writtenAgain = true
+	return nil
+}
+
+// readBack returns what stands at an edit's path, with its content if that is of the planned kind.
+func (w *writer) readBack(edit *fileEdit) (found snapshot.Node, err error) {
+	var stat unix.Stat_t
+	// Below a restored symlink, the path leads somewhere else.
+	err = w.inFolder(edit.Path, func(folder int, name string) error {
+		return unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	})
+	switch {
+	case errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP):
+		return found, nil
+	case err != nil:
+		return found, err
+	case stat.Mode&unix.S_IFMT == unix.S_IFLNK:
+		found.Kind = snapshot.Symlink
+	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
+		found.Kind, found.Perm = snapshot.Folder, uint16(stat.Mode&0o7777)
+	default:
+		found.Kind, found.Perm = snapshot.File, uint16(stat.Mode&0o7777)
+	}
+	if found.Kind == edit.To.Kind && found.HasContent() {
+		found.Content, err = readInto(w.workspace.Reader().Holder(edit.To), w.absolute(edit.Path), edit.To)
+	}
+	return found, err
+}
+
+// reportSurprises names what the verification found and could not hold against us.
+func (w *writer) reportSurprises() {
+	var refused []string
+	for _, edit := range w.edits {
+		if edit.writtenAgain {
+			w.notes = append(w.notes, fmt.Sprintf("Another program has written %s again since.", edit.Path))
+		}
+		if edit.permsRefused {
+			refused = append(refused, edit.Path)
+		}
+	}
+	if len(refused) == 0 {
+		return
+	}
+	others := ""
+	if len(refused) > 1 {
+		others = fmt.Sprintf(" and %d more", len(refused)-1)
+	}
+	w.notes = append(w.notes, fmt.Sprintf("The permission bits of %s%s could not be set on this disk.", refused[0], others))
+}
