@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 )
@@ -16,18 +17,38 @@ func (r *Repo) ObjectsOnlyIn(namespace string, tips []ID) ([]ID, error) {
 	return listedIDs(r.onlyIn(namespace, tips, "--objects", "--no-object-names", "--missing=print"))
 }
 
-// BytesOnlyIn is the room that the objects of ObjectsOnlyIn take on disk.
-func (r *Repo) BytesOnlyIn(namespace string, tips []ID) (int64, error) {
-	line, err := r.onlyIn(namespace, tips, "--objects", "--disk-usage", "--missing=allow-any").Line()
+// SizesOnlyIn tells the room on disk of each object of ObjectsOnlyIn that the bases do not reach either.
+func (r *Repo) SizesOnlyIn(namespace string, tips, bases []ID) (map[ID]int64, error) {
+	listed, err := r.rawRevList(tips, bases, "--objects", "--no-object-names", "--missing=allow-any",
+		"--not", "--exclude="+namespace+"*", "--all").Output()
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return strconv.ParseInt(line, 10, 64)
+	out, err := r.plumb("cat-file", "--batch-check=%(objectname) %(objectsize:disk)").
+		Env("GIT_NO_REPLACE_OBJECTS=1").Stdin(bytes.NewReader(listed)).Output()
+	sizes := map[ID]int64{}
+	for line := range strings.Lines(string(out)) {
+		hex, size, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if id, err := ParseID(hex); err == nil {
+			sizes[id], _ = strconv.ParseInt(size, 10, 64) // a missing object takes none
+		}
+	}
+	return sizes, err
 }
 
 // CommitsOnlyIn lists the commits that tips reach, and no ref outside a namespace does.
 func (r *Repo) CommitsOnlyIn(namespace string, tips []ID) ([]ID, error) {
 	return listedIDs(r.onlyIn(namespace, tips))
+}
+
+// Unpushed lists the commits that tips reach, and neither bases nor a remote-tracking branch does.
+func (r *Repo) Unpushed(tips, bases []ID) ([]ID, error) {
+	return listedIDs(r.rawRevList(tips, bases, "--not", "--remotes"))
+}
+
+// Abandoned lists those of the Unpushed commits that no branch, tag or HEAD reaches.
+func (r *Repo) Abandoned(tips, bases []ID) ([]ID, error) {
+	return listedIDs(r.rawRevList(tips, bases, "--not", "--remotes", "--branches", "--tags", "--exclude=refs/*", "--all"))
 }
 
 // AllCommits lists every commit in the repository, reachable or not.

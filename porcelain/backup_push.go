@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/spf13/pflag"
 
 	"viberevert/plumbing/backup"
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
+	"viberevert/rules/secrets"
 )
 
 // incompleteStatus says that a transfer ran, and left something behind.
@@ -26,9 +29,12 @@ func backupPushCommand() cli.Command {
 		Group:   cli.Store,
 		Usage:   "[REMOTE] [--allow-possible]",
 		Summary: "Copy checkpoints and sessions to a git remote",
-		Description: `All that the remote lacks is scanned first. A checkpoint that holds a secret stays
-local and is named, the rest is pushed, and the exit status is 2. Tasks, prompts,
-command lines and the private store never leave. No push is forced.
+		Description: `It first records the present work, in every working tree. A file that git ignores, or
+once did, never leaves unless you have committed it, and neither does a copy of one.
+Nor do tasks, prompts and command lines.
+
+All that the remote lacks is scanned. A checkpoint that holds a secret stays local and
+is named, the rest is pushed, and the exit status is 2. No push is forced.
 
 ` + remoteHelp,
 		Examples: []string{"git viberevert backup push vault"},
@@ -54,19 +60,58 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 		return err
 	}
 	fmt.Fprintf(env.Stdout, "Pushed %s to %s.\n", countTransferred(pushed.Transfer), render.Line(remote.String()))
-	fmt.Fprintln(env.Stdout, "Not in the backup: tasks, prompts, command lines, and the private store (ignored files, files over 50 MB, files of nested repositories).")
-	if len(pushed.Omitted) > 0 {
-		fmt.Fprintf(env.Stdout, "Of the newest checkpoint, that leaves out: %s\n", listSome(pushed.Omitted, 20))
+	complete := len(pushed.Held)+len(pushed.Failed) == 0
+	for i, present := range pushed.Present {
+		where := "The present work"
+		if i > 0 {
+			where = "The work in " + render.Line(present.Root)
+		}
+		writePresent(env, where, present)
+		complete = complete && len(present.Withheld) == 0
+		pushed.Withheld = slices.DeleteFunc(pushed.Withheld, func(path string) bool { return slices.Contains(present.Withheld, path) })
 	}
-	if pushed.LFSPointers > 0 {
-		fmt.Fprintln(env.Stdout, "Git LFS files are backed up as pointers. `git lfs push REMOTE REF` sends their content, which is not scanned.")
+	if len(pushed.Withheld) > 0 {
+		fmt.Fprintf(env.Stdout, "Earlier checkpoints left without these private files: %s\n", listAll(pushed.Withheld))
 	}
+	if len(pushed.LFSFiles) > 0 {
+		fmt.Fprintf(env.Stdout, "Git LFS files are backed up as pointers: %s\n", listAll(pushed.LFSFiles))
+		fmt.Fprintln(env.Stdout, "`git lfs push REMOTE REF` sends their content, which is not scanned.")
+	}
+	fmt.Fprintln(env.Stdout, "Never in a backup: tasks, prompts, command lines, stashes, and branches that no checkpoint stands on.")
 	writeHeld(env.Stderr, pushed.Held)
-	if writeFailures(env.Stderr, "Not pushed", pushed.Failed); len(pushed.Held)+len(pushed.Failed) > 0 {
+	if writeFailures(env.Stderr, "Not pushed", pushed.Failed); !complete {
 		return cli.Exit(incompleteStatus)
 	}
 	return nil
 }
+
+func writePresent(env *cli.Env, where string, present *backup.Present) {
+	if !present.Sent {
+		fmt.Fprintf(env.Stderr, "%s is not in the backup. Here it is %s.\n", where, present.Target)
+		return
+	}
+	fmt.Fprintf(env.Stdout, "%s is %s.\n", where, present.Target)
+	byReason := map[snapshot.Reason][]string{}
+	for _, omitted := range present.Omitted {
+		byReason[omitted.Reason] = append(byReason[omitted.Reason], omitted.Path)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		switch paths := byReason[reason]; reason {
+		case 0:
+			fmt.Fprintf(env.Stdout, "  Of ignored, large, nested and flagged files, that leaves out: %s\n", listAll(paths))
+		case snapshot.Rebuildable:
+			fmt.Fprintf(env.Stdout, "  In no checkpoint (%s): %s\n", reason, listSome(paths, 20))
+		default:
+			fmt.Fprintf(env.Stdout, "  In no checkpoint (%s): %s\n", reason, listAll(paths))
+		}
+	}
+	if len(present.Withheld) > 0 {
+		fmt.Fprintf(env.Stderr, "%s left without: %s\n", where, listAll(present.Withheld))
+		fmt.Fprintln(env.Stderr, "Git ignores each of these, or once did, or it has the bytes of such a file. Commit one that may leave.")
+	}
+}
+
+func listAll(paths []string) string { return secrets.Mask(listSome(paths, len(paths))) }
 
 // announce tells a terminal what it waits for. A running counter would overwrite git's prompts.
 func announce(env *cli.Env, activity string, remote backup.Remote) {

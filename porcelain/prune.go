@@ -26,12 +26,13 @@ func pruneCommand() cli.Command {
 		Description: `Without --apply it shows what it would do. The budgets are those under retention in
 .viberevert.yml. It also runs by itself, in the background, at most once a day.
 
-It keeps named checkpoints, the latest sessions, open ones, what undo needs, and
-whatever alone holds commits of the project.`,
+It keeps named checkpoints, the latest sessions, open ones, and what undo needs. A
+record that alone holds commits of the project loses only its ignored and large files.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			apply := flags.Bool("apply", false, "make the changes")
 			auto := flags.Bool("auto", false, "as the daily run: spare the latest session and the last day, whatever the config says")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) (err error) {
+				defer func() { notePrune(w, err, *apply, *auto) }()
 				budget, err := pruneBudget(w, *auto)
 				if err != nil {
 					return err
@@ -64,19 +65,13 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 	if err != nil {
 		return err
 	}
-	remove, thin := "Would remove", "Would thin"
 	if apply {
 		if err := plan.Apply(); err != nil {
 			return err
 		}
-		remove, thin = "Removed", "Thinned"
 	}
 	for _, action := range plan.Actions {
-		line := fmt.Sprintf("%s %s", remove, action.Record)
-		if action.Thinned != nil {
-			line = fmt.Sprintf("%s %s from %d checkpoints to %d", thin, action.Record, len(action.Checkpoints), len(session.Checkpoints(action.Thinned)))
-		}
-		fmt.Fprintf(env.Stdout, "%s: %s\n", render.Line(line), action.Reason)
+		writePruneAction(env.Stdout, action, apply)
 	}
 	for _, holder := range plan.Holders {
 		fmt.Fprintf(env.Stdout, "Keeping %s: it alone holds commits of the project, which `git viberevert drop %s` lists\n", render.Line(holder.String()), holder.ID)
@@ -84,6 +79,31 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 	writeLeftPartial(env.Stdout, plan)
 	writePruneSummary(env.Stdout, plan, budget, apply)
 	return nil
+}
+
+// notePrune lets doctor report a failure that nobody saw, until a prune succeeds.
+func notePrune(w *workspace.Workspace, outcome error, applied, auto bool) {
+	if isNews := auto || outcome == nil; applied && isNews {
+		_ = prune.NoteOutcome(w, outcome) // a disk that refuses this fails louder elsewhere
+	}
+}
+
+func writePruneAction(out io.Writer, action prune.Action, applied bool) {
+	remove, thin, release := "Would remove", "Would thin", "Would release"
+	if applied {
+		remove, thin, release = "Removed", "Thinned", "Released"
+	}
+	record := render.Line(action.String())
+	if action.Removes {
+		fmt.Fprintf(out, "%s %s: %s\n", remove, record, action.Reason)
+	}
+	if action.Thinned != nil {
+		fmt.Fprintf(out, "%s %s from %d checkpoints to %d: %s\n",
+			thin, record, len(action.Checkpoints), len(session.Checkpoints(action.Thinned)), action.Reason)
+	}
+	if action.Releases {
+		fmt.Fprintf(out, "%s the ignored and large files of %s: %s\n", release, record, action.Reason)
+	}
 }
 
 func writePruneSummary(out io.Writer, plan *prune.Plan, budget config.Retention, applied bool) {

@@ -15,6 +15,8 @@ import (
 func TestEveryCheckpointSurvivesABackup(t *testing.T) {
 	forEachSeed(t, *seedCount/4, func(m mischief) {
 		m.live()
+		// Random contents repeat, and a file with the bytes of an ignored one would stay.
+		m.run("sh", "-ec", `git ls-files -zoi --exclude-standard | xargs -0 rm -rf --`)
 		saved := refIn(m.viberevert("checkpoint", "--name", "saved"))
 		vault := filepath.Join(m.root, "..", "vault.git")
 		m.git("init", "-q", "--bare", vault)

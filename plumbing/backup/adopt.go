@@ -29,8 +29,12 @@ func (a *adoption) add(next arrival) error {
 		a.refs = append(a.refs, git.RefUpdate{Name: workspace.CheckpointRefs + next.id, To: next.ref.ID, From: &git.ID{}})
 		return a.disown(next.ref.ID)
 	}
+	local := a.ours[next.id]
+	if local != nil {
+		a.preferOriginals(next.export, local.Checkpoints)
+	}
 	s, marks := next.export.session(a.workspace, next.ref.ID)
-	commits, local := session.Checkpoints(marks), a.ours[next.id]
+	commits := session.Checkpoints(marks)
 	if local != nil && slices.ContainsFunc(local.Checkpoints, func(commit git.ID) bool { return !slices.Contains(commits, commit) }) {
 		return errDiffers
 	}
@@ -51,6 +55,20 @@ func (a *adoption) add(next arrival) error {
 		})
 	})
 	return a.disown(commits...)
+}
+
+// preferOriginals puts our own checkpoints in the place of their copies, which lack the private files.
+func (a *adoption) preferOriginals(e *export, ours []git.ID) {
+	bySource := map[string]git.ID{}
+	for _, checkpoint := range ours {
+		bySource[a.objects.SourceOf(checkpoint)] = checkpoint
+	}
+	for i, mark := range e.Marks {
+		outline, _ := snapshot.ReadOutline(a.objects.Public, mark.Commit) // it is verified
+		if original, isOurs := bySource[outline.Source]; isOurs {
+			e.Marks[i].Commit = original
+		}
+	}
 }
 
 func (a *adoption) disown(commits ...git.ID) error {

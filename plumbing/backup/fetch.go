@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -46,7 +47,9 @@ func Fetch(w *workspace.Workspace, remote Remote) (*Transfer, error) {
 	if err != nil {
 		return nil, err
 	}
-	arrivals := slices.DeleteFunc(f.arrivals(advertised), func(a arrival) bool { return !f.isNew(a, ours) })
+	arrivals := slices.DeleteFunc(f.arrivals(advertised), func(a arrival) bool {
+		return !a.isNew(ours) && !f.clashes(a, ours)
+	})
 	if len(arrivals) == 0 {
 		return &f.Transfer, nil
 	}
@@ -57,6 +60,13 @@ func Fetch(w *workspace.Workspace, remote Remote) (*Transfer, error) {
 	if err := w.Repo.FetchObjects(remote.address, refs); err != nil {
 		return nil, remote.explain(err)
 	}
+	// Only its commit tells a copy of one of ours from something else.
+	arrivals = slices.DeleteFunc(arrivals, func(a arrival) bool {
+		if f.clashes(a, ours) {
+			f.fail(a.id, errDiffers)
+		}
+		return !a.isNew(ours)
+	})
 	var sound []arrival
 	for _, a := range f.withHistory(arrivals) {
 		if err := f.verify(&a); err != nil {
@@ -143,19 +153,28 @@ func (f *fetcher) arrivals(advertised []git.Ref) (arrivals []arrival) {
 	return arrivals
 }
 
-// isNew reports whether an arrival has anything to add. It also reports one that clashes with ours.
-func (f *fetcher) isNew(a arrival, ours map[string]*inventory.Record) bool {
-	local := ours[a.id]
-	if a.isSession() {
-		return local == nil || errors.Is(local.Err, inventory.ErrNoFolder) || local.Session != nil && local.Session.Fetched() && local.Session.Export != a.ref.ID
+// local is the record here that has the arrival's id, or nil.
+func (a arrival) local(ours map[string]*inventory.Record) *inventory.Record {
+	return cmp.Or(ours[a.id], ours[workspace.SessionPrefix+strings.TrimPrefix(a.id, workspace.CheckpointPrefix)])
+}
+
+// isNew reports whether an arrival has anything to add.
+func (a arrival) isNew(ours map[string]*inventory.Record) bool {
+	local := a.local(ours)
+	if local == nil || !a.isSession() {
+		return local == nil
 	}
-	if local == nil {
-		local = ours[workspace.SessionPrefix+strings.TrimPrefix(a.id, workspace.CheckpointPrefix)]
+	hasGrown := local.Session != nil && local.Session.Fetched() && local.Session.Export != a.ref.ID
+	return hasGrown || errors.Is(local.Err, inventory.ErrNoFolder)
+}
+
+// clashes reports whether a checkpoint has the id of one of ours, and is not known to be that one or a copy of it.
+func (f *fetcher) clashes(a arrival, ours map[string]*inventory.Record) bool {
+	local := a.local(ours)
+	if local == nil || a.isSession() {
+		return false
 	}
-	if local != nil && !slices.Contains(local.Checkpoints, a.ref.ID) {
-		f.fail(a.id, errDiffers)
-	}
-	return local == nil
+	return len(local.Checkpoints) == 0 || !isFormOf(f.workspace.Reader(), a.ref.ID, local.Checkpoints[0])
 }
 
 func (f *fetcher) verify(a *arrival) error {
@@ -202,7 +221,7 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 	a := adoption{workspace: w, objects: w.Writer(), ours: ours, held: inventory.Checkpoints(slices.Collect(maps.Values(ours)))}
 	defer a.objects.Discard()
 	for _, next := range arrivals {
-		if !f.isNew(next, ours) {
+		if !next.isNew(ours) {
 			continue
 		}
 		if err := a.add(next); errors.Is(err, errDiffers) {

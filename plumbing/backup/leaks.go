@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -42,9 +42,9 @@ type leakScan struct {
 	published     []git.ID // the trees of the remote's branches
 	allowPossible bool
 
-	nodes       map[place]*node
-	files       errgroup.Group
-	lfsPointers atomic.Int64
+	nodes    map[place]*node
+	files    errgroup.Group
+	lfsPaths sync.Map
 }
 
 // place is an object at a path. Some rules depend on the path.
@@ -60,14 +60,10 @@ type node struct {
 }
 
 // scanLeaving scans what the checkpoints reach and the remote's refs do not.
-func scanLeaving(repo *git.Repo, store *odb.Store, checkpoints []git.ID, remote []git.Ref, allowPossible bool) (*leakScan, error) {
+func scanLeaving(repo *git.Repo, store *odb.Store, checkpoints []git.ID, remote []git.Ref, known []git.ID, allowPossible bool) (*leakScan, error) {
 	s := &leakScan{store: store, leaving: map[git.ID]bool{}, allowPossible: allowPossible, nodes: map[place]*node{}}
-	var known []git.ID
 	for _, ref := range remote {
-		if store.TypeOf(ref.ID) != odb.Commit {
-			continue
-		}
-		if known = append(known, ref.ID); strings.HasPrefix(ref.Name, git.BranchPrefix) {
+		if strings.HasPrefix(ref.Name, git.BranchPrefix) {
 			commit, _ := odb.ReadCommit(store, ref.ID) // one that cannot be read excuses nothing
 			s.published = append(s.published, commit.Tree)
 		}
@@ -139,6 +135,15 @@ func (s *leakScan) readCheckpoint(id git.ID) *node {
 
 // leaks lists the first few of all that a checkpoint would take along.
 func (s *leakScan) leaks(checkpoint git.ID) []Leak { return s.nodes[place{id: checkpoint}].gather() }
+
+// lfsFiles lists the paths of the Git LFS pointers that were met.
+func (s *leakScan) lfsFiles() (paths []string) {
+	for path := range s.lfsPaths.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
+}
 
 func (n *node) gather() []Leak {
 	if n == nil {
@@ -224,15 +229,43 @@ func (s *leakScan) readBlob(n *node, at place) {
 func (s *leakScan) scanObject(n *node, at place) {
 	n.unreadable(at, s.store.View(at.id, func(data []byte) error {
 		if bytes.HasPrefix(data, []byte(lfsPointerStart)) {
-			s.lfsPointers.Add(1)
+			s.lfsPaths.Store(at.path, true)
 		}
-		for _, match := range secrets.Scan(at.path, data) {
-			if s.counts(match) && !s.isPublished(at.path, data[match.Start:match.End]) {
-				n.add(Leak{Path: secrets.Mask(at.path), Line: match.Line, What: match.Description, Certain: match.Certain, Commit: n.commit})
+		for _, text := range readings(data) {
+			for _, match := range secrets.Scan(at.path, text) {
+				if s.counts(match) && !s.isPublished(at.path, text[match.Start:match.End]) {
+					n.add(Leak{
+						Path: secrets.Mask(at.path), Line: match.Line, What: match.Description, Certain: match.Certain, Commit: n.commit,
+					})
+				}
 			}
 		}
 		return nil
 	}))
+}
+
+// readings returns a file as it is, and if it may be UTF-16 also as that text. Without its zero bytes, UTF-16 shows
+// its ASCII in either byte order, with a mark or without, and also where it was appended to other text.
+func readings(data []byte) [][]byte {
+	if !hasWideText(data) {
+		return [][]byte{data}
+	}
+	return [][]byte{data, bytes.ReplaceAll(data, []byte{0}, nil)}
+}
+
+// hasWideText looks for a run of printable ASCII with a zero byte after each character, as long as a short secret.
+func hasWideText(data []byte) bool {
+	const shortest = 8
+	var runs [2]int // that end at an even and at an odd offset
+	first := bytes.IndexByte(data, 0)
+	for i := max(first, 1); first >= 0 && i < len(data); i++ {
+		if isWide := data[i] == 0 && data[i-1] >= ' ' && data[i-1] <= '~'; !isWide {
+			runs[i%2] = 0
+		} else if runs[i%2]++; runs[i%2] >= shortest {
+			return true
+		}
+	}
+	return false
 }
 
 func (n *node) unreadable(at place, err error) {
@@ -247,7 +280,7 @@ func (s *leakScan) counts(match secrets.Match) bool { return match.Certain || !s
 func (s *leakScan) isPublished(path string, value []byte) bool {
 	return path != "" && len(value) > 0 && slices.ContainsFunc(s.published, func(tree git.ID) bool {
 		data, _ := s.store.Read(s.lookUp(tree, path)) // what cannot be read excuses nothing
-		return bytes.Contains(data, value)
+		return slices.ContainsFunc(readings(data), func(text []byte) bool { return bytes.Contains(text, value) })
 	})
 }
 

@@ -1,8 +1,6 @@
 package backup
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,8 +8,9 @@ import (
 	"slices"
 
 	"viberevert/git"
+	"viberevert/git/odb"
 	"viberevert/plumbing/inventory"
-	"viberevert/plumbing/session"
+	"viberevert/plumbing/privacy"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
@@ -37,10 +36,12 @@ type Failure struct {
 // Pushed is the outcome of a push.
 type Pushed struct {
 	Transfer
-	Held []Held
-	// Omitted are the paths of the newest checkpoint whose content is not in the backup.
-	Omitted     []string
-	LFSPointers int // that were about to leave, without their content
+	Held    []Held
+	Present []*Present // this working tree first
+	// Withheld are the private paths that were taken out of checkpoints.
+	Withheld []string
+	// LFSFiles were about to leave as pointers, without their content.
+	LFSFiles []string
 }
 
 // Held is a checkpoint, a session or some of its checkpoints, which stay local.
@@ -51,15 +52,19 @@ type Held struct {
 
 type pusher struct {
 	Pushed
-	workspace *workspace.Workspace
-	theirs    map[string]git.ID
-	scan      *leakScan
-	refs      []git.Ref
-	exports   []export
+	workspace  *workspace.Workspace
+	advertised []git.Ref
+	theirs     map[string]git.ID
+
+	outgoing
+	refs    []git.Ref
+	exports []export
+	// delivered has the ids of the records whose newest checkpoint the remote has, or gets.
+	delivered map[string]bool
 }
 
-// Push sends what the remote lacks, but for checkpoints that hold a secret.
-// With allowPossible, only a certain match counts as one.
+// Push records the present work, and sends what the remote lacks, but for private files and for
+// checkpoints that hold a secret. With allowPossible, only a certain match counts as one.
 func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, error) {
 	if err := inventory.RequireSoundRefs(w); err != nil {
 		return nil, err
@@ -68,21 +73,20 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{workspace: w, theirs: map[string]git.ID{}}
-	advertised, err := p.survey(remote, records)
+	advertised, err := askRemote(w, remote, records)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, p.isDamaged)
-	if p.scan, err = scanLeaving(w.Repo, w.Public, slices.Collect(maps.Keys(inventory.Checkpoints(records))), advertised, allowPossible); err != nil {
-		return nil, err
-	}
-	for _, r := range records {
-		if r.IsSession() {
-			p.planSession(r)
-		} else if p.planRef(r, workspace.CheckpointRefs+r.ID) {
-			p.Checkpoints++
+	p, err := planPush(w, advertised, records, allowPossible)
+	// The present work must not stay only because its session does.
+	if err == nil && slices.ContainsFunc(p.Present, p.isStranded) {
+		if records, err = inventory.List(w); err == nil {
+			holders := slices.DeleteFunc(records, func(r *inventory.Record) bool { return r.IsSession() && !p.delivered[r.ID] })
+			p, err = planPush(w, advertised, holders, allowPossible)
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	if err := p.storeExports(); err != nil {
 		return nil, err
@@ -90,34 +94,98 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 	if err := p.send(remote); err != nil {
 		return nil, err
 	}
-	if p.LFSPointers = int(p.scan.lfsPointers.Load()); len(records) > 0 {
-		newest := records[0].Checkpoints
-		p.Omitted, _ = w.Reader().PrivatePaths(newest[len(newest)-1]) // damage there is for doctor to tell, and fails no backup
+	for _, present := range p.Present {
+		present.Sent, present.Withheld = p.delivered[present.holder], p.forms[present.checkpoint.Commit].withheld
 	}
+	p.Withheld, p.LFSFiles = p.withheld(), p.scan.lfsFiles()
 	return &p.Pushed, nil
 }
 
-// survey lists the remote's refs, and brings those exports of our sessions that a gc has removed here.
-func (p *pusher) survey(remote Remote, records []*inventory.Record) ([]git.Ref, error) {
-	repo := p.workspace.Repo
-	remote, err := remote.forPush(repo)
+func (p *pusher) isStranded(present *Present) bool {
+	return !p.delivered[present.holder] && len(p.leaks(present.checkpoint.Commit)) == 0
+}
+
+// askRemote lists the remote's refs, and brings those of our records whose commits are not here: exports
+// and copies, which no ref here keeps.
+func askRemote(w *workspace.Workspace, remote Remote, records []*inventory.Record) ([]git.Ref, error) {
+	remote, err := remote.forPush(w.Repo)
 	if err != nil {
 		return nil, err
 	}
-	advertised, err := repo.RemoteRefs(remote.address)
+	advertised, err := w.Repo.RemoteRefs(remote.address)
 	if err != nil {
 		return nil, remote.explain(err)
+	}
+	ours := map[string]bool{}
+	for _, r := range records {
+		ours[firstRef(r)], ours[exportRefs+r.ID] = true, true
+	}
+	lacking := slices.DeleteFunc(slices.Clone(advertised), func(ref git.Ref) bool {
+		return !ours[ref.Name] || w.Public.Has(ref.ID)
+	})
+	return advertised, remote.explain(w.Repo.FetchObjects(remote.address, lacking))
+}
+
+// firstRef is the name under which a record's first checkpoint leaves.
+func firstRef(r *inventory.Record) string {
+	if r.IsSession() {
+		return workspace.SessionRefs + r.ID
+	}
+	return workspace.CheckpointRefs + r.ID
+}
+
+// planPush records the present work, unless one of the holders ends in it, and decides what leaves.
+func planPush(w *workspace.Workspace, advertised []git.Ref, holders []*inventory.Record, allowPossible bool) (*pusher, error) {
+	p := &pusher{
+		workspace: w, advertised: advertised,
+		theirs: map[string]git.ID{}, delivered: map[string]bool{},
 	}
 	for _, ref := range advertised {
 		p.theirs[ref.Name] = ref.ID
 	}
-	var lacking []git.Ref
+	if err := p.recordAllTrees(holders); err != nil {
+		return nil, err
+	}
+	records, err := inventory.List(w)
+	if err != nil {
+		return nil, err
+	}
+	known := p.knownCommits()
+	if p.survey, err = privacy.Take(w, records, known); err != nil {
+		return nil, err
+	}
+	records = slices.DeleteFunc(records, p.isDamaged)
+	var shipments []*shipment
+	unsent := map[git.ID]bool{}
 	for _, r := range records {
-		if id, exists := p.theirs[exportRefs+r.ID]; exists && !p.workspace.Public.Has(id) {
-			lacking = append(lacking, git.Ref{Name: exportRefs + r.ID, ID: id})
+		if next := p.compare(r); next != nil {
+			shipments = append(shipments, next)
+			maps.Copy(unsent, next.unsent())
 		}
 	}
-	return advertised, remote.explain(repo.FetchObjects(remote.address, lacking))
+	for _, present := range p.Present {
+		unsent[present.checkpoint.Commit] = true // so that each push names what it lacks
+	}
+	if err := p.prepare(w, unsent); err != nil {
+		return nil, err
+	}
+	if p.scan, err = scanLeaving(w.Repo, w.Public, p.leaving(), advertised, known, allowPossible); err != nil {
+		return nil, err
+	}
+	for _, next := range shipments {
+		p.plan(next)
+	}
+	return p, nil
+}
+
+// knownCommits lists the commits of the remote's refs that are here too.
+func (p *pusher) knownCommits() (known []git.ID) {
+	for _, ref := range p.advertised {
+		if p.workspace.Public.TypeOf(ref.ID) == odb.Commit {
+			known = append(known, ref.ID)
+		}
+	}
+	return known
 }
 
 // isDamaged also reports the record.
@@ -136,75 +204,6 @@ func (p *pusher) isDamaged(r *inventory.Record) bool {
 
 func (t *Transfer) fail(subject string, err error) {
 	t.Failed = append(t.Failed, Failure{Subject: subject, Err: err})
-}
-
-// planRef plans to send a record's first checkpoint under a name, and reports whether it leaves now.
-func (p *pusher) planRef(r *inventory.Record, name string) bool {
-	commit := r.Checkpoints[0]
-	switch theirs, leaks := p.theirs[name], p.scan.leaks(commit); {
-	case theirs == commit:
-	case !theirs.IsZero():
-		p.fail(r.String(), errDiffers)
-	case len(leaks) > 0:
-		p.Held = append(p.Held, Held{Subject: r.String(), Leaks: leaks})
-	default:
-		p.refs = append(p.refs, git.Ref{Name: name, ID: commit})
-		return true
-	}
-	return false
-}
-
-func (p *pusher) planSession(r *inventory.Record) {
-	start, previous := workspace.SessionRefs+r.ID, p.theirs[exportRefs+r.ID]
-	// The machine that recorded a session knows at least as much of it.
-	if r.Session.Fetched() && !previous.IsZero() || !p.planRef(r, start) && p.theirs[start] != r.Session.Start {
-		return
-	}
-	var before export
-	if !previous.IsZero() {
-		var err error
-		if before, err = readExport(p.workspace.Public, r.ID, previous); err != nil || before.Marks[0].Commit != r.Session.Start || len(before.Marks) > len(r.Marks) {
-			p.fail(r.String(), cmp.Or(err, errDiffers))
-			return
-		}
-	}
-	marks := slices.Clone(r.Marks)
-	// What was thinned here stays on the remote.
-	for i, sent := range before.Marks {
-		if marks[i].Thinned && !sent.Thinned {
-			marks[i].Commit, marks[i].Thinned = sent.Commit, false
-		}
-	}
-	held, partial := p.holdMarks(r)
-	if next := newExport(r, session.Thin(marks, held), partial); !bytes.Equal(next.encode(), before.encode()) {
-		p.exports = append(p.exports, next)
-	}
-}
-
-// holdMarks tells which marks' checkpoints stay, and whether a rollback elsewhere would miss them.
-func (p *pusher) holdMarks(r *inventory.Record) (held []bool, partial bool) {
-	holds := func(mark session.Mark) bool { return len(p.scan.leaks(mark.Commit)) > 0 }
-	held = make([]bool, len(r.Marks))
-	partial = r.Session.Partial || slices.ContainsFunc(r.Beside, func(other *inventory.Record) bool { return slices.ContainsFunc(other.Marks, holds) })
-	first := slices.IndexFunc(r.Marks, holds)
-	if first < 0 {
-		return held, partial
-	}
-	dispensable := r.Session.Dispensable(r.Marks)
-	var all node
-	commits := map[git.ID]bool{}
-	for i, mark := range r.Marks {
-		if held[i] = holds(mark); held[i] {
-			partial, commits[mark.Commit] = partial || !dispensable[i] || len(r.Beside) > 0, true
-			all.children = append(all.children, &node{leaks: p.scan.leaks(mark.Commit)})
-		}
-	}
-	subject := fmt.Sprintf("%d of the %d checkpoints of %s", len(commits), len(r.Checkpoints), r)
-	if step := r.Marks[first-1].Step; step > 0 {
-		subject += fmt.Sprintf(", the first after step %d", step)
-	}
-	p.Held = append(p.Held, Held{Subject: subject, Leaks: all.gather()})
-	return held, partial
 }
 
 // storeExports takes the lock only to write: a slow remote must not hold up an agent.
@@ -234,6 +233,7 @@ func (p *pusher) send(remote Remote) error {
 	rejected, err := p.workspace.Repo.Push(remote.address, p.refs, pushEnv...)
 	for _, name := range slices.Sorted(maps.Keys(rejected)) {
 		p.fail(name, errors.New(hideCredentials(rejected[name])))
+		delete(p.delivered, path.Base(name))
 		switch path.Dir(name) + "/" {
 		case workspace.CheckpointRefs:
 			p.Checkpoints--

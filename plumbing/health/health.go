@@ -55,8 +55,13 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 	if err != nil {
 		return nil, err
 	}
+	found = append(found, failedPrune(w)...)
 	objects := newObjectCheck(w, records)
 	for _, r := range records {
+		if damage, isRewritten := rewriteDamage(w, r); isRewritten {
+			found = append(found, damage)
+			continue
+		}
 		drop := fmt.Sprintf("`git viberevert drop %s --apply`", r.ID)
 		if r.IsSession() && r.Session == nil {
 			found = append(found, Damage{UnreadableSession, r.ID, fmt.Sprintf("The session cannot be read: %v.", r.Err),

@@ -47,7 +47,7 @@ func Repair(w *workspace.Workspace) ([]Repaired, error) {
 	}
 	var restored []Repaired
 	for _, r := range records {
-		for _, ref := range missingRefs(r) {
+		for _, ref := range append(missingRefs(r), restorableRefs(w, r)...) {
 			if w.Public.Has(ref.To) {
 				restored = append(restored, ref)
 				repaired = slices.DeleteFunc(repaired, func(earlier Repaired) bool { return earlier.Ref == ref.Ref })

@@ -42,6 +42,17 @@ type Record struct {
 // IsSession tells a session, even a damaged one, from a standalone checkpoint.
 func (r *Record) IsSession() bool { return strings.HasPrefix(r.ID, workspace.SessionPrefix) }
 
+// Newest is the checkpoint that the record took last; zero if it cannot be read whole.
+func (r *Record) Newest() git.ID {
+	switch {
+	case r.Err != nil:
+		return git.ID{}
+	case r.IsSession():
+		return r.Marks[len(r.Marks)-1].Commit
+	}
+	return r.Checkpoints[0]
+}
+
 func (r *Record) String() string {
 	switch {
 	case r.IsSession():

@@ -9,6 +9,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/inventory"
+	"viberevert/plumbing/privacy"
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
@@ -29,12 +30,24 @@ var errOutdated = errors.New("another command has changed the records meanwhile;
 // private store. A kill at any point leaves all that stays whole.
 func (p *Plan) Apply() error {
 	var steps []func() error
+	if len(p.Actions) > 0 {
+		// What the records show to be private must stay so without them.
+		survey, err := privacy.TakeOfFiles(p.workspace, p.records)
+		if err != nil {
+			return err
+		}
+		steps = append(steps, survey.Remember)
+	}
 	var removals []*inventory.Record
 	for _, action := range p.Actions {
-		if action.Thinned == nil {
+		if action.Removes {
 			removals = append(removals, action.Record)
-		} else {
+		}
+		if action.Thinned != nil {
 			steps = append(steps, func() error { return p.thin(action) })
+		}
+		if action.Releases {
+			steps = append(steps, func() error { return p.release(action.Record) })
 		}
 	}
 	for some := range slices.Chunk(removals, removalsPerLock) {
@@ -76,8 +89,20 @@ func (p *Plan) locked(step func() error) error {
 	return step()
 }
 
+// hasGoneOn reports whether a session was resumed since the plan read it.
+func hasGoneOn(r *inventory.Record) bool {
+	if r.Session == nil {
+		return false
+	}
+	last, err := r.Session.LastMark()
+	return err == nil && !last.At.Equal(r.Time)
+}
+
 // thin writes the timeline before it moves the ref, which until then holds more than is needed.
 func (p *Plan) thin(action Action) error {
+	if hasGoneOn(action.Record) {
+		return errOutdated
+	}
 	batch := p.workspace.Public.NewBatch()
 	defer batch.Discard()
 	refs, err := action.Session.Relink(p.workspace, batch, action.Thinned)
@@ -96,8 +121,26 @@ func (p *Plan) thin(action Action) error {
 	return p.workspace.Repo.ClearReflog(workspace.StepRefs + action.ID)
 }
 
+// release cuts a record off from the private store, so that the sweep frees its part.
+func (p *Plan) release(r *inventory.Record) error {
+	if hasGoneOn(r) {
+		return errOutdated
+	}
+	objects := p.workspace.Writer()
+	defer objects.Discard()
+	for _, checkpoint := range r.Checkpoints {
+		if err := objects.Disown(checkpoint); err != nil {
+			return err
+		}
+	}
+	return objects.Commit()
+}
+
 // remove deletes folders before refs, so that no listed session is ever without its checkpoints.
 func (p *Plan) remove(records []*inventory.Record) error {
+	if slices.ContainsFunc(records, hasGoneOn) {
+		return errOutdated
+	}
 	var refs []git.RefUpdate
 	for _, r := range records {
 		if err := p.removeFolder(r); err != nil {

@@ -36,7 +36,7 @@ func ByName(w *workspace.Workspace, name string) (*Drop, error) {
 	if isOpen(r) {
 		return nil, fmt.Errorf("%s is still being recorded; close it first with `git viberevert end` in the working tree %q", r, cmp.Or(r.Session.Worktree, "main"))
 	}
-	p.Actions = []Action{{Record: r}}
+	p.Actions = []Action{{Record: r, Removes: true}}
 	d := &Drop{Plan: p, Record: r, EndsUndo: !r.IsSession() && p.undo.need(r.ID)}
 	own := inventory.Checkpoints([]*inventory.Record{r})
 	for _, other := range p.records {

@@ -28,6 +28,11 @@ func (o Objects) PutIndex(rows git.IndexRows) (Index, error) {
 	if err != nil {
 		return Index{}, err
 	}
+	extras, err := o.putIndexExtras(rows)
+	return Index{Tree: tree, Extras: extras}, err
+}
+
+func (o Objects) putIndexExtras(rows git.IndexRows) (git.ID, error) {
 	var lines []byte
 	stages := map[git.ID]odb.TreeEntry{}
 	for i := range rows {
@@ -41,10 +46,10 @@ func (o Objects) PutIndex(rows git.IndexRows) (Index, error) {
 	}
 	list, err := putUnlessEmpty(o.Public, lines)
 	if err != nil {
-		return Index{}, err
+		return git.ID{}, err
 	}
-	extras, err := odb.PutTree(o.Public, append(slices.Collect(maps.Values(stages)), odb.TreeEntry{Name: indexRowsName, Mode: git.ModeFile, ID: list}))
-	return Index{Tree: tree, Extras: extras}, err
+	rowsEntry := odb.TreeEntry{Name: indexRowsName, Mode: git.ModeFile, ID: list}
+	return odb.PutTree(o.Public, append(slices.Collect(maps.Values(stages)), rowsEntry))
 }
 
 // IndexView looks up paths in a stored index.

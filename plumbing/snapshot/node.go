@@ -95,6 +95,15 @@ type Node struct {
 // HasContent reports whether the node is a file or a symlink.
 func (n Node) HasContent() bool { return n.Kind == File || n.Kind == Symlink }
 
+// AsRuleFile returns the node as git reads a .gitignore or a .gitattributes: from the
+// index if it lies outside a sparse checkout, and never through a link.
+func (n Node) AsRuleFile() (_ Node, isFile bool) {
+	if n.Kind == Absent && n.Mode.IsFile() {
+		n.Kind, n.Content = File, n.Blob
+	}
+	return n, n.Kind == File
+}
+
 // SameOnDisk reports whether two nodes look the same in a working tree.
 func (n Node) SameOnDisk(other Node) bool {
 	return n.Kind == other.Kind && n.Perm == other.Perm && n.Content == other.Content

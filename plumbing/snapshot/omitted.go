@@ -1,22 +1,56 @@
 package snapshot
 
-import "viberevert/git"
+import (
+	"slices"
 
-// PrivatePaths lists the files that only the private store holds of a checkpoint, and so stay out of a backup.
-func (o Objects) PrivatePaths(checkpoint git.ID) ([]string, error) {
-	whole, err := o.ReadCheckpoint(checkpoint)
+	"viberevert/git"
+)
+
+// maxNamedFiles is how many files of a private folder are named one by one.
+const maxNamedFiles = 5
+
+// Omission is a path whose content is not in the public trees of a state, and so stays out of a backup.
+type Omission struct {
+	Path   string // a folder's ends in a slash
+	Reason Reason // zero if the private store holds it
+}
+
+// Omissions lists all of them, in the order of their folders.
+func (o Objects) Omissions(state State) ([]Omission, error) {
+	index, err := o.IndexView(state.Index)
 	if err != nil {
 		return nil, err
 	}
-	public := whole.Files
-	public.Private = git.ID{}
-	changes, err := o.Diff(public, whole.Files)
-	var paths []string
-	for _, change := range changes {
-		// Where git only converts a file, a checkout gives it back.
-		if change.To.HasContent() && (change.To.Blob.IsZero() || change.To.Chunked) {
-			paths = append(paths, change.Path)
+	return o.omissionsIn("", state.Files, index)
+}
+
+func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (omitted []Omission, err error) {
+	if folder.Private.IsZero() {
+		return nil, nil
+	}
+	entries, err := o.List(folder)
+	for i := 0; err == nil && i < len(entries); i++ {
+		entry, path := entries[i], prefix+entries[i].Name
+		switch {
+		case entry.Kind == Unheld:
+			omitted = append(omitted, Omission{Path: path, Reason: entry.Reason})
+		case entry.Kind == Folder:
+			var inside []Omission
+			inside, err = o.omissionsIn(path+"/", entry.Inside, index)
+			if allPrivate := entry.Inside == (Layers{Private: entry.Inside.Private}); allPrivate && len(inside) > maxNamedFiles {
+				inside = []Omission{{Path: path + "/"}}
+			}
+			omitted = append(omitted, inside...)
+		case entry.HasContent() && entry.Content != entry.Blob && !index.isConverted(path, entry.Node):
+			omitted = append(omitted, Omission{Path: path})
 		}
 	}
-	return paths, err
+	return omitted, err
+}
+
+// isConverted reports whether the public trees hold a file as git would store it, so that a checkout gives it back.
+// Of a large file or a flagged one they hold only what the index has.
+func (v *IndexView) isConverted(path string, node Node) bool {
+	flagged := slices.ContainsFunc(v.extras[path], func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 })
+	return !node.Blob.IsZero() && !node.Chunked && !flagged
 }

@@ -1,0 +1,94 @@
+package backup
+
+import (
+	"fmt"
+	"slices"
+
+	"viberevert/plumbing/inventory"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
+	"viberevert/rules/config"
+)
+
+// Present is the work in one working tree at the time of a push.
+type Present struct {
+	Root   string
+	Target string // the name by which a rollback finds it
+	// Omitted are the paths whose content only the private store holds, or nothing.
+	Omitted []snapshot.Omission
+	// Withheld are the paths that git does not ignore, and that stay since they are private all the same.
+	Withheld []string
+	Sent     bool
+
+	checkpoint snapshot.Checkpoint
+	holder     string // the id of a record
+}
+
+// recordPresent makes sure that a record holds the work in a tree. An unchanged tree stores nothing, if
+// one of the holders ends in its state.
+func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Present, error) {
+	settings, err := config.Load(w.Repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := w.Lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	capture, err := w.Capture(workspace.Reading{Rules: settings.Rollback})
+	if err != nil {
+		return nil, err
+	}
+	defer capture.Close()
+	present := &Present{Root: w.Repo.Root}
+	if present.Omitted, err = capture.Objects.Omissions(capture.State); err != nil {
+		return nil, err
+	}
+	for _, r := range holders {
+		if newest, err := capture.Objects.ReadCheckpoint(r.Newest()); err == nil && newest.State == capture.State {
+			present.checkpoint, present.holder, present.Target = newest, r.ID, r.ID
+			if r.IsSession() {
+				present.Target += target.LastSuffix
+			}
+			return present, nil
+		}
+	}
+	present.checkpoint, err = capture.PublishStandalone(snapshot.Manual, "")
+	present.holder, present.Target = present.checkpoint.ID, present.checkpoint.ID
+	return present, err
+}
+
+// recordAllTrees records this working tree, and then the linked ones.
+func (p *pusher) recordAllTrees(holders []*inventory.Record) error {
+	w := p.workspace
+	here, err := recordPresent(w, holders)
+	if err != nil {
+		return fmt.Errorf("nothing was pushed, since the present work cannot be recorded: %w", err)
+	}
+	p.Present = []*Present{here}
+	roots, err := w.Repo.WorkingTrees()
+	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == w.Repo.Root }) {
+		if err := p.recordLinkedTree(root, holders); err != nil {
+			p.fail("the present work in "+root, err)
+		}
+	}
+	return err
+}
+
+func (p *pusher) recordLinkedTree(root string, holders []*inventory.Record) error {
+	linked, err := workspace.Open(root)
+	if err != nil {
+		return err
+	}
+	defer linked.Close()
+	if linked.Repo.CommonDir != p.workspace.Repo.CommonDir || linked.Repo.GitDir == p.workspace.Repo.GitDir {
+		return nil // the folder has become something else
+	}
+	present, err := recordPresent(linked, holders)
+	if err == nil {
+		p.Present = append(p.Present, present)
+	}
+	return err
+}

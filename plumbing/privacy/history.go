@@ -1,0 +1,131 @@
+package privacy
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/inventory"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// Taint is a private file in a commit that the user has not made, or has taken back.
+type Taint struct {
+	Commit git.ID
+	Path   string
+}
+
+// history knows which of the commits under the checkpoints are the user's word that their files may leave.
+type history struct {
+	workspace *workspace.Workspace
+	unpushed  map[git.ID]bool
+	// suspects are the unpushed commits that an agent made, or that no branch or tag reaches.
+	suspects  map[git.ID]bool
+	usersTree git.ID
+	taints    map[git.ID]Taint // zero for a commit that was found clean
+	tainted   bool
+}
+
+func readHistory(w *workspace.Workspace, records []*inventory.Record, published []git.ID) (*history, error) {
+	head, err := w.Repo.Head()
+	if err != nil {
+		return nil, err
+	}
+	footings := map[git.ID]bool{}
+	for checkpoint := range inventory.Checkpoints(records) {
+		footing, _ := snapshot.ReadFooting(w.Public, checkpoint) // a damaged one does not leave
+		maps.Copy(footings, setOf(footing.Commits))
+	}
+	tips := slices.Collect(maps.Keys(footings))
+	unpushed, err := w.Repo.Unpushed(tips, published)
+	if err != nil {
+		return nil, err
+	}
+	abandoned, err := w.Repo.Abandoned(tips, published)
+	if err != nil {
+		return nil, err
+	}
+	h := &history{workspace: w, unpushed: setOf(unpushed), suspects: setOf(abandoned), taints: map[git.ID]Taint{}}
+	for _, r := range records {
+		if err := h.suspectAgent(r); err != nil {
+			return nil, err
+		}
+	}
+	h.usersTree = h.treeBeforeSuspects(head.Commit)
+	return h, nil
+}
+
+// suspectAgent takes in the commits that came into being while a session worked.
+func (h *history) suspectAgent(r *inventory.Record) error {
+	// Between `start` and `end` the user works too.
+	if r.Session == nil || r.Session.Kind == session.Manual {
+		return nil
+	}
+	objects, periods := h.workspace.Reader(), session.WorkingPeriods(r.Marks, time.Now())
+	var before snapshot.Checkpoint
+	for i, mark := range r.Marks {
+		if mark.Commit == before.Commit {
+			continue
+		}
+		after, _ := objects.ReadCheckpoint(mark.Commit) // a damaged one does not leave
+		moved := !before.Commit.IsZero() && after.Head.Commit != before.Head.Commit
+		if moved && h.unpushed[after.Head.Commit] && isWithin(periods, r.Marks[i-1].At) {
+			branches, _ := objects.Branches(before.State)
+			known := append(slices.Collect(maps.Values(branches)), before.Head.Commit)
+			made, err := h.workspace.Repo.Unpushed([]git.ID{after.Head.Commit}, known)
+			if err != nil {
+				return err
+			}
+			for _, commit := range made {
+				if h.unpushed[commit] {
+					h.suspects[commit] = true
+				}
+			}
+		}
+		before = after
+	}
+	return nil
+}
+
+func isWithin(periods []session.Period, at time.Time) bool {
+	return slices.ContainsFunc(periods, func(p session.Period) bool { return !at.Before(p.From) && at.Before(p.To) })
+}
+
+func (h *history) treeBeforeSuspects(id git.ID) git.ID {
+	for {
+		commit, _ := odb.ReadCommit(h.workspace.Public, id) // there is none before the first
+		if !h.suspects[id] {
+			return commit.Tree
+		}
+		if len(commit.Parents) == 0 {
+			return git.ID{}
+		}
+		id = commit.Parents[0]
+	}
+}
+
+// judge finds the suspects that bring a private file.
+func (h *history) judge(sieve *snapshot.Sieve) {
+	for commit := range h.suspects {
+		// The scan for secrets holds back a commit that cannot be read.
+		if withheld, _ := sieve.Commit(commit); len(withheld) > 0 {
+			h.taints[commit], h.tainted = Taint{Commit: commit, Path: withheld[0]}, true
+		}
+	}
+}
+
+func (h *history) taint(id git.ID) (Taint, bool) {
+	taint, known := h.taints[id]
+	if !known && h.tainted && h.unpushed[id] {
+		commit, _ := odb.ReadCommit(h.workspace.Public, id) // git has just listed it
+		for i := 0; i < len(commit.Parents) && taint.Path == ""; i++ {
+			taint, _ = h.taint(commit.Parents[i])
+		}
+		h.taints[id] = taint
+	}
+	return taint, taint.Path != ""
+}

@@ -1,0 +1,55 @@
+package privacy
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"viberevert/git/odb"
+	"viberevert/plumbing/snapshot"
+)
+
+// addUnstoredBytes takes in the ignored files of which no checkpoint has a blob id: those stored
+// in pieces, and those left out. They may be vast, so only one with the size of an uncommitted file is read.
+func (s *Survey) addUnstoredBytes() {
+	if len(s.chunked)+len(s.unheld) == 0 {
+		return
+	}
+	sizes := map[int64]bool{}
+	for file := range s.uncommitted {
+		if size, found := s.workspace.Public.Size(file.Blob); found && size > 0 {
+			sizes[size] = true
+		}
+	}
+	add := func(data []byte, err error) {
+		if err == nil {
+			s.memory.addBlob(s.objects.Public.Hash(odb.Blob, data))
+		}
+	}
+	for _, node := range s.chunked {
+		if sizes[s.sizeOf(node)] {
+			add(s.objects.ReadContent(node))
+		}
+	}
+	for path := range s.unheld {
+		// What cannot be read cannot have been copied either.
+		_ = filepath.WalkDir(filepath.Join(s.workspace.Repo.Root, path), func(file string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return nil
+			}
+			if info, err := entry.Info(); err == nil && sizes[info.Size()] {
+				add(os.ReadFile(file))
+			}
+			return nil
+		})
+	}
+}
+
+func (s *Survey) sizeOf(node snapshot.Node) (total int64) {
+	parts, _ := s.objects.Parts(node) // a damaged file has no size
+	for _, part := range parts {
+		size, _ := s.workspace.Private.Size(part)
+		total += size
+	}
+	return total
+}

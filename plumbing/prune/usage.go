@@ -1,0 +1,158 @@
+package prune
+
+import (
+	"maps"
+	"slices"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/inventory"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// usage is the room that only our records take in both stores, as it would be after some actions.
+// Records share objects, so it counts how many need each.
+type usage struct {
+	total int64
+
+	workspace *workspace.Workspace
+	sizes     map[object]int64
+	needed    map[object]int
+	byRecord  map[*inventory.Record][]object
+	children  map[git.ID][]git.ID // of public objects, as far as they take room
+}
+
+type object struct {
+	id      git.ID
+	private bool
+}
+
+func measure(w *workspace.Workspace, records []*inventory.Record) (*usage, error) {
+	u := &usage{
+		workspace: w, sizes: map[object]int64{}, needed: map[object]int{},
+		byRecord: map[*inventory.Record][]object{}, children: map[git.ID][]git.ID{},
+	}
+	private, err := w.Private.Sizes()
+	if err != nil {
+		return nil, err
+	}
+	public, err := publicSizes(w, records)
+	if err != nil {
+		return nil, err
+	}
+	for id, size := range private {
+		u.sizes[object{id: id, private: true}] = size
+	}
+	for id, size := range public {
+		u.sizes[object{id: id}] = size
+	}
+	for _, r := range records {
+		u.assume(Action{Record: r})
+	}
+	return u, nil
+}
+
+// publicSizes has the objects that the records reach, and the project's own refs do not.
+func publicSizes(w *workspace.Workspace, records []*inventory.Record) (map[git.ID]int64, error) {
+	var tips []git.ID
+	footing := map[git.ID]bool{}
+	for checkpoint := range inventory.Checkpoints(records) {
+		if snapshot.RequireCommits(w.Public, checkpoint) != nil {
+			continue // what is missing takes no room
+		}
+		outline, _ := snapshot.ReadOutline(w.Public, checkpoint) // it was just read
+		tips = append(tips, checkpoint)
+		for _, commit := range outline.Commits {
+			footing[commit] = true
+		}
+	}
+	ours, err := w.Repo.CommitsOnlyIn(workspace.RefPrefix, slices.Collect(maps.Keys(footing)))
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range ours {
+		delete(footing, commit)
+	}
+	// Git does not know which commit a step stands on, and would count that commit's files.
+	var projectTrees []git.ID
+	for id := range footing {
+		commit, _ := odb.ReadCommit(w.Public, id) // git has just read it
+		projectTrees = append(projectTrees, commit.Tree)
+	}
+	return w.Repo.SizesOnlyIn(workspace.RefPrefix, append(tips, ours...), projectTrees)
+}
+
+// assume counts a record as the action leaves it, in the place of what was assumed of it before.
+func (u *usage) assume(action Action) {
+	for _, o := range u.byRecord[action.Record] {
+		if u.needed[o]--; u.needed[o] == 0 {
+			u.total -= u.sizes[o]
+		}
+	}
+	u.byRecord[action.Record] = u.objectsAfter(action)
+	for _, o := range u.byRecord[action.Record] {
+		if u.needed[o]++; u.needed[o] == 1 {
+			u.total += u.sizes[o]
+		}
+	}
+}
+
+func (u *usage) objectsAfter(action Action) (objects []object) {
+	checkpoints := action.Checkpoints
+	if action.Removes {
+		return nil
+	} else if action.Thinned != nil {
+		checkpoints = session.Checkpoints(action.Thinned)
+	}
+	public, private := map[git.ID]bool{}, u.workspace.Reader().PrivateSet()
+	for _, checkpoint := range checkpoints {
+		footing, _ := snapshot.ReadFooting(u.workspace.Public, checkpoint) // what is missing takes no room
+		for _, id := range append(footing.Commits, checkpoint) {
+			u.walk(id, public)
+		}
+		if !action.Releases {
+			_ = private.Add(checkpoint)
+		}
+	}
+	for id := range public {
+		objects = append(objects, object{id: id})
+	}
+	for id := range private.Live {
+		objects = append(objects, object{id: id, private: true})
+	}
+	return objects
+}
+
+func (u *usage) walk(id git.ID, seen map[git.ID]bool) {
+	if seen[id] || !u.takesRoom(id) {
+		return
+	}
+	seen[id] = true
+	if _, read := u.children[id]; !read {
+		u.children[id] = u.readChildren(id)
+	}
+	for _, child := range u.children[id] {
+		u.walk(child, seen)
+	}
+}
+
+func (u *usage) takesRoom(public git.ID) bool { return u.sizes[object{id: public}] > 0 }
+
+// readChildren finds none in a damaged object.
+func (u *usage) readChildren(id git.ID) (children []git.ID) {
+	switch store := u.workspace.Public; store.TypeOf(id) {
+	case odb.Commit:
+		commit, _ := odb.ReadCommit(store, id)
+		return append(commit.Parents, commit.Tree)
+	case odb.Tree:
+		entries, _ := odb.ReadTree(store, id)
+		for _, entry := range entries {
+			if u.takesRoom(entry.ID) {
+				children = append(children, entry.ID)
+			}
+		}
+	}
+	return children
+}
