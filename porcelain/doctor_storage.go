@@ -24,7 +24,7 @@ func storageFindings(env *cli.Env, repair bool) ([]doctor.Finding, error) {
 		}
 	}
 	damage, err := health.Check(w)
-	var findings []doctor.Finding
+	findings := pushGuardFindings(w.Repo)
 	for _, d := range damage {
 		// The others spoil one record. These stop git, or leave the working tree half written.
 		level := pack.High

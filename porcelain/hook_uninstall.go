@@ -12,11 +12,12 @@ import (
 
 func hookUninstallCommand() cli.Command {
 	return cli.Command{
-		Name:        "hook uninstall",
-		Group:       cli.SetUp,
-		Usage:       "[--restore]",
-		Summary:     "Remove the git hooks",
-		Description: "Removes only what hook install wrote. Exits 1 if the pre-commit hook is absent or somebody else's.",
+		Name:    "hook uninstall",
+		Group:   cli.SetUp,
+		Usage:   "[--restore]",
+		Summary: "Remove the git hooks",
+		Description: `Removes only what hook install or a recording wrote, and exits 1 if there is none of it.
+No later recording puts the push guard back.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			restore := flags.Bool("restore", false, "bring back the hook that hook install --force replaced")
 			return func(env *cli.Env, _ []string) error { return runHookUninstall(env, *restore) }

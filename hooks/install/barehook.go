@@ -58,6 +58,12 @@ func (e Engine) UninstallHooks(restore bool) (Outcome, error) {
 	return e.transact(Options{Force: true}, func(p *plan) error {
 		hookPath := p.ownPreCommit()
 		if hookPath == "" {
+			// A recording installs the push guard alone.
+			if guard, _ := p.read(filepath.Join(p.repo.HooksDir, prePush)); guard.hasGuard() && !restore {
+				if err := p.removeHook(prePush, op{}); err != nil || len(p.outcome().Files) > 0 {
+					return err
+				}
+			}
 			hookPath = filepath.Join(p.repo.HooksDir, preCommit)
 			if exists(hookPath) {
 				return fmt.Errorf("%s is not ours, so it stays", p.show(hookPath))

@@ -96,7 +96,8 @@ func (p *plan) outcome() Outcome {
 	}
 	outcome := Outcome{Notes: p.notes}
 	for _, c := range p.effective() {
-		if c.Path != p.inTree(LedgerFile) && !strings.HasPrefix(c.Path, p.backupDir()) && !strings.Contains(c.Path, ".viberevert-") {
+		isNote := c.Path == p.inTree(LedgerFile) || c.Path == p.guardNotesPath()
+		if !isNote && !strings.HasPrefix(c.Path, p.backupDir()) && !strings.Contains(c.Path, ".viberevert-") {
 			outcome.Files = append(outcome.Files, FileChange{p.show(c.Path), textOf(c.Before), textOf(c.After)})
 		}
 	}

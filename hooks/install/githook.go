@@ -3,7 +3,6 @@ package install
 import (
 	_ "embed" // the hooks' text
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,6 +18,8 @@ var (
 	pushGuardScript string
 	//go:embed templates/lfs.sh
 	lfsScript string
+	//go:embed templates/chain.sh
+	chainScript string
 )
 
 const (
@@ -35,13 +36,13 @@ const (
 )
 
 func hookScript(name string) string {
-	body, last := checkScript, ""
+	head := "#!/bin/sh\n" + ownerLine + "\n"
 	if name == prePush {
-		body, last = pushGuardScript, lfsScript
+		return head + pushGuardScript + chainScript + lfsScript
 	}
-	return "#!/bin/sh\n" + ownerLine + "\n" + body +
+	return head + checkScript +
 		"# A hook that was here before this one still runs.\n" +
-		`if [ -x "$0` + ChainedSuffix + `" ]; then exec "$0` + ChainedSuffix + `" "$@"; fi` + "\n" + last
+		`if [ -x "$0` + ChainedSuffix + `" ]; then exec "$0` + ChainedSuffix + `" "$@"; fi` + "\n"
 }
 
 func hookPiece(name string) piece {
@@ -154,15 +155,29 @@ func (p *plan) chain(hookPath string, f *file) error {
 
 // removeHook takes our hook, or our block in another's, out of every hooks folder.
 func (p *plan) removeHook(name string, recorded op) error {
+	remove := p.removeHookAt
+	if name == prePush {
+		remove = p.removeGuardAt
+	}
 	for _, folder := range HookFolders(p.repo) {
 		if !isFolder(folder) {
 			continue
 		}
-		if err := p.removeHookAt(filepath.Join(folder, name), recorded); err != nil {
+		if err := remove(filepath.Join(folder, name), recorded); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// removeGuardAt is removeHookAt for a pre-push hook, which no recording must then put back.
+func (p *plan) removeGuardAt(hookPath string, recorded op) error {
+	if f, err := p.read(hookPath); err == nil && f.hasGuard() {
+		if err := p.writeGuardNote(hookPath, guardNote{Removed: true}); err != nil {
+			return err
+		}
+	}
+	return p.removeHookAt(hookPath, recorded)
 }
 
 func (p *plan) removeHookAt(hookPath string, recorded op) error {
@@ -213,8 +228,7 @@ func (p *plan) ownPreCommit() string {
 
 // hooksAreShared reports whether core.hooksPath leads out of the repository.
 func (p *plan) hooksAreShared() bool {
-	inside := func(dir string) bool { return strings.HasPrefix(p.repo.HooksDir, dir+string(os.PathSeparator)) }
-	return !inside(p.repo.Root) && !inside(p.repo.CommonDir)
+	return !isInside(p.repo.HooksDir, p.repo.Root) && !isInside(p.repo.HooksDir, p.repo.CommonDir)
 }
 
 func (p *plan) noteSharedHooks() {

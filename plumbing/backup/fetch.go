@@ -218,6 +218,7 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 	if err != nil {
 		return err
 	}
+	workspace.BeforeNewRecord(w.Repo)
 	a := adoption{workspace: w, objects: w.Writer(), ours: ours, held: inventory.Checkpoints(slices.Collect(maps.Values(ours)))}
 	defer a.objects.Discard()
 	for _, next := range arrivals {

@@ -37,6 +37,7 @@ func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Presen
 		return nil, err
 	}
 	defer unlock()
+	workspace.BeforeNewRecord(w.Repo)
 	capture, err := w.Capture(workspace.Reading{Rules: settings.Rollback})
 	if err != nil {
 		return nil, err

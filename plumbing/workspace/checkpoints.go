@@ -23,6 +23,10 @@ const (
 	StepRefs       = RefPrefix + "steps/"    // the chain that reaches its later checkpoints
 )
 
+// BeforeNewRecord is called, with the lock held, before a session or a standalone checkpoint is made or
+// fetched, and not before a step. The program puts the push guard in place with it.
+var BeforeNewRecord = func(*git.Repo) {}
+
 // MaxNameLength is the most characters in a checkpoint's name.
 const MaxNameLength = 128
 
@@ -66,6 +70,7 @@ func (w *Workspace) Checkpoint(rules config.Rollback, name string) (snapshot.Che
 			return snapshot.Checkpoint{}, nil, err
 		}
 	}
+	BeforeNewRecord(w.Repo)
 	capture, err := w.Capture(Reading{Rules: rules})
 	if err != nil {
 		return snapshot.Checkpoint{}, nil, err

@@ -14,6 +14,7 @@ func main() {
 	// collection, which most commands then end without.
 	ballast := make([]byte, 24<<20)
 	env := &cli.Env{Dir: ".", Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	porcelain.GuardPushes(env.Stderr)
 	status := porcelain.Program().Run(env, os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(status)
