@@ -2,7 +2,6 @@ package backup
 
 import (
 	"fmt"
-	"slices"
 
 	"viberevert/plumbing/inventory"
 	"viberevert/plumbing/snapshot"
@@ -69,27 +68,20 @@ func (p *pusher) recordAllTrees(holders []*inventory.Record) error {
 		return fmt.Errorf("nothing was pushed, since the present work cannot be recorded: %w", err)
 	}
 	p.Present = []*Present{here}
-	roots, err := w.Repo.WorkingTrees()
-	for _, root := range slices.DeleteFunc(roots, func(root string) bool { return root == w.Repo.Root }) {
-		if err := p.recordLinkedTree(root, holders); err != nil {
-			p.fail("the present work in "+root, err)
+	trees, err := w.Linked()
+	for _, tree := range trees {
+		if tree.Name() == w.Name() {
+			continue
 		}
-	}
-	return err
-}
-
-func (p *pusher) recordLinkedTree(root string, holders []*inventory.Record) error {
-	linked, err := workspace.Open(root)
-	if err != nil {
-		return err
-	}
-	defer linked.Close()
-	if linked.Repo.CommonDir != p.workspace.Repo.CommonDir || linked.Repo.GitDir == p.workspace.Repo.GitDir {
-		return nil // the folder has become something else
-	}
-	present, err := recordPresent(linked, holders)
-	if err == nil {
-		p.Present = append(p.Present, present)
+		sibling, gone := w.Sibling(tree.Name())
+		if gone != nil {
+			continue
+		}
+		if present, err := recordPresent(sibling, holders); err != nil {
+			p.fail("the present work in "+sibling.Repo.Root, err)
+		} else {
+			p.Present = append(p.Present, present)
+		}
 	}
 	return err
 }

@@ -94,7 +94,8 @@ func (p *pusher) plan(s *shipment) {
 func (p *pusher) planExport(s *shipment) {
 	marks, held := slices.Clone(s.Marks), make([]bool, len(s.Marks))
 	for i, mark := range s.Marks {
-		marks[i].Commit, marks[i].Paths = p.formFor(s, mark.Commit), p.publicPaths(mark.Paths)
+		marks[i].Commit = p.formFor(s, mark.Commit)
+		marks[i].Paths, marks[i].Earlier = p.hidePrivate(mark.Paths), p.hidePrivate(mark.Earlier)
 		// What was thinned here stays on the remote.
 		if mark.Thinned && i < len(s.before.Marks) && !s.before.Marks[i].Thinned {
 			marks[i].Commit, marks[i].Thinned = s.before.Marks[i].Commit, false
@@ -112,7 +113,7 @@ func (p *pusher) hasLeaks(r *inventory.Record) bool {
 	return slices.ContainsFunc(r.Checkpoints, func(checkpoint git.ID) bool { return len(p.leaks(checkpoint)) > 0 })
 }
 
-func (p *pusher) publicPaths(paths []string) []string {
+func (p *pusher) hidePrivate(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
 		if p.survey.HidesPath(path) {

@@ -3,7 +3,6 @@ package privacy
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"viberevert/git"
 	"viberevert/git/odb"
@@ -59,40 +58,39 @@ func readHistory(w *workspace.Workspace, records []*inventory.Record, published 
 	return h, nil
 }
 
-// suspectAgent takes in the commits that came into being while a session worked.
+// suspectAgent takes in the commits that a session has made, or may have.
 func (h *history) suspectAgent(r *inventory.Record) error {
 	// Between `start` and `end` the user works too.
-	if r.Session == nil || r.Session.Kind == session.Manual {
+	if r.Session == nil || r.Session.Kind == session.Manual || !h.movesToUnpushed(r) {
 		return nil
 	}
-	objects, periods := h.workspace.Reader(), session.WorkingPeriods(r.Marks, time.Now())
-	var before snapshot.Checkpoint
-	for i, mark := range r.Marks {
-		if mark.Commit == before.Commit {
-			continue
-		}
-		after, _ := objects.ReadCheckpoint(mark.Commit) // a damaged one does not leave
-		moved := !before.Commit.IsZero() && after.Head.Commit != before.Head.Commit
-		if moved && h.unpushed[after.Head.Commit] && isWithin(periods, r.Marks[i-1].At) {
-			branches, _ := objects.Branches(before.State)
-			known := append(slices.Collect(maps.Values(branches)), before.Head.Commit)
-			made, err := h.workspace.Repo.Unpushed([]git.ID{after.Head.Commit}, known)
+	objects := h.workspace.Reader()
+	for _, tree := range r.Session.Trees() {
+		spans, _ := r.Session.In(tree).Spans(session.Query{Objects: objects}) // a damaged one does not leave
+		for _, span := range spans {
+			from, to := span.From.Head.Commit, span.To.Head.Commit
+			if !span.OwnsHead || from == to || !h.unpushed[to] {
+				continue
+			}
+			branches, _ := objects.Branches(span.From) // a fetched state knows none
+			made, err := h.workspace.Repo.Unpushed([]git.ID{to}, append(slices.Collect(maps.Values(branches)), from))
 			if err != nil {
 				return err
 			}
-			for _, commit := range made {
-				if h.unpushed[commit] {
-					h.suspects[commit] = true
-				}
-			}
+			maps.Copy(h.suspects, setOf(slices.DeleteFunc(made, func(id git.ID) bool { return !h.unpushed[id] })))
 		}
-		before = after
 	}
 	return nil
 }
 
-func isWithin(periods []session.Period, at time.Time) bool {
-	return slices.ContainsFunc(periods, func(p session.Period) bool { return !at.Before(p.From) && at.Before(p.To) })
+// movesToUnpushed spares most sessions the reading of their spans.
+func (h *history) movesToUnpushed(r *inventory.Record) bool {
+	start, _ := snapshot.ReadFooting(h.workspace.Public, r.Session.Start) // a damaged one does not leave
+	isNew := func(commit git.ID) bool { return h.unpushed[commit] && !slices.Contains(start.Commits, commit) }
+	return slices.ContainsFunc(r.Checkpoints, func(checkpoint git.ID) bool {
+		footing, _ := snapshot.ReadFooting(h.workspace.Public, checkpoint)
+		return slices.ContainsFunc(footing.Commits, isNew)
+	})
 }
 
 func (h *history) treeBeforeSuspects(id git.ID) git.ID {
