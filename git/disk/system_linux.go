@@ -1,8 +1,6 @@
 package disk
 
 import (
-	"time"
-
 	"golang.org/x/sys/unix"
 )
 
@@ -20,12 +18,4 @@ func traitsOf(system *unix.Statfs_t) Traits {
 		return Traits{TimesFolders: true, InMemory: true}
 	}
 	return Traits{}
-}
-
-// Predates reports whether a file was made, where the file system knows that, and last written before a moment.
-func Predates(file string, moment time.Time) bool {
-	var stat unix.Statx_t
-	err := unix.Statx(unix.AT_FDCWD, file, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_MTIME|unix.STATX_BTIME, &stat)
-	before := func(t unix.StatxTimestamp) bool { return time.Unix(t.Sec, int64(t.Nsec)).Before(moment) }
-	return err == nil && before(stat.Mtime) && before(stat.Btime)
 }

@@ -69,6 +69,7 @@ func gitFilesBetween(objects snapshot.Objects, from, to snapshot.State) ([]snaps
 
 // reversed leads back.
 func (d Delta) reversed() (back Delta) {
+	back.Since = d.Since
 	for _, change := range d.Files {
 		back.Files = append(back.Files, change.Reversed())
 	}

@@ -5,9 +5,12 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
+
+	"viberevert/git/disk"
 )
 
 // watchInterval is how often a file is looked at while we wait for it to change.
@@ -17,6 +20,20 @@ const watchInterval = 20 * time.Millisecond
 type liveDisk struct{ root string }
 
 func (d liveDisk) absolute(name string) string { return d.root + "/" + name }
+
+func (d liveDisk) stat(name string) (disk.Life, bool) { return disk.LifeOf(d.absolute(name)) }
+
+func (d liveDisk) openForWriting(names []string) map[string]bool {
+	files := make([]string, len(names))
+	for i, name := range names {
+		files[i] = d.absolute(name)
+	}
+	open := map[string]bool{}
+	for file := range disk.OpenForWriting(files) {
+		open[strings.TrimPrefix(file, d.absolute(""))] = true
+	}
+	return open
+}
 
 func (d liveDisk) exists(name string) bool {
 	_, exists := d.stat(name)
@@ -42,22 +59,22 @@ func (d liveDisk) isSameName(folder, a, b string) bool {
 		return !slices.Contains(names, a) || !slices.Contains(names, b)
 	}
 	if norm.NFC.String(a) == norm.NFC.String(b) {
-		return ignoresUnicodeForm
+		return disk.IgnoresUnicodeForm
 	}
 	return d.exists(".GIT")
 }
 
 func (d liveDisk) stillChanging(quietTimes map[string]time.Duration) map[string]bool {
 	type watched struct {
-		first fileFacts
+		first disk.Life
 		until time.Time
 	}
 	changing, watching := map[string]bool{}, map[string]watched{}
 	for name, quiet := range quietTimes {
 		first, _ := d.stat(name)
-		age := max(time.Since(first.written), 0)
+		age := max(time.Since(first.Written), 0)
 		// Some disks keep whole seconds, so the last write may be that much younger.
-		if first.written.Nanosecond() == 0 {
+		if first.Written.Nanosecond() == 0 {
 			age = max(age-2*time.Second, 0)
 		}
 		if age < quiet {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
@@ -210,13 +211,13 @@ func (w *world) text(node snapshot.Node) string {
 	return strings.ReplaceAll(string(data), "\n", "|")
 }
 
-func (w *world) stat(name string) (fileFacts, bool) {
+func (w *world) stat(name string) (disk.Life, bool) {
 	made := sessionStart.Add(time.Minute)
 	if slices.Contains(w.old, name) {
 		made = sessionStart.Add(-time.Minute)
 	}
 	exists := slices.Contains(w.list(path.Dir(name)), path.Base(name))
-	return fileFacts{size: 1000, links: 1, born: made, written: made, touched: sessionStart.Add(time.Minute)}, exists
+	return disk.Life{Size: 1000, Links: 1, Born: made, Written: made, Touched: sessionStart.Add(time.Minute)}, exists
 }
 
 func (w *world) list(folder string) []string {

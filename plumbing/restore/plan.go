@@ -25,6 +25,8 @@ type Plan struct {
 
 	// toHold are paths that the plan needs to write, but that the present state does not hold.
 	toHold []string
+	// spelledOnDisk has the paths that the disk spells otherwise than the plan.
+	spelledOnDisk map[string]string
 	// postponed says that a later rollback of the same steps may have more to do.
 	postponed bool
 }
@@ -127,6 +129,7 @@ func makePlan(now present, r request) (*Plan, error) {
 	for _, name := range slices.Sorted(maps.Keys(p.edits)) {
 		p.plan.Files = append(p.plan.Files, *p.edits[name])
 	}
+	p.plan.spelledOnDisk = p.current.respelledPaths()
 	slices.SortFunc(p.plan.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
 	// Not for a preview: a filter may be slow, or fetch.
 	if p.goal.Foreign && p.Apply {

@@ -157,5 +157,5 @@ func (p *planner) mergeContent(into *odb.Batch, base, ours, theirs snapshot.Node
 // isWrittenLater tells later work from the session's by the clock, where no checkpoint has the session's version.
 func (p *planner) isWrittenLater(name string) bool {
 	file, exists := p.disk.stat(name)
-	return exists && !p.workedUntil.IsZero() && file.written.After(p.workedUntil)
+	return exists && !p.workedUntil.IsZero() && file.Written.After(p.workedUntil)
 }

@@ -92,9 +92,9 @@ func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool 
 		return false
 	}
 	since, isNew := evidence.since[edit.Path], edit.To.Kind == snapshot.Absent
-	writtenBefore := file.written.Before(since)
-	bornBefore := !file.born.IsZero() && file.born.Before(since)
-	isOld := writtenBefore && file.born.Before(since)
+	writtenBefore := file.Written.Before(since)
+	bornBefore := !file.Born.IsZero() && file.Born.Before(since)
+	isOld := writtenBefore && file.Born.Before(since)
 	switch {
 	case evidence.lostAnything && isOld:
 		return true
@@ -104,8 +104,8 @@ func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool 
 		return bornBefore || writtenBefore || p.isNamedLikeCopy(edit.Path, evidence)
 	}
 	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not held.
-	isOnlyName := file.links <= 1
-	return isOld && bornBefore && isOnlyName && p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.size, evidence)
+	isOnlyName := file.Links <= 1
+	return isOld && bornBefore && isOnlyName && p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.Size, evidence)
 }
 
 // newPaths lists a path that the plan deletes, and the folders above it that it deletes too.
@@ -123,7 +123,7 @@ func (p *planner) isNamedLikeCopy(name string, evidence *moveEvidence) bool {
 func (p *planner) wasRenamedSince(name string, since time.Time) bool {
 	return slices.ContainsFunc(p.newPaths(name), func(name string) bool {
 		file, _ := p.disk.stat(name)
-		return file.touched.After(since)
+		return file.Touched.After(since)
 	})
 }
 

@@ -15,9 +15,9 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -60,7 +60,11 @@ func newWriter(w *workspace.Workspace, now *workspace.Capture, plan *Plan) *writ
 	return &writer{workspace: w, objects: now.Objects, plan: plan, before: now.State.Files, edits: edits}
 }
 
-func (w *writer) absolute(name string) string { return w.workspace.Repo.Root + "/" + name }
+// onDisk spells a path as the disk does until the renames. Any spelling would
+// reach it, but a FUSE disk caches each apart, and would go on showing the old bytes.
+func (w *writer) onDisk(name string) string { return cmp.Or(w.plan.spelledOnDisk[name], name) }
+
+func (w *writer) absolute(name string) string { return w.workspace.Repo.Root + "/" + w.onDisk(name) }
 
 // amendPlan makes the plan say what the edits have become. It gives up those of
 // busy paths, and of all that was to be made inside them.
@@ -139,7 +143,7 @@ func (w *writer) closedFolders() (closed []string) {
 		changesFolder := edit.From.Kind != edit.To.Kind || rewrites(edit)
 		if changesFolder && !checked[folder] {
 			checked[folder] = true
-			if unix.Access(w.absolute(folder), unix.W_OK|unix.X_OK) != nil {
+			if !disk.CanChange(w.absolute(folder)) {
 				closed = append(closed, folder)
 			}
 		}
@@ -168,12 +172,12 @@ func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread
 		case err != nil:
 			return err
 		case content == edit.From.Content:
-		case isBusy(edit.Path, statOr(file, edit.seen)):
+		case isBusy(w.onDisk(edit.Path), statOr(file, edit.seen)):
 			edit.busy = true
 		default:
 			mutex.Lock()
 			defer mutex.Unlock()
-			misread = append(misread, edit.Path)
+			misread = append(misread, w.onDisk(edit.Path))
 		}
 		return nil
 	})
@@ -258,7 +262,7 @@ func (w *writer) create(file string, edit *fileEdit) error {
 		if err != nil {
 			return err
 		}
-		if err := os.Symlink(string(target), file); !isUnsupported(err) {
+		if err := os.Symlink(string(target), file); !disk.IsUnsupported(err) {
 			return err
 		}
 		edit.To.Kind, edit.To.Perm = snapshot.File, 0o644
@@ -268,9 +272,4 @@ func (w *writer) create(file string, edit *fileEdit) error {
 		return err
 	}
 	return errors.Join(w.objects.CopyContent(out, edit.To), out.Close())
-}
-
-// isUnsupported knows the ways in which disks refuse symlinks and permission bits.
-func isUnsupported(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EPERM)
 }

@@ -71,7 +71,7 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		r.workedUntil = last.At
 	}
 	for _, span := range slices.Backward(spans) {
-		delta := Delta{Files: onDisk(span.Files), Index: span.Index}
+		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
 		if span.OwnsHead {
 			if delta.GitFiles, err = gitFilesBetween(now.Objects, span.From, span.To); err != nil {
 				return r, err

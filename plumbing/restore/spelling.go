@@ -84,6 +84,13 @@ func (s *speller) spelling(name string) (string, error) {
 	return s.spelled[name], nil
 }
 
+// respelledPaths lists the paths that were asked about under another spelling than their own.
+func (s *speller) respelledPaths() map[string]string {
+	paths := maps.Clone(s.spelled)
+	maps.DeleteFunc(paths, func(asked, own string) bool { return asked == own })
+	return paths
+}
+
 // presentView looks up paths in the present state as the disk would, under any spelling.
 type presentView struct {
 	*speller

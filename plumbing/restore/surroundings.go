@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 )
 
 // A plan is made from stored states. All else that it needs to know comes
@@ -26,7 +27,7 @@ type gitFacts interface {
 // diskFacts is what a plan asks of the disk and the clock.
 type diskFacts interface {
 	// stat reports false if nothing is at a path.
-	stat(name string) (fileFacts, bool)
+	stat(name string) (disk.Life, bool)
 	// list returns the sorted names in a folder.
 	list(folder string) []string
 	// isSameName reports whether the disk takes two spellings for one name in a folder.
@@ -43,14 +44,6 @@ type submoduleLink struct {
 	exists bool
 	// otherFolder is set if the git directory takes another folder for its working tree.
 	otherFolder string
-}
-
-// fileFacts is what the disk knows of a file, and no checkpoint does.
-type fileFacts struct {
-	size  int64
-	links uint64
-	// born is zero where the disk does not keep it. A rename sets touched.
-	born, written, touched time.Time
 }
 
 // liveGit answers from the repository.

@@ -1,20 +1,17 @@
 package restore
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
-	"golang.org/x/sys/unix"
-
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 )
 
 // verify reads a path back. It fails unless the path is as planned, or another program has written it since.
 func (w *writer) verify(edit *fileEdit) error {
 	found, err := w.readBack(edit)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !disk.IsGone(err) {
 		return err
 	}
 	if found.Kind == edit.To.Kind && found.Content == edit.To.Content {
@@ -31,22 +28,21 @@ func (w *writer) verify(edit *fileEdit) error {
 
 // readBack returns what stands at an edit's path, with its content if that is of the planned kind.
 func (w *writer) readBack(edit *fileEdit) (found snapshot.Node, err error) {
-	var stat unix.Stat_t
+	var stat disk.Stat
 	// Below a restored symlink, the path leads somewhere else.
-	err = w.inFolder(edit.Path, func(folder int, name string) error {
-		return unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	err = w.inFolder(edit.Path, func(folder disk.Folder, name string) (err error) {
+		stat, err = folder.Lstat(name)
+		return err
 	})
 	switch {
-	case errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP):
-		return found, nil
 	case err != nil:
 		return found, err
-	case stat.Mode&unix.S_IFMT == unix.S_IFLNK:
+	case stat.IsSymlink():
 		found.Kind = snapshot.Symlink
-	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
-		found.Kind, found.Perm = snapshot.Folder, uint16(stat.Mode&0o7777)
+	case stat.IsFolder():
+		found.Kind, found.Perm = snapshot.Folder, stat.Perm()
 	default:
-		found.Kind, found.Perm = snapshot.File, uint16(stat.Mode&0o7777)
+		found.Kind, found.Perm = snapshot.File, stat.Perm()
 	}
 	if found.Kind == edit.To.Kind && found.HasContent() {
 		found.Content, err = readInto(w.workspace.Reader().Holder(edit.To), w.absolute(edit.Path), edit.To)

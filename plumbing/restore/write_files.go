@@ -9,11 +9,10 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sys/unix"
 
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 )
 
@@ -48,7 +47,7 @@ func (w *writer) writeFiles() error {
 }
 
 // fileAction does one thing to an edit's path, which is name in the open folder.
-type fileAction func(folder int, name string, edit *fileEdit) error
+type fileAction func(folder disk.Folder, name string, edit *fileEdit) error
 
 // pass does one thing to some of the edits, in order, and starts no more after a failure.
 func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*fileEdit) bool, do fileAction) error {
@@ -59,7 +58,7 @@ func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*f
 			continue
 		}
 		group.Go(func() error {
-			err := w.inFolder(edit.Path, func(folder int, name string) error { return do(folder, name, edit) })
+			err := w.inFolder(edit.Path, func(folder disk.Folder, name string) error { return do(folder, name, edit) })
 			isGoneAlready := errors.Is(err, fs.ErrNotExist) && edit.To.Kind == snapshot.Absent
 			if edit.busy = errors.Is(err, errBusy); edit.busy || isGoneAlready {
 				return nil
@@ -72,47 +71,25 @@ func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*f
 	return err
 }
 
-// inFolder opens the folder of a path without following a symlink on the way.
-func (w *writer) inFolder(file string, use func(folder int, name string) error) error {
-	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC
-	folder, err := unix.Open(w.workspace.Repo.Root, flags, 0)
-	for err == nil {
-		name, rest, deeper := strings.Cut(file, "/")
-		if !deeper {
-			defer unix.Close(folder)
-			return use(folder, name)
-		}
-		parent := folder
-		folder, err = unix.Openat(parent, name, flags|unix.O_NOFOLLOW, 0)
-		_, file = unix.Close(parent), rest
-	}
-	return err
+func (w *writer) inFolder(name string, use func(folder disk.Folder, name string) error) error {
+	return disk.InFolder(w.workspace.Repo.Root, w.onDisk(name), use)
 }
 
-func open(folder int, name string, edit *fileEdit) error {
-	return chmodAt(folder, name, edit.From.Perm|ownerAccess)
+func open(folder disk.Folder, name string, edit *fileEdit) error {
+	return folder.Chmod(name, edit.From.Perm|ownerAccess)
 }
 
 // setPerm leaves it to the verification to name the bits that the disk refuses.
-func setPerm(folder int, name string, edit *fileEdit) error {
-	if err := chmodAt(folder, name, edit.To.Perm); !isUnsupported(err) {
+func setPerm(folder disk.Folder, name string, edit *fileEdit) error {
+	if err := folder.Chmod(name, edit.To.Perm); !disk.IsUnsupported(err) {
 		return err
 	}
 	return nil
 }
 
-func chmodAt(folder int, name string, perm uint16) error {
-	file, err := unix.Openat(folder, name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(file)
-	return unix.Fchmod(file, uint32(perm))
-}
-
-func (w *writer) remove(folder int, name string, edit *fileEdit) error {
+func (w *writer) remove(folder disk.Folder, name string, edit *fileEdit) error {
 	if isFolder(edit.From) {
-		if err := unix.Unlinkat(folder, name, unix.AT_REMOVEDIR); !errors.Is(err, fs.ErrExist) {
+		if err := folder.RemoveFolder(name); !disk.IsTaken(err) {
 			return err
 		}
 		return errBusy // it has something new in it
@@ -120,7 +97,7 @@ func (w *writer) remove(folder int, name string, edit *fileEdit) error {
 	if err := w.expectUntouched(edit); err != nil {
 		return err
 	}
-	return unix.Unlinkat(folder, name, 0)
+	return folder.Remove(name)
 }
 
 // expectUntouched is the last look before a write: the path is free, or has what was secured.
@@ -141,9 +118,9 @@ func isSameWrite(a, b fs.FileInfo) bool {
 	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
-func (w *writer) makeFolder(folder int, name string, edit *fileEdit) error {
-	err := unix.Mkdirat(folder, name, uint32(edit.To.Perm|ownerAccess))
-	if errors.Is(err, fs.ErrExist) {
+func (w *writer) makeFolder(folder disk.Folder, name string, edit *fileEdit) error {
+	err := folder.MakeFolder(name, edit.To.Perm|ownerAccess)
+	if disk.IsTaken(err) {
 		if there, err := os.Lstat(w.absolute(edit.Path)); err == nil && there.IsDir() {
 			return nil
 		}
@@ -152,20 +129,20 @@ func (w *writer) makeFolder(folder int, name string, edit *fileEdit) error {
 	if err != nil {
 		return err
 	}
-	return inheritOwner(folder, "", w.absolute(edit.Path))
+	return folder.PassOwnerOn(".", w.absolute(edit.Path))
 }
 
-func (w *writer) place(folder int, name string, edit *fileEdit) error {
+func (w *writer) place(folder disk.Folder, name string, edit *fileEdit) error {
 	if !rewrites(edit.Change) {
 		return setPerm(folder, name, edit)
 	}
 	err := w.moveIn(edit.staged, folder, name, edit)
-	if !errors.Is(err, unix.EXDEV) {
+	if !disk.IsOtherDisk(err) {
 		return err
 	}
 	w.crossing.Lock()
 	defer w.crossing.Unlock()
-	beside := w.absolute(path.Join(path.Dir(edit.Path), crossingName))
+	beside := path.Join(path.Dir(w.absolute(edit.Path)), crossingName)
 	_ = os.Remove(beside) // left by a kill, if it exists
 	if err = w.create(beside, edit); err == nil {
 		err = w.moveIn(beside, folder, name, edit)
@@ -176,12 +153,13 @@ func (w *writer) place(folder int, name string, edit *fileEdit) error {
 	return err
 }
 
-func (w *writer) moveIn(staged string, folder int, name string, edit *fileEdit) (err error) {
-	if err := inheritOwner(folder, name, staged); err != nil {
+func (w *writer) moveIn(staged string, folder disk.Folder, name string, edit *fileEdit) (err error) {
+	// Otherwise a rollback under sudo would take the user's files away from them.
+	if err := folder.PassOwnerOn(name, staged); err != nil {
 		return err
 	}
 	if edit.To.Kind == snapshot.File {
-		if err := unix.Chmod(staged, uint32(edit.To.Perm)); err != nil && !isUnsupported(err) {
+		if err := disk.Chmod(staged, edit.To.Perm); err != nil && !disk.IsUnsupported(err) {
 			return err
 		}
 	}
@@ -191,42 +169,27 @@ func (w *writer) moveIn(staged string, folder int, name string, edit *fileEdit) 
 	if err := w.expectUntouched(edit); err != nil {
 		return err
 	}
-	return unix.Renameat(unix.AT_FDCWD, staged, folder, name)
+	return folder.MoveIn(staged, name)
 }
 
-// writeRenames comes last, since the edits reach their paths under any spelling.
+// writeRenames goes deepest first, so that the folders above a path still have their old spelling.
 func (w *writer) writeRenames() error {
-	disk := liveDisk{w.workspace.Repo.Root}
-	for _, rename := range w.plan.Renames {
-		isDone := func() bool { return slices.Contains(disk.list(path.Dir(rename.To)), path.Base(rename.To)) }
-		if !disk.exists(rename.From) || isDone() {
-			continue
-		}
-		err := w.inFolder(rename.To, func(folder int, name string) error {
-			return unix.Renameat(folder, path.Base(rename.From), folder, name)
+	for _, rename := range slices.Backward(w.plan.Renames) {
+		from, to := path.Base(rename.From), path.Base(rename.To)
+		inItsFolder := path.Join(w.onDisk(path.Dir(rename.From)), from)
+		err := disk.InFolder(w.workspace.Repo.Root, inItsFolder, func(folder disk.Folder, _ string) error {
+			if err := folder.Rename(from, to); err != nil {
+				return err
+			}
+			names, err := folder.Names(0)
+			if err == nil && !slices.Contains(names, to) {
+				w.notes = append(w.notes, fmt.Sprintf("This disk keeps the spelling %s for %s.", from, rename.To))
+			}
+			return err
 		})
-		if err != nil {
+		if err != nil && !disk.IsGone(err) {
 			return atPath(rename.To, err)
 		}
-		if !isDone() {
-			w.notes = append(w.notes, fmt.Sprintf("This disk keeps the spelling %s for %s.", rename.From, rename.To))
-		}
-	}
-	return nil
-}
-
-// inheritOwner gives a new file the owner of the one that it replaces, or else
-// its folder's, as far as we may. Otherwise a rollback under sudo would take
-// the user's files away from them.
-func inheritOwner(folder int, replaced, file string) error {
-	var model unix.Stat_t
-	if unix.Fstatat(folder, replaced, &model, unix.AT_SYMLINK_NOFOLLOW) != nil {
-		if err := unix.Fstat(folder, &model); err != nil {
-			return err
-		}
-	}
-	if unix.Lchown(file, int(model.Uid), int(model.Gid)) != nil {
-		_ = unix.Lchown(file, -1, int(model.Gid)) // allowed for a group that we are in
 	}
 	return nil
 }

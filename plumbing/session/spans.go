@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"viberevert/git"
 	"viberevert/plumbing/snapshot"
@@ -20,6 +21,9 @@ type Span struct {
 
 	interval interval
 }
+
+// Began is when the state From was recorded.
+func (s Span) Began() time.Time { return s.interval.from.At }
 
 // OwnsBranch reports whether a move of a branch between From and To goes with the span.
 func (s Span) OwnsBranch(name string) bool {

@@ -1,4 +1,4 @@
-package restore
+package disk
 
 import (
 	"os/exec"
@@ -10,33 +10,36 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const ignoresUnicodeForm = true
+// IgnoresUnicodeForm says that the system's usual disks take both Unicode forms of a name for the same.
+const IgnoresUnicodeForm = true
 
 // filesPerLsof keeps a command line below the system's limit.
 const filesPerLsof = 1000
 
-func (d liveDisk) stat(name string) (fileFacts, bool) {
+// LifeOf describes a path, without following a symlink at its end.
+func LifeOf(name string) (_ Life, exists bool) {
 	var stat unix.Stat_t
-	if unix.Lstat(d.absolute(name), &stat) != nil {
-		return fileFacts{}, false
+	if unix.Lstat(name, &stat) != nil {
+		return Life{}, false
 	}
 	at := func(t unix.Timespec) time.Time { return time.Unix(t.Unix()) }
-	facts := fileFacts{size: stat.Size, links: uint64(stat.Nlink), written: at(stat.Mtim), touched: at(stat.Ctim)}
+	life := Life{Size: stat.Size, Links: uint64(stat.Nlink), Written: at(stat.Mtim), Touched: at(stat.Ctim)}
 	if stat.Btim.Sec > 0 {
-		facts.born = at(stat.Btim)
+		life.Born = at(stat.Btim)
 	}
-	return facts, true
+	return life, true
 }
 
-// openForWriting asks lsof, which is part of macOS. It goes by inode, since lsof escapes names.
-func (d liveDisk) openForWriting(names []string) map[string]bool {
+// OpenForWriting picks the files that a process has open for writing.
+// It asks lsof, which is part of macOS. It goes by inode, since lsof escapes names.
+func OpenForWriting(names []string) map[string]bool {
 	open := map[string]bool{}
 	for some := range slices.Chunk(names, filesPerLsof) {
 		arguments, byInode := []string{"-n", "-P", "-w", "-F", "ai", "--"}, map[string]string{}
 		for _, name := range some {
 			var stat unix.Stat_t
-			if unix.Lstat(d.absolute(name), &stat) == nil {
-				arguments = append(arguments, d.absolute(name))
+			if unix.Lstat(name, &stat) == nil {
+				arguments = append(arguments, name)
 				byInode[strconv.FormatUint(stat.Ino, 10)] = name
 			}
 		}

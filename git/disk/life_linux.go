@@ -1,4 +1,4 @@
-package restore
+package disk
 
 import (
 	"os"
@@ -9,25 +9,28 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const ignoresUnicodeForm = false
+// IgnoresUnicodeForm says that the system's usual disks take both Unicode forms of a name for the same.
+const IgnoresUnicodeForm = false
 
-func (d liveDisk) stat(name string) (fileFacts, bool) {
+// LifeOf describes a path, without following a symlink at its end.
+func LifeOf(name string) (_ Life, exists bool) {
 	var stat unix.Statx_t
 	const wanted = unix.STATX_BASIC_STATS | unix.STATX_BTIME
-	if unix.Statx(unix.AT_FDCWD, d.absolute(name), unix.AT_SYMLINK_NOFOLLOW, wanted, &stat) != nil {
-		return fileFacts{}, false
+	if unix.Statx(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW, wanted, &stat) != nil {
+		return Life{}, false
 	}
 	at := func(t unix.StatxTimestamp) time.Time { return time.Unix(t.Sec, int64(t.Nsec)) }
-	facts := fileFacts{size: int64(stat.Size), links: uint64(stat.Nlink), written: at(stat.Mtime), touched: at(stat.Ctime)}
+	life := Life{Size: int64(stat.Size), Links: uint64(stat.Nlink), Written: at(stat.Mtime), Touched: at(stat.Ctime)}
 	if stat.Mask&unix.STATX_BTIME != 0 && stat.Btime.Sec != 0 {
-		facts.born = at(stat.Btime)
+		life.Born = at(stat.Btime)
 	}
-	return facts, true
+	return life, true
 }
 
-// openForWriting sees the processes that the user may inspect. It goes by the
+// OpenForWriting picks the files that a process has open for writing.
+// It sees the processes that the user may inspect. It goes by the
 // file itself, since a process in a container knows it under another path.
-func (d liveDisk) openForWriting(names []string) map[string]bool {
+func OpenForWriting(names []string) map[string]bool {
 	if len(names) == 0 {
 		return nil
 	}
@@ -40,7 +43,7 @@ func (d liveDisk) openForWriting(names []string) map[string]bool {
 	for _, descriptor := range descriptors {
 		target, _ := os.Readlink(descriptor) // it may have been closed since
 		for _, name := range byBase[path.Base(target)] {
-			if writesTo(descriptor, d.absolute(name)) {
+			if writesTo(descriptor, name) {
 				open[name] = true
 			}
 		}
