@@ -3,6 +3,8 @@ package test
 import (
 	"flag"
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 )
 
@@ -41,13 +43,33 @@ func TestRollbackAndUndoAreExact(t *testing.T) {
 	})
 }
 
-// Whatever came later, a rollback either refuses untouched or can be undone, and --force is exact.
+// writeLaterWork adds a text to a file that is there, and writes a new one. It returns the text of each path.
+func (m mischief) writeLaterWork() map[string]string {
+	written := map[string]string{"later.txt": "a new file\n"}
+	if path := m.existing(); m.isRegular(path) {
+		written[path] = "a later line\n"
+	}
+	for path, text := range written {
+		old, _ := os.ReadFile(m.at(path))
+		m.check(os.WriteFile(m.at(path), append(old, text...), 0o644))
+	}
+	return written
+}
+
+// Whatever came later, a rollback keeps it or refuses untouched, can be undone, and is exact with --force.
 func TestLaterWorkIsNeverLost(t *testing.T) {
 	forEachSeed(t, *seedCount/2, func(m mischief) {
 		before, _ := m.wreckedSession()
 		m.act(1 + m.random.IntN(5))
+		written := m.writeLaterWork()
 		later := m.state()
-		if _, _, err := m.try("git-viberevert", "rollback", "--apply"); err == nil && m.state() != later {
+		_, _, _ = m.try("git-viberevert", "rollback", "--apply") // it may refuse
+		for path, want := range written {
+			if got, err := os.ReadFile(m.at(path)); !strings.Contains(string(got), want) {
+				m.t.Fatalf("straight after the rollback, %q has lost the later work: %q, %v", path, got, err)
+			}
+		}
+		if m.state() != later {
 			m.viberevert("undo")
 		}
 		m.expectState("after a refusal or an undo", later)
