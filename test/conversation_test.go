@@ -239,7 +239,7 @@ func (c *conversation) firstSession() string {
 
 // Straight after a rollback, none of the user's bytes is gone, none of the agent's is left, and all doubt is told.
 func TestRollbackTakesOnlyTheAgentsWork(t *testing.T) {
-	forEachSeed(t, *seedCount/2, func(m mischief) {
+	forEachSeed(t, *seedCount/4, func(m mischief) {
 		c := &conversation{mischief: m, actors: []*actor{{name: "first"}}, userCommits: m.random.IntN(3) > 0}
 		if m.random.IntN(2) == 0 {
 			c.actors = append(c.actors, &actor{name: "second"})

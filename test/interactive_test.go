@@ -121,3 +121,21 @@ func TestDiffLetsItsPagerQuitEarly(t *testing.T) {
 	diff.press("\x03q\r")
 	diff.wantExit(0)
 }
+
+func TestRollbackAsksAboutUnsureChanges(t *testing.T) {
+	for answer, want := range map[string]struct {
+		status int
+		stays  bool
+	}{"t\r": {0, false}, "\r": {0, true}, "what\rKeep\r": {0, true}, "\x04": {2, true}} {
+		desk := newDesk(t)
+		_, _, _ = desk.try("git-viberevert", "run", "sh", "-c", "touch whose; kill -KILL $PPID")
+		rollback := desk.onTerminal("rollback", "--apply")
+		rollback.expect(`whose .*(?s:.*)\[t/K\] `)
+		rollback.press(answer)
+		rollback.expect("(?i)roll(ed )?back")
+		rollback.wantExit(want.status)
+		if rollback.has("whose") != want.stays {
+			t.Errorf("after %q, the file should stay: %v", answer, want.stays)
+		}
+	}
+}

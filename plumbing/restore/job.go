@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -39,9 +40,10 @@ type job struct {
 	later, notes []string
 	refusals     []Refusal
 	// ifTaken is the request with the unsure changes too, where they are not to be taken back.
-	ifTaken     *request
-	unsureSpans []session.Span
-	unsure      []UnsureChange
+	ifTaken      *request
+	unsureSpans  []session.Span
+	unsure       []UnsureChange
+	rewoundHeads map[git.Head]git.Head
 }
 
 func (j *job) run() (*Receipt, error) {

@@ -19,6 +19,8 @@ type wayBack struct {
 	goal    git.Head // at the target
 	// lastSeen is HEAD when the session ended, or now if it is open.
 	lastSeen git.Head
+	// rewound maps each HEAD that an earlier rollback has taken back to where that went.
+	rewound map[git.Head]git.Head
 
 	refs     RefDelta
 	branches map[string]BranchChange
@@ -29,6 +31,12 @@ type wayBack struct {
 func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 	if len(spans) == 0 {
 		return nil, nil
+	}
+	spans = slices.Clone(spans)
+	for i, span := range spans {
+		if span.From.Head == span.To.Head || !span.OwnsHead {
+			spans[i].From.Head, spans[i].To.Head = w.sinceRewound(span.From.Head), w.sinceRewound(span.To.Head)
+		}
 	}
 	// What the user committed before the session's first change is no part of the way back.
 	base := spans[0].From.Head
@@ -50,6 +58,8 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 	}
 	return w.finish(), nil
 }
+
+func (w *wayBack) sinceRewound(head git.Head) git.Head { return cmp.Or(w.rewound[head], head) }
 
 // passUsersCommits accepts that somebody else has moved HEAD, where the way back can then start from there:
 // the session has not moved it yet, the branch is the same, and the new commits hold none of the session's work.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -60,6 +61,12 @@ func (j *job) spansInPlace(now *workspace.Capture) ([]session.Span, error) {
 		query.Wanted = j.target.Contains
 	}
 	spans, err := j.target.Session.Spans(query)
+	j.rewoundHeads = map[git.Head]git.Head{}
+	for _, span := range spans {
+		if span.OwnsHead && span.From.Head != span.To.Head && j.target.Session.IsRewound(span) {
+			j.rewoundHeads[span.To.Head] = cmp.Or(j.rewoundHeads[span.From.Head], span.From.Head)
+		}
+	}
 	return slices.DeleteFunc(spans, j.target.Session.IsRewound), err
 }
 
@@ -79,13 +86,13 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		}
 		r.deltas = append(r.deltas, delta.reversed())
 	}
-	way := wayBack{objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head}
+	way := wayBack{objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head, rewound: j.rewoundHeads}
 	if j.target.Session.Ended() && len(spans) > 0 {
 		end, err := now.Objects.ReadCheckpoint(last.Commit)
 		if err != nil {
 			return r, err
 		}
-		way.lastSeen = end.Head
+		way.lastSeen = way.sinceRewound(end.Head)
 	}
 	r.refs, err = way.over(spans)
 	return r, err

@@ -73,13 +73,14 @@ func (i interval) whose(changed subject) Verdict {
 			weak = append(weak, c)
 		}
 	}
+	unnamed := append(formatters, commands...)
 	switch {
 	case len(edits) > 0:
 		return i.among(edits, changed)
-	case len(commands)+len(formatters) > 0:
-		return i.among(append(formatters, commands...), changed)
-	case len(weak) > 0:
-		return i.among(weak, changed)
+	case slices.ContainsFunc(unnamed, func(c *claim) bool { return c.doubt == "" }):
+		return i.among(unnamed, changed)
+	case len(unnamed)+len(weak) > 0:
+		return i.among(append(weak, unnamed...), changed)
 	}
 	return Verdict{Owner: User}
 }

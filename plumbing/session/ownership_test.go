@@ -174,6 +174,7 @@ func TestWhose(t *testing.T) {
 		{"another's edit during a command", "step; b: step edit=src/f; *; b: after of=1; after of=1", f, other},
 		{"an edit during another's command", "b: step; step edit=src/f; *; after of=1; b: after of=1", f, step(1)},
 		{"two edits of one file", "step edit=g; b: step edit=g; *; after of=1; b: after of=1", g, unsure(1, DoubtOverlap)},
+		{"beside another's silent command", "step background; after of=1; b: step; *", f, unsure(1, DoubtBackground)},
 		{"beside an agent that died long ago", "b: step; hour; step; *; after of=1", f, step(1)},
 
 		{"a branch of its own", "step; *; after of=1", side, step(1)},
