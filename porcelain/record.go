@@ -57,7 +57,7 @@ func eventOf(w *workspace.Workspace, n notice.Notice, arrived time.Time) session
 		Kind: markKinds[n.Kind], Agent: notice.SessionKey(n.Agent, n.AgentSession), Subagent: n.Subagent,
 		EventID: n.EventID, CallID: n.CallID, Tool: n.Tool, Command: n.Command, Prompt: n.Prompt,
 		CallFacts: session.CallFacts{
-			Asked: n.Asked, Background: n.Background, Detached: n.Detached, NoReport: n.NoReport,
+			Asked: n.Asked, Background: n.Background, Task: n.Task, Detached: n.Detached, NoReport: n.NoReport,
 			Outcome: session.Outcome(n.Outcome), Running: n.RunningCommands, SilentCallsRun: n.SilentCallsRun,
 		},
 	}

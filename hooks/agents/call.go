@@ -39,6 +39,7 @@ type Call struct {
 	NoReport bool
 
 	Background bool
+	Task       string // the agent's name for the background command, where calls have no id
 	Outcome    notice.Outcome
 	RanMillis  *int64
 

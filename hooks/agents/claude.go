@@ -84,6 +84,7 @@ func claude() *Agent {
 
 func readClaudePayload(p *Payload) {
 	p.CanAsk = p.fields.text("permission_mode") != "dontAsk"
+	p.Declined = p.Event == Interrupt && p.fields.text("reason") == "permission_denied"
 	if p.Event == TurnStart && p.fields.has("prompt_id") {
 		p.identify() // a notification repeats the id of the prompt before it
 	}

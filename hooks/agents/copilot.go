@@ -83,7 +83,9 @@ func readCopilotPayload(p *Payload) {
 	if parent := p.fields.text("parentAgentId", "parent_agent_id"); parent != "" {
 		p.Session, p.Subagent = parent, p.Session
 	}
-	p.Automatic = startsWithElement(p.Prompt, "system_notification")
+	if p.Automatic = startsWithElement(p.Prompt, "system_notification"); p.Automatic {
+		p.EndedCalls = endedCopilotShells(p.Prompt)
+	}
 	switch p.Event {
 	case Approval: // its PermissionRequest also comes for calls that need no consent
 		p.Irrelevant = p.fields.text("notification_type") != "permission_prompt"
@@ -108,7 +110,26 @@ func readCopilotCall(p Payload, call *Call) {
 		outwaited := strings.HasPrefix(last, "<command ") && strings.Contains(last, "still running")
 		sentOff := slices.Contains([]string{"async", "background"}, call.input.text("mode"))
 		call.Background = outwaited || sentOff || call.input.isTrue("detach")
+		if call.Background && strings.HasPrefix(last, "<command ") {
+			call.Task, _ = cutCopilotShell(last)
+		}
 	}
+}
+
+// cutCopilotShell returns the first shell that a text names, and what follows its name.
+func cutCopilotShell(text string) (shell, rest string) {
+	_, text, _ = strings.Cut(text, "shellId: ")
+	end := max(strings.IndexAny(text, " )>"), 0)
+	return text[:end], text[end:]
+}
+
+func endedCopilotShells(notification string) (shells []string) {
+	for shell, rest := cutCopilotShell(notification); shell != ""; shell, rest = cutCopilotShell(rest) {
+		if strings.HasPrefix(rest, ") has completed") || strings.HasPrefix(rest, ") has exited") {
+			shells = append(shells, shell)
+		}
+	}
+	return shells
 }
 
 // copilotShare leaves an event to Copilot's own hooks, which run before those of Claude Code's settings.

@@ -38,6 +38,8 @@ type Payload struct {
 
 	// Interrupted says that the turn is cut short, and that no other event will say so.
 	Interrupted bool
+	// Declined says that the interrupt is the user's no to the call that waited for consent.
+	Declined bool
 	// Continued says that the agent must not be sent back to work: it has been once, or it cannot be.
 	Continued       bool
 	RunningCommands *int

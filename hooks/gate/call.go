@@ -21,7 +21,7 @@ func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effect
 	n := notice.Notice{
 		Kind: kind, EventID: h.EventID, CallID: call.ID, Tool: call.Tool, Command: call.Command,
 		Outcome: call.Outcome, RanMillis: call.RanMillis,
-		NoReport: call.NoReport,
+		NoReport: call.NoReport, Task: call.Task,
 		Detached: effects.LeavesProcess && call.Outcome != notice.NotRun,
 	}
 	sentOff := call.Background && call.Outcome == "" // a call that fails has not gone to the background

@@ -124,7 +124,12 @@ func TestNotices(t *testing.T) {
 			list{"after-call,tool:Bash,command:make,background:true"}},
 		"Copilot stops waiting": {agents.PostTool,
 			list{copilot, copilotMake, `"toolResult":{"textResultForLlm":"cc\n<command with shellId: 1 is still running.>"}`},
-			list{"after-call,tool:bash,command:make,background:true"}},
+			list{"after-call,tool:bash,command:make,background:true,task:1"}},
+		"and tells of the end": {agents.TurnStart,
+			list{copilot, `"prompt":"<system_notification>\n(shellId: 1) has completed.\n</system_notification>"`},
+			list{"activity,call_id:1"}},
+		"no in Claude Code": {agents.Interrupt, list{claude, `"reason":"permission_denied"`},
+			list{"interrupt,outcome:not-run"}},
 		"a job": {agents.PostTool, list{opencode, shell("bash", "make &")},
 			list{"after-call,tool:bash,command:make &,background:true,detached:true"}},
 

@@ -53,6 +53,9 @@ func (h hook) endTurn() (agents.Answer, error) {
 	switch {
 	case h.Event == agents.Interrupt, h.Interrupted:
 		n.Kind = notice.Interrupt
+		if h.Declined {
+			n.Outcome = notice.NotRun
+		}
 	case h.Event == agents.SubagentStop, h.Subagent != "":
 		n.Kind = notice.SubagentEnd
 	default:

@@ -32,7 +32,7 @@ type Outcome string
 // The outcomes. A call that went well has none.
 const (
 	Failed Outcome = "failed"
-	NotRun Outcome = "not-run" // the agent says that it was refused
+	NotRun Outcome = "not-run" // it was refused; in an Interrupt, the call that waited for consent was
 )
 
 // Notice is one event of an agent's conversation. What the agent did not say is empty.
@@ -65,6 +65,8 @@ type Notice struct {
 	Detached bool `json:"detached,omitempty"`
 	// NoReport says that no AfterCall will follow this BeforeCall. The call is over at the agent's next event.
 	NoReport bool `json:"no_report,omitempty"`
+	// Task, after a call, is the name by which an Activity will report the end of its background command.
+	Task string `json:"task,omitempty"`
 	// Asked says that the gate has left this call to the user's consent.
 	Asked bool `json:"asked,omitempty"`
 	// RanMillis is how long the tool itself ran, without any wait for consent.

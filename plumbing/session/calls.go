@@ -22,11 +22,16 @@ type call struct {
 // callsOf gathers the calls of a timeline in one pass. The timeline may lack its beginning.
 func callsOf(marks []Mark) []*call {
 	var all, silent, justEnded []*call
+	var lastAsked *call
 	byStep, lastCommand := map[int]*call{}, map[[2]string]*call{}
 	for i := range marks {
 		mark := &marks[i]
 		justEnded = keep(justEnded, func(c *call) bool { return !c.takeNextEvent(mark) })
 		silent = keep(silent, func(c *call) bool { return !c.takeImpliedEnd(mark) })
+		if lastAsked != nil && lastAsked.isDeclinedBy(mark) {
+			lastAsked.after = mark
+			silent = keep(silent, func(c *call) bool { return c != lastAsked })
+		}
 		subject := byStep[mark.Of]
 		switch {
 		case mark.Kind == StepMark && mark.Agent != "":
@@ -39,7 +44,7 @@ func callsOf(marks []Mark) []*call {
 			}
 			all, silent, byStep[mark.Step] = append(all, c), append(silent, c), c
 		case mark.Kind == ApprovalMark && subject != nil:
-			subject.waited = true
+			subject.waited, lastAsked = true, subject
 		case mark.Kind == AfterMark && subject != nil:
 			subject.after, subject.nextEvent = mark, nil
 			justEnded = append(justEnded, subject)
@@ -67,6 +72,11 @@ func (c *call) takeImpliedEnd(mark *Mark) bool {
 		c.after = &Mark{Order: mark.Order}
 	}
 	return c.after != nil
+}
+
+func (c *call) isDeclinedBy(mark *Mark) bool {
+	saysNo := mark.Kind == InterruptMark && mark.Outcome == NotRun
+	return saysNo && mark.Agent == c.Agent && c.isSilent()
 }
 
 // takeEndOf notes that a call has ended, and reports whether it is this one.

@@ -91,6 +91,8 @@ type CallFacts struct {
 	Asked      bool    `json:"asked,omitempty"`      // the gate has left the call to the user's consent
 	Background bool    `json:"background,omitempty"` // the command goes on after its call
 	Outcome    Outcome `json:"outcome,omitempty"`
+	// Task is the agent's name for a background command, if it reports the end by that and not by the call's id.
+	Task string `json:"task,omitempty"`
 	// Detached says that a background command is no task of the agent's, so that nobody reports its end.
 	Detached bool `json:"detached,omitempty"`
 	// NoReport says that the call reports no end, and is over at its agent's next event.

@@ -80,7 +80,8 @@ func findCall(calls []*call, report Mark) *call {
 	calls = keep(calls, func(c *call) bool { return c.Agent == report.Agent })
 	if report.CallID != "" {
 		for _, c := range slices.Backward(calls) {
-			if c.CallID == report.CallID {
+			namesItsTask := c.after != nil && c.after.Task == report.CallID
+			if c.CallID == report.CallID || namesItsTask {
 				return c
 			}
 		}
