@@ -55,9 +55,6 @@ demo: all
 test: tools all
 	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./...
 
-# The other conversations need a recorder that hears the end of each call.
-AGENTS ?= -run TestGate
-
 test-agents: all
 	@.ci/need agents
 	$(GO) test -count=1 -timeout 30m -parallel 2 ./test/agents -agents $(AGENTS)

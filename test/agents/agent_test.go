@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"maps"
 	"runtime"
 	"strings"
 )
@@ -38,6 +39,8 @@ type tools struct {
 	delegate   call
 	awaitChild reply // if delegating does not wait for the subagent
 	handBack   reply // if a subagent must end with a call
+	// delegateAndGoOn starts a subagent in the background, where the agent has such.
+	delegateAndGoOn call
 	// needsConsent makes the agent itself ask, for one that cannot ask for the gate.
 	needsConsent func(command string) call
 }
@@ -53,11 +56,20 @@ type keys struct {
 type habits struct {
 	hearsStop      bool   // it goes back to work on the feedback of a stop hook
 	asksForGate    bool   // it puts the gate's question to the user
+	declineEvent   string // the last that the gate hears of a declined command, if anything
+	reportsNo      bool   // it says that the command was declined, and not merely that the turn is over
 	goesOnAfterNo  bool   // a declined command does not end the turn
-	announcesEnd   bool   // it calls the model when a background command has ended
+	announcesEnd   bool   // it calls the model when a background command or subagent has ended
 	interruptEvent string // the last that the gate hears of an interrupted command, if anything
 	keepsCommand   bool   // an interrupted command goes on in the background
 	ownFile        string // it writes this into the project when it starts
+}
+
+// with returns the call with one more argument.
+func (c call) with(name string, value any) call {
+	c.args = maps.Clone(c.args)
+	c.args[name] = value
+	return c
 }
 
 func pressEscape(t terminal) { t.press("Escape") }

@@ -6,7 +6,7 @@ import "testing"
 // so a rollback leaves the choice to them.
 func TestBackgroundCommand(t *testing.T) {
 	forEachAgent(t, func(p *project) {
-		p.write(p.root+"/slow.sh", "until test -e ../go; do sleep 0.1; done\necho late >late.txt\n")
+		p.write(p.root+"/slow.sh", "until test -e ../go; do sleep 0.1; done\necho late >late.txt\nexit 3\n")
 		p.install()
 		a, model := p.agent, p.model.main
 		screen := p.interactive(a.interactive("First prompt."))
@@ -31,4 +31,35 @@ func TestBackgroundCommand(t *testing.T) {
 		p.viberevert(0, "rollback", "--apply", "--unsure", "take")
 		p.wantOnlyUsersWork()
 	})
+}
+
+// TestLateSubagent has a subagent go on working after its parent's turn has ended.
+func TestLateSubagent(t *testing.T) {
+	forEachAgent(t, func(p *project) {
+		a, model, subagent := p.agent, p.model.main, p.model.subagent
+		p.install()
+		screen := p.interactive(a.interactive("First prompt."))
+		model.listen()
+		model.call(a.delegateAndGoOn)
+		subagent.listen()
+		screen.endTurn()
+
+		p.userRuns("echo mine >after-the-stop.txt")
+		subagent.call(a.shell("echo new >late.txt"))
+		p.userRuns("echo mine >between-calls.txt")
+		subagent.call(a.create(p.root+"/later.txt", "new\n"))
+		if a.announcesEnd {
+			subagent.answer()
+			model.listen()
+			screen.endTurn()
+		} else {
+			p.awaitHook("subagent-stop", func() { subagent.answer() })
+		}
+		p.userRuns("echo mine >after-the-subagent.txt")
+
+		p.wantFiles("late.txt", "later.txt")
+		p.wantTurns("First prompt.")
+		p.viberevert(0, "rollback", "--apply")
+		p.wantOnlyUsersWork()
+	}, claude(), codex(), copilot())
 }

@@ -8,6 +8,9 @@ func claude() agent {
 			"customApiKeyResponses": object{"approved": []string{madeUpKey[len(madeUpKey)-20:]}},
 		}))
 	}
+	delegate := call{tool: "Agent", delegates: true, args: object{
+		"description": "help", "prompt": subagentTask, "subagent_type": "general-purpose",
+	}}
 	return agent{
 		name:    "claude",
 		program: []string{packages + "/@anthropic-ai/claude-code" + nativeSuffix + "/claude"},
@@ -35,13 +38,13 @@ func claude() agent {
 			replace: func(path, old, new string) call {
 				return call{tool: "Edit", args: object{"file_path": path, "old_string": old, "new_string": new}}
 			},
-			mcp: func(tool string, args object) call { return call{tool: "mcp__viberevert__" + tool, args: args} },
-			delegate: call{tool: "Agent", delegates: true, args: object{
-				"description": "help", "prompt": subagentTask, "subagent_type": "general-purpose",
-				"run_in_background": false,
-			}},
+			mcp:      func(tool string, args object) call { return call{tool: "mcp__viberevert__" + tool, args: args} },
+			delegate: delegate.with("run_in_background", false), delegateAndGoOn: delegate,
 		},
-		keys:   keys{interrupt: pressEscape, interrupted: "Interrupted", question: "Do you want to proceed?"},
-		habits: habits{hearsStop: true, asksForGate: true, announcesEnd: true, interruptEvent: "interrupt"},
+		keys: keys{interrupt: pressEscape, interrupted: "Interrupted", question: "Do you want to proceed?"},
+		habits: habits{
+			hearsStop: true, asksForGate: true, declineEvent: "interrupt", reportsNo: true,
+			announcesEnd: true, interruptEvent: "interrupt",
+		},
 	}
 }

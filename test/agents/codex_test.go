@@ -27,6 +27,9 @@ func codex() agent {
 		return call{tool: "exec", code: fmt.Sprintf("text(await tools.%s(%s))", tool, toJSON(args))}
 	}
 	patch := func(body string) call { return exec("apply_patch", "*** Begin Patch\n"+body+"\n*** End Patch\n") }
+	delegate := call{namespace: "collaboration", tool: "spawn_agent", delegates: true, args: object{
+		"task_name": "help", "message": subagentTask, "fork_turns": "none",
+	}}
 	return agent{
 		name:    "codex",
 		program: []string{"node", packages + "/@openai/codex/bin/codex.js"},
@@ -56,10 +59,8 @@ func codex() agent {
 			replace: func(path, old, new string) call {
 				return patch("*** Update File: " + path + "\n@@\n-" + old + "\n+" + new)
 			},
-			mcp: func(tool string, args object) call { return exec("mcp__viberevert__"+tool, args) },
-			delegate: call{namespace: "collaboration", tool: "spawn_agent", delegates: true, args: object{
-				"task_name": "help", "message": subagentTask, "fork_turns": "none",
-			}},
+			mcp:      func(tool string, args object) call { return exec("mcp__viberevert__"+tool, args) },
+			delegate: delegate, delegateAndGoOn: delegate,
 			awaitChild: reply{{namespace: "collaboration", tool: "wait_agent", args: object{}}},
 			needsConsent: func(command string) call {
 				return exec("exec_command", object{
@@ -68,7 +69,7 @@ func codex() agent {
 			},
 		},
 		keys:   keys{interrupt: pressEscape, interrupted: "Conversation interrupted", question: "Yes, proceed"},
-		habits: habits{hearsStop: true, interruptEvent: "interrupt", keepsCommand: true},
+		habits: habits{hearsStop: true, declineEvent: "interrupt", interruptEvent: "interrupt", keepsCommand: true},
 	}
 }
 

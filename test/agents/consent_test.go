@@ -32,7 +32,9 @@ func TestConsent(t *testing.T) {
 		screen.awaitText("declined.txt")
 		screen.awaitText(a.question)
 		p.userRuns("echo mine >while-it-asks.txt")
-		screen.pressUntil("Escape", func() bool { return !screen.shows(a.question) })
+		p.awaitHook(a.declineEvent, func() {
+			screen.pressUntil("Escape", func() bool { return !screen.shows(a.question) })
+		})
 		if a.goesOnAfterNo {
 			model.listen()
 			screen.endTurn()
@@ -46,19 +48,13 @@ func TestConsent(t *testing.T) {
 
 		p.wantNoFile("declined.txt")
 		p.wantTurns("First prompt.", "Second prompt.")
-		p.viberevert(0, "rollback", "--apply")
+		if a.reportsNo {
+			p.viberevert(0, "rollback", "--apply")
+		} else {
+			// For all that the gate has heard, the command may have run.
+			p.viberevert(2, "rollback", "--apply").has("while-it-asks.txt")
+			p.viberevert(0, "rollback", "--apply", "--unsure", "keep")
+		}
 		p.wantOnlyUsersWork()
 	})
-}
-
-func (t terminal) pressUntil(key string, done func() bool) {
-	t.Helper()
-	t.press(key)
-	t.await("the effect of "+key, done)
-}
-
-// endTurn has the model stop, and waits until the gate has heard of it.
-func (t terminal) endTurn() {
-	t.Helper()
-	t.awaitHook("stop", func() { t.model.main.answer() })
 }

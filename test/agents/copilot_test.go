@@ -8,6 +8,9 @@ func copilot() agent {
 			}}
 		}
 	}
+	delegate := call{tool: "task", delegates: true, args: object{
+		"name": "help", "description": "help", "prompt": subagentTask, "agent_type": "general-purpose",
+	}}
 	return agent{
 		name:    "copilot",
 		program: []string{packages + "/@github/copilot" + nativeSuffix + "/copilot", "--allow-all-tools"},
@@ -30,11 +33,8 @@ func copilot() agent {
 			replace: func(path, old, new string) call {
 				return call{tool: "edit", args: object{"path": path, "old_str": old, "new_str": new}}
 			},
-			mcp: func(tool string, args object) call { return call{tool: "viberevert-" + tool, args: args} },
-			delegate: call{tool: "task", delegates: true, args: object{
-				"name": "help", "description": "help", "prompt": subagentTask, "agent_type": "general-purpose",
-				"mode": "sync",
-			}},
+			mcp:      func(tool string, args object) call { return call{tool: "viberevert-" + tool, args: args} },
+			delegate: delegate.with("mode", "sync"), delegateAndGoOn: delegate.with("mode", "background"),
 		},
 		keys: keys{
 			interrupt:   func(t terminal) { t.press("C-c") },

@@ -43,17 +43,11 @@ func TestInterrupt(t *testing.T) {
 		case a.keepsCommand:
 			// The command may have made the user's edits. They stay, and are named.
 			p.viberevert(2, "rollback", "--apply").has("after-a-command.txt")
+			p.shell(p.twin, "mkdir .agents .aws") // Codex's sandbox keeps these while a command runs
 		default:
 			p.viberevert(0, "rollback", "--apply")
 		}
 		p.wantOnlyUsersWork()
 		p.wantTurns("First prompt.", "Second prompt.", "Third prompt.")
 	})
-}
-
-func (t terminal) interrupt() {
-	t.Helper()
-	earlier := t.screen().count(t.agent.interrupted)
-	t.agent.interrupt(t)
-	t.await("the interrupt to show", func() bool { return t.screen().count(t.agent.interrupted) > earlier })
 }

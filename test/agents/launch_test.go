@@ -108,5 +108,43 @@ func (t terminal) submit(prompt string) {
 	t.Helper()
 	t.tmux("set-buffer", prompt, ";", "paste-buffer", "-p")
 	t.awaitText(prompt)
-	t.press("Enter")
+	earlier := len(t.hookRuns())
+	t.pressUntil("Enter", func() bool {
+		return slices.ContainsFunc(t.hookRuns()[earlier:], func(run hookRun) bool { return run.event == "turn-start" })
+	})
+}
+
+func (t terminal) pressUntil(key string, done func() bool) {
+	t.Helper()
+	t.insist(func() { t.press(key) }, done)
+}
+
+// insist repeats keys that show no effect, as a user would: agents drop those that come just after a paste
+// or a redraw.
+func (t terminal) insist(press func(), done func() bool) {
+	t.Helper()
+	var pressed time.Time
+	t.await("the agent to react to a key", func() bool {
+		if done() {
+			return true
+		}
+		if time.Since(pressed) > 5*time.Second {
+			press()
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
+func (t terminal) interrupt() {
+	t.Helper()
+	notices := func() int { return t.screen().count(t.agent.interrupted) }
+	earlier := notices()
+	t.insist(func() { t.agent.interrupt(t) }, func() bool { return notices() > earlier })
+}
+
+// endTurn has the model stop, and waits until the gate has heard of it.
+func (t terminal) endTurn() {
+	t.Helper()
+	t.awaitHook("stop", func() { t.model.main.answer() })
 }

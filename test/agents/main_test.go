@@ -72,8 +72,14 @@ func checkConfinement() error {
 	return nil
 }
 
-// forEachAgent runs a conversation with each agent, in a project of its own.
-func forEachAgent(t *testing.T, converse func(*project)) {
+func TestOnlyConfinementPasses(t *testing.T) {
+	if err := checkConfinement(); (err == nil) != *confined {
+		t.Errorf("confined is %v, and the check says: %v", *confined, err)
+	}
+}
+
+// forEachAgent runs a conversation with each of these agents, or else with all, in a project of its own.
+func forEachAgent(t *testing.T, converse func(*project), agents ...agent) {
 	if !*wanted {
 		t.Skip("the real agents run in `make test-agents`")
 	}
@@ -81,7 +87,10 @@ func forEachAgent(t *testing.T, converse func(*project)) {
 		t.Fatal("no agent may run here:", err)
 	}
 	t.Parallel()
-	for _, agent := range []agent{claude(), codex(), gemini(), copilot(), opencode()} {
+	if len(agents) == 0 {
+		agents = []agent{claude(), codex(), gemini(), copilot(), opencode()}
+	}
+	for _, agent := range agents {
 		t.Run(agent.name, func(t *testing.T) {
 			t.Parallel()
 			converse(newProject(t, agent))

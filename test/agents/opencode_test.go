@@ -52,6 +52,8 @@ func opencode() agent {
 			},
 			interrupted: "interrupted", question: "Permission required",
 		},
-		habits: habits{interruptEvent: "interrupt", ownFile: ".opencode/.gitignore"},
+		habits: habits{
+			declineEvent: "stop", reportsNo: true, interruptEvent: "interrupt", ownFile: ".opencode/.gitignore",
+		},
 	}
 }

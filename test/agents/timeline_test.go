@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -35,4 +36,13 @@ func (p *project) wantSteps(commands ...string) {
 	if !slices.Equal(slices.Sorted(slices.Values(steps)), slices.Sorted(slices.Values(commands))) {
 		p.Errorf("the steps have %q, want %q", steps, commands)
 	}
+}
+
+func (p *project) sessionFor(task string) string {
+	p.Helper()
+	ids := p.listed("sessions", fmt.Sprintf("#(task==%q)#.id", task))
+	if len(ids) != 1 {
+		p.Fatalf("the sessions for %q are %q, want one", task, ids)
+	}
+	return ids[0]
 }

@@ -10,6 +10,7 @@ func TestTurns(t *testing.T) {
 
 		wait := p.headless(a.headless("First prompt."))
 		model.listen()
+		model.call(a.mcp("start_session", object{})).has("session_id")
 		p.userRuns("echo mine >before-the-first-call.txt")
 		p.modelEdits("src/shared.txt", "top", "by the agent")
 		p.userRuns("echo mine >between-calls.txt; echo mine >>draft.txt")
