@@ -120,7 +120,8 @@ func cursorShare(p Payload, root string) Share {
 		share.RecordedElsewhere = own.hearsItself(root, p.Event, tool)
 	}
 	if p.Event.Guards() && tool == "Shell" {
-		share.AskedElsewhere = own.callsGate(root, cursorBeforeShell, "")
+		command := p.fields.child("tool_input").text("command") // which a matcher selects at that event
+		share.AskedElsewhere = own.callsGate(root, cursorBeforeShell, command)
 	}
 	return share
 }

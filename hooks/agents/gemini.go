@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -145,6 +146,10 @@ func correctGeminiPath(dir string, call *Call) {
 			edit.Path = cmp.Or(strings.TrimLeft(mentioned, `/\`), edit.Path)
 		}
 	}
+	if decoded, err := url.PathUnescape(edit.Path); err == nil {
+		edit.Path = decoded
+	}
+	edit.Path = filepath.Clean(edit.Path) // `..` goes before links are followed
 	creates := edit.Whole || edit.Replacements[0].Old == ""
 	if creates || filepath.IsAbs(edit.Path) || exists(edit.Path) {
 		return

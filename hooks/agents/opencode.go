@@ -32,7 +32,7 @@ func opencode() *Agent {
 
 		ShellTools: []string{"bash"}, EditTools: []string{"write", "edit", "multiedit", "apply_patch"},
 		quietTools: strings.Fields(`read glob grep list lsp webfetch websearch codesearch todoread todowrite
-			question skill task batch invalid plan_enter plan_exit`),
+			question skill task invalid plan_enter plan_exit`),
 		ownToolPrefix: ServerName + "_",
 
 		OffEnv: []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"},

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 )
@@ -76,9 +77,23 @@ func Parse(event Event, data []byte) (Payload, error) {
 		Continued: fields.isTrue("stop_hook_active"),
 		fields:    fields,
 	}
+	p.Event = p.Agent.narrow(event, p.EventName)
 	p.Agent.readPayload(&p)
 	p.Dir = cmp.Or(p.Dir, p.Workspace)
 	return p, nil
+}
+
+// narrow corrects a hook that is wired by hand: a failure may have come to the
+// command for any call's end, and an interrupt to that for a stop.
+func (a *Agent) narrow(event Event, name string) Event {
+	for _, wire := range a.Wiring {
+		failed := event.EndsCall() && slices.Contains([]Event{ToolFailed, ToolRefused}, wire.Gate)
+		cutShort := event == Stop && wire.Gate == Interrupt
+		if narrower := failed || cutShort; narrower && wire.Event == name {
+			return wire.Gate
+		}
+	}
+	return event
 }
 
 // identify makes an event id from all of the payload, for an event that has

@@ -140,11 +140,12 @@ func TestNotices(t *testing.T) {
 		"Escape in Gemini": {agents.PostTool,
 			list{gemini, shell("run_shell_command", "make"), `"tool_response":{"llmContent":"Command was cancelled by user."}`},
 			list{"after-call,tool:run_shell_command,command:make,outcome:failed", "interrupt"}},
-		"Copilot's question":        {agents.Approval, list{copilot, `"notification_type":"permission_prompt"`}, list{"approval"}},
-		"Copilot's look at a call":  {agents.Approval, list{copilot, copilotMake}, nil},
-		"an error that is got over": {agents.Interrupt, list{copilot, `"recoverable":true`}, nil},
-		"an error":                  {agents.Interrupt, list{copilot, `"recoverable":false`}, list{"interrupt"}},
-		"Cursor is stopped":         {agents.Stop, list{cursor, `"status":"aborted"`}, list{"interrupt"}},
+		"Copilot's question":                  {agents.Approval, list{copilot, `"notification_type":"permission_prompt"`}, list{"approval"}},
+		"Copilot's look at a call":            {agents.Approval, list{copilot, copilotMake}, nil},
+		"an error that is got over":           {agents.Interrupt, list{copilot, `"recoverable":true`}, nil},
+		"an error":                            {agents.Interrupt, list{copilot, `"recoverable":false`}, list{"interrupt"}},
+		"an interrupt at the hook for a stop": {agents.Stop, list{claude, named("StopFailure")}, list{"interrupt"}},
+		"Cursor is stopped":                   {agents.Stop, list{cursor, `"status":"aborted"`}, list{"interrupt"}},
 
 		"a briefing before the prompt": {agents.TurnStart,
 			list{gemini, named("BeforeAgent"), prompt("<hook_context>viberevert: x</hook_context>\n\ngo")}, list{"turn-start,prompt:go"}},
@@ -302,6 +303,10 @@ func TestCursorRecordsAtOneEventAndAsksAtAnother(t *testing.T) {
 	c.want()
 	wantAnswer(t, c.send(agents.PreBash, cursor, named("beforeShellExecution"), `"command":"make"`), `"ask"`)
 	c.want()
+
+	write(t, ".cursor/hooks.json", `{"version":1,"hooks":{
+		"beforeShellExecution":[{"matcher":"^git","command":"viberevert-gate pre-bash"}]}}`)
+	wantAnswer(t, c.send(agents.PreTool, preToolUse...), `"deny"`)
 }
 
 func TestAQuestionThatNobodyCanAnswerIsABlock(t *testing.T) {
@@ -334,6 +339,8 @@ func TestGeminisEditsHaveTheirRealPaths(t *testing.T) {
 		replace("none.txt"): "replace",
 		create("old.txt"):   "write_file,paths:[/old.txt]",
 		create("@src/new"):  "write_file,paths:[/src/new]",
+		create("src/a%20b"): "write_file,paths:[/src/a b]",
+		create("src/100%"):  "write_file,paths:[/src/100%]",
 		create("@types/b"):  "write_file,paths:[/@types/b]",
 	} {
 		c.send(agents.PreEdit, gemini, call)
