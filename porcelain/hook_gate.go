@@ -1,6 +1,7 @@
 package porcelain
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -18,9 +19,14 @@ func hookGateCommand() cli.Command {
 		Group:   cli.Check,
 		Usage:   "EVENT < PAYLOAD",
 		Summary: "Answer a coding agent's hook",
-		Description: `Reads the agent's JSON payload, applies the rules, and takes a checkpoint before a call that may write. A block exits 2.
+		Description: `Reads the agent's JSON payload, applies the rules, and takes a checkpoint before
+and after a call that may write. A block exits 2, or is a denial in JSON for an
+agent that needs that.
 
-EVENT is pre-bash, pre-edit, pre-tool, post-edit, post-tool, session-start, turn-start, interrupt, stop, session-end, or another of those that the gate's page lists. The program viberevert-gate does the same and starts faster, so installed hooks call that. For git's own hooks, see "hook install".`,
+EVENT is one of: ` + strings.Trim(fmt.Sprint(agents.Events()), "[]") + `.
+
+The program viberevert-gate does the same and starts faster, so installed hooks
+call that. For git's own hooks, see "hook install".`,
 		Examples: []string{`echo '{"tool_name":"Bash","tool_input":{"command":"git clean -fd"}}' | git viberevert hook pre-bash`},
 		MaxArgs:  cli.Unlimited,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
@@ -29,7 +35,8 @@ EVENT is pre-bash, pre-edit, pre-tool, post-edit, post-tool, session-start, turn
 				if len(args) == 0 {
 					Program().Family("hook").WriteOverview(env.Stderr)
 				}
-				if status := gate.Run(agents.Event(strings.Join(args, " ")), env.Stdin, env.Stdout, env.Stderr, recordNotice); status != 0 {
+				event := agents.Event(strings.Join(args, " "))
+				if status := gate.Run(event, env.Stdin, env.Stdout, env.Stderr, recordNotice); status != 0 {
 					return cli.Exit(status)
 				}
 				return nil

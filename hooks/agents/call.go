@@ -90,7 +90,8 @@ func (p Payload) readInput(call *Call) error {
 // payload whose sender is mistaken. That a tool is quiet needs the agent's own word.
 func (a *Agent) kindOf(tool string) Kind {
 	among := func(lists ...[]string) bool {
-		return slices.ContainsFunc(slices.Concat(lists...), func(name string) bool { return strings.EqualFold(name, tool) })
+		isTool := func(name string) bool { return strings.EqualFold(name, tool) }
+		return slices.ContainsFunc(slices.Concat(lists...), isTool)
 	}
 	if among(a.quietTools) {
 		return Quiet

@@ -20,7 +20,8 @@ func claude() *Agent {
 		Markers:   []string{".claude", ".mcp.json"},
 		HooksFile: ".claude/settings.json",
 		MCPFiles:  []string{".mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
-		Trust: "Start Claude Code here, trust the folder and approve the viberevert MCP server; /hooks lists the gates.",
+		Trust: "Start Claude Code here, trust the folder and approve the viberevert MCP server; " +
+			"/hooks lists the gates.",
 
 		UserFolder: ".claude", UserFolderEnv: "CLAUDE_CONFIG_DIR",
 		Settings: []Location{

@@ -18,7 +18,8 @@ func codex() *Agent {
 
 		UserFolder: ".codex", UserFolderEnv: "CODEX_HOME",
 		Settings: []Location{
-			{User, "hooks.json"}, {User, "config.toml"}, {Project, ".codex/hooks.json"}, {Project, ".codex/config.toml"},
+			{User, "hooks.json"}, {User, "config.toml"},
+			{Project, ".codex/hooks.json"}, {Project, ".codex/config.toml"},
 			{System, "/etc/codex/requirements.toml"},
 		},
 		HookFolders:  []string{".codex/hooks"},

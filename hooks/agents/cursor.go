@@ -21,7 +21,8 @@ func cursor() *Agent {
 
 		UserFolder: ".cursor", UserHooksAtHome: true,
 		Settings: []Location{
-			{User, "hooks.json"}, {User, "cli-config.json"}, {Project, ".cursor/hooks.json"}, {Project, ".cursor/cli.json"},
+			{User, "hooks.json"}, {User, "cli-config.json"},
+			{Project, ".cursor/hooks.json"}, {Project, ".cursor/cli.json"},
 			{System, "/etc/cursor/hooks.json"},
 		},
 		HookFolders:    []string{".cursor/hooks"},

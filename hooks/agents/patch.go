@@ -33,8 +33,12 @@ func parsePatch(patch string) []policy.Edit {
 	var edits []policy.Edit
 	var before, after strings.Builder
 	endHunk := func() {
-		if last := len(edits) - 1; last >= 0 && (before.Len()+after.Len() > 0 || edits[last].Whole && edits[last].Replacements == nil) {
-			edits[last].Replacements = append(edits[last].Replacements, policy.Replacement{Old: before.String(), New: after.String()})
+		if len(edits) > 0 {
+			edit, hunk := &edits[len(edits)-1], policy.Replacement{Old: before.String(), New: after.String()}
+			emptyFile := edit.Whole && edit.Replacements == nil
+			if emptyFile || hunk != (policy.Replacement{}) {
+				edit.Replacements = append(edit.Replacements, hunk)
+			}
 		}
 		before.Reset()
 		after.Reset()
@@ -47,7 +51,8 @@ func parsePatch(patch string) []policy.Edit {
 				edits[len(edits)-1].Whole = true // it is gone from the old path
 			}
 			endHunk()
-			edits = append(edits, policy.Edit{Path: strings.TrimSpace(path), Whole: header == "*** Add File" || header == "*** Delete File"})
+			whole := header == "*** Add File" || header == "*** Delete File"
+			edits = append(edits, policy.Edit{Path: strings.TrimSpace(path), Whole: whole})
 			continue
 		}
 		switch line[0] {

@@ -89,7 +89,8 @@ func (a *Agent) narrow(event Event, name string) Event {
 	for _, wire := range a.Wiring {
 		failed := event.EndsCall() && slices.Contains([]Event{ToolFailed, ToolRefused}, wire.Gate)
 		cutShort := event == Stop && wire.Gate == Interrupt
-		if narrower := failed || cutShort; narrower && wire.Event == name {
+		narrower := failed || cutShort
+		if narrower && wire.Event == name {
 			return wire.Gate
 		}
 	}

@@ -52,7 +52,8 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 func (s *setup) ungated(tools []string, kind agents.Event) []string {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
 		return slices.ContainsFunc(s.hooks, func(h *hook) bool {
-			if event := h.trace.gate; h.handler.Get("if").Exists() || event != "" && event != kind && event != agents.PreTool {
+			forOtherTools := !slices.Contains([]agents.Event{"", kind, agents.PreTool}, h.trace.gate)
+			if forOtherTools || h.handler.Get("if").Exists() {
 				return false
 			}
 			if slices.Contains(s.agent.BeforeShell, h.event) {

@@ -58,7 +58,8 @@ func plainName(name string) string {
 
 func (s *setup) checkHooks() {
 	checks := []func(*hook) *Finding{
-		s.checkLoaded, s.checkCommand, s.checkHereDoc, s.checkMatcher, s.checkTimeout, s.checkVerdict, s.checkFailClosed,
+		s.checkLoaded, s.checkCommand, s.checkHereDoc, s.checkMatcher,
+		s.checkTimeout, s.checkVerdict, s.checkFailClosed,
 	}
 	for _, h := range s.hooks {
 		for _, check := range checks {
@@ -130,7 +131,8 @@ func (s *setup) checkHereDoc(h *hook) *Finding {
 	return &Finding{
 		ID: "payload-lost", Level: pack.High, Dimension: Resilience,
 		Message: "The agent may append the payload as a here-document, which then goes to `exit` and not to the gate.",
-		Fix:     "Write the command as `{ GATE || exit 2; }`. `git viberevert install --" + s.agent.Key + "` mends ours.",
+		Fix: "Write the command as `{ GATE || exit 2; }`. " +
+			"`git viberevert install --" + s.agent.Key + "` mends ours.",
 	}
 }
 

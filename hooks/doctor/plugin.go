@@ -41,7 +41,8 @@ func (s *setup) checkPlugin() {
 	if !slices.Equal(strings.Fields(strings.TrimPrefix(s.plugin, "\ufeff")), strings.Fields(s.agent.Plugin)) {
 		s.report(s.agent.HooksFile, Finding{
 			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage,
-			Message: "The plugin is edited, or is another release's, so what it does is not known.", Fix: s.installFix(),
+			Message: "The plugin is edited, or is another release's, so what it does is not known.",
+			Fix:     s.installFix(),
 		})
 	}
 }

@@ -50,7 +50,8 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	case decision.Verdict == pack.Block:
 		return h.refuse("blocked.", decision), nil
 	case asks && !h.canAsk():
-		const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it."
+		const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. " +
+			"Ask the user to do it."
 		return h.refuse(cannotAsk, decision), nil
 	}
 	var reply notice.Reply

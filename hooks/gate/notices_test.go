@@ -52,7 +52,8 @@ func (c *conversation) want(wanted ...string) {
 		}
 		n.Kind, n.Agent, n.AgentSession, n.Dir, n.Placeholders, n.EventID = "", "", "", "", nil, ""
 		text, _ := json.Marshal(n)
-		plain := strings.NewReplacer(`{"kind":"","agent":""`, "", `,"dir":""`, "", c.root+"/", "/", `"`, "", "}", "", `\u0026`, "&")
+		plain := strings.NewReplacer(`{"kind":"","agent":""`, "", `,"dir":""`, "",
+			c.root+"/", "/", `"`, "", "}", "", `\u0026`, "&", `\u003c`, "<")
 		got = append(got, string(kind)+plain.Replace(string(text)))
 	}
 	if !reflect.DeepEqual(got, wanted) {
@@ -87,80 +88,207 @@ func TestNotices(t *testing.T) {
 		payload list
 		want    list
 	}{
-		"a command's end": {agents.PostTool, list{claude, id, build, `"duration_ms":7`},
-			list{"after-call,call_id:c,tool:Bash,command:make,ran_millis:7"}},
-		"any tool at post-edit": {agents.PostEdit, list{claude, build}, list{"after-call,tool:Bash,command:make"}},
-		"an edit's end":         {agents.PostEdit, list{claude, create}, list{"after-call,tool:Write,paths:[/a]"}},
-		"a failure":             {agents.ToolFailed, list{claude, build}, list{"after-call,tool:Bash,command:make,outcome:failed"}},
-		"a refusal":             {agents.ToolRefused, list{claude, create}, list{"after-call,tool:Write,paths:[/a],outcome:not-run"}},
-		"a wait for consent":    {agents.Approval, list{codex, build}, list{"approval,tool:Bash,command:make"}},
-		"reading":               {agents.PostTool, list{claude, shell("Bash", "git status")}, nil},
-		"consent to read":       {agents.Approval, list{claude, shell("Bash", "cat /etc/hosts")}, nil},
-		"a skill's command": {agents.PreBash, list{claude, named("PreSkillShellCommand"), build},
-			list{"before-call,tool:Bash,command:make,no_report:true"}},
-		"a subagent's start": {agents.PreTool, list{copilot, `"toolName":"task","toolArgs":{}`}, nil},
-		"output of a shell":  {agents.PreTool, list{copilot, `"toolName":"read_bash","toolArgs":{}`}, nil},
-		"input to a shell": {agents.PreTool, list{copilot, `"toolName":"write_bash","toolArgs":{"input":"y"}`},
-			list{"before-call,tool:write_bash"}},
-		"another agent's reader": {agents.PreTool, list{opencode, tool("sql", "")}, list{"before-call,tool:sql"}},
-		"leaving a worktree":     {agents.PreTool, list{claude, tool("ExitWorktree", "")}, list{"before-call,tool:ExitWorktree"}},
-		"our own tool":           {agents.PreTool, list{gemini, named("BeforeTool"), tool("mcp_viberevert_check_repo", "")}, nil},
-		"start_session": {agents.PreTool, list{opencode, tool("viberevert_start_session", "")},
-			list{"activity,tool:viberevert_start_session"}},
-		"after start_session": {agents.PostTool, list{opencode, tool("viberevert_start_session", "")}, nil},
-		"a server's editor may write more": {agents.PreTool, list{claude, tool("mcp__fs__edit_file", `"path":"a"`)},
-			list{"before-call,tool:mcp__fs__edit_file"}},
-
-		"a command that is only a patch": {agents.PreBash, list{codex, id, shell("Bash", "apply_patch <<'E'\n"+patch+"\nE\n")},
-			list{"before-call,call_id:c,tool:Bash,paths:[/a]"}},
-		"and its end": {agents.PostEdit, list{codex, `"tool_use_id":"in","parent_tool_use_id":"c"`, shell("apply_patch", patch)},
-			list{"after-call,call_id:c,tool:apply_patch,paths:[/a]"}},
-		"a patch and more": {agents.PreBash, list{codex, shell("Bash", "apply_patch <<'E'\n"+patch+"\nE\nmake\nE")},
-			list{"before-call,tool:Bash,command:" + strings.ReplaceAll(`apply_patch \u003c\u003c'E'`+"\n"+patch+"\nE\nmake\nE", "\n", `\n`)}},
-
-		"the flag for the background": {agents.PreBash, list{claude, tool("Bash", `"command":"make","run_in_background":true`)},
-			list{"before-call,tool:Bash,command:make,background:true"}},
-		"Claude moves a command": {agents.PostTool, list{claude, build, `"tool_response":{"backgroundTaskId":"b"}`},
-			list{"after-call,tool:Bash,command:make,background:true"}},
-		"Copilot stops waiting": {agents.PostTool,
-			list{copilot, copilotMake, `"toolResult":{"textResultForLlm":"cc\n<command with shellId: 1 is still running.>"}`},
-			list{"after-call,tool:bash,command:make,background:true,task:1"}},
-		"and tells of the end": {agents.TurnStart,
+		"a command's end": {
+			agents.PostTool, list{claude, id, build, `"duration_ms":7`},
+			list{"after-call,call_id:c,tool:Bash,command:make,ran_millis:7"},
+		},
+		"any tool at post-edit": {
+			agents.PostEdit, list{claude, build},
+			list{"after-call,tool:Bash,command:make"},
+		},
+		"an edit's end": {
+			agents.PostEdit, list{claude, create},
+			list{"after-call,tool:Write,paths:[/a]"},
+		},
+		"a failure": {
+			agents.ToolFailed, list{claude, build},
+			list{"after-call,tool:Bash,command:make,outcome:failed"},
+		},
+		"a refusal": {
+			agents.ToolRefused, list{claude, create},
+			list{"after-call,tool:Write,paths:[/a],outcome:not-run"},
+		},
+		"a wait for consent": {
+			agents.Approval, list{codex, build},
+			list{"approval,tool:Bash,command:make"},
+		},
+		"reading": {
+			agents.PostTool, list{claude, shell("Bash", "git status")},
+			nil,
+		},
+		"consent to read": {
+			agents.Approval, list{claude, shell("Bash", "cat /etc/hosts")},
+			nil,
+		},
+		"a skill's command": {
+			agents.PreBash, list{claude, named("PreSkillShellCommand"), build},
+			list{"before-call,tool:Bash,command:make,no_report:true"},
+		},
+		"a subagent's start": {
+			agents.PreTool, list{copilot, `"toolName":"task","toolArgs":{}`},
+			nil,
+		},
+		"output of a shell": {
+			agents.PreTool, list{copilot, `"toolName":"read_bash","toolArgs":{}`},
+			nil,
+		},
+		"input to a shell": {
+			agents.PreTool, list{copilot, `"toolName":"write_bash","toolArgs":{"input":"y"}`},
+			list{"before-call,tool:write_bash"},
+		},
+		"another agent's reader": {
+			agents.PreTool, list{opencode, tool("sql", "")},
+			list{"before-call,tool:sql"},
+		},
+		"leaving a worktree": {
+			agents.PreTool, list{claude, tool("ExitWorktree", "")},
+			list{"before-call,tool:ExitWorktree"},
+		},
+		"our own tool": {
+			agents.PreTool, list{gemini, named("BeforeTool"), tool("mcp_viberevert_check_repo", "")},
+			nil,
+		},
+		"start_session": {
+			agents.PreTool, list{opencode, tool("viberevert_start_session", "")},
+			list{"activity,tool:viberevert_start_session"},
+		},
+		"after start_session": {
+			agents.PostTool, list{opencode, tool("viberevert_start_session", "")},
+			nil,
+		},
+		"a server's editor may write more": {
+			agents.PreTool, list{claude, tool("mcp__fs__edit_file", `"path":"a"`)},
+			list{"before-call,tool:mcp__fs__edit_file"},
+		},
+		"a command that is only a patch": {
+			agents.PreBash, list{codex, id, shell("Bash", "apply_patch <<'E'\n"+patch+"\nE\n")},
+			list{"before-call,call_id:c,tool:Bash,paths:[/a]"},
+		},
+		"and its end": {
+			agents.PostEdit, list{codex, `"tool_use_id":"in","parent_tool_use_id":"c"`, shell("apply_patch", patch)},
+			list{"after-call,call_id:c,tool:apply_patch,paths:[/a]"},
+		},
+		"a patch and more": {
+			agents.PreBash, list{codex, shell("Bash", "apply_patch <<'E'\n"+patch+"\nE\nmake\nE")},
+			list{`before-call,tool:Bash,command:apply_patch <<'E'\n` + strings.ReplaceAll(patch, "\n", `\n`) + `\nE\nmake\nE`},
+		},
+		"the flag for the background": {
+			agents.PreBash, list{claude, tool("Bash", `"command":"make","run_in_background":true`)},
+			list{"before-call,tool:Bash,command:make,background:true"},
+		},
+		"Claude moves a command": {
+			agents.PostTool, list{claude, build, `"tool_response":{"backgroundTaskId":"b"}`},
+			list{"after-call,tool:Bash,command:make,background:true"},
+		},
+		"Copilot stops waiting": {
+			agents.PostTool,
+			list{
+				copilot,
+				copilotMake,
+				`"toolResult":{"textResultForLlm":"cc\n<command with shellId: 1 is still running.>"}`,
+			},
+			list{"after-call,tool:bash,command:make,background:true,task:1"},
+		},
+		"and tells of the end": {
+			agents.TurnStart,
 			list{copilot, `"prompt":"<system_notification>\n(shellId: 1) has completed.\n</system_notification>"`},
-			list{"activity,call_id:1"}},
-		"no in Claude Code": {agents.Interrupt, list{claude, `"reason":"permission_denied"`},
-			list{"interrupt,outcome:not-run"}},
-		"a job": {agents.PostTool, list{opencode, shell("bash", "make &")},
-			list{"after-call,tool:bash,command:make &,background:true,detached:true"}},
-
-		"Gemini's question": {agents.Approval,
-			list{gemini, named("Notification"), `"notification_type":"ToolPermission","details":{"type":"edit","filePath":"a"}`},
-			list{"approval,paths:[/a]"}},
-		"Gemini's other news": {agents.Approval, list{gemini, named("Notification"), `"notification_type":"Idle"`}, nil},
-		"Escape in Gemini": {agents.PostTool,
-			list{gemini, shell("run_shell_command", "make"), `"tool_response":{"llmContent":"Command was cancelled by user."}`},
-			list{"after-call,tool:run_shell_command,command:make,outcome:failed", "interrupt"}},
-		"Copilot's question":                  {agents.Approval, list{copilot, `"notification_type":"permission_prompt"`}, list{"approval"}},
-		"Copilot's look at a call":            {agents.Approval, list{copilot, copilotMake}, nil},
-		"an error that is got over":           {agents.Interrupt, list{copilot, `"recoverable":true`}, nil},
-		"an error":                            {agents.Interrupt, list{copilot, `"recoverable":false`}, list{"interrupt"}},
-		"an interrupt at the hook for a stop": {agents.Stop, list{claude, named("StopFailure")}, list{"interrupt"}},
-		"Cursor is stopped":                   {agents.Stop, list{cursor, `"status":"aborted"`}, list{"interrupt"}},
-
-		"a briefing before the prompt": {agents.TurnStart,
-			list{gemini, named("BeforeAgent"), prompt("<hook_context>viberevert: x</hook_context>\n\ngo")}, list{"turn-start,prompt:go"}},
-		"our feedback": {agents.TurnStart, list{copilot, prompt(feedback)}, list{"activity"}},
-		"a question about it": {agents.TurnStart, list{copilot, prompt("viberevert: why does it block?")},
-			list{"turn-start,prompt:viberevert: why does it block?"}},
-		"two tasks end": {agents.TurnStart, list{claude, prompt(fmt.Sprintf(task+task, "a", done, "b", done))},
-			list{"activity,call_id:a", "activity,call_id:b"}},
-		"a monitor's line":    {agents.TurnStart, list{claude, prompt(fmt.Sprintf(task, "a", ""))}, list{"activity"}},
-		"a subagent's prompt": {agents.TurnStart, list{opencode, `"agent_id":"k"`, prompt("go")}, list{"activity,subagent:k"}},
-		"a subagent's end":    {agents.SubagentStop, list{codex, `"agent_id":"k"`}, list{"subagent-end,subagent:k"}},
-		"tasks at a stop": {agents.Stop, list{claude, `"background_tasks":[{"type":"shell"},{"type":"subagent"}]`},
-			list{"turn-end,running_commands:1"}},
-		"no feedback for OpenCode": {agents.Stop, list{opencode}, list{"turn-end,continued:true"}},
-		"a session's start":        {agents.SessionStart, list{claude}, nil},
+			list{"activity,call_id:1"},
+		},
+		"no in Claude Code": {
+			agents.Interrupt, list{claude, `"reason":"permission_denied"`},
+			list{"interrupt,outcome:not-run"},
+		},
+		"a job": {
+			agents.PostTool, list{opencode, shell("bash", "make &")},
+			list{"after-call,tool:bash,command:make &,background:true,detached:true"},
+		},
+		"Gemini's question": {
+			agents.Approval,
+			list{
+				gemini,
+				named("Notification"),
+				`"notification_type":"ToolPermission","details":{"type":"edit","filePath":"a"}`,
+			},
+			list{"approval,paths:[/a]"},
+		},
+		"Gemini's other news": {
+			agents.Approval, list{gemini, named("Notification"), `"notification_type":"Idle"`},
+			nil,
+		},
+		"Escape in Gemini": {
+			agents.PostTool,
+			list{
+				gemini,
+				shell("run_shell_command", "make"),
+				`"tool_response":{"llmContent":"Command was cancelled by user."}`,
+			},
+			list{"after-call,tool:run_shell_command,command:make,outcome:failed", "interrupt"},
+		},
+		"Copilot's question": {
+			agents.Approval, list{copilot, `"notification_type":"permission_prompt"`},
+			list{"approval"},
+		},
+		"Copilot's look at a call": {
+			agents.Approval, list{copilot, copilotMake},
+			nil,
+		},
+		"an error that is got over": {
+			agents.Interrupt, list{copilot, `"recoverable":true`},
+			nil,
+		},
+		"an error": {
+			agents.Interrupt, list{copilot, `"recoverable":false`},
+			list{"interrupt"},
+		},
+		"an interrupt at the hook for a stop": {
+			agents.Stop, list{claude, named("StopFailure")},
+			list{"interrupt"},
+		},
+		"Cursor is stopped": {
+			agents.Stop, list{cursor, `"status":"aborted"`},
+			list{"interrupt"},
+		},
+		"a briefing before the prompt": {
+			agents.TurnStart,
+			list{gemini, named("BeforeAgent"), prompt("<hook_context>viberevert: x</hook_context>\n\ngo")},
+			list{"turn-start,prompt:go"},
+		},
+		"our feedback": {
+			agents.TurnStart, list{copilot, prompt(feedback)},
+			list{"activity"},
+		},
+		"a question about it": {
+			agents.TurnStart, list{copilot, prompt("viberevert: why does it block?")},
+			list{"turn-start,prompt:viberevert: why does it block?"},
+		},
+		"two tasks end": {
+			agents.TurnStart, list{claude, prompt(fmt.Sprintf(task+task, "a", done, "b", done))},
+			list{"activity,call_id:a", "activity,call_id:b"},
+		},
+		"a monitor's line": {
+			agents.TurnStart, list{claude, prompt(fmt.Sprintf(task, "a", ""))},
+			list{"activity"},
+		},
+		"a subagent's prompt": {
+			agents.TurnStart, list{opencode, `"agent_id":"k"`, prompt("go")},
+			list{"activity,subagent:k"},
+		},
+		"a subagent's end": {
+			agents.SubagentStop, list{codex, `"agent_id":"k"`},
+			list{"subagent-end,subagent:k"},
+		},
+		"tasks at a stop": {
+			agents.Stop, list{claude, `"background_tasks":[{"type":"shell"},{"type":"subagent"}]`},
+			list{"turn-end,running_commands:1"},
+		},
+		"no feedback for OpenCode": {
+			agents.Stop, list{opencode},
+			list{"turn-end,continued:true"},
+		},
+		"a session's start": {
+			agents.SessionStart, list{claude},
+			nil,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := converse(t)
@@ -176,7 +304,8 @@ func TestCommandsThatLeaveAProcess(t *testing.T) {
 	c := converse(t)
 	for command, want := range map[string]bool{
 		"make &": true, "(make; wait) >log 2>&1 &": true, "sh -c 'make &'": true, "nohup make": true,
-		"make & wait; make &": true, "make & disown; wait": true, "docker compose up -d": true, "tmux new -d make": true,
+		"make & wait; make &": true, "make & disown; wait": true,
+		"docker compose up -d": true, "tmux new -d make": true,
 		"make && make": false, "make 2>&1": false, "make a & make b & wait": false, "nohup make & wait $!": false,
 		"make 'a &'": false, "docker compose up": false,
 	} {
@@ -211,9 +340,11 @@ func TestOnlyOneEventHasAnEventID(t *testing.T) {
 	}
 	const fine = `"session_id":"s","timestamp":"2030-01-01T00:00:00.%03dZ"`
 	build := shell("run_shell_command", "make")
+	turn := func(text string) string { return idOf(agents.TurnStart, codex, prompt(text)) }
+	call := func(millis int) string { return idOf(agents.PreBash, fmt.Sprintf(fine, millis), build) }
 	for _, events := range [][3]string{
-		{idOf(agents.TurnStart, codex, prompt("a")), idOf(agents.TurnStart, codex, prompt("a")), idOf(agents.TurnStart, codex, prompt("b"))},
-		{idOf(agents.PreBash, fmt.Sprintf(fine, 1), build), idOf(agents.PreBash, fmt.Sprintf(fine, 1), build), idOf(agents.PreBash, fmt.Sprintf(fine, 2), build)},
+		{turn("a"), turn("a"), turn("b")},
+		{call(1), call(1), call(2)},
 	} {
 		if events[0] == "" || events[0] != events[1] || events[0] == events[2] {
 			t.Errorf("an event, its double and the next: %q", events)
@@ -346,7 +477,9 @@ func TestGeminisEditsHaveTheirRealPaths(t *testing.T) {
 		c.send(agents.PreEdit, gemini, call)
 		c.want("before-call,tool:" + want)
 	}
-	for _, call := range []string{replace("settings.json"), create("@.gemini/settings.json"), create("@/.viberevert.yml")} {
+	for _, call := range []string{
+		replace("settings.json"), create("@.gemini/settings.json"), create("@/.viberevert.yml"),
+	} {
 		wantAnswer(t, c.send(agents.PreEdit, gemini, call), `"deny"`)
 	}
 }
@@ -378,7 +511,8 @@ func TestAFailureToRecordAfterTheFactIsOnlyReported(t *testing.T) {
 	for _, sender := range []string{claude, codex, copilot, cursor, opencode, gemini + "," + named("AfterTool")} {
 		for _, event := range []agents.Event{agents.PostEdit, agents.PostTool, agents.ToolFailed, agents.Interrupt} {
 			answer := send(event, "{"+sender+","+tool("Write", `"file_path":"a"`)+"}", broken)
-			if text := answer.Stdout + answer.Stderr; answer.Status != 0 || !strings.Contains(text, "disk full") || strings.Contains(text, "decision") {
+			text := answer.Stdout + answer.Stderr
+			if answer.Status != 0 || !strings.Contains(text, "disk full") || strings.Contains(text, "decision") {
 				t.Errorf("%s at %s: %+v", sender, event, answer)
 			}
 		}

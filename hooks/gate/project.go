@@ -41,10 +41,12 @@ func findProject(payload agents.Payload) *project {
 		p.sessions = append(p.sessions, notice.SessionKey(payload.Agent.Key, payload.Session))
 	}
 	// The project's rules follow an agent that changes to a submodule, or to a folder outside any repository.
-	if start := cmp.Or(payload.Workspace, os.Getenv("CLAUDE_PROJECT_DIR")); filepath.IsAbs(start) && start != p.place.Root {
+	start := cmp.Or(payload.Workspace, os.Getenv("CLAUDE_PROJECT_DIR"))
+	if filepath.IsAbs(start) && start != p.place.Root {
 		home := policy.Locate(start)
 		_, nested := policy.Inside(home.Root, dir)
-		if p.place.GitDir == "" || nested && home.GitDir != "" && p.place.GitDir == p.place.CommonDir && home.Root != p.place.Root {
+		inSubmodule := nested && home.GitDir != "" && p.place.GitDir == p.place.CommonDir && home.Root != p.place.Root
+		if p.place.GitDir == "" || inSubmodule {
 			p.place, p.recordDir = home, home.Root
 		}
 	}

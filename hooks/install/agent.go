@@ -67,7 +67,8 @@ func hookEntry(agent *agents.Agent, wire agents.Wire) string {
 		handler = append(handler, fmt.Sprintf(`"name":"viberevert-%s"`, wire.Gate))
 	}
 	timeout := gateTimeout
-	if leaving := wire.Gate == agents.SessionEnd || wire.Gate == agents.Interrupt; leaving && agent.MaxAtExit > 0 {
+	leaving := wire.Gate == agents.SessionEnd || wire.Gate == agents.Interrupt
+	if leaving && agent.MaxAtExit > 0 {
 		timeout = agent.MaxAtExit
 	}
 	handler = append(handler,
@@ -97,7 +98,8 @@ func (r *request) serverPieces(agent *agents.Agent) ([]piece, error) {
 		if agent.MCPSchema != "" {
 			pieces = append(pieces, jsonPiece(keyDefault, file, jsonc.Path{"$schema"}, strconv.Quote(agent.MCPSchema)))
 		}
-		return append(pieces, jsonPiece(keyMerge, file, jsonc.Path{agent.MCPKey, agents.ServerName}, agent.MCPEntry)), nil
+		server := jsonPiece(keyMerge, file, jsonc.Path{agent.MCPKey, agents.ServerName}, agent.MCPEntry)
+		return append(pieces, server), nil
 	}
 	server := blockPiece(file, "viberevert-mcp-server", tomlServer, atEnd)
 	server.verify = func(text string) error {
