@@ -27,6 +27,7 @@ type Version struct {
 	Mode    git.Mode
 	ID      git.ID
 	Private bool // in the private store
+	pieces  git.ID
 }
 
 // File is a changed file.
@@ -85,6 +86,10 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 		}
 	}
 	file = File{Path: change.Path, Status: Modified, From: versionOf(from), To: versionOf(to)}
+	// Git has not seen a version in pieces, so both sides are compared by their exact bytes.
+	if !from.Pieces.IsZero() || !to.Pieces.IsZero() {
+		file.From, file.To = exactVersion(from), exactVersion(to)
+	}
 	file.Ignored = to.Class == snapshot.Ignored || from.Class == snapshot.Ignored && file.To.Mode == 0
 	if file.Unignored = from.Class == snapshot.Ignored && !file.Ignored; file.Unignored {
 		file.From = Version{}
@@ -133,6 +138,8 @@ func (s *Set) Read(version Version) ([]byte, error) {
 	switch {
 	case version.Mode == 0:
 		return nil, nil
+	case !version.pieces.IsZero():
+		return s.objects.ReadContent(snapshot.Node{Content: version.ID, Pieces: version.pieces})
 	case version.Private:
 		return s.objects.Private.Read(version.ID)
 	}

@@ -25,7 +25,11 @@ func (s *Set) WithFlagged() []File {
 }
 
 func exactVersion(node snapshot.Node) Version {
-	return Version{Mode: node.Mode, ID: node.Content, Private: node.Content != node.Blob}
+	version := versionOf(node)
+	if node.HasContent() {
+		version.ID, version.pieces, version.Private = node.Content, node.Pieces, node.Content != node.Blob
+	}
+	return version
 }
 
 func withoutCR(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }

@@ -20,7 +20,7 @@ func (p *planner) inLocalBytes(change snapshot.Change, present snapshot.Node) sn
 	for _, side := range []*snapshot.Node{&change.From, &change.To} {
 		isSameBlob := present.Kind == snapshot.File && side.Blob == present.Blob
 		if isSameBlob && side.Kind == snapshot.File {
-			side.Content, side.Chunked = present.Content, present.Chunked
+			side.Content, side.Chunked, side.Pieces = present.Content, present.Chunked, present.Pieces
 		}
 		if p.settings.TrustExecutableBit {
 			continue

@@ -24,6 +24,7 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 	if err := s.askIgnored(f, candidates); err != nil {
 		return err
 	}
+	header.isStore = f.scope.store == f
 	fresh := record{recordHeader: header, entries: make([]entry, 0, len(candidates))}
 	for i := range candidates {
 		c := &candidates[i]
@@ -46,6 +47,7 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 			file := unreadFile{folder: f, slot: len(fresh.entries), row: c.row()}
 			if old := c.cached; old != nil {
 				file.wasHeld, file.wasFiltered = old.node.HasContent(), s.options.FollowUp && old.traits&filtered != 0
+				file.wasDeferred = old.traits&deferred != 0
 			}
 			f.unread = append(f.unread, file)
 		}
@@ -137,7 +139,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	}
 	switch {
 	case reason != 0:
-		s.leaveUnheld(&e, reason)
+		s.leaveUnheld(&e, c.name, reason)
 	case c.stamp.IsFolder():
 		e.node.Kind = snapshot.Folder
 		if c.ignored {
@@ -147,7 +149,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 			e.child = c.cached.child
 		}
 	default:
-		s.describeFile(&e, c.name, row)
+		s.describeFile(&e, c, row)
 	}
 	return e, nil
 }
@@ -179,7 +181,7 @@ func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 	return e, err
 }
 
-func (s *scanner) describeFile(e *entry, name string, row *git.IndexRow) {
+func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 	mode := git.ModeFile
 	e.node.Kind, e.node.Chunked = snapshot.File, e.stamp.Size > snapshot.MaxWholeSize
 	switch {
@@ -193,11 +195,19 @@ func (s *scanner) describeFile(e *entry, name string, row *git.IndexRow) {
 		mode = git.ModeExecutable
 	}
 	public := (e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked) && !e.node.Chunked &&
-		e.traits&wasIgnored == 0 && git.StorableName(name, mode)
+		e.traits&wasIgnored == 0 && git.StorableName(c.name, mode)
 	// People flag a file so that their local version of it is never committed.
 	flagged := row != nil && row.Flags&(git.AssumeUnchanged|git.SkipWorktree) != 0
+	public = public && !flagged
+	e.copies = s.copiesAfter(c.cached, c.stamp)
+	if s.goesInPieces(c.stamp, c.cached) {
+		e.traits |= piecewise
+		if public {
+			e.traits, public = e.traits|onlyPiecewise, false
+		}
+	}
 	switch {
-	case public && !flagged:
+	case public:
 		e.node.Blob, e.node.Mode = git.ID{}, mode
 	case e.node.Blob.IsZero():
 		e.traits |= private
@@ -223,6 +233,6 @@ func (s *scanner) keepContent(f *folder, e, old *entry) bool {
 		}
 		e.node.Blob, e.traits = old.node.Blob, e.traits|old.traits&filtered
 	}
-	e.node.Content = old.node.Content
+	e.node.Content, e.node.Pieces = old.node.Content, old.node.Pieces
 	return true
 }

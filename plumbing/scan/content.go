@@ -27,17 +27,21 @@ type unreadFile struct {
 	slot   int
 	row    *git.IndexRow // nil if untracked, or not looked up
 	// What the last scan said of the path.
-	wasHeld, wasFiltered bool
+	wasHeld, wasFiltered, wasDeferred bool
+	// admitted says that the file has been charged to the room.
+	admitted bool
 	// converts says that git has yet to say what it would store for the file.
 	converts bool
 }
 
 func (u *unreadFile) entry() *entry { return &u.folder.entries[u.slot] }
-func (u *unreadFile) path() string  { return u.folder.path + u.folder.name(u.slot) }
+func (u *unreadFile) name() string  { return u.folder.name(u.slot) }
+func (u *unreadFile) path() string  { return u.folder.path + u.name() }
 
 // readContents stores the files. Those that git converts wait for its verdict, and are read last.
 func (s *scanner) readContents(files []unreadFile) error {
 	s.progress.ToRead.Store(int64(len(files)))
+	s.room = s.newRoom(files)
 	if err := s.markFiltered(files); err != nil {
 		return err
 	}
@@ -165,10 +169,13 @@ func (s *scanner) convert(files []unreadFile) error {
 // read stores a file's bytes. With asBlob they are also what git would store,
 // unless it turns out to convert the file, which is then left for later.
 func (s *scanner) read(file *unreadFile, asBlob bool) error {
+	e, path := file.entry(), file.path()
+	if !s.admitUnread(file) {
+		return nil
+	}
 	if asBlob && file.converts {
 		return nil
 	}
-	e, path := file.entry(), file.path()
 	if !e.node.Chunked {
 		weight := min(e.stamp.Size, snapshot.MaxWholeSize)
 		_ = s.memory.Acquire(context.Background(), weight) // this context is never done
@@ -180,10 +187,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 		file.folder.forget(file.slot)
 		return nil
 	case errors.Is(err, errUnreadable):
-		if e.node.Blob.IsZero() && file.row != nil && e.traits&private == 0 && file.row.Flags&git.IntentToAdd == 0 {
-			e.node.Blob, e.node.Mode = file.row.ID, file.row.Mode
-		}
-		s.leaveUnheld(e, snapshot.Unreadable)
+		s.leaveFileOut(file, snapshot.Unreadable)
 		return nil
 	case err != nil:
 		return err
@@ -199,11 +203,22 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	if asBlob {
 		e.node.Blob = e.node.Content
 	}
-	if e.node.Kind == snapshot.Symlink {
-		_, err := s.objects.Holder(e.node).Put(odb.Blob, data)
-		return err
+	return s.store(file, data)
+}
+
+// admitUnread leaves a file out before it is read, where it is plain that it does not fit.
+// One that was held before may add little, which shows once it is read.
+func (s *scanner) admitUnread(file *unreadFile) bool {
+	e := file.entry()
+	switch {
+	case e.node.Chunked && !s.admitLarge(file, e.stamp.Size):
+		return false
+	case !file.wasHeld || file.converts:
+		return s.admit(file, func() int64 { return e.stamp.Size })
+	case e.node.Chunked:
+		return s.admit(file, func() int64 { return s.newChunkBytes(file) })
 	}
-	return s.objects.Holder(e.node).PutFile(e.node.Content, data, s.absolute(path))
+	return true
 }
 
 var errUnreadable = errors.New("unreadable")

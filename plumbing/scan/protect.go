@@ -1,20 +1,13 @@
 package scan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"viberevert/git"
 	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/rebuildable"
-)
-
-// The budget for ignored files that rollback.protect does not name.
-const (
-	MaxIgnoredBytes       = 256 << 20
-	MaxIgnoredFiles       = 20_000
-	MaxIgnoredFolderNames = 5_000 // in one ignored folder, with all below it
 )
 
 func isRebuildable(name string, isFolder bool) bool {
@@ -47,14 +40,25 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 		return snapshot.Excluded, false
 	case !isIgnored || s.protect.Match(path) || isFolder && (s.protect.MatchFolder(path) || s.protect.NamesInside(path)):
 		return 0, false
+	case s.staysOverBudget(f, c):
+		return snapshot.OverBudget, false
+	case f.belongsToStore(c.name):
+		return 0, true
 	case f.scope.rebuildable || isRebuildable(c.name, isFolder):
 		return snapshot.Rebuildable, false
 	case !isFolder && c.stamp.Size > snapshot.MaxWholeSize:
 		return snapshot.OverBudget, false
-	case !s.options.Recount && c.cached != nil && c.cached.node.Reason == snapshot.OverBudget && c.cached.stamp == c.stamp && f.rules.ignore == f.scope.rules.ignore:
-		return snapshot.OverBudget, false
 	}
 	return 0, true
+}
+
+// staysOverBudget spares a path another count, while nothing suggests that it would fit now.
+func (s *scanner) staysOverBudget(f *folder, c *candidate) bool {
+	old := c.cached
+	if s.options.Recount || old == nil || old.node.Reason != snapshot.OverBudget || old.traits&deferred != 0 {
+		return false
+	}
+	return old.stamp == c.stamp && f.rules.ignore == f.scope.rules.ignore
 }
 
 // mustHold reports whether Options.Hold has a path, or one inside it.
@@ -70,79 +74,33 @@ func (s *scanner) mustHold(folder, name string) bool {
 
 // leaveUnheld turns an entry into a note that something is there. A tracked
 // one keeps the index's blob, so that stock git does not see a deletion.
-func (s *scanner) leaveUnheld(e *entry, reason snapshot.Reason) {
+func (s *scanner) leaveUnheld(e *entry, name string, reason snapshot.Reason) {
 	e.node = snapshot.Node{Kind: snapshot.Unheld, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode}
 	e.stamp, e.child = s.remembered(e.stamp), 0
+	traceFile(e, name)
 	if reason == snapshot.Unreadable {
 		e.stamp.Changed = unsettled // try again next time: another user may be asking
 	}
 }
 
-// admitLarge charges a large file to the LargeBudget, or leaves it out.
-func (s *scanner) admitLarge(e *entry) bool {
-	budget := s.options.LargeBudget
-	switch {
-	case budget == nil || !e.node.Chunked:
-	case e.stamp.Size <= *budget:
-		*budget -= e.stamp.Size
-	default:
-		e.traits |= deferred
-		s.leaveUnheld(e, snapshot.OverBudget)
-		return false
+// leaveFileOut gives up on a file that was to be read.
+func (s *scanner) leaveFileOut(file *unreadFile, reason snapshot.Reason) {
+	e := file.entry()
+	if e.traits&(private|borrowed) == 0 {
+		e.node.Blob, e.node.Mode = s.indexVersion(file)
 	}
-	return true
+	file.converts = false
+	s.leaveUnheld(e, file.name(), reason)
 }
 
-// usage is what ignored files take of the budget.
-type usage struct{ bytes, files int64 }
-
-func (u *usage) add(more usage) { u.bytes, u.files = u.bytes+more.bytes, u.files+more.files }
-
-// countBudgeted brings the usage in the records of a folder and its subfolders up to date.
-func (f *folder) countBudgeted() usage {
-	if !f.changed {
-		return f.budgeted
+// indexVersion is what the index has for a file; zero if nothing.
+func (s *scanner) indexVersion(file *unreadFile) (git.ID, git.Mode) {
+	if file.entry().node.Class != snapshot.Tracked {
+		return git.ID{}, 0
 	}
-	f.budgeted = usage{}
-	for i := range f.entries {
-		if e := &f.entries[i]; e.traits&budgeted != 0 && !e.node.Content.IsZero() {
-			f.budgeted.add(usage{bytes: e.stamp.Size, files: 1})
-		}
+	rows, _ := file.folder.scope.tree.rows(file.folder.path) // without an index, no version
+	if stages := rows.Stages(file.path()); len(stages) > 0 && git.HasContent(&stages[0]) {
+		return stages[0].ID, stages[0].Mode
 	}
-	for _, child := range f.children {
-		f.budgeted.add(child.countBudgeted())
-	}
-	return f.budgeted
-}
-
-// applyBudget returns the files to read. Of the ignored ones it admits those
-// that were held before, and then the smallest.
-func (s *scanner) applyBudget(root *folder) []unreadFile {
-	var admitted, waiting []unreadFile
-	root.eachChanged(func(f *folder) {
-		for _, file := range f.unread {
-			if file.entry().traits&budgeted != 0 {
-				waiting = append(waiting, file)
-			} else if s.admitLarge(file.entry()) {
-				admitted = append(admitted, file)
-			}
-		}
-	})
-	cost := func(file unreadFile) int64 {
-		if file.wasHeld {
-			return -1
-		}
-		return file.entry().stamp.Size
-	}
-	used := root.countBudgeted()
-	slices.SortStableFunc(waiting, func(a, b unreadFile) int { return cmp.Compare(cost(a), cost(b)) })
-	for _, file := range waiting {
-		if size := file.entry().stamp.Size; used.bytes+size <= MaxIgnoredBytes && used.files < MaxIgnoredFiles {
-			admitted = append(admitted, file)
-			used.add(usage{bytes: size, files: 1})
-		} else {
-			s.leaveUnheld(file.entry(), snapshot.OverBudget)
-		}
-	}
-	return admitted
+	return git.ID{}, 0
 }

@@ -33,6 +33,7 @@ type recordHeader struct {
 	stamp      stamp
 	rules      rulesKeys
 	tracked    key   // the folder's part of the index; zero if not all entries were compared with it
+	isStore    bool  // of another program
 	budgeted   usage // by the ignored files in and below the folder
 	layers     snapshot.Layers
 	hidden     hiddenRules
@@ -54,10 +55,11 @@ type entry struct {
 	nameStart uint32
 	nameSize  uint16
 	traits    traits
+	copies    uint8 // whole versions that steps have stored
 	node      snapshot.Node
 }
 
-type traits uint8
+type traits uint16
 
 const (
 	// onDisk entries are all those that reading the folder gives.
@@ -74,8 +76,12 @@ const (
 	wasIgnored
 	// filtered is a file that a filter converts, or did a moment ago.
 	filtered
-	// deferred is a large file that the next scan without a LargeBudget reads.
+	// deferred was left out for its size. The next scan without a LargeBudget tries again.
 	deferred
+	// piecewise is a file that changes so often that steps store it in pieces.
+	piecewise
+	// onlyPiecewise is a file that would be in the public trees if it were not piecewise.
+	onlyPiecewise
 )
 
 const (

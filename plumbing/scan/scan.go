@@ -36,9 +36,13 @@ type Options struct {
 	// FollowUp keeps a file out of the public trees if the last scan found it ignored or
 	// filtered, so that an agent which empties a .gitignore does not publish the .env.
 	FollowUp bool
+	// Step says that the state is for a session's timeline, where a file that
+	// changes often may be stored in pieces, which stock git cannot read.
+	Step bool
 	// Recount looks again at ignored folders that were over the budget.
 	Recount bool
-	// LargeBudget, if set, is how many bytes of changed files over 50 MB may be read. The scan counts it down.
+	// LargeBudget, if set, is how many bytes of changed files over 50 MB may be read,
+	// and of new pieces stored. The scan counts it down.
 	LargeBudget *int64
 	// MaxUntrackedBytes, unless zero, fails a scan that finds more than this in new untracked files.
 	MaxUntrackedBytes int64
@@ -90,6 +94,7 @@ type scanner struct {
 	start            int64       // nanoseconds
 	progress         *Progress
 	sparseIgnorer    *git.Ignorer
+	room             *room // nil while everything fits
 
 	disks   sync.Map // the traits of each device
 	buffers sync.Pool
@@ -213,6 +218,7 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 	if err := s.readContents(files); err != nil {
 		return snapshot.Layers{}, err
 	}
+	s.dropPartialStores(root)
 	root.countBudgeted()
 	err := s.putFolders(root)
 	return root.layers, err

@@ -20,18 +20,25 @@ type scope struct {
 	rules rulesKeys
 	// mayFilter and mayConvertLines are false where no attribute can have that effect.
 	mayFilter, mayConvertLines bool
+	standing
+	// wasIgnored is set below a folder with that trait.
+	wasIgnored bool
+	// store is the top folder of another program's store, in and below that folder.
+	store *folder
+	// ignorer knows the ignore rules in force here.
+	ignorer *git.Ignorer
+	// allowance counts down the names that a budgeted folder may still have.
+	allowance *atomic.Int64
+}
+
+// standing is how a folder itself is seen.
+type standing struct {
 	// nested is set where nothing may enter the public trees.
 	nested bool
 	// rebuildable is set below an ignored folder of build output that has tracked files.
 	rebuildable bool
 	// ignored is set below an ignored folder without tracked files.
 	ignored bool
-	// wasIgnored is set below a folder with that trait.
-	wasIgnored bool
-	// ignorer knows the ignore rules in force here.
-	ignorer *git.Ignorer
-	// allowance counts down the names that a budgeted folder may still have.
-	allowance *atomic.Int64
 }
 
 func (sc *scope) isOverBudget() bool { return sc.allowance != nil && sc.allowance.Load() < 0 }

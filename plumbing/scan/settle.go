@@ -52,7 +52,8 @@ func (s *scanner) dropChild(f, child *folder) error {
 			return err
 		}
 	}
-	s.leaveUnheld(e, child.skipped)
+	s.leaveUnheld(e, f.name(child.slot), child.skipped)
+	s.traceFolder(f, child.slot)
 	return nil
 }
 

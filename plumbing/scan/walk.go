@@ -18,6 +18,8 @@ import (
 // folder is one folder of the scan. Its record lies in the cache until edit is called.
 type folder struct {
 	record
+	before   record // as the cache has it
+	parent   *folder
 	path     string // empty, or ending in a slash
 	scope    scope
 	slot     int   // its place among its parent's entries
@@ -38,6 +40,13 @@ type folder struct {
 func (f *folder) edit() {
 	if !f.changed {
 		f.changed, f.entries = true, slices.Clone(f.entries)
+	}
+}
+
+// editWithParents is edit for after the visits, when the folders above have been settled.
+func (f *folder) editWithParents() {
+	for ; f != nil; f = f.parent {
+		f.edit()
 	}
 }
 
@@ -74,6 +83,7 @@ func (s sighting) isPlainFolder() bool {
 // files, and lists its subfolders.
 func (s *scanner) visit(f *folder) error {
 	f.record = readRecord(s.cache.data, f.offset)
+	f.before = f.record
 	if f.untouched || f.named != nil {
 		damaged := f.offset != 0 && !f.stamp.IsFolder()
 		namedAsWhole := f.named != nil && len(f.named) == 0 && f.path != ""
@@ -101,8 +111,13 @@ func (s *scanner) visit(f *folder) error {
 	}
 	s.progress.Seen.Add(int64(len(f.entries)))
 	for i := range f.entries {
-		if f.entries[i].node.Kind == snapshot.Folder {
+		switch f.entries[i].node.Kind {
+		case snapshot.Folder:
 			f.children = append(f.children, f.child(i))
+		case snapshot.Unheld:
+			if f.named == nil || f.named.has(f.name(i)) {
+				s.traceFolder(f, i)
+			}
 		}
 	}
 	return nil
@@ -110,7 +125,7 @@ func (s *scanner) visit(f *folder) error {
 
 func (f *folder) child(slot int) *folder {
 	e, name := &f.entries[slot], f.name(slot)
-	child := &folder{path: f.path + name + "/", scope: f.scope, slot: slot, offset: e.child}
+	child := &folder{path: f.path + name + "/", parent: f, scope: f.scope, slot: slot, offset: e.child}
 	if f.named != nil {
 		f.narrow(child, name)
 	}
@@ -118,7 +133,9 @@ func (f *folder) child(slot int) *folder {
 	inherited.wasIgnored = e.traits&wasIgnored != 0
 	inherited.ignored = e.node.Class == snapshot.Ignored
 	inherited.nested = inherited.nested || e.node.Class == snapshot.Nested || e.node.Mode == git.ModeSubmodule
-	inherited.rebuildable = inherited.rebuildable || e.traits&ignoredFolder != 0 && isRebuildable(name, true)
+	if e.traits&ignoredFolder != 0 && rebuildable.Folder(name) && inherited.store == nil {
+		inherited.rebuildable = true
+	}
 	if e.traits&budgeted == 0 {
 		inherited.allowance = nil
 	} else if inherited.allowance == nil {
@@ -126,8 +143,8 @@ func (f *folder) child(slot int) *folder {
 		inherited.allowance.Store(MaxIgnoredFolderNames)
 	}
 	// What is inside depends on how the folder itself is seen, as when it stops being tracked.
-	if inherited.ignored != f.scope.ignored || inherited.nested != f.scope.nested || inherited.rebuildable != f.scope.rebuildable {
-		inherited.rules.ignore = inherited.rules.ignore.with(fmt.Append(nil, inherited.ignored, inherited.nested, inherited.rebuildable))
+	if inherited.standing != f.scope.standing {
+		inherited.rules.ignore = inherited.rules.ignore.with(fmt.Append(nil, inherited.standing))
 	}
 	return child
 }
@@ -146,6 +163,7 @@ func (s *scanner) update(f *folder) error {
 	if err := s.noticeRepository(f, found); err != nil || f.skipped != 0 {
 		return err
 	}
+	f.noticeStore(found, same)
 	hidden, err := s.findHiddenRules(f, found)
 	if err != nil {
 		return err
@@ -183,6 +201,7 @@ func (s *scanner) outdatesAny(f *folder) bool {
 	for i := range f.entries {
 		switch e := &f.entries[i]; {
 		case e.traits&wasIgnored != 0 && !s.options.FollowUp,
+			e.traits&onlyPiecewise != 0 && !s.options.Step,
 			e.traits&deferred != 0 && s.options.LargeBudget == nil,
 			e.node.Reason == snapshot.OverBudget && s.options.Recount:
 			return true
@@ -292,19 +311,14 @@ func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]s
 	return found, err
 }
 
-// refreshEdited handles the common change, in which ordinary files were edited
+// refreshEdited handles the common change, in which ordinary files were edited or a log grew
 // and no name came or went, without reading the index. It reports false for any other.
 func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 	if len(found) != f.countExpected() || f.scope.mayFilter {
 		return false
 	}
 	for _, seen := range found {
-		old := seen.cached
-		if old == nil || seen.stamp.Mode != old.stamp.Mode {
-			return false
-		}
-		ordinary := old.node.Kind == snapshot.File && old.traits == onDisk && seen.stamp.Size <= snapshot.MaxWholeSize
-		if seen.stamp != old.stamp && !seen.isPlainFolder() && !ordinary {
+		if !s.keepsItsClass(seen) {
 			return false
 		}
 	}
@@ -313,12 +327,35 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 		f.stamp = own
 	}
 	for _, seen := range found {
-		if seen.cached.node.Kind == snapshot.File && seen.cached.stamp != seen.stamp {
-			f.edit()
-			slot, _ := f.slotOf(seen.name)
-			f.entries[slot].stamp = seen.stamp
-			f.unread = append(f.unread, unreadFile{folder: f, slot: slot})
+		if seen.stamp == seen.cached.stamp || seen.isPlainFolder() {
+			continue
+		}
+		f.edit()
+		slot, _ := f.slotOf(seen.name)
+		e := &f.entries[slot]
+		e.stamp, e.copies = seen.stamp, s.copiesAfter(e, seen.stamp)
+		if e.node.Kind == snapshot.Unheld {
+			s.leaveUnheld(e, seen.name, e.node.Reason)
+		} else {
+			f.unread = append(f.unread, unreadFile{folder: f, slot: slot, wasHeld: true})
 		}
 	}
 	return true
+}
+
+// keepsItsClass reports whether all but the content of an entry is sure to be as recorded.
+func (s *scanner) keepsItsClass(seen sighting) bool {
+	old := seen.cached
+	switch {
+	case old == nil || seen.stamp.Mode != old.stamp.Mode:
+		return false
+	case seen.stamp == old.stamp || seen.isPlainFolder():
+		return true
+	case !seen.stamp.IsFile() || seen.stamp.Size > snapshot.MaxWholeSize:
+		return false
+	case old.node.Reason == snapshot.Rebuildable || old.node.Reason == snapshot.Excluded:
+		return true
+	}
+	isOrdinary := old.node.Kind == snapshot.File && old.traits == onDisk
+	return isOrdinary && !s.goesInPieces(seen.stamp, old)
 }

@@ -100,7 +100,7 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	if err != nil {
 		return nil, err
 	}
-	reading := workspace.Reading{Rules: settings.Rollback, FollowUp: true, Only: only}
+	reading := workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
 	// Steps alone are limited: rolling back the session, or a turn, does not need theirs.
 	limit := int64(settings.Retention.MaxSizeMB) << 20
 	budget := limit - last.LargeBytes

@@ -16,6 +16,7 @@ const (
 	ledgerNotes  = "notes"
 	ledgerInside = "in-" // before a subfolder's name
 	chunkedWord  = "chunks"
+	piecesWord   = "pieces"
 	noDetail     = "-"
 )
 
@@ -27,12 +28,16 @@ type ledger struct {
 // note adds the line `KIND CLASS PERM DETAIL NAME`, ended by a NUL.
 func (l *ledger) note(name string, node Node) {
 	kind, detail := kindWords[node.Kind], noDetail
-	if node.Chunked {
-		kind = chunkedWord
-	}
-	if node.Kind == Unheld {
+	switch {
+	case node.Trace.Shape != NoTrace:
+		detail = node.Reason.Word() + "," + node.Trace.encode()
+	case node.Kind == Unheld:
 		detail = node.Reason.Word()
-	} else if !node.Content.IsZero() {
+	case node.Chunked:
+		kind, detail = chunkedWord, node.Content.String()
+	case !node.Pieces.IsZero():
+		kind, detail = piecesWord, node.Content.String()+","+node.Pieces.String()
+	case !node.Content.IsZero():
 		detail = node.Content.String()
 	}
 	l.notes = fmt.Appendf(l.notes, "%s %s %o %s %s\x00", kind, classWords[node.Class], node.Perm, detail, name)
@@ -83,20 +88,34 @@ func parseNote(line string) (name string, node Node, ok bool) {
 	if len(fields) != 5 {
 		return "", Node{}, false
 	}
-	if node.Chunked = fields[0] == chunkedWord; node.Chunked {
-		fields[0] = kindWords[File]
+	word := fields[0]
+	if node.Chunked = word == chunkedWord; node.Chunked || word == piecesWord {
+		word = kindWords[File]
 	}
-	kind, class := slices.Index(kindWords, fields[0]), slices.Index(classWords, fields[1])
+	kind, class := slices.Index(kindWords, word), slices.Index(classWords, fields[1])
 	perm, err := strconv.ParseUint(fields[2], 8, 12)
 	node.Kind, node.Class, node.Perm = Kind(kind), Class(class), uint16(perm)
 	ok = kind >= 0 && class >= 0 && err == nil
-	if node.Kind == Unheld {
-		reason := slices.Index(reasonWords, fields[3])
-		node.Reason, ok = Reason(reason), ok && reason > 0
-	} else if fields[3] != noDetail {
-		node.Content, err = git.ParseID(fields[3])
+	ok = ok && node.parseDetail(fields[3])
+	return fields[4], node, ok
+}
+
+func (n *Node) parseDetail(detail string) (ok bool) {
+	first, rest, hasRest := strings.Cut(detail, ",")
+	var err, restErr error
+	switch {
+	case n.Kind == Unheld:
+		reason := slices.Index(reasonWords, first)
+		if n.Reason = Reason(reason); hasRest {
+			n.Trace, restErr = parseTrace(rest)
+		}
+		return reason > 0 && restErr == nil
+	case detail != noDetail:
+		if n.Content, err = git.ParseID(first); hasRest {
+			n.Pieces, restErr = git.ParseID(rest)
+		}
 	}
-	return fields[4], node, ok && err == nil
+	return err == nil && restErr == nil
 }
 
 // putUnlessEmpty stores a blob. No data gives the zero id.

@@ -4,6 +4,8 @@
 package snapshot
 
 import (
+	"cmp"
+
 	"viberevert/git"
 )
 
@@ -44,13 +46,15 @@ const (
 	Special
 	Repository
 	Worktree
+	NoRoom
 )
 
 var (
 	kindWords   = []string{Absent: "absent", File: "file", Symlink: "symlink", Folder: "folder", Unheld: "unheld"}
 	classWords  = []string{Tracked: "tracked", Untracked: "untracked", Ignored: "ignored", Nested: "nested"}
 	reasonWords = []string{Rebuildable: "rebuildable", Excluded: "excluded", OverBudget: "over-budget", TooLarge: "too-large",
-		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree"}
+		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree",
+		NoRoom: "no-room"}
 )
 
 // Word is the reason's name in stored data and in JSON.
@@ -65,6 +69,7 @@ func (r Reason) String() string {
 		Unreadable:  "unreadable",
 		Special:     "a socket, pipe or device",
 		Repository:  "a nested git directory",
+		NoRoom:      "too little room on the disk",
 		Worktree:    "a linked worktree, with checkpoints of its own",
 	}[r]
 }
@@ -90,6 +95,9 @@ type Node struct {
 	// must not travel, and for a folder that is listed name by name.
 	Blob git.ID
 	Mode git.Mode
+	// Pieces, unless zero, lists the private blobs that make up Content, which is then not stored whole.
+	Pieces git.ID
+	Trace  Trace // of an Unheld path
 }
 
 // HasContent reports whether the node is a file or a symlink.
@@ -103,6 +111,9 @@ func (n Node) AsRuleFile() (_ Node, isFile bool) {
 	}
 	return n, n.Kind == File
 }
+
+// Stored is the object that a store has for the content: the bytes themselves, or the list of their parts.
+func (n Node) Stored() git.ID { return cmp.Or(n.Pieces, n.Content) }
 
 // SameOnDisk reports whether two nodes look the same in a working tree.
 func (n Node) SameOnDisk(other Node) bool {

@@ -41,7 +41,7 @@ func (o Objects) Discard() {
 
 // Holder is the database that holds a node's content.
 func (o Objects) Holder(node Node) *odb.Batch {
-	if node.Content == node.Blob {
+	if node.Content == node.Blob && node.Pieces.IsZero() {
 		return o.Public
 	}
 	return o.Private
@@ -66,12 +66,28 @@ func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 	return into.Put(odb.Blob, list)
 }
 
+// NewChunkBytes is how much PutChunks would add to a store, at most.
+func NewChunkBytes(store *odb.Store, file io.Reader) (size int64, err error) {
+	scratch := Objects{Private: store.NewDryRun()}
+	node := Node{Chunked: true}
+	if node.Content, err = PutChunks(scratch.Private, file); err != nil {
+		return 0, err
+	}
+	parts, err := scratch.Parts(node)
+	for _, part := range parts {
+		if !store.Has(part) {
+			size += chunkSize
+		}
+	}
+	return size, err
+}
+
 // Parts lists the blobs whose contents, in order, make up a node's.
 func (o Objects) Parts(node Node) ([]git.ID, error) {
-	if !node.Chunked {
+	if !node.Chunked && node.Pieces.IsZero() {
 		return []git.ID{node.Content}, nil
 	}
-	lines, err := readLines(o.Private, node.Content)
+	lines, err := readLines(o.Private, node.Stored())
 	parts := make([]git.ID, len(lines))
 	for i := 0; err == nil && i < len(lines); i++ {
 		parts[i], err = git.ParseID(lines[i])

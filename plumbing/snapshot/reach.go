@@ -175,7 +175,7 @@ func (p *PrivateSet) ledger(id git.ID) error {
 				return
 			}
 			parts, err := p.objects.Parts(node)
-			for _, part := range append(parts, node.Content) {
+			for _, part := range append(parts, node.Stored()) {
 				err = errors.Join(err, p.object(part))
 			}
 			if err != nil {

@@ -31,10 +31,10 @@ type Capture struct {
 
 // Reading says how to read the working tree. See scan.Options for the fields. While a session is open, each reading is a follow-up.
 type Reading struct {
-	Rules             config.Rollback
-	Hold, Only        []string
-	FollowUp, Recount bool
-	LargeBudget       *int64
+	Rules                   config.Rollback
+	Hold, Only              []string
+	FollowUp, Recount, Step bool
+	LargeBudget             *int64
 }
 
 // Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
@@ -56,7 +56,7 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
 		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0, Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Only: reading.Only, Start: start, Progress: &w.Progress,
+		Only: reading.Only, Step: reading.Step, Start: start, Progress: &w.Progress,
 	}
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome

@@ -1,0 +1,199 @@
+package snapshot
+
+import (
+	"fmt"
+	"strings"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+)
+
+// Trace is enough of an Unheld path to tell that it has changed. It is zero for
+// build output, which nobody misses, and in storage format 1.
+type Trace struct {
+	Bytes  int64
+	Newest int64  // the latest modification time, in nanoseconds; zero for a log
+	Files  uint32 // below a folder; one for a file
+	// Digest stands for the names, sizes and times of a folder's files. Lineage is the digest that
+	// the folder had when last anything happened to it but the coming of new files.
+	Digest, Lineage uint32
+	Shape           Shape
+}
+
+// Shape says what a Trace is of.
+type Shape uint8
+
+// The shapes.
+const (
+	NoTrace Shape = iota
+	FileTrace
+	LogTrace // a file that is expected to grow
+	FolderTrace
+)
+
+const traceLayout = "%d,%d,%d,%d,%x,%x"
+
+func (t Trace) encode() string {
+	return fmt.Sprintf(traceLayout, t.Shape, t.Files, t.Bytes, t.Newest, t.Digest, t.Lineage)
+}
+
+func parseTrace(text string) (t Trace, err error) {
+	_, err = fmt.Sscanf(text, traceLayout, &t.Shape, &t.Files, &t.Bytes, &t.Newest, &t.Digest, &t.Lineage)
+	return t, err
+}
+
+// LossKind says what happened to something that was not held.
+type LossKind string
+
+// The kinds of loss.
+const (
+	Deleted LossKind = "deleted"
+	Emptied LossKind = "emptied"
+	Changed LossKind = "changed"
+	// Grown is no loss: a log got longer, or a folder only gained files.
+	Grown LossKind = "grown"
+)
+
+// Loss is a change that no checkpoint can take back, since the earlier state does not hold the path.
+type Loss struct {
+	Path   string // a folder's ends in a slash, where that is known
+	Kind   LossKind
+	Reason Reason // why it was not held
+}
+
+func (l Loss) String() string {
+	return fmt.Sprintf("%s was %s, and no checkpoint holds it (%s)", l.Path, l.Kind, l.Reason)
+}
+
+// Losses picks from a Diff what was changed, emptied or deleted without being held. It leaves out
+// build output, and what has only Grown.
+func (o Objects) Losses(changes []Change) ([]Loss, error) {
+	var losses []Loss
+	for i, change := range changes {
+		kind, err := o.LossOf(change, changes[i+1:])
+		if err != nil {
+			return nil, err
+		}
+		if kind == "" || kind == Grown {
+			continue
+		}
+		loss := Loss{Path: change.Path, Kind: kind, Reason: change.From.Reason}
+		if change.From.Trace.Shape == FolderTrace {
+			loss.Path += "/"
+		}
+		losses = append(losses, loss)
+	}
+	return losses, nil
+}
+
+// LossOf judges one change; "" if nothing is known to be lost. Where a folder is held by now,
+// the changes after it in the Diff tell what is left in it.
+func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
+	from, to := change.From, change.To
+	switch {
+	case from.Kind != Unheld || from.Reason == Special:
+		return "", nil
+	case from.Reason == Rebuildable && from.Trace.Bytes == 0:
+		return "", nil
+	case to.Kind == Absent:
+		return Deleted, nil
+	case from.Trace.Shape == NoTrace:
+		return "", nil
+	case to.Kind == Unheld:
+		return from.Trace.becoming(to.Trace), nil
+	case (from.Trace.Shape == FolderTrace) != (to.Kind == Folder):
+		return Deleted, nil
+	case to.Kind == Folder:
+		return from.Trace.leftWith(countFiles(change.Path+"/", following)), nil
+	}
+	return o.lossOfHeldFile(from.Trace, to)
+}
+
+func (t Trace) becoming(now Trace) LossKind {
+	switch {
+	case now.Shape == NoTrace:
+		return ""
+	case (t.Shape == FolderTrace) != (now.Shape == FolderTrace):
+		return Deleted
+	case t.Shape == FolderTrace && t.Digest == now.Digest:
+		return ""
+	case t.Shape == FolderTrace && t.Lineage == now.Lineage:
+		return Grown
+	case t.Shape == FolderTrace && now.Files == 0:
+		return Emptied
+	case t.Shape == FolderTrace:
+		return Changed
+	case t.Shape == FileTrace && t.Bytes == now.Bytes && t.Newest != now.Newest:
+		return Changed
+	}
+	return t.resized(now.Bytes)
+}
+
+func (t Trace) resized(size int64) LossKind {
+	switch {
+	case size == t.Bytes:
+		return ""
+	case size == 0:
+		return Emptied
+	case size > t.Bytes && t.Shape == LogTrace:
+		return Grown
+	}
+	return Changed
+}
+
+func (t Trace) leftWith(files int) LossKind {
+	switch {
+	case files >= int(t.Files):
+		return ""
+	case files == 0:
+		return Emptied
+	}
+	return Changed
+}
+
+// countFiles counts what the changes at the start of a list leave in a folder.
+func countFiles(folder string, changes []Change) (files int) {
+	for _, change := range changes {
+		if !strings.HasPrefix(change.Path, folder) {
+			break
+		}
+		if change.To.HasContent() {
+			files++
+		}
+		files += int(change.To.Trace.Files)
+	}
+	return files
+}
+
+// lossOfHeldFile has only the size to go by, since a held file has no time.
+func (o Objects) lossOfHeldFile(before Trace, now Node) (LossKind, error) {
+	parts, err := o.Parts(now)
+	if err != nil {
+		return "", err
+	}
+	var size int64
+	for _, part := range parts {
+		partSize, known := sizeIn(o.Holder(now), part)
+		if !known {
+			return roughLoss(before, len(parts)), nil
+		}
+		size += partSize
+	}
+	return before.resized(size), nil
+}
+
+func sizeIn(batch *odb.Batch, id git.ID) (size int64, known bool) {
+	if size, known = batch.Store().Size(id); known {
+		return size, true
+	}
+	data, err := batch.Read(id)
+	return int64(len(data)), err == nil
+}
+
+// roughLoss judges a large file whose chunks are not stored yet by their number.
+func roughLoss(before Trace, chunks int) LossKind {
+	if int64(chunks) < before.Bytes/chunkSize+1 {
+		return Changed
+	}
+	return ""
+}
