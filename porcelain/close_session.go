@@ -6,6 +6,7 @@ import (
 
 	"viberevert/plumbing/check"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
@@ -14,6 +15,9 @@ import (
 
 // maxSummaryNames is how many findings, or files, a summary names.
 const maxSummaryNames = 5
+
+// maxLossNames is higher, since each loss may be somebody's work.
+const maxLossNames = 50
 
 // closeSession ends the session of run or shell, and sums it up on stderr.
 func closeSession(env *cli.Env, w *workspace.Workspace, s *session.Session) error {
@@ -39,6 +43,7 @@ func writeSummary(out io.Writer, w *workspace.Workspace, s *session.Session) err
 	fmt.Fprint(out, reportview.Brief(result.AtLeast(result.Settings.Risk.WarnOn).Report.Assessment, maxSummaryNames))
 	writeUnchecked(out, result.Ignored)
 	writeUnsure(out, result.Unsure)
+	writeLosses(out, "Lost", result.Losses)
 	if len(result.Report.ChangedFiles)+len(result.Ignored)+len(result.Unsure) > 0 {
 		fmt.Fprintf(out, "To take it back: %s rollback %s\n", cli.Invocation, s.ID)
 	}
@@ -55,4 +60,15 @@ func writeUnsure(out io.Writer, unsure []string) {
 	if len(unsure) > 0 {
 		fmt.Fprintf(out, "Unsure whether by the agent or by you: %s\n", listSome(unsure, maxSummaryNames))
 	}
+}
+
+func writeLosses(out io.Writer, heading string, losses []snapshot.Loss) {
+	if len(losses) == 0 {
+		return
+	}
+	names := make([]string, len(losses))
+	for i, loss := range losses {
+		names[i] = fmt.Sprintf("%s (%s)", loss.Path, loss.Kind)
+	}
+	fmt.Fprintf(out, "%s, since no checkpoint holds it: %s\n", heading, listSome(names, maxLossNames))
 }

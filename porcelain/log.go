@@ -64,6 +64,9 @@ func runLog(env *cli.Env, w *workspace.Workspace, name string, asJSON bool) erro
 		}
 		fmt.Fprintln(out)
 		err := render.Table(out, logTable(history))
+		for _, step := range history.Steps {
+			writeLosses(out, fmt.Sprint("Lost in step ", step.Step), step.Losses)
+		}
 		fmt.Fprintf(out, "\nSee or take back a step with `%s diff` or `rollback`, as %s@N; a turn is @tN.\n", cli.Invocation, row.ID)
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
@@ -49,6 +50,7 @@ type openSessionRow struct {
 	Files        []report.ChangedFile `json:"files"`
 	IgnoredFiles []string             `json:"ignored_files,omitempty"`
 	UnsureFiles  []string             `json:"unsure_files,omitempty"`
+	Losses       []snapshot.Loss      `json:"losses,omitempty"`
 	Risk         pack.Level           `json:"risk_level"`
 }
 
@@ -82,6 +84,7 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		document.Sessions = append(document.Sessions, openSessionRow{
 			sessionRow: newSessionRow(w, p.Session), Turn: p.Last.Turn, Step: p.Last.Step, Resting: p.Last.IsAtRest(),
 			Files: p.Changes.ChangedFiles, IgnoredFiles: p.Ignored, UnsureFiles: p.Unsure, Risk: p.Changes.RiskLevel,
+			Losses: p.Losses,
 		})
 	}
 	for _, skipped := range unheld {
@@ -120,6 +123,7 @@ func writeOpenSessions(out io.Writer, w *workspace.Workspace, open []timeline.Pr
 		}
 		writeUnchecked(out, p.Ignored)
 		writeUnsure(out, p.Unsure)
+		writeLosses(out, "Lost", p.Losses)
 	}
 }
 

@@ -23,6 +23,7 @@ type Work struct {
 	Result
 	Ignored []string // changed files that git ignores, which are not checked
 	Unsure  []string // changed files that may be the session's or somebody else's, which are not checked either
+	Losses  []snapshot.Loss
 }
 
 // OwnWork judges the files that a session itself changed, as they stood at its latest checkpoint.
@@ -53,9 +54,15 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
+	losses, err := session.Losses(objects, spans)
+	if err != nil {
+		return Work{}, err
+	}
 	assessment, err := judge.AssessSession(set, s)
 	result := Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Settings: settings}
-	return Work{Result: result, Ignored: set.IgnoredPaths(), Unsure: session.ChangedPaths(objects, unsure)}, err
+	return Work{
+		Result: result, Ignored: set.IgnoredPaths(), Unsure: session.ChangedPaths(objects, unsure), Losses: losses,
+	}, err
 }
 
 // AssessSession is Assess with a session's task. Each later prompt widens that task's scope. s may be nil.

@@ -46,7 +46,7 @@ func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err er
 	if err != nil {
 		return d, err
 	}
-	d.Files = onDisk(files)
+	d.Files = slices.DeleteFunc(files, changesNothing)
 	if d.Index, err = objects.DiffIndex(from.Index, to.Index); err != nil {
 		return d, err
 	}
@@ -54,9 +54,14 @@ func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err er
 	return d, err
 }
 
-// onDisk leaves out the changes that are only in how git sees a path.
+// onDisk leaves out those of a span's changes that are only in how git sees a path.
 func onDisk(changes []snapshot.Change) []snapshot.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return c.From.SameOnDisk(c.To) })
+	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return changesNothing(c.Reversed()) })
+}
+
+// changesNothing is false of a change that leads back over a loss, which the receipt has to name.
+func changesNothing(c snapshot.Change) bool {
+	return c.From.SameOnDisk(c.To) && !c.Reversed().LosesUnheld()
 }
 
 func gitFilesBetween(objects snapshot.Objects, from, to snapshot.State) ([]snapshot.Change, error) {
@@ -128,7 +133,7 @@ func (h history) coalesced() (joined history) {
 		last := len(joined) - 1
 		if last < 0 || !joined[last].To.SameOnDisk(change.From) {
 			joined = append(joined, change)
-		} else if joined[last].To = change.To; joined[last].From.SameOnDisk(change.To) {
+		} else if joined[last].To = change.To; changesNothing(joined[last]) {
 			joined = joined[:last]
 		}
 	}

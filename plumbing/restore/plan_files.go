@@ -55,7 +55,7 @@ func (p *planner) planPath(ours snapshot.Node, changes history) error {
 	isLitter := ours.Reason == snapshot.Rebuildable && rebuildable.File(name) && p.givesWay(name)
 	switch {
 	case goal.Kind == snapshot.Unheld:
-		p.reportUnheld(ours, changes)
+		return p.reportUnheld(ours, changes)
 	case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay && !isLitter:
 		p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())
 	case ours.Kind == snapshot.Unheld:

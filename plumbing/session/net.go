@@ -71,8 +71,16 @@ func ChangedPaths(objects snapshot.Objects, spans []Span) (paths []string) {
 	return paths
 }
 
+// Losses lists what the spans changed, emptied or deleted although no checkpoint holds it.
+func Losses(objects snapshot.Objects, spans []Span) ([]snapshot.Loss, error) {
+	return objects.Losses(NetChanges(objects, spans))
+}
+
 // isWork tells a change that a rollback would take back from a new cache or log, which it would leave.
 func isWork(change snapshot.Change) bool {
 	isNewAndIgnored := change.From.Kind == snapshot.Absent && change.To.Class == snapshot.Ignored
-	return !isNewAndIgnored && !change.From.SameOnDisk(change.To)
+	if change.From.SameOnDisk(change.To) {
+		return change.LosesUnheld()
+	}
+	return !isNewAndIgnored
 }

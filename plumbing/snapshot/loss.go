@@ -56,13 +56,9 @@ const (
 
 // Loss is a change that no checkpoint can take back, since the earlier state does not hold the path.
 type Loss struct {
-	Path   string // a folder's ends in a slash, where that is known
-	Kind   LossKind
-	Reason Reason // why it was not held
-}
-
-func (l Loss) String() string {
-	return fmt.Sprintf("%s was %s, and no checkpoint holds it (%s)", l.Path, l.Kind, l.Reason)
+	Path   string   `json:"path"` // a folder's ends in a slash, where that is known
+	Kind   LossKind `json:"change"`
+	Reason Reason   `json:"-"` // why it was not held
 }
 
 // Losses picks from a Diff what was changed, emptied or deleted without being held. It leaves out
@@ -109,9 +105,15 @@ func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 	return o.lossOfHeldFile(from.Trace, to)
 }
 
+// LosesUnheld reports a loss in a path that neither side holds. SameOnDisk cannot see that.
+func (c Change) LosesUnheld() bool {
+	kind := c.From.Trace.becoming(c.To.Trace)
+	return kind != "" && kind != Grown
+}
+
 func (t Trace) becoming(now Trace) LossKind {
 	switch {
-	case now.Shape == NoTrace:
+	case t.Shape == NoTrace || now.Shape == NoTrace:
 		return ""
 	case (t.Shape == FolderTrace) != (now.Shape == FolderTrace):
 		return Deleted
@@ -151,11 +153,11 @@ func (t Trace) leftWith(files int) LossKind {
 	return Changed
 }
 
-// countFiles counts what the changes at the start of a list leave in a folder.
+// countFiles counts what the changes leave in a folder.
 func countFiles(folder string, changes []Change) (files int) {
 	for _, change := range changes {
 		if !strings.HasPrefix(change.Path, folder) {
-			break
+			continue
 		}
 		if change.To.HasContent() {
 			files++

@@ -18,6 +18,7 @@ type Progress struct {
 	Changes report.Assessment
 	Ignored []string
 	Unsure  []string // changed files that may be the session's or somebody else's
+	Losses  []snapshot.Loss
 }
 
 // Present lists the open sessions, newest first, and what a checkpoint taken now would not hold.
@@ -60,9 +61,13 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	if err != nil {
 		return Progress{}, err
 	}
+	losses, err := session.Losses(now.Objects, spans)
+	if err != nil {
+		return Progress{}, err
+	}
 	assessment, err := judge.AssessSession(set, s)
 	return Progress{
-		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment),
+		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment), Losses: losses,
 		Ignored: set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
 	}, err
 }

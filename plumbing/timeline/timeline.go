@@ -55,6 +55,8 @@ type Step struct {
 	UnsureReason session.Doubt `json:"unsure_reason,omitempty"`
 	Worktree     *string       `json:"worktree,omitempty"` // set if the session began in another
 	TakenBack    bool          `json:"taken_back"`
+	// Losses are what the step changed although no checkpoint holds it.
+	Losses []snapshot.Loss `json:"losses,omitempty"`
 	// Thinned says that a checkpoint beside the step is gone, so its changes are mixed with its neighbours'.
 	Thinned bool `json:"thinned,omitempty"`
 
@@ -140,6 +142,9 @@ func (s *Step) measure(objects snapshot.Objects, judge *check.Judge) error {
 	}
 	set, err := changes.Of(objects, session.NetChanges(objects, own))
 	if err != nil {
+		return err
+	}
+	if s.Losses, err = session.Losses(objects, s.spans); err != nil {
 		return err
 	}
 	assessment, err := judge.Assess(set, "")

@@ -3,8 +3,8 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os/signal"
