@@ -63,7 +63,9 @@ type Refusal struct {
 // request is what to plan.
 type request struct {
 	deltas []Delta // in the order in which they are laid on
-	refs   *RefDelta
+	// rewound has the files of the steps that an earlier rollback has taken back.
+	rewound []Delta
+	refs    *RefDelta
 	// goal is the state that the deltas lead to. Its ignore rules decide what is never deleted.
 	goal snapshot.State
 	// replay is set for an undo and for a resumed apply: the deltas are exact
@@ -94,6 +96,8 @@ type planner struct {
 	histories map[string]history
 	edits     map[string]*snapshot.Change
 	conflicts map[string]bool
+	// seenStores has the folders and database files that were decided as stores.
+	seenStores map[string]bool
 	// blocked has the paths whose place is taken by something that no checkpoint can hold.
 	blocked []string
 	// lostFiles has the paths that were not held and are gone or changed, with why they were not held.
@@ -120,6 +124,7 @@ func makePlan(now present, r request) (*Plan, error) {
 		aboveSelected: map[string]bool{},
 		edits:         map[string]*snapshot.Change{},
 		conflicts:     map[string]bool{},
+		seenStores:    map[string]bool{},
 		lostFiles:     map[string]snapshot.Reason{},
 		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
 	}

@@ -20,23 +20,30 @@ type database struct {
 
 // planDatabases decides the database files that the histories touch.
 func (p *planner) planDatabases() error {
+	for _, main := range databasesIn(p.histories) {
+		db, err := p.readDatabase(main)
+		if err != nil {
+			return err
+		}
+		p.seenStores[main] = true
+		if p.planDatabase(db) {
+			for name := range db.present {
+				delete(p.histories, name)
+			}
+		}
+	}
+	return nil
+}
+
+func databasesIn(byPath map[string]history) []string {
 	mains := map[string]bool{}
-	for name, history := range p.histories {
+	for name, history := range byPath {
 		isFile := history.start().Kind == snapshot.File || history.goal().Kind == snapshot.File
 		if main := datastore.DatabaseOf(name); main != "" && isFile {
 			mains[main] = true
 		}
 	}
-	for _, main := range slices.Sorted(maps.Keys(mains)) {
-		db, err := p.readDatabase(main)
-		if err != nil {
-			return err
-		}
-		if p.planDatabase(db) {
-			maps.DeleteFunc(p.histories, func(name string, _ history) bool { _, is := db.present[name]; return is })
-		}
-	}
-	return nil
+	return slices.Sorted(maps.Keys(mains))
 }
 
 func (p *planner) readDatabase(main string) (database, error) {
@@ -103,7 +110,6 @@ func (p *planner) leaveDatabase(db database, cause string) {
 	reason := "kept, since " + cause
 	if db.wanted[db.main].Kind == snapshot.File && !p.replay {
 		reason += "; to restore it, remove it and roll back again"
-		p.plan.postponed = true
 	}
 	p.leave(db.main, reason)
 }

@@ -23,7 +23,7 @@ func (p *planner) planFiles() error {
 	case p.replay:
 		return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy)
 	}
-	return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy, p.keepMovedIn)
+	return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy, p.keepMovedIn, p.planMovedAway)
 }
 
 // planPaths decides the paths that stand alone.

@@ -155,12 +155,9 @@ func (p *planner) planStore(s *store) error {
 	if s.isCommitted && !p.isInUse(present) {
 		return nil
 	}
-	// A tracked file beside the data, such as a README, is the project's.
-	belongs := func(name string) bool { return s.isCommitted || !isTrackedFile(wanted[name]) }
-	s.changed = slices.DeleteFunc(s.changed, func(name string) bool { return !belongs(name) })
-	data := maps.Clone(present)
-	maps.DeleteFunc(data, func(name string, node snapshot.Node) bool { return !belongs(name) || !isData(name, node) })
-
+	p.seenStores[s.root] = true
+	s.changed = slices.DeleteFunc(s.changed, func(name string) bool { return !s.owns(wanted[name]) })
+	data := s.data(present, wanted)
 	if p.replay && p.isAsReplayLeftIt(data) && !p.isInUse(data) {
 		return nil
 	}
@@ -173,7 +170,7 @@ func (p *planner) planStore(s *store) error {
 	case present[s.root].Kind == snapshot.Unheld && !rootExists:
 		p.holdFirst(s.root)
 	case len(data) == 0:
-		p.bringBackStore(s, present, wanted)
+		p.bringBackStore(s, present, p.versionToBringBack(s, wanted))
 	default:
 		p.leaveStore(s, wanted)
 	}
@@ -181,6 +178,16 @@ func (p *planner) planStore(s *store) error {
 		delete(p.histories, name)
 	}
 	return nil
+}
+
+// owns goes by what the target has at a path. A tracked file beside the data, such as a README, is the project's.
+func (s *store) owns(wanted snapshot.Node) bool { return s.isCommitted || !isTrackedFile(wanted) }
+
+// data picks what is there of the store. If that is nothing, the store is gone.
+func (s *store) data(present, wanted tree) tree {
+	data := maps.Clone(present)
+	maps.DeleteFunc(data, func(name string, node snapshot.Node) bool { return !s.owns(wanted[name]) || !isData(name, node) })
+	return data
 }
 
 // isData reports whether a store needs a path, apart from its folders.
@@ -203,11 +210,10 @@ func (p *planner) isAsReplayLeftIt(data tree) bool {
 }
 
 func (p *planner) leaveStore(s *store, wanted tree) {
-	reason := fmt.Sprintf("kept, since it is a store of %s", s.Program)
+	reason := fmt.Sprintf("kept, since it belongs to %s", s.Program)
 	canComeBack := len(wanted) > 1 && missingPart(wanted) == ""
 	if canComeBack && !s.VersionControl && !p.replay {
 		reason += "; to restore it, stop that, move the folder away, and roll back again"
-		p.plan.postponed = true
 	}
 	p.leave(s.root+"/", reason)
 }
@@ -226,8 +232,7 @@ func notWhole(missing string, node snapshot.Node) string {
 	return fmt.Sprintf("cannot come back whole, since %s was not protected: %s", missing, node.Reason)
 }
 
-func (p *planner) bringBackStore(s *store, present, wanted tree) {
-	whole := p.versionToBringBack(s, wanted)
+func (p *planner) bringBackStore(s *store, present, whole tree) {
 	if missing := missingPart(whole); missing != "" {
 		p.lose(s.root+"/", notWhole(missing, whole[missing]))
 		return

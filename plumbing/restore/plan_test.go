@@ -14,9 +14,10 @@ type story struct {
 	// later is what changed after the session.
 	later files
 	fakes
-	force, replay bool
-	only          string
-	want          []string
+	// rewound says that an earlier rollback has taken the session back, as far as it could.
+	force, replay, rewound bool
+	only                   string
+	want                   []string
 }
 
 func tell(t *testing.T, stories []story) {
@@ -30,6 +31,9 @@ func tell(t *testing.T, stories []story) {
 			r := request{deltas: []Delta{w.delta(end, second), w.delta(first, s.start)}, goal: w.state(s.start)}
 			if r.replay, r.Force = s.replay, s.force; s.force {
 				r.deltas = []Delta{w.delta(w.now, s.start)}
+			}
+			if s.rewound {
+				r.deltas, r.rewound = nil, r.deltas
 			}
 			if s.only != "" {
 				r.Select = func(name string) bool { return name == s.only }
@@ -138,6 +142,8 @@ func TestPlanStores(t *testing.T) {
 		{name: "written, and removed by the user", start: db, agent: written, later: removed, want: whole},
 		{name: "removed after the user wrote it", start: db, between: written, again: removed,
 			want: append(slices.Clone(whole[:3]), "var/db/3.log = 4")},
+		{name: "moved away after a rollback", start: db, agent: written, later: removed, rewound: true, want: whole},
+		{name: "still there after a rollback", start: db, agent: written, rewound: true},
 		{name: "held in part", start: db.with(files{"var/db/3.log": "rebuildable"}), agent: removed,
 			want: lines("lost var/db/")},
 		{name: "held but for its messages", start: db.with(files{"var/db/server.log": "rebuildable"}), agent: removed,
@@ -161,6 +167,8 @@ func TestPlanDatabaseFiles(t *testing.T) {
 	ignored := files{"a.db": "ignored 1", "a.db-wal": "ignored 2"}
 	tell(t, []story{
 		{name: "ignored", start: ignored, agent: files{"a.db-wal": "-"}, want: lines("keep a.db")},
+		{name: "removed after a rollback", start: ignored, agent: files{"a.db-wal": "-"}, later: files{"a.db": "-"},
+			rewound: true, want: lines("a.db = 1", "a.db-wal = 2")},
 		{name: "gone, beside a newer journal", start: files{"a.db": "ignored 1"},
 			agent: files{"a.db": "-", "a.db-wal": "ignored 3"}, want: lines("a.db = 1", "delete a.db-wal")},
 		{name: "untracked, with an ignored journal", start: ignored.with(files{"a.db": "1"}),

@@ -22,7 +22,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 		return request{}, err
 	}
 	j.record.SessionID, j.record.PartsBefore, j.record.PartsAfter = s.ID, s.TakenBack, s.TakenBack
-	spans, err := j.spansInPlace(now)
+	spans, rewound, err := j.reachedSpans(now)
 	if err != nil && j.options.Force && !j.options.Alone {
 		j.notes = []string{"Some steps cannot be read, so branches other than HEAD's stay where they are: " + err.Error()}
 		return whole, nil
@@ -34,6 +34,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
+	all.rewound = rewound
 	j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
 	own, unsure := session.SplitUnsure(spans)
 	switch {
@@ -50,11 +51,14 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	}
 	j.noteTakenBack(own)
 	j.ifTaken, j.unsureSpans = &all, unsure
-	return j.requestFor(now, own)
+	r, err := j.requestFor(now, own)
+	r.rewound = rewound
+	return r, err
 }
 
-// spansInPlace lists the spans that the target reaches, and that no rollback has removed yet.
-func (j *job) spansInPlace(now *workspace.Capture) ([]session.Span, error) {
+// reachedSpans lists the spans that the target reaches. Of those that a rollback
+// has removed already, it gives only the way back of their files.
+func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewound []Delta, err error) {
 	query := session.Query{Objects: now.Objects, Wanted: j.target.Reaches}
 	query.Now = func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
 	if j.options.Alone {
@@ -67,7 +71,12 @@ func (j *job) spansInPlace(now *workspace.Capture) ([]session.Span, error) {
 			j.rewoundHeads[span.To.Head] = cmp.Or(j.rewoundHeads[span.From.Head], span.From.Head)
 		}
 	}
-	return slices.DeleteFunc(spans, j.target.Session.IsRewound), err
+	for _, span := range slices.Backward(spans) {
+		if j.target.Session.IsRewound(span) {
+			rewound = append(rewound, Delta{Files: onDisk(span.Files)}.reversed())
+		}
+	}
+	return slices.DeleteFunc(spans, j.target.Session.IsRewound), rewound, err
 }
 
 // requestFor reverses spans, the newest first.

@@ -158,6 +158,9 @@ func (w *writer) moveIn(staged string, folder disk.Folder, name string, edit *fi
 	if err := folder.PassOwnerOn(name, staged); err != nil {
 		return err
 	}
+	if edit.From.Kind == snapshot.File && edit.To.Kind == snapshot.File {
+		disk.CopyAttributes(w.absolute(edit.Path), staged)
+	}
 	if edit.To.Kind == snapshot.File {
 		if err := disk.Chmod(staged, edit.To.Perm); err != nil && !disk.IsUnsupported(err) {
 			return err

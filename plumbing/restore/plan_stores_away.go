@@ -1,0 +1,53 @@
+package restore
+
+import (
+	"maps"
+
+	"viberevert/plumbing/snapshot"
+)
+
+// planMovedAway brings back the databases that an earlier rollback had to leave
+// alone, and that the user has moved away since in order to get the target's.
+func (p *planner) planMovedAway() error {
+	p.histories = histories(p.rewound, func(d Delta) []snapshot.Change { return d.Files })
+	maps.DeleteFunc(p.histories, func(name string, _ history) bool { return p.Select != nil && !p.Select(name) })
+	stores, err := p.findStores()
+	if err != nil {
+		return err
+	}
+	for _, s := range stores {
+		if err := p.bringBackIfAway(s); err != nil {
+			return err
+		}
+		for _, name := range s.changed {
+			delete(p.histories, name)
+		}
+	}
+	for _, main := range databasesIn(p.histories) {
+		db, err := p.readDatabase(main)
+		if err != nil {
+			return err
+		}
+		goal := db.wanted[main]
+		_, exists := p.disk.stat(main)
+		if goal.Kind == snapshot.File && !isTrackedFile(goal) && !exists && !p.seenStores[main] {
+			p.bringBackDatabase(db)
+		}
+	}
+	return nil
+}
+
+func (p *planner) bringBackIfAway(s *store) error {
+	if s.VersionControl || s.isCommitted || p.seenStores[s.root] {
+		return nil
+	}
+	present, err := readTree(p.current, s.root)
+	if err != nil {
+		return err
+	}
+	wanted, err := readTree(p.wanted, s.root)
+	if len(s.data(present, wanted)) == 0 {
+		p.bringBackStore(s, present, wanted)
+	}
+	return err
+}
