@@ -227,6 +227,7 @@ func (j *job) plan(now *workspace.Capture, r request) (*Plan, error) {
 	if j.target.Session != nil {
 		r.recordedAt = workspace.TimeOf(j.target.Session.ID)
 	}
+	r.startedAt = j.started
 	repo := j.workspace.Repo
 	return makePlan(present{
 		objects: now.Objects, state: now.State, settings: now.Settings, repo: liveGit{repo}, disk: liveDisk{repo.Root},

@@ -73,6 +73,8 @@ type request struct {
 	replay bool
 	// recordedAt is when the goal was recorded, and workedUntil when the session stopped working, where known.
 	recordedAt, workedUntil time.Time
+	// startedAt is when the command began.
+	startedAt time.Time
 	Options
 }
 
@@ -100,8 +102,8 @@ type planner struct {
 	seenStores map[string]bool
 	// blocked has the paths whose place is taken by something that no checkpoint can hold.
 	blocked []string
-	// lostFiles has the paths that were not held and are gone or changed, with why they were not held.
-	lostFiles map[string]snapshot.Reason
+	// lostFiles has the paths that were not held and are gone or changed, as the target knows them.
+	lostFiles tree
 	plan      *Plan
 }
 
@@ -125,7 +127,7 @@ func makePlan(now present, r request) (*Plan, error) {
 		edits:         map[string]*snapshot.Change{},
 		conflicts:     map[string]bool{},
 		seenStores:    map[string]bool{},
-		lostFiles:     map[string]snapshot.Reason{},
+		lostFiles:     tree{},
 		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
 	}
 	if err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles); err != nil {

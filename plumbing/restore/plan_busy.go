@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"slices"
@@ -70,12 +71,30 @@ func (p *planner) quietTime(name string, node snapshot.Node) time.Duration {
 	isUntracked := node.Class != snapshot.Tracked
 	dropsLaterWork := p.conflicts[name] || p.plan.Overruled[name]
 	switch {
-	case looksLikeOutput(name), dropsLaterWork && isUntracked:
+	case looksLikeOutput(name), dropsLaterWork && isUntracked, isUntracked && p.hasJustGrown(name):
 		return longQuiet
 	case dropsLaterWork, p.Force && isUntracked:
 		return briefQuiet
 	}
 	return 0
+}
+
+// hasJustGrown reports whether an edit would only cut off the end of a file that was written a moment ago.
+func (p *planner) hasJustGrown(name string) bool {
+	edit := p.edits[name]
+	if edit == nil || edit.To.Kind != snapshot.File || edit.To.Chunked || p.replay {
+		return false
+	}
+	if file, _ := p.disk.stat(name); file.Written.Before(p.startedAt.Add(-longQuiet)) {
+		return false
+	}
+	if edit.From.Chunked {
+		return true
+	}
+	// What cannot be read fails later, or is being written.
+	before, beforeErr := p.objects.ReadContent(edit.To)
+	now, nowErr := p.objects.ReadContent(edit.From)
+	return beforeErr != nil || nowErr != nil || bytes.HasPrefix(now, before)
 }
 
 // isWorthRetrying reports whether the user may want a busy file back once its program has stopped.

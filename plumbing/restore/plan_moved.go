@@ -28,8 +28,9 @@ type moveEvidence struct {
 	heldSizes    map[int64]bool
 	// since is when the stretch began in which each path first changed.
 	since map[string]time.Time
-	// copyNames are the names that a copy of a lost path may have.
+	// copyNames and lostSizes are what a copy of a lost path may have.
 	copyNames map[string]bool
+	lostSizes map[int64]bool
 	// lostAnything counts build folders too, and lostWork does not.
 	lostAnything, lostWork bool
 }
@@ -63,7 +64,10 @@ func (p *planner) keepMovedIn() error {
 }
 
 func (p *planner) gatherMoveEvidence() *moveEvidence {
-	evidence := &moveEvidence{heldContents: map[git.ID]bool{}, since: map[string]time.Time{}, copyNames: map[string]bool{}}
+	evidence := &moveEvidence{
+		heldContents: map[git.ID]bool{}, since: map[string]time.Time{},
+		copyNames: map[string]bool{}, lostSizes: map[int64]bool{},
+	}
 	for _, delta := range p.deltas {
 		since := delta.Since
 		if since.IsZero() {
@@ -73,12 +77,12 @@ func (p *planner) gatherMoveEvidence() *moveEvidence {
 			evidence.heldContents[change.To.Content], evidence.since[change.Path] = true, since
 		}
 	}
-	for name, reason := range p.lostFiles {
+	for name, lost := range p.lostFiles {
 		evidence.lostAnything = true
-		if reason == snapshot.Rebuildable && rebuildable.Folder(path.Base(name)) {
+		if lost.Reason == snapshot.Rebuildable && rebuildable.Folder(path.Base(name)) {
 			continue
 		}
-		evidence.lostWork = true
+		evidence.lostWork, evidence.lostSizes[lost.Trace.Bytes] = true, lost.Trace.Bytes > 0
 		for _, ending := range copyEndings {
 			evidence.copyNames[path.Base(name)+ending] = true
 		}
@@ -101,7 +105,7 @@ func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool 
 	case !isNew:
 		return false
 	case evidence.lostWork:
-		return bornBefore || writtenBefore || p.isNamedLikeCopy(edit.Path, evidence)
+		return bornBefore || writtenBefore || evidence.lostSizes[file.Size] || p.isNamedLikeCopy(edit.Path, evidence)
 	}
 	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not held.
 	isOnlyName := file.Links <= 1

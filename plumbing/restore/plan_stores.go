@@ -162,7 +162,7 @@ func (p *planner) planStore(s *store) error {
 		return nil
 	}
 	differs := slices.ContainsFunc(s.changed, func(name string) bool {
-		return !present[name].SameOnDisk(p.histories[name].goal())
+		return !changesNothing(snapshot.Change{From: present[name], To: p.histories[name].goal()})
 	})
 	_, rootExists := p.disk.stat(s.root)
 	switch {
@@ -172,12 +172,12 @@ func (p *planner) planStore(s *store) error {
 	case len(data) == 0:
 		p.bringBackStore(s, present, p.versionToBringBack(s, wanted))
 	default:
-		p.leaveStore(s, wanted)
+		err = p.leaveStore(s, present, wanted)
 	}
 	for _, name := range s.changed {
 		delete(p.histories, name)
 	}
-	return nil
+	return err
 }
 
 // owns goes by what the target has at a path. A tracked file beside the data, such as a README, is the project's.
@@ -209,13 +209,21 @@ func (p *planner) isAsReplayLeftIt(data tree) bool {
 	return true
 }
 
-func (p *planner) leaveStore(s *store, wanted tree) {
+func (p *planner) leaveStore(s *store, present, wanted tree) error {
 	reason := fmt.Sprintf("kept, since it belongs to %s", s.Program)
 	canComeBack := len(wanted) > 1 && missingPart(wanted) == ""
 	if canComeBack && !s.VersionControl && !p.replay {
 		reason += "; to restore it, stop that, move the folder away, and roll back again"
 	}
 	p.leave(s.root+"/", reason)
+	for _, name := range s.changed {
+		if history := p.histories[name]; history.goal().Kind == snapshot.Unheld && isData(name, history.goal()) {
+			if err := p.reportUnheld(present[name], history); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // missingPart names a path that a store needs, and that its checkpoint does not hold.
@@ -235,6 +243,7 @@ func notWhole(missing string, node snapshot.Node) string {
 func (p *planner) bringBackStore(s *store, present, whole tree) {
 	if missing := missingPart(whole); missing != "" {
 		p.lose(s.root+"/", notWhole(missing, whole[missing]))
+		p.lostFiles[missing] = whole[missing]
 		return
 	}
 	if p.goal.Foreign && len(whole) > 1 {

@@ -146,6 +146,8 @@ func TestPlanStores(t *testing.T) {
 		{name: "still there after a rollback", start: db, agent: written, rewound: true},
 		{name: "held in part", start: db.with(files{"var/db/3.log": "rebuildable"}), agent: removed,
 			want: lines("lost var/db/")},
+		{name: "a part that was not held is gone", start: db.with(files{"var/db/3.log": "unheld"}),
+			agent: files{"var/db/3.log": "-"}, want: lines("keep var/db/", "lost var/db/3.log")},
 		{name: "held but for its messages", start: db.with(files{"var/db/server.log": "rebuildable"}), agent: removed,
 			want: whole},
 		{name: "a tracked file beside the data", start: db.with(files{"var/db/README": "tracked 1"}),
@@ -194,6 +196,7 @@ func TestPlanBusyFiles(t *testing.T) {
 		{name: "an undo", start: start, agent: agent, later: later, fakes: changing, replay: true, want: want},
 		{name: "new, in a new folder", agent: files{"d/out": "1"}, fakes: fakes{open: lines("d/out")},
 			want: lines("keep d/out")},
+		{name: "between two writes", start: start, agent: agent, fakes: changing, want: want},
 		{name: "a slow log", agent: files{"dev.log": "1|"}, later: files{"dev.log": "1|2|"}, want: lines("keep dev.log")},
 		{name: "a finished log", agent: files{"dev.log": "1|"}, want: lines("delete dev.log")},
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"viberevert/plumbing/snapshot"
+	"viberevert/rules/datastore"
 )
 
 // reportUnheld names what has happened to a path that the target does not hold.
@@ -21,14 +22,41 @@ func (p *planner) reportUnheld(ours snapshot.Node, changes history) error {
 	reason := "cannot come back, since it was not protected: " + goal.Reason.String()
 	switch {
 	case isGone || isReplaced:
+	case loss == snapshot.Changed && p.isLive(name, ours, goal):
+		p.leave(name, "kept, since another program writes it; no checkpoint holds it: "+goal.Reason.String())
+		return nil
 	case loss == snapshot.Emptied || loss == snapshot.Changed || loss == snapshot.Deleted:
 		reason = "was " + string(loss) + ", and " + reason
 	default:
 		return err
 	}
 	p.plan.Left = append(p.plan.Left, Left{Path: name, Reason: reason, Lost: mayBeWork(goal)})
-	p.lostFiles[name] = goal.Reason
+	p.lostFiles[name] = goal
 	return err
+}
+
+// isLive reports whether a path that is not held has changed only as a running database or a growing output does.
+func (p *planner) isLive(name string, ours, goal snapshot.Node) bool {
+	if ours.Kind != snapshot.Unheld {
+		return false
+	}
+	if ours.Trace.Shape != snapshot.FolderTrace {
+		return ours.Trace.Bytes >= goal.Trace.Bytes && p.isInUse(tree{name: ours})
+	}
+	// A database deletes some files of its own, but not most.
+	return 2*ours.Trace.Files > goal.Trace.Files && p.hasOnlyStores(name, storeDepth)
+}
+
+// storeDepth is how far stores are looked for in a folder that is not held, as in docker/volumes/postgres.
+const storeDepth = 2
+
+func (p *planner) hasOnlyStores(folder string, depth int) bool {
+	names := slices.DeleteFunc(p.disk.list(folder), datastore.Dispensable)
+	if datastore.Folder(path.Base(folder), names).Exists() {
+		return true
+	}
+	isOther := func(name string) bool { return !p.hasOnlyStores(folder+"/"+name, depth-1) }
+	return depth > 0 && len(names) > 0 && !slices.ContainsFunc(names, isOther)
 }
 
 // leftInside lists, as changes that lead to it, what the session left in a folder that is held by now.
