@@ -24,7 +24,8 @@ wire_api = "responses"
 
 func codex() agent {
 	exec := func(tool string, args any) call {
-		return call{tool: "exec", code: fmt.Sprintf("text(await tools.%s(%s))", tool, toJSON(args))}
+		const script = "// @exec: {\"yield_time_ms\": %d}\ntext(await tools.%s(%s))"
+		return call{tool: "exec", code: fmt.Sprintf(script, patience.Milliseconds(), tool, toJSON(args))}
 	}
 	patch := func(body string) call { return exec("apply_patch", "*** Begin Patch\n"+body+"\n*** End Patch\n") }
 	delegate := call{namespace: "collaboration", tool: "spawn_agent", delegates: true, args: object{

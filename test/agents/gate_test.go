@@ -21,7 +21,7 @@ func TestGate(t *testing.T) {
 		model.call(a.create(p.root+"/src/todo.txt", "TODO\n")).has("Finish the work instead.")
 
 		model.call(a.create(p.root+"/src/debug.js", "debugger\n"))
-		model.call(a.mcp("check_repo", object{})).has("local/no-debugger")
+		p.modelCallsMCP("check_repo", object{}, "A debugger statement was added")
 		model.call(a.mcp("create_checkpoint", object{"name": "by-the-model"})).has("checkpoint_id")
 		p.viberevert(0, "checkpoints").has("by-the-model")
 

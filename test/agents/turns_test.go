@@ -10,7 +10,7 @@ func TestTurns(t *testing.T) {
 
 		wait := p.headless(a.headless("First prompt."))
 		model.listen()
-		model.call(a.mcp("start_session", object{})).has("session_id")
+		p.modelCallsMCP("start_session", object{}, "session_id")
 		p.userRuns("echo mine >before-the-first-call.txt")
 		p.modelEdits("src/shared.txt", "top", "by the agent")
 		p.userRuns("echo mine >between-calls.txt; echo mine >>draft.txt")
@@ -50,15 +50,4 @@ func TestTurns(t *testing.T) {
 		p.viberevert(0, "rollback", "--apply")
 		p.wantOnlyUsersWork()
 	})
-}
-
-// modelEdits replaces a line through the agent's edit tool.
-func (p *project) modelEdits(name, old, new string) {
-	p.Helper()
-	path := p.root + "/" + name
-	if p.agent.read != nil {
-		p.model.main.call(p.agent.read(path))
-	}
-	p.model.main.call(p.agent.replace(path, old, new))
-	p.run(p.root, 0, "grep", "-qx", new, name)
 }
