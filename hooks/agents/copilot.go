@@ -55,7 +55,7 @@ func copilot() *Agent {
 		},
 		quietTools: strings.Fields(`view glob grep rg web_fetch web_search skill sql session_store_sql ask_user
 			report_intent update_todo task_complete exit_plan_mode fetch_copilot_cli_documentation
-			task read_agent write_agent list_agents read_bash list_bash read_powershell list_powershell`),
+			task read_agent write_agent list_agents read_bash list_bash stop_bash read_powershell list_powershell`),
 		ownToolPrefix: ServerName + "-",
 
 		OffSwitches: []Setting{{"disableAllHooks", "true"}},
@@ -86,6 +86,9 @@ func readCopilotPayload(p *Payload) {
 	if p.Automatic = startsWithElement(p.Prompt, "system_notification"); p.Automatic {
 		p.EndedCalls = endedCopilotShells(p.Prompt)
 	}
+	if shell := shellSeenToEnd(*p); shell != "" {
+		p.EndedCalls = []string{shell}
+	}
 	switch p.Event {
 	case Approval: // its PermissionRequest also comes for calls that need no consent
 		p.Irrelevant = p.fields.text("notification_type") != "permission_prompt"
@@ -105,8 +108,7 @@ func readCopilotCall(p Payload, call *Call) {
 		call.Outcome = notice.NotRun
 	}
 	if call.Kind == Shell {
-		lines := strings.Split(strings.TrimSpace(result.text("textResultForLlm", "text_result_for_llm")), "\n")
-		last := lines[len(lines)-1]
+		last := copilotStatusLine(p)
 		outwaited := strings.HasPrefix(last, "<command ") && strings.Contains(last, "still running")
 		sentOff := slices.Contains([]string{"async", "background"}, call.input.text("mode"))
 		call.Background = outwaited || sentOff || call.input.isTrue("detach")
@@ -114,6 +116,22 @@ func readCopilotCall(p Payload, call *Call) {
 			call.Task, _ = cutCopilotShell(last)
 		}
 	}
+}
+
+// copilotStatusLine is the last line of a shell tool's result, which is Copilot's own.
+func copilotStatusLine(p Payload) string {
+	result := p.fields.child("toolResult", "tool_result")
+	text := strings.TrimSpace(result.text("textResultForLlm", "text_result_for_llm"))
+	return text[strings.LastIndexByte(text, '\n')+1:]
+}
+
+// shellSeenToEnd names a background shell that the model has waited out or stopped. No notification follows that.
+func shellSeenToEnd(p Payload) string {
+	shell, status := p.fields.child("toolArgs").text("shellId"), copilotStatusLine(p)
+	if strings.HasPrefix(status, "<shellId: "+shell+" completed") || status == "<command with id: "+shell+" stopped>" {
+		return shell
+	}
+	return ""
 }
 
 // cutCopilotShell returns the first shell that a text names, and what follows its name.

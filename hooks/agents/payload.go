@@ -30,7 +30,7 @@ type Payload struct {
 	Prompt string // without the context that hooks have added
 	// Automatic says that the agent, not the user, has sent the prompt.
 	Automatic bool
-	// EndedCalls are the background calls whose end such a prompt reports, or the calls of a batch.
+	// EndedCalls are the background calls whose end such a prompt or a tool's result reports, or those of a batch.
 	EndedCalls []string
 	// Unattended, at a prompt, says that nobody will answer a question in this conversation.
 	Unattended bool

@@ -122,6 +122,9 @@ func (h hook) afterCall() (agents.Answer, error) {
 	} else if err != nil {
 		return agents.Answer{}, err
 	}
+	if call.Kind == agents.Quiet {
+		return h.endBackgroundCalls(), nil
+	}
 	warning := h.reportStep(notice.AfterCall, call)
 	if h.Interrupted {
 		interrupt := h.report(notice.Notice{Kind: notice.Interrupt, EventID: h.EventID})
@@ -152,7 +155,7 @@ func (h hook) judgeEdits(call agents.Call) (policy.Decision, error) {
 
 // lateWarnings repeats what the gate said before a call, for a model that could not be told then.
 func (h hook) lateWarnings(call agents.Call) string {
-	if !h.Agent.WarnsAfterCall || call.Kind == agents.Quiet {
+	if !h.Agent.WarnsAfterCall {
 		return ""
 	}
 	// A failure or a block at this point is the call's own doing, or it would not have run.

@@ -198,6 +198,27 @@ func TestNotices(t *testing.T) {
 			agents.Interrupt, list{claude, `"reason":"permission_denied"`},
 			list{"interrupt,outcome:not-run"},
 		},
+		"the model waits a shell out": {
+			agents.PostTool, list{
+				copilot, `"toolName":"read_bash","toolArgs":{"shellId":"1"}`,
+				`"toolResult":{"textResultForLlm":"ok\n<shellId: 1 completed with exit code 0>"}`,
+			},
+			list{"activity,call_id:1"},
+		},
+		"or stops it": {
+			agents.PostTool, list{
+				copilot, `"toolName":"stop_bash","toolArgs":{"shellId":"1"}`,
+				`"toolResult":{"textResultForLlm":"<command with id: 1 stopped>"}`,
+			},
+			list{"activity,call_id:1"},
+		},
+		"or only looks": {
+			agents.PostTool, list{
+				copilot, `"toolName":"read_bash","toolArgs":{"shellId":"1"}`,
+				`"toolResult":{"textResultForLlm":"<command with shellId: 1 is still running.>"}`,
+			},
+			nil,
+		},
 		"a job": {
 			agents.PostTool, list{opencode, shell("bash", "make &")},
 			list{"after-call,tool:bash,command:make &,background:true,detached:true"},

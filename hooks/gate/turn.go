@@ -26,15 +26,18 @@ func (h hook) startTurn() (agents.Answer, error) {
 		reply, err := h.record(notice.Notice{Kind: notice.TurnStart, EventID: h.EventID, Prompt: h.Prompt})
 		return h.Answer(agents.Inform, message(reply.Warning)), err
 	}
-	ended := h.EndedCalls
-	if len(ended) == 0 {
-		ended = []string{""}
+	if len(h.EndedCalls) > 0 {
+		return h.endBackgroundCalls(), nil
 	}
+	return h.Answer(agents.Notify, message(h.report(notice.Notice{Kind: notice.Activity}))), nil
+}
+
+func (h hook) endBackgroundCalls() agents.Answer {
 	var warnings []string
-	for _, call := range ended {
+	for _, call := range h.EndedCalls {
 		warnings = append(warnings, h.report(notice.Notice{Kind: notice.Activity, CallID: call}))
 	}
-	return h.Answer(agents.Notify, message(warnings...)), nil
+	return h.Answer(agents.Notify, message(warnings...))
 }
 
 // isOwnFeedback recognises the findings of a stop, which some agents send back as a prompt.
