@@ -10,6 +10,8 @@ import (
 type Settings struct {
 	TrustExecutableBit bool
 	AutoCRLF           bool
+	Symlinks           bool
+	PrecomposeUnicode  bool
 	IgnoreCase         bool
 	ExcludesFile       string
 	AttributesFiles    []string // those outside the working tree
@@ -19,11 +21,11 @@ type Settings struct {
 
 // Settings reads the configuration.
 func (r *Repo) Settings() (Settings, error) {
-	out, err := r.Command("config", "-z", "--get-regexp", `^(core\.(filemode|autocrlf|ignorecase|excludesfile|attributesfile)|filter\..*)$`).Output()
+	out, err := r.Command("config", "-z", "--get-regexp", `^(core\.(filemode|autocrlf|ignorecase|symlinks|precomposeunicode|excludesfile|attributesfile)|filter\..*)$`).Output()
 	if err != nil && !ExitedWith(err, 1) {
 		return Settings{}, err
 	}
-	settings := Settings{TrustExecutableBit: true, ExcludesFile: userFile("ignore")}
+	settings := Settings{TrustExecutableBit: true, Symlinks: true, ExcludesFile: userFile("ignore")}
 	userAttributes := userFile("attributes")
 	for _, pair := range splitNUL(out) {
 		key, value, hasValue := strings.Cut(pair, "\n")
@@ -33,6 +35,10 @@ func (r *Repo) Settings() (Settings, error) {
 			settings.TrustExecutableBit = enabled
 		case "core.autocrlf":
 			settings.AutoCRLF = enabled
+		case "core.symlinks":
+			settings.Symlinks = enabled
+		case "core.precomposeunicode":
+			settings.PrecomposeUnicode = enabled
 		case "core.ignorecase":
 			settings.IgnoreCase = enabled
 		case "core.excludesfile":

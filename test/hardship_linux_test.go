@@ -183,3 +183,15 @@ func TestWorktreeOnAnotherDiskThanItsGitDirectory(t *testing.T) {
 	s.viberevert("rollback", "--apply")
 	s.expectState("after the rollback", before)
 }
+
+func TestOutputThatWouldFillTheDiskIsLeftOut(t *testing.T) {
+	t.Parallel()
+	s := newSandboxIn(t, smallDisk(t))
+	s.run("sh", "-ec", "echo mine >notes; head -c 5M /dev/urandom >output")
+	_, stderr, err := s.try("git-viberevert", "run", "rm", "notes")
+	if err != nil || !strings.Contains(stderr, "(too little room on the disk): output\n") {
+		t.Fatalf("run: %v\n%s", err, stderr)
+	}
+	s.viberevert("rollback", "--apply")
+	s.run("sh", "-ec", "grep mine notes; test -s output")
+}

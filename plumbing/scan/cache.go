@@ -12,7 +12,7 @@ import (
 )
 
 // cacheMagic begins the file. It changes with the layout of the records.
-const cacheMagic = "vrstat03"
+const cacheMagic = "vrstat04"
 
 // cache remembers each folder as the last checkpoint saw it. A save appends the
 // records that changed, and a trailer that points to the top one. The file is
@@ -28,6 +28,7 @@ type trailer struct {
 	entrySize  uint32
 	root       int64
 	indexStamp stamp
+	confirmed  int64 // when the doubtful files were last read
 	// checkpoint reaches every object that the records name. Once it is pruned they are worthless.
 	checkpoint git.ID
 }

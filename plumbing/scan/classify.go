@@ -14,6 +14,7 @@ type candidate struct {
 	sighting
 	exists  bool
 	tracked git.IndexChild // of the same type as what is on disk; without rows if there is none
+	gitName string         // if the index spells the name differently
 	ignored bool
 	// untouched is a cached entry that a partial scan takes over as it is.
 	untouched bool
@@ -29,7 +30,7 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 	for i := range candidates {
 		c := &candidates[i]
 		if c.untouched {
-			fresh.add(c.name, *c.cached)
+			fresh.add(c.name, c.gitName, *c.cached)
 			continue
 		}
 		e, err := s.classify(f, c)
@@ -43,15 +44,15 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 		if !c.exists && e.node.Blob.IsZero() && e.node.Mode != git.ModeTree {
 			continue
 		}
-		if e.node.HasContent() && (s.mustHold(f.path, c.name) || !s.keepContent(f, &e, c.cached)) {
+		if e.node.HasContent() && (s.mustHold(f.path, c.name) || !s.keepContent(f, &e, c.cached, c.row())) {
 			file := unreadFile{folder: f, slot: len(fresh.entries), row: c.row()}
 			if old := c.cached; old != nil {
-				file.wasHeld, file.wasFiltered = old.node.HasContent(), s.options.FollowUp && old.traits&filtered != 0
+				file.wasHeld, file.wasFiltered = old.node.HasContent(), s.staysFiltered(old)
 				file.wasDeferred = old.traits&deferred != 0
 			}
 			f.unread = append(f.unread, file)
 		}
-		fresh.add(c.name, e)
+		fresh.add(c.name, c.gitName, e)
 	}
 	f.record, f.changed = fresh, true
 	return nil
@@ -63,18 +64,30 @@ func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candid
 	for i, seen := range found {
 		candidates[i] = candidate{sighting: seen, exists: true}
 	}
-	for child := range rows.Children(f.path[len(f.scope.tree.prefix):]) {
-		i, exists := slices.BinarySearchFunc(found, child.Name, func(seen sighting, name string) int { return strings.Compare(seen.name, name) })
+	var missing []git.IndexChild
+	for child := range rows.Children(f.inTree()) {
+		i, exists := slices.BinarySearchFunc(found, child.Name, compareName)
 		if !exists {
-			candidates = append(candidates, candidate{sighting: sighting{name: child.Name}, tracked: child})
-		} else if wantsFolder := child.IsFolder || child.Rows[0].Mode == git.ModeSubmodule; wantsFolder == found[i].stamp.IsFolder() {
+			missing = append(missing, child)
+		} else if candidates[i].canBe(child) {
 			candidates[i].tracked = child
 		}
+	}
+	for _, child := range s.respell(f, candidates, missing) {
+		candidates = append(candidates, candidate{sighting: sighting{name: child.Name}, tracked: child})
 	}
 	if len(candidates) > len(found) {
 		sortCandidates(candidates)
 	}
 	return candidates
+}
+
+func compareName(seen sighting, name string) int { return strings.Compare(seen.name, name) }
+
+// canBe reports whether what is on disk is of the type that the index has.
+func (c *candidate) canBe(child git.IndexChild) bool {
+	wantsFolder := child.IsFolder || child.Rows[0].Mode == git.ModeSubmodule
+	return wantsFolder == c.stamp.IsFolder()
 }
 
 func sortCandidates(candidates []candidate) {
@@ -104,12 +117,12 @@ func (s *scanner) askIgnored(f *folder, candidates []candidate) error {
 		case f.scope.ignored:
 			c.ignored = true
 		case c.stamp.IsFolder() && rebuildable.IgnoresItself(c.name) && (old == nil || old.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore):
-			open, paths = append(open, c), append(paths, f.path[len(f.scope.tree.prefix):]+c.name+"/"+anyName)
+			open, paths = append(open, c), append(paths, f.inTree()+c.name+"/"+anyName)
 		case old != nil && f.rules.ignore == f.scope.rules.ignore && old.stamp.IsFolder() == c.stamp.IsFolder() &&
 			(old.node.Class == snapshot.Untracked || old.node.Class == snapshot.Ignored):
 			c.ignored = old.node.Class == snapshot.Ignored
 		default:
-			open, paths = append(open, c), append(paths, f.path[len(f.scope.tree.prefix):]+c.name)
+			open, paths = append(open, c), append(paths, f.inTree()+c.name)
 		}
 	}
 	answers, err := f.scope.ignorer.Ignored(paths)
@@ -133,6 +146,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 		(f.scope.wasIgnored || old != nil && (old.node.Class == snapshot.Ignored || old.traits&wasIgnored != 0)) {
 		e.traits |= wasIgnored
 	}
+	s.markWithheld(f, c, &e)
 	reason, onBudget := s.protection(f, c, e.node.Class == snapshot.Ignored || e.traits&wasIgnored != 0)
 	if onBudget {
 		e.traits |= budgeted
@@ -174,7 +188,7 @@ func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 	case f.scope.nested:
 	case row == nil:
 		e.node.Mode = git.ModeTree
-		e.node.Blob, err = s.objects.Public.PutIndexTree(c.tracked.Rows, f.path+c.name+"/", skipped)
+		e.node.Blob, err = s.objects.Public.PutIndexTree(c.tracked.Rows, f.gitPath+c.name+"/", skipped)
 	case skipped(row):
 		e.node.Blob, e.node.Mode = row.ID, row.Mode
 	}
@@ -187,6 +201,8 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 	switch {
 	case e.stamp.IsSymlink():
 		e.node.Kind, e.node.Perm, mode = snapshot.Symlink, 0, git.ModeSymlink
+	case !s.settings.Symlinks && e.node.Mode == git.ModeSymlink:
+		mode = git.ModeSymlink // git keeps a link as a plain file where the disk has none
 	case !s.settings.TrustExecutableBit:
 		if e.node.Mode.IsFile() {
 			mode = e.node.Mode
@@ -195,7 +211,7 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 		mode = git.ModeExecutable
 	}
 	public := (e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked) && !e.node.Chunked &&
-		e.traits&wasIgnored == 0 && git.StorableName(c.name, mode)
+		e.traits&(wasIgnored|withheld) == 0 && git.StorableName(c.name, mode)
 	// People flag a file so that their local version of it is never committed.
 	flagged := row != nil && row.Flags&(git.AssumeUnchanged|git.SkipWorktree) != 0
 	public = public && !flagged
@@ -216,8 +232,15 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 	}
 }
 
+// staysFiltered keeps a file's bytes private after its filter has stopped applying, until they are added.
+// Between sessions that holds only for a filter that may encrypt.
+func (s *scanner) staysFiltered(old *entry) bool {
+	mayBeSecret := s.settings.HasOwnFilter && old.node.Content != old.node.Blob
+	return old.traits&filtered != 0 && (s.options.FollowUp || mayBeSecret)
+}
+
 // keepContent takes over a file's ids from the cache, and reports whether they still hold.
-func (s *scanner) keepContent(f *folder, e, old *entry) bool {
+func (s *scanner) keepContent(f *folder, e, old *entry, row *git.IndexRow) bool {
 	if old == nil || old.stamp != e.stamp || !old.node.HasContent() || (old.traits^e.traits)&(private|borrowed) != 0 {
 		return false
 	}
@@ -228,11 +251,13 @@ func (s *scanner) keepContent(f *folder, e, old *entry) bool {
 			return false
 		}
 	case e.traits&private == 0:
-		if f.rules.attributes != f.scope.rules.attributes {
+		addedUnfiltered := old.node.Blob != old.node.Content && row != nil && row.ID == old.node.Content
+		if addedUnfiltered || f.rules.attributes != f.scope.rules.attributes {
 			return false
 		}
 		e.node.Blob, e.traits = old.node.Blob, e.traits|old.traits&filtered
 	}
+	e.traits |= old.traits & vouched
 	e.node.Content, e.node.Pieces = old.node.Content, old.node.Pieces
 	return true
 }

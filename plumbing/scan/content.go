@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -28,25 +29,44 @@ type unreadFile struct {
 	row    *git.IndexRow // nil if untracked, or not looked up
 	// What the last scan said of the path.
 	wasHeld, wasFiltered, wasDeferred bool
+	// keepsBlob says that only the exact bytes are in doubt.
+	keepsBlob bool
 	// admitted says that the file has been charged to the room.
 	admitted bool
+	started  bool
 	// converts says that git has yet to say what it would store for the file.
 	converts bool
 }
 
-func (u *unreadFile) entry() *entry { return &u.folder.entries[u.slot] }
-func (u *unreadFile) name() string  { return u.folder.name(u.slot) }
-func (u *unreadFile) path() string  { return u.folder.path + u.name() }
+func bySize(a, b unreadFile) int { return cmp.Compare(a.entry().stamp.Size, b.entry().stamp.Size) }
+
+func (u *unreadFile) gitPath() string { return u.folder.gitPath + u.folder.gitName(u.slot) }
+func (u *unreadFile) entry() *entry   { return &u.folder.entries[u.slot] }
+func (u *unreadFile) name() string    { return u.folder.name(u.slot) }
+func (u *unreadFile) path() string    { return u.folder.path + u.name() }
 
 // readContents stores the files. Those that git converts wait for its verdict, and are read last.
 func (s *scanner) readContents(files []unreadFile) error {
-	s.progress.ToRead.Store(int64(len(files)))
-	s.room = s.newRoom(files)
+	if len(files) == 0 {
+		return nil
+	}
+	s.progress.ToRead.Add(int64(len(files)))
+	s.room = cmp.Or(s.room, s.newRoom(files))
 	if err := s.markFiltered(files); err != nil {
 		return err
 	}
-	if err := s.forEach(files, s.readPlain); err != nil {
-		return err
+	// The private ones go first, so that a copy of one is known for what it is.
+	for _, wanted := range []traits{private, 0} {
+		err := s.forEach(files, func(file *unreadFile) error {
+			if file.started || file.entry().traits&wanted != wanted {
+				return nil
+			}
+			file.started = true
+			return s.readPlain(file)
+		})
+		if err != nil {
+			return err
+		}
 	}
 	converted := slices.DeleteFunc(files, func(file unreadFile) bool { return !file.converts })
 	if len(converted) == 0 {
@@ -100,6 +120,10 @@ func (s *scanner) markFiltered(files []unreadFile) error {
 // readPlain takes a file's id from the index where that is sure to be right, and reads it otherwise.
 func (s *scanner) readPlain(file *unreadFile) error {
 	e := file.entry()
+	if file.keepsBlob {
+		file.converts = false
+		return s.read(file, false)
+	}
 	if file.row != nil && e.traits&private == 0 && !e.node.Chunked {
 		index, err := file.folder.scope.tree.index()
 		if err != nil {
@@ -112,7 +136,9 @@ func (s *scanner) readPlain(file *unreadFile) error {
 			}
 			// Converting line ends changes the size, so an equal size means equal bytes.
 			// A filter may keep it, and may have been in force when the file was added.
-			if found && size == e.stamp.Size && !file.converts && !s.settings.HasOwnFilter && !s.mustHold(file.folder.path, file.folder.name(file.slot)) {
+			mayBeFiltered := file.converts || s.settings.HasOwnFilter || file.folder.scope.attributesChanged > e.stamp.Changed
+			if found && size == e.stamp.Size && !mayBeFiltered && !s.mustHold(file.folder.path, file.name()) {
+				e.traits |= vouched
 				e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
 				s.progress.Read.Add(1)
 				return nil
@@ -145,11 +171,11 @@ func (s *scanner) convert(files []unreadFile) error {
 			return err
 		}
 		file.row = nil
-		if rows := index.Rows.Stages(file.path()); len(rows) > 0 && rows[0].Flags&git.IntentToAdd == 0 {
+		if rows := index.Rows.Stages(file.gitPath()); len(rows) > 0 && rows[0].Flags&git.IntentToAdd == 0 {
 			file.row = &rows[0]
 			tracked = append(tracked, git.IndexEntry{Path: file.row.Path, ID: file.row.ID, Mode: file.row.Mode})
 		}
-		paths = append(paths, file.path())
+		paths = append(paths, file.gitPath())
 	}
 	blobs, err := s.repo.Clean(paths, tracked)
 	if _, refused := errors.AsType[*git.Error](err); err != nil && !refused {
@@ -157,7 +183,7 @@ func (s *scanner) convert(files []unreadFile) error {
 	}
 	for i := range files {
 		file := &files[i]
-		blob, cleaned := blobs[file.path()]
+		blob, cleaned := blobs[file.gitPath()]
 		if file.converts = !cleaned; !cleaned && file.row != nil {
 			blob = file.row.ID
 		}
@@ -177,9 +203,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 		return nil
 	}
 	if !e.node.Chunked {
-		weight := min(e.stamp.Size, snapshot.MaxWholeSize)
-		_ = s.memory.Acquire(context.Background(), weight) // this context is never done
-		defer s.memory.Release(weight)
+		defer s.reserveMemory(e)()
 	}
 	data, err := s.load(e, path)
 	switch {
@@ -203,7 +227,14 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	if asBlob {
 		e.node.Blob = e.node.Content
 	}
+	s.guardContent(file, data)
 	return s.store(file, data)
+}
+
+func (s *scanner) reserveMemory(e *entry) (release func()) {
+	weight := min(e.stamp.Size, snapshot.MaxWholeSize)
+	_ = s.memory.Acquire(context.Background(), weight) // this context is never done
+	return func() { s.memory.Release(weight) }
 }
 
 // admitUnread leaves a file out before it is read, where it is plain that it does not fit.

@@ -64,6 +64,7 @@ func (s *scanner) runPartial(result *Result) (err error) {
 		return err
 	}
 	result.State, result.indexStamp, result.Partial = result.Last.State, s.cache.trailer.indexStamp, true
+	result.confirmed = s.cache.trailer.confirmed
 	tree := s.liveWorktree()
 	// A changed index is read, so that a file which the user has just taken out of it is not published.
 	if tree.indexChanged = s.indexStamp() != result.indexStamp; !tree.indexChanged {
@@ -94,14 +95,15 @@ func (s *scanner) updateNamed(f *folder, own stamp, found []sighting, hidden hid
 	if f.rules == f.scope.rules && !f.scope.tree.indexChanged && s.refreshEdited(f, own, found) {
 		return nil
 	}
-	rows, err := f.scope.tree.rows(f.path)
+	rows, err := f.scope.tree.rows(f.gitPath)
 	if err != nil {
 		return err
 	}
 	candidates := slices.DeleteFunc(s.pair(f, found, rows), func(c candidate) bool { return !f.named.has(c.name) })
 	for i := range f.entries {
 		if name := f.name(i); !f.named.has(name) {
-			candidates = append(candidates, candidate{sighting: sighting{name: name, cached: &f.entries[i]}, untouched: true})
+			candidates = append(candidates, candidate{sighting: sighting{name: name, cached: &f.entries[i]},
+				gitName: f.otherSpelling(i), untouched: true})
 		}
 	}
 	sortCandidates(candidates)

@@ -98,8 +98,8 @@ func (s *scanner) indexVersion(file *unreadFile) (git.ID, git.Mode) {
 	if file.entry().node.Class != snapshot.Tracked {
 		return git.ID{}, 0
 	}
-	rows, _ := file.folder.scope.tree.rows(file.folder.path) // without an index, no version
-	if stages := rows.Stages(file.path()); len(stages) > 0 && git.HasContent(&stages[0]) {
+	rows, _ := file.folder.scope.tree.rows(file.folder.gitPath) // without an index, no version
+	if stages := rows.Stages(file.gitPath()); len(stages) > 0 && git.HasContent(&stages[0]) {
 		return stages[0].ID, stages[0].Mode
 	}
 	return git.ID{}, 0

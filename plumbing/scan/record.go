@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"hash/crc32"
 	"sort"
@@ -54,9 +55,11 @@ type entry struct {
 	child     int64 // where a Folder's record is
 	nameStart uint32
 	nameSize  uint16
-	traits    traits
-	copies    uint8 // whole versions that steps have stored
-	node      snapshot.Node
+	// gitNameSize is zero unless the index spells the name differently. That spelling follows the name.
+	gitNameSize uint16
+	traits      traits
+	copies      uint8 // whole versions that steps have stored
+	node        snapshot.Node
 }
 
 type traits uint16
@@ -82,6 +85,10 @@ const (
 	piecewise
 	// onlyPiecewise is a file that would be in the public trees if it were not piecewise.
 	onlyPiecewise
+	// withheld stays out of the public trees until it is added, because it once was ignored or had private bytes.
+	withheld
+	// vouched is a file whose content was taken from the index, and not read.
+	vouched
 )
 
 const (
@@ -97,10 +104,18 @@ func (r *record) name(i int) string {
 	return unsafe.String(&r.names[e.nameStart], e.nameSize)
 }
 
-func (r *record) add(name string, e entry) {
-	e.nameStart, e.nameSize = uint32(len(r.names)), uint16(len(name))
+// otherSpelling is the index's spelling of a name; empty if it is the same.
+func (r *record) otherSpelling(i int) string {
+	e := &r.entries[i]
+	return string(r.names[int(e.nameStart)+int(e.nameSize):][:e.gitNameSize])
+}
+
+func (r *record) gitName(i int) string { return cmp.Or(r.otherSpelling(i), r.name(i)) }
+
+func (r *record) add(name, otherSpelling string, e entry) {
+	e.nameStart, e.nameSize, e.gitNameSize = uint32(len(r.names)), uint16(len(name)), uint16(len(otherSpelling))
 	r.entries = append(r.entries, e)
-	r.names = append(append(r.names, name...), 0)
+	r.names = append(append(append(r.names, name...), otherSpelling...), 0)
 }
 
 func (r *record) slotOf(name string) (slot int, found bool) {
@@ -147,7 +162,8 @@ func readRecord(data []byte, offset int64) (r record) {
 		r.names = data[namesAt:end:end]
 	}
 	for i := range r.entries {
-		if e := &r.entries[i]; e.nameSize == 0 || int64(e.nameStart)+int64(e.nameSize) >= int64(len(r.names)) {
+		e := &r.entries[i]
+		if e.nameSize == 0 || int64(e.nameStart)+int64(e.nameSize)+int64(e.gitNameSize) >= int64(len(r.names)) {
 			return record{}
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 func sampleRecord() (r record, file []byte) {
 	r.stamp.Inode = 7
-	r.add("a", entry{stamp: stamp{Size: 1}, traits: onDisk})
-	r.add("b c", entry{child: 8})
+	r.add("a", "A", entry{stamp: stamp{Size: 1}, traits: onDisk})
+	r.add("b c", "", entry{child: 8})
 	return r, r.appendTo([]byte(cacheMagic))
 }
 

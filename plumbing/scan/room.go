@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -50,9 +49,7 @@ func (s *scanner) newRoom(files []unreadFile) *room {
 	if total <= min(r.untracked, r.free) {
 		return nil
 	}
-	slices.SortStableFunc(files, func(a, b unreadFile) int {
-		return cmp.Compare(a.entry().stamp.Size, b.entry().stamp.Size)
-	})
+	slices.SortStableFunc(files, bySize)
 	return r
 }
 

@@ -24,6 +24,8 @@ import (
 
 // Options adjust one scan.
 type Options struct {
+	// PrivateFile lists what has ever been private. Result.NewlyPrivate belongs at its end.
+	PrivateFile      string
 	CacheFile        string
 	Exclude, Protect []string // globs
 	// Hold lists paths, sorted, to read and store even if ignored, excluded or
@@ -39,13 +41,16 @@ type Options struct {
 	// Step says that the state is for a session's timeline, where a file that
 	// changes often may be stored in pieces, which stock git cannot read.
 	Step bool
-	// Recount looks again at ignored folders that were over the budget.
+	// Recount looks again at ignored folders that were over the budget, and reads
+	// again the files that a memory map may have changed unnoticed.
 	Recount bool
 	// LargeBudget, if set, is how many bytes of changed files over 50 MB may be read,
 	// and of new pieces stored. The scan counts it down.
 	LargeBudget *int64
 	// MaxUntrackedBytes, unless zero, fails a scan that finds more than this in new untracked files.
 	MaxUntrackedBytes int64
+	// Preview says that the state will not be stored.
+	Preview bool
 	// Start is a reading of the file system's clock from just before the scan.
 	Start    time.Time
 	Progress *Progress // optional
@@ -70,6 +75,8 @@ type Result struct {
 	State    snapshot.State
 	Skipped  []Skipped
 	Settings git.Settings
+	// NewlyPrivate has to be appended to Options.PrivateFile before the state is published.
+	NewlyPrivate []byte
 	// Keep lists commits that the state refers to, besides HEAD.
 	Keep []git.ID
 	// Last is the checkpoint of the previous scan that was remembered, if any.
@@ -80,6 +87,7 @@ type Result struct {
 	cache      *cache
 	root       *folder
 	indexStamp stamp
+	confirmed  int64
 	remembered bool
 }
 
@@ -94,6 +102,7 @@ type scanner struct {
 	start            int64       // nanoseconds
 	progress         *Progress
 	sparseIgnorer    *git.Ignorer
+	private          *privateList
 	room             *room // nil while everything fits
 
 	disks   sync.Map // the traits of each device
@@ -123,6 +132,7 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan func(*s
 		progress: cmp.Or(options.Progress, &Progress{}), memory: semaphore.NewWeighted(snapshot.MaxWholeSize)}
 	s.progress.Seen.Store(0)
 	s.progress.Read.Store(0)
+	s.progress.ToRead.Store(0)
 	s.buffers.New = func() any { return new([]sighting) }
 	var err error
 	if s.exclude, err = pathglob.Compile(options.Exclude...); err != nil {
@@ -136,8 +146,11 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan func(*s
 	}
 	defer s.root.Close()
 	s.sparseIgnorer = s.closeLater(repo.SparseIgnorer())
+	s.private = newPrivateList(options.PrivateFile)
+	defer s.private.close()
 	result := &Result{}
 	err = scan(s, result)
+	result.NewlyPrivate = s.private.additions()
 	for _, ignorer := range s.ignorers {
 		ignorer.Close()
 	}
@@ -157,6 +170,9 @@ func (s *scanner) runFull(result *Result) error {
 	beside.Go(func() (err error) { branches, result.State.Head, err = s.repo.Branches(); return err })
 	s.openCache(result)
 	tree := s.openIndex(result, &beside)
+	if result.confirmed = s.cache.trailer.confirmed; s.confirms() {
+		result.confirmed = s.start
+	}
 
 	err := early.Wait()
 	userIgnore := readRules(s.settings.ExcludesFile)
@@ -170,6 +186,12 @@ func (s *scanner) runFull(result *Result) error {
 	result.Skipped, result.Keep, result.Settings = skippedPaths(result.root), gitFiles.Commits(), s.settings
 	result.State.Local, err = s.objects.PutLocal(gitFiles, branches, userIgnore, s.options.Exclude)
 	return err
+}
+
+// confirms reports whether a full scan reads the doubtful files.
+func (s *scanner) confirms() bool {
+	isFirstStored := s.cache.data == nil && !s.options.Preview
+	return s.options.Recount || isFirstStored
 }
 
 func (s *scanner) openCache(result *Result) {
@@ -218,6 +240,14 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 	if err := s.readContents(files); err != nil {
 		return snapshot.Layers{}, err
 	}
+	if root.named == nil && s.confirms() {
+		if err := s.readContents(s.misremembered(root)); err != nil {
+			return snapshot.Layers{}, err
+		}
+	}
+	if err := s.readContents(s.earlierCopies(root)); err != nil {
+		return snapshot.Layers{}, err
+	}
 	s.dropPartialStores(root)
 	root.countBudgeted()
 	err := s.putFolders(root)
@@ -260,11 +290,13 @@ func (s *scanner) closeLater(ignorer *git.Ignorer) *git.Ignorer {
 
 // Remember saves the scan for the next one. The checkpoint holds its state, and a ref names it.
 func (r *Result) Remember(checkpoint git.ID) error {
-	if r.remembered || !r.root.changed && r.indexStamp == r.cache.trailer.indexStamp && checkpoint == r.cache.trailer.checkpoint {
+	old := r.cache.trailer
+	isCurrent := !r.root.changed && r.indexStamp == old.indexStamp && checkpoint == old.checkpoint
+	if r.remembered || isCurrent {
 		return nil
 	}
 	r.remembered = true
-	return r.cache.save(r.root, trailer{indexStamp: r.indexStamp, checkpoint: checkpoint})
+	return r.cache.save(r.root, trailer{indexStamp: r.indexStamp, confirmed: r.confirmed, checkpoint: checkpoint})
 }
 
 // Close releases the cache. State and Skipped stay valid.

@@ -20,6 +20,8 @@ type scope struct {
 	rules rulesKeys
 	// mayFilter and mayConvertLines are false where no attribute can have that effect.
 	mayFilter, mayConvertLines bool
+	// attributesChanged is when a file of attributes last changed.
+	attributesChanged int64
 	standing
 	// wasIgnored is set below a folder with that trait.
 	wasIgnored bool
@@ -39,6 +41,8 @@ type standing struct {
 	rebuildable bool
 	// ignored is set below an ignored folder without tracked files.
 	ignored bool
+	// withheld is set below a folder with that trait.
+	withheld bool
 }
 
 func (sc *scope) isOverBudget() bool { return sc.allowance != nil && sc.allowance.Load() < 0 }
@@ -69,11 +73,15 @@ func (t *worktree) rows(folder string) (git.IndexRows, error) {
 // topScope is the scope of the top folder, with the rules from outside the working tree.
 func (s *scanner) topScope(tree *worktree, userIgnore, localIgnore []byte) scope {
 	top := scope{tree: tree, ignorer: s.closeLater(s.repo.Ignorer(s.repo.Root)), mayConvertLines: s.settings.AutoCRLF}
-	top.rules.ignore = key{}.with(fmt.Appendf(nil, "%q %q %q %q %q %v %v", userIgnore, localIgnore,
-		s.options.Exclude, s.options.Protect, s.options.Hold, s.settings.IgnoreCase, s.settings.TrustExecutableBit))
+	top.rules.ignore = key{}.with(fmt.Appendf(nil, "%q %q %q %q %q %v", userIgnore, localIgnore,
+		s.options.Exclude, s.options.Protect, s.options.Hold,
+		[]bool{s.settings.IgnoreCase, s.settings.TrustExecutableBit, s.settings.Symlinks, s.settings.PrecomposeUnicode}))
 	top.rules.attributes = key{}.with(fmt.Appendf(nil, "%v %s", s.settings.AutoCRLF, s.settings.Filters))
 	for _, file := range s.settings.AttributesFiles {
 		top.addAttributes(readRules(file))
+		if seen, err := disk.Lstat(file); err == nil {
+			top.attributesChanged = max(top.attributesChanged, seen.Changed)
+		}
 	}
 	return top
 }
@@ -105,6 +113,7 @@ func (s *scanner) addRules(f *folder, found []sighting) {
 			f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
 		case seen.name == ".gitattributes" && seen.stamp.IsFile():
 			f.scope.addAttributes(readRules(s.absolute(f.path + seen.name)))
+			f.scope.attributesChanged = max(f.scope.attributesChanged, seen.stamp.Changed)
 		}
 	}
 }
@@ -118,9 +127,9 @@ func (s *scanner) findHiddenRules(f *folder, found []sighting) (hidden hiddenRul
 	if f.scope.nested || !mayDiffer {
 		return f.hidden, nil
 	}
-	rows, err := f.scope.tree.rows(f.path)
+	rows, err := f.scope.tree.rows(f.gitPath)
 	missing := func(name string, flags git.IndexFlags) git.ID {
-		if stages := rows.Stages(f.path + name); len(stages) > 0 && stages[0].Flags&flags == flags && !isAmong(found, name) {
+		if stages := rows.Stages(f.gitPath + name); len(stages) > 0 && stages[0].Flags&flags == flags && !isAmong(found, name) {
 			return stages[0].ID
 		}
 		return git.ID{}
@@ -139,7 +148,7 @@ func (s *scanner) addHiddenRules(f *folder, hidden hiddenRules) {
 		f.scope.addAttributes(data)
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.hiddenAttributes = append(s.hiddenAttributes, git.IndexEntry{Path: f.path + ".gitattributes", ID: hidden.attributes, Mode: git.ModeFile})
+		s.hiddenAttributes = append(s.hiddenAttributes, git.IndexEntry{Path: f.gitPath + ".gitattributes", ID: hidden.attributes, Mode: git.ModeFile})
 	}
 }
 
@@ -160,7 +169,7 @@ func (s *scanner) enterRepository(f *folder) bool {
 	f.scope.nested = true
 	f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
 	f.scope.ignorer = s.closeLater(s.repo.Ignorer(top))
-	f.scope.tree = newWorktree(f.path, func() (*git.Index, error) {
+	f.scope.tree = newWorktree(f.gitPath, func() (*git.Index, error) {
 		if index, err := git.ReadPlainIndex(indexFile); err == nil {
 			return index, nil
 		}

@@ -43,12 +43,12 @@ func (s *scanner) dropChild(f, child *folder) error {
 		if f.named != nil {
 			return errNeedsFullScan // only the named paths of the index are known
 		}
-		rows, err := f.scope.tree.rows(child.path)
+		rows, err := f.scope.tree.rows(child.gitPath)
 		if err != nil {
 			return err
 		}
 		e.node.Mode = git.ModeTree
-		if e.node.Blob, err = s.objects.Public.PutIndexTree(rows, child.path, git.HasContent); err != nil {
+		if e.node.Blob, err = s.objects.Public.PutIndexTree(rows, child.gitPath, git.HasContent); err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,7 @@ func (s *scanner) putFolder(f *folder, buffer *[]snapshot.Entry) (err error) {
 	}
 	entries := slices.Grow((*buffer)[:0], len(f.entries))
 	for i := range f.entries {
-		entries = append(entries, snapshot.Entry{Name: f.name(i), Node: f.entries[i].node})
+		entries = append(entries, snapshot.Entry{Name: f.name(i), GitName: f.otherSpelling(i), Node: f.entries[i].node})
 	}
 	for _, child := range f.children {
 		entries[child.slot].Inside = child.layers

@@ -21,6 +21,7 @@ type folder struct {
 	before   record // as the cache has it
 	parent   *folder
 	path     string // empty, or ending in a slash
+	gitPath  string // path as the index spells it
 	scope    scope
 	slot     int   // its place among its parent's entries
 	offset   int64 // of its record in the cache
@@ -35,6 +36,9 @@ type folder struct {
 	skipped  snapshot.Reason
 	vanished bool
 }
+
+// inTree is the folder's path in the index of the repository that it belongs to.
+func (f *folder) inTree() string { return f.gitPath[len(f.scope.tree.prefix):] }
 
 // edit makes the record safe to change.
 func (f *folder) edit() {
@@ -126,11 +130,15 @@ func (s *scanner) visit(f *folder) error {
 func (f *folder) child(slot int) *folder {
 	e, name := &f.entries[slot], f.name(slot)
 	child := &folder{path: f.path + name + "/", parent: f, scope: f.scope, slot: slot, offset: e.child}
+	if child.gitPath = child.path; e.gitNameSize > 0 || f.gitPath != f.path {
+		child.gitPath = f.gitPath + f.gitName(slot) + "/"
+	}
 	if f.named != nil {
 		f.narrow(child, name)
 	}
 	inherited := &child.scope
 	inherited.wasIgnored = e.traits&wasIgnored != 0
+	inherited.withheld = e.traits&withheld != 0
 	inherited.ignored = e.node.Class == snapshot.Ignored
 	inherited.nested = inherited.nested || e.node.Class == snapshot.Nested || e.node.Mode == git.ModeSubmodule
 	if e.traits&ignoredFolder != 0 && rebuildable.Folder(name) && inherited.store == nil {
@@ -180,11 +188,11 @@ func (s *scanner) update(f *folder) error {
 			return nil
 		}
 	}
-	rows, err := f.scope.tree.rows(f.path)
+	rows, err := f.scope.tree.rows(f.gitPath)
 	if err != nil {
 		return err
 	}
-	tracked := trackedKey(rows, f.path[len(f.scope.tree.prefix):])
+	tracked := trackedKey(rows, f.inTree())
 	// An entry that stands for a whole folder of the index depends on more than the key covers.
 	if same && tracked == f.tracked && !slices.ContainsFunc(f.entries, standsForIndexFolder) {
 		return nil
@@ -236,7 +244,7 @@ func (s *scanner) noticeRepository(f *folder, found []sighting) error {
 		return nil
 	}
 	// Git treats a folder with tracked files as its own, whatever else is in it.
-	rows, err := f.scope.tree.rows(f.path)
+	rows, err := f.scope.tree.rows(f.gitPath)
 	if err == nil && len(rows) == 0 && !s.enterRepository(f) {
 		f.skipped = snapshot.Worktree
 	}
@@ -264,6 +272,9 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 		return own, found, false, err
 	}
 	same = same && (namesKnown || f.hasNames(found))
+	if f.named != nil && s.namesOtherSpelling(f, found) {
+		return own, found, false, errNeedsFullScan
+	}
 	kept := found[:0]
 	for _, seen := range found {
 		if !f.looksAt(seen.name) {
@@ -303,6 +314,9 @@ func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]s
 		limit = MaxIgnoredFolderNames + 1 // enough to tell that there are too many
 	}
 	names, err := dir.Names(limit)
+	if s.settings.PrecomposeUnicode {
+		precompose(dir, names)
+	}
 	for _, name := range names {
 		if name != ".git" || f.path != "" {
 			found = append(found, sighting{name: name, cached: f.findOnDisk(name)})
@@ -333,6 +347,7 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 		f.edit()
 		slot, _ := f.slotOf(seen.name)
 		e := &f.entries[slot]
+		e.traits &^= vouched
 		e.stamp, e.copies = seen.stamp, s.copiesAfter(e, seen.stamp)
 		if e.node.Kind == snapshot.Unheld {
 			s.leaveUnheld(e, seen.name, e.node.Reason)
@@ -356,6 +371,6 @@ func (s *scanner) keepsItsClass(seen sighting) bool {
 	case old.node.Reason == snapshot.Rebuildable || old.node.Reason == snapshot.Excluded:
 		return true
 	}
-	isOrdinary := old.node.Kind == snapshot.File && old.traits == onDisk
+	isOrdinary := old.node.Kind == snapshot.File && old.traits&^vouched == onDisk && old.node.Mode.IsFile()
 	return isOrdinary && !s.goesInPieces(seen.stamp, old)
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,8 @@ type Layers struct {
 // Entry is a name in a folder.
 type Entry struct {
 	Name string
+	// GitName is the name in the trees, where the index has it in another letter case than the disk.
+	GitName string
 	Node
 	Inside Layers // of a Folder
 }
@@ -32,7 +35,11 @@ func (o Objects) PutFolder(entries []Entry) (Layers, error) {
 	var modes, private ledger
 	for i := range entries {
 		entry := &entries[i]
-		recorded := odb.TreeEntry{Name: entry.Name, Mode: entry.Mode, ID: entry.Blob}
+		name := cmp.Or(entry.GitName, entry.Name)
+		if name != entry.Name {
+			modes.spell(name, entry.Name)
+		}
+		recorded := odb.TreeEntry{Name: name, Mode: entry.Mode, ID: entry.Blob}
 		switch {
 		case entry.Blob.IsZero():
 		case entry.Class == Tracked:
@@ -41,16 +48,16 @@ func (o Objects) PutFolder(entries []Entry) (Layers, error) {
 			untracked = append(untracked, recorded)
 		}
 		if entry.Kind == Folder {
-			work = append(work, odb.TreeEntry{Name: entry.Name, Mode: git.ModeTree, ID: entry.Inside.Work})
-			untracked = append(untracked, odb.TreeEntry{Name: entry.Name, Mode: git.ModeTree, ID: entry.Inside.Untracked})
-			modes.addFolder(entry.Name, entry.Inside.Modes)
-			private.addFolder(entry.Name, entry.Inside.Private)
+			work = append(work, odb.TreeEntry{Name: name, Mode: git.ModeTree, ID: entry.Inside.Work})
+			untracked = append(untracked, odb.TreeEntry{Name: name, Mode: git.ModeTree, ID: entry.Inside.Untracked})
+			modes.addFolder(name, entry.Inside.Modes)
+			private.addFolder(name, entry.Inside.Private)
 		}
 		if entry.needsPublicNote() {
-			modes.note(entry.Name, Node{Kind: entry.Kind, Perm: entry.Perm})
+			modes.note(name, Node{Kind: entry.Kind, Perm: entry.Perm})
 		}
 		if entry.isPrivate() {
-			private.note(entry.Name, entry.Node)
+			private.note(name, entry.Node)
 		}
 	}
 	var layers Layers
@@ -104,6 +111,9 @@ func (o Objects) List(layers Layers) ([]Entry, error) {
 		node.Blob, node.Mode = entry.Blob, entry.Mode
 		entry.Node = node
 	}, func(name string, inside git.ID) { names.folder(name).Private = inside })
+	if err == nil {
+		err = o.respell(names, layers.Modes)
+	}
 	if err != nil {
 		return nil, err
 	}

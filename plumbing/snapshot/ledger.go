@@ -21,8 +21,9 @@ const (
 )
 
 type ledger struct {
-	notes   []byte
-	folders []odb.TreeEntry
+	notes     []byte
+	spellings []byte
+	folders   []odb.TreeEntry
 }
 
 // note adds the line `KIND CLASS PERM DETAIL NAME`, ended by a NUL.
@@ -54,7 +55,13 @@ func (l *ledger) put(w odb.Writer) (git.ID, error) {
 	if err != nil {
 		return git.ID{}, err
 	}
-	return odb.PutTree(w, append(l.folders, odb.TreeEntry{Name: ledgerNotes, Mode: git.ModeFile, ID: notes}))
+	spellings, err := putUnlessEmpty(w, l.spellings)
+	if err != nil {
+		return git.ID{}, err
+	}
+	return odb.PutTree(w, append(l.folders,
+		odb.TreeEntry{Name: ledgerNotes, Mode: git.ModeFile, ID: notes},
+		odb.TreeEntry{Name: ledgerSpellings, Mode: git.ModeFile, ID: spellings}))
 }
 
 // readLedger calls note for each note, and folder for each subfolder that has a ledger.
@@ -66,6 +73,9 @@ func readLedger(r odb.Reader, id git.ID, note func(name string, node Node), fold
 	for _, entry := range entries {
 		if name, isFolder := strings.CutPrefix(entry.Name, ledgerInside); isFolder {
 			folder(name, entry.ID)
+			continue
+		}
+		if entry.Name == ledgerSpellings {
 			continue
 		}
 		lines, err := readLines(r, entry.ID)

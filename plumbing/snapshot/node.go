@@ -122,7 +122,9 @@ func (n Node) SameOnDisk(other Node) bool {
 
 // isPrivate reports whether restoring the node takes the private store.
 func (n Node) isPrivate() bool {
-	return n.Kind == Unheld || n.Class == Ignored || n.Class == Nested || n.HasContent() && n.Content != n.Blob
+	isConverted := n.HasContent() && n.Content != n.Blob
+	standsForLink := n.Kind == File && n.Mode == git.ModeSymlink
+	return n.Kind == Unheld || n.Class == Ignored || n.Class == Nested || isConverted || standsForLink
 }
 
 // impliedNode is the node that a tree entry stands for when no ledger says more.

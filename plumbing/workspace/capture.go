@@ -56,7 +56,8 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
 		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0, Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Only: reading.Only, Step: reading.Step, Start: start, Progress: &w.Progress,
+		Only: reading.Only, Step: reading.Step,
+		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
 	}
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
@@ -87,7 +88,10 @@ func (c *Capture) Commit(label snapshot.Label, keep ...git.ID) (snapshot.Checkpo
 
 // Publish stores the objects durably, and only then sets the refs, which must reach checkpoint.
 func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
-	err := c.Objects.Commit()
+	err := c.notePrivate()
+	if err == nil {
+		err = c.Objects.Commit()
+	}
 	if err == nil && len(refs) > 0 {
 		err = c.workspace.Repo.UpdateRefs("viberevert", refs...)
 	}
@@ -100,6 +104,22 @@ func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
 		_ = c.workspace.Repo.PackRefs(RefPrefix)
 	}
 	return nil
+}
+
+func (w *Workspace) privateListFile() string { return w.SharedPath("private", "withheld") }
+
+// notePrivate adds what the scan found private to the list of all that ever was.
+func (c *Capture) notePrivate() error {
+	if len(c.NewlyPrivate) == 0 {
+		return nil
+	}
+	file, err := os.OpenFile(c.workspace.privateListFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(c.NewlyPrivate)
+	c.NewlyPrivate = nil
+	return errors.Join(err, file.Close())
 }
 
 // Close drops what was not published.

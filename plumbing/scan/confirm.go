@@ -1,0 +1,121 @@
+package scan
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/snapshot"
+)
+
+// A write through a memory map changes a file's time only if it finds the page written back,
+// which the system does well within mappedWindow of the write that last changed that time.
+const mappedWindow = 5 * time.Minute
+
+// Limits on reading files that the index has vouched for, of which a checkout makes a whole tree.
+const (
+	maxRecentVouched = 64
+	maxFirstVouched  = 2_000
+	maxVouchedBytes  = 32 << 20
+)
+
+// doubtful lists the files whose content may have changed although their stamps have not.
+func (s *scanner) doubtful(root *folder) []unreadFile {
+	since := cmp.Or(s.cache.trailer.confirmed, s.start) - int64(mappedWindow)
+	isFirstScan := s.cache.data == nil
+	var files, recent, older []unreadFile
+	root.each(func(f *folder) {
+		justRead := make(map[int]bool, len(f.unread))
+		for _, file := range f.unread {
+			justRead[file.slot] = file.entry().traits&vouched == 0
+		}
+		for i := range f.entries {
+			e := &f.entries[i]
+			isRecent := e.stamp.Changed > since || f.disk.InMemory
+			mayDiffer := isRecent || isFirstScan
+			if !mayDiffer || e.node.Kind != snapshot.File || justRead[i] {
+				continue
+			}
+			switch file := (unreadFile{folder: f, slot: i, wasHeld: true}); {
+			case e.traits&vouched == 0:
+				files = append(files, file)
+			case isRecent:
+				recent = appendNewest(recent, file)
+				fallthrough
+			default:
+				if isFirstScan {
+					older = append(older, file)
+				}
+			}
+		}
+	})
+	// Git may have added a file through a filter that is gone by now. Such files are mostly small.
+	slices.SortFunc(older, bySize)
+	older = slices.DeleteFunc(older[:min(len(older), maxFirstVouched)], func(file unreadFile) bool {
+		return slices.Contains(recent, file)
+	})
+	return append(files, withinBytes(append(recent, older...), maxVouchedBytes)...)
+}
+
+// appendNewest keeps the maxRecentVouched files that changed last, newest first.
+func appendNewest(newest []unreadFile, file unreadFile) []unreadFile {
+	at, _ := slices.BinarySearchFunc(newest, file, func(a, b unreadFile) int {
+		return cmp.Or(cmp.Compare(b.entry().stamp.Changed, a.entry().stamp.Changed), -1)
+	})
+	if at == maxRecentVouched {
+		return newest
+	}
+	return slices.Insert(newest[:min(len(newest), maxRecentVouched-1)], at, file)
+}
+
+func withinBytes(files []unreadFile, limit int64) []unreadFile {
+	return slices.DeleteFunc(files, func(file unreadFile) bool {
+		if file.entry().stamp.Size > limit {
+			return true
+		}
+		limit -= file.entry().stamp.Size
+		return false
+	})
+}
+
+// misremembered reads the doubtful files, and returns those that are not as recorded.
+func (s *scanner) misremembered(root *folder) (wrong []unreadFile) {
+	var mutex sync.Mutex
+	_ = s.forEach(s.doubtful(root), func(file *unreadFile) error { // the work never fails
+		if id, err := s.hashAgain(file); err != nil || id != file.entry().node.Content {
+			mutex.Lock()
+			defer mutex.Unlock()
+			wrong = append(wrong, *file)
+		}
+		return nil
+	})
+	for i := range wrong {
+		file := &wrong[i]
+		file.folder.editWithParents()
+		e := file.entry()
+		// Git takes the file for unchanged, so the public trees keep git's version.
+		file.keepsBlob = e.traits&vouched != 0
+		e.traits, e.node.Pieces = e.traits&^vouched, git.ID{}
+	}
+	return wrong
+}
+
+func (s *scanner) hashAgain(file *unreadFile) (git.ID, error) {
+	opened, err := s.root.Open(file.path())
+	if err != nil {
+		return git.ID{}, err
+	}
+	defer opened.Close()
+	e := file.entry()
+	if e.node.Chunked {
+		return snapshot.PutChunks(s.objects.Private.Store().NewDryRun(), opened)
+	}
+	defer s.reserveMemory(e)()
+	data := make([]byte, e.stamp.Size)
+	_, err = io.ReadFull(opened, data)
+	return s.objects.Public.Hash(odb.Blob, data), err
+}
