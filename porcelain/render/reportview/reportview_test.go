@@ -144,3 +144,31 @@ func TestSARIF(t *testing.T) {
 		t.Errorf("got %s", text)
 	}
 }
+
+func TestSARIFSuitsCodeScanning(t *testing.T) {
+	finding := func(id string, level pack.Level) report.Finding {
+		title := strings.Repeat("é", 2000)
+		return report.Finding{ID: id, Level: level, Title: title, Evidence: []report.Evidence{{File: "a"}}}
+	}
+	var file report.File
+	for range 30_000 {
+		file.Report.Results = append(file.Report.Results, finding("secret", pack.Low))
+		file.Report.Unscanned = append(file.Report.Unscanned, report.Unscanned{Path: "b", Reason: "binary"})
+	}
+	file.Report.Results = append(file.Report.Results, finding("path", pack.Medium), finding("secret", pack.Critical))
+	text, _ := json.Marshal(SARIF(file, pack.Low, ""))
+	run := gjson.GetBytes(text, "runs.0")
+	for path, want := range map[string]string{
+		"results.#": "5000", "results.0.properties.level": "critical",
+		"tool.driver.rules.#.properties.security-severity": `["9.5","5.5"]`,
+		"tool.driver.rules.0.properties.tags.0":            "security",
+		"tool.driver.rules.0.fullDescription.text":         strings.Repeat("é", 999) + "…",
+		"invocations.0.toolExecutionNotifications.#":       "102",
+		"invocations.0.toolExecutionNotifications.101.message.text": "Left out, as code scanning takes no more: " +
+			"25002 low. The JSON report has all findings.",
+	} {
+		if got := run.Get(path).String(); got != want {
+			t.Errorf("%s is %s, want %s", path, got, want)
+		}
+	}
+}
