@@ -3,15 +3,16 @@ package secrets
 import (
 	"bytes"
 	"net/url"
+	"path"
 	"slices"
 	"unicode"
 )
 
 // assignment matches what stands between a name and its value in most languages.
-const assignment = `\\?["']?\]?[ \t]*(?::[ \t]*[\w.]+ =|[:?]?=>?|:)[ \t]*\\?["'\x60]?`
+const assignment = `\\?["']? ?\]?[ \t]*(?::[ \t]*[\w.]+ =|[:?]?=>?|:)[ \t]*\\?["'\x60]?`
 
 // fallback matches what stands before the default of an environment variable.
-const fallback = `["']?[\])]?[ \t]*(?:,|\|\||\?\?)[ \t]*["'\x60]`
+const fallback = `["']? ?[\])]?[ \t]*(?:,|\|\||\?\?)[ \t]*["'\x60]`
 
 // contextRules know a secret by what stands around it.
 func contextRules() []*rule {
@@ -44,7 +45,7 @@ func contextRules() []*rule {
 		},
 		{
 			id: "password-literal", description: "Password written into a file", keywords: []string{"password", "passwd"},
-			window:  assigned(func(value []byte) bool { return len(value) >= 8 && hasDigit(value) && !isWordy(value) }),
+			window:  assigned(func(value []byte) bool { return len(value) >= 8 }),
 			pattern: lazy(`(?i)passw(?:or)?d` + assignment + `([^\s"'\x60\\]{8,})`), judge: judgePasswordLiteral,
 		},
 		{
@@ -96,6 +97,14 @@ func judgeAssignment(c candidate) confidence {
 }
 
 func isCodeOrAddress(value []byte, quoted bool) bool {
+	if isPath(value) {
+		return true
+	}
+	_, afterComma, _ := bytes.Cut(value, []byte(","))
+	isBundled := mentions(value, "process.env.", "=>", "===") || bytes.Contains(afterComma, []byte(":"))
+	if isBundled && !quoted { // code without spaces
+		return true
+	}
 	if mentions(value, "://", "(?", "[a-z", "0-9]", "[^") || bytes.HasPrefix(value, []byte("arn:")) {
 		return true
 	}
@@ -114,7 +123,38 @@ func judgePasswordLiteral(c candidate) confidence {
 	if isCode || isPlaceholder(value) || isReference(value) || isStockPassword(value) || value[0] == '$' { // $2b$… is a hash
 		return harmless
 	}
+	if isPath(value) || !looksLikePassword(value, quoted, c.path) {
+		return harmless
+	}
 	return possible
+}
+
+// looksLikePassword tells a password from the names, labels and code that are also assigned to `password`.
+func looksLikePassword(value []byte, quoted bool, file string) bool {
+	const shortestPhrase = 12
+	if hasDigit(value) && !isWordy(value) {
+		return true
+	}
+	isSetting := isSettingsFile(file)
+	isText := slices.ContainsFunc(value, func(b byte) bool { return b > unicode.MaxASCII })
+	if isText || mentions(value, "pass", "pwd", "secret") {
+		return false
+	}
+	if !quoted && !isSetting {
+		return false
+	}
+	if bytes.ContainsAny(value[1:], "!#$%^&*") || isJumbled(value) {
+		return !bytes.ContainsAny(value, "<>|{}") || !isWordy(value)
+	}
+	isOneWord := isUpper(value[0]) && bytes.Equal(value[1:], bytes.ToLower(value[1:])) // a label
+	return isSetting && len(value) >= shortestPhrase && !isOneWord && !bytes.ContainsAny(value, "._/:@")
+}
+
+func isSettingsFile(file string) bool {
+	isTranslation := mentions([]byte(file), "locale", "i18n", "lang", "translat", "messages")
+	endings := []string{".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".tfvars"}
+	isSettings := IsEnvFile(file) || slices.Contains(endings, path.Ext(file))
+	return isSettings && !isTranslation
 }
 
 func judgeBearer(c candidate) confidence {

@@ -142,6 +142,9 @@ func weighByName(c candidate) confidence {
 
 // weighGeneric drops the names that say that their value is no credential.
 func weighGeneric(c candidate) confidence {
+	if isPath(c.secret()) {
+		return harmless
+	}
 	lead := c.lead()
 	name := strings.ToLower(string(lead[:skip(lead, 0, len(lead), isNameByte)]))
 	name = strings.NewReplacer("_", "", "-", "").Replace(name)

@@ -53,7 +53,7 @@ func asOneLine(argv []string) []byte {
 func hidden(text []byte) []Match {
 	matches := credentialRules().find("", text)
 	if holdsKey(text) {
-		matches = append(matches, allRules().find("", text)...)
+		matches = append(matches, allRules().find("", withPlainQuotes(text))...)
 	}
 	return mergeOverlaps(matches)
 }

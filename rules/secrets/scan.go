@@ -30,13 +30,46 @@ var allRules = sync.OnceValue(func() *ruleSet {
 // depend on the path of the file, which may be empty. Scan is safe for
 // concurrent use.
 func Scan(path string, text []byte) []Match {
-	matches := mergeOverlaps(allRules().find(path, text))
+	matches := mergeOverlaps(allRules().find(path, withPlainQuotes(text)))
 	line, counted := 1, 0
 	for i := range matches {
 		line += bytes.Count(text[counted:matches[i].Start], []byte{'\n'})
 		matches[i].Line, counted = line, matches[i].Start
 	}
 	return matches
+}
+
+// HoldsSecret reports whether a file has a secret in it, and not only settings, placeholders or paths to keys.
+func HoldsSecret(path string, text []byte) bool {
+	if IsEnvFile(path) && len(InEnvFile(string(text))) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(Scan(path, text), func(match Match) bool { return match.End > 0 })
+}
+
+// withPlainQuotes lets the rules read code that is kept inside a string, as in a
+// notebook. A space takes the place of each quote's backslash, so offsets stay.
+func withPlainQuotes(text []byte) []byte {
+	escaped := []byte(`\"`)
+	if !bytes.Contains(text, escaped) {
+		return text
+	}
+	text = bytes.Clone(text)
+	for at := 0; ; {
+		next := bytes.Index(text[at:], escaped)
+		if next < 0 {
+			return text
+		}
+		at += next
+		followsSpace := at > 0 && text[at-1] == ' '
+		precedesWord := at+2 < len(text) && isAlnum(text[at+2])
+		if followsSpace || precedesWord {
+			text[at] = ' '
+		} else {
+			text[at], text[at+1] = '"', ' '
+		}
+		at += len(escaped)
+	}
 }
 
 // mergeOverlaps sorts matches, and makes one of those that overlap. A certain

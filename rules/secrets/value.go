@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -52,6 +53,37 @@ func isWordy(value []byte) bool {
 	}
 	return 3*inWords >= 2*alnum
 }
+
+// isJumbled reports whether letters are in no order that a name has: unspeakable, or changing case all the time.
+func isJumbled(value []byte) bool {
+	changes := 0
+	for i := 1; i < len(value); i++ {
+		if isLower(value[i-1]) && isUpper(value[i]) {
+			changes++
+		}
+	}
+	isSeparated := bytes.ContainsAny(value, "._/")
+	isUnspeakable := !isSeparated && !isWordy(value)
+	return isUnspeakable || 5*changes >= len(value)
+}
+
+// isPath recognises the place of a key in the place of a key. Base64 has slashes too, but no words between them.
+func isPath(value []byte) bool {
+	text := strings.ToLower(strings.TrimRight(string(value), ",;)"))
+	if slices.Contains(keyFileEndings, path.Ext(text)) {
+		return true
+	}
+	first, _, hasFolder := strings.Cut(string(value), "/")
+	if !hasFolder {
+		return false
+	}
+	startsAtVariable := len(first) > 1 && isReference([]byte(first))
+	startsAtRoot := first == "" && isWordy(value)
+	return startsAtVariable || startsAtRoot || first == "~" || first == "." || first == ".."
+}
+
+var keyFileEndings = strings.Fields(".p8 .p12 .pfx .pem .key .crt .cer .der .jks .keystore .json .txt .gpg .asc " +
+	".pub .ppk .yml .yaml .env .plist")
 
 // isName recognises several words with separators, such as a CSS class that
 // happens to start like a key.
