@@ -1,0 +1,71 @@
+package access
+
+import (
+	"slices"
+	"strings"
+)
+
+// isReplaced reports whether the function has something new in the place of a check.
+func isReplaced(gone check, gained []check, mentions map[string]bool) bool {
+	if gone.shape == constantTime {
+		return false // any other such comparison has the same key
+	}
+	for _, c := range gained {
+		if c.shape != constantTime && gone.isMatchedBy(c.text) {
+			return true
+		}
+	}
+	for name, isNew := range mentions {
+		if !isNew {
+			continue
+		}
+		words := phraseOf(name)
+		isScoped := words.sense().has(person|caller) && gone.shape == ownerFilter
+		isGuarded := words.sense().has(right|identity|gatekeeper) && !words.holds("any", "anonymous", "public")
+		isCheck := isScoped || isGuarded
+		if isCheck && gone.isMatchedBy(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isMatchedBy is false if the check asked for an admin, and some code asks only for a login.
+func (c check) isMatchedBy(code string) bool {
+	meaning := phraseOf(code).sense()
+	asksOnlyForLogin := meaning.has(identity|person) && !meaning.has(right|proof)
+	return !asksOnlyForLogin || !phraseOf(c.text).sense().has(elevated)
+}
+
+// isReworded reports whether a new statement differs from the check's only in a name or two.
+func (c *comparison) isReworded(gone check, now int) bool {
+	if gone.shape != guardClause && gone.shape != enforcingCall {
+		return false
+	}
+	before, _ := c.old.statement(gone.line)
+	oldFrame, oldNames := frameOf(before)
+	start, end := c.new.extent(now)
+	for number := start; number < end; number++ {
+		if !c.new.lines[number].changed {
+			continue
+		}
+		after, _ := c.new.statement(number)
+		frame, names := frameOf(after)
+		added := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(oldNames, name) })
+		isAlike := frame == oldFrame && 0 < len(added) && len(added) <= 2
+		if isAlike && gone.isMatchedBy(strings.Join(added, " ")) && !c.old.holdsStatement(after) {
+			return true
+		}
+	}
+	return false
+}
+
+// frameOf parts a statement into its names, and all else.
+func frameOf(statement string) (frame string, found []string) {
+	done := 0
+	for name := range names(statement) {
+		frame, done = frame+statement[done:name.start]+"_", name.end
+		found = append(found, name.text)
+	}
+	return frame + statement[done:], found
+}
