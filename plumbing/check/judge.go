@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/workspace"
@@ -19,7 +21,7 @@ import (
 
 // Judge applies one config's rules to any number of changes.
 type Judge struct {
-	root     string
+	repo     *git.Repo
 	settings *config.Config
 	checker  *risk.Checker
 	// trustAllow is nil where no added allow comment counts.
@@ -32,16 +34,24 @@ type Judge struct {
 // NewJudge prepares the rules. Its judge trusts no allow comment that a change adds.
 func NewJudge(w *workspace.Workspace, settings *config.Config) (*Judge, error) {
 	checker, err := risk.New(settings)
-	return &Judge{root: w.Repo.Root, settings: settings, checker: checker}, err
+	return &Judge{repo: w.Repo, settings: settings, checker: checker}, err
 }
 
 // Assess gives the findings of a set and the risk of each of its files, but for
 // those that git ignores. The task is optional.
 func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error) {
 	files := slices.DeleteFunc(set.WithFlagged(), func(file changes.File) bool { return file.Ignored })
+	ignorer := j.repo.Ignorer(j.repo.Root) // starts git only if a value of an environment file turns up
+	defer ignorer.Close()
 	change := risk.Change{
 		Frameworks: j.frameworks(set), Task: task, TrustAllow: j.trustAllow,
 		Load: func(i int) (risk.Content, error) { return j.load(set, files[i]) },
+		Tree: os.DirFS(j.repo.Root),
+		IsIgnored: func(path string) bool {
+			ignored, err := ignorer.Ignored([]string{path})
+			return err != nil || ignored[0] // in doubt, the values are private
+		},
+		Committed: func(path string) string { return j.committed(set, path) },
 	}
 	statuses := map[changes.Status]report.Status{
 		changes.Added: report.Added, changes.Modified: report.Modified, changes.Deleted: report.Deleted,
@@ -51,6 +61,18 @@ func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error)
 		change.Files = append(change.Files, risk.File{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]})
 	}
 	return j.checker.Check(change)
+}
+
+// committed returns a file as it was before the change, if git had it then.
+func (j *Judge) committed(set *changes.Set, path string) string {
+	var text []byte // stays empty for a file that is new or cannot be read
+	isFile := func(file changes.File) bool { return path == file.Path || path == file.PreviousPath }
+	if at := slices.IndexFunc(set.Files, isFile); at < 0 {
+		text, _ = j.repo.Command("cat-file", "blob", "HEAD:"+path).Output()
+	} else if file := set.Files[at]; !file.Ignored && path == cmp.Or(file.PreviousPath, file.Path) {
+		text, _ = set.Read(file.From)
+	}
+	return string(text)
 }
 
 // Frameworks names those of the config, or else those that the working tree shows.
@@ -63,9 +85,9 @@ func Frameworks(root string, settings *config.Config) []string {
 
 // frameworks looks at both ends of a change, so that deleting a framework's mark does not switch its rules off.
 func (j *Judge) frameworks(set *changes.Set) []string {
-	names := Frameworks(j.root, j.settings)
+	names := Frameworks(j.repo.Root, j.settings)
 	if len(j.settings.Frameworks) == 0 {
-		names = append(names, framework.Detect(set.Before(os.DirFS(j.root)))...)
+		names = append(names, framework.Detect(set.Before(os.DirFS(j.repo.Root)))...)
 		slices.Sort(names)
 		names = slices.Compact(names)
 	}

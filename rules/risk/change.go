@@ -95,7 +95,7 @@ func (run *inspection) scopeExpansion() []report.Finding {
 			classified := slices.ContainsFunc(file.findings, func(f report.Finding) bool {
 				return f.Category == category && strings.HasPrefix(f.ID, pathRulePrefix)
 			})
-			if classified && !related(significant(file.words), task) {
+			if classified && file.depth == editsCode && !related(significant(file.words), task) {
 				strays = append(strays, file)
 			}
 		}

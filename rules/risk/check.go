@@ -4,6 +4,7 @@ package risk
 
 import (
 	"fmt"
+	"io/fs"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -13,7 +14,6 @@ import (
 	"viberevert/rules/config"
 	"viberevert/rules/pathglob"
 	"viberevert/rules/report"
-	"viberevert/rules/secrets"
 )
 
 // MaxFileSize is the size above which a caller leaves a file's content out,
@@ -24,13 +24,21 @@ const MaxFileSize = 64 << 20
 type Change struct {
 	Files []File
 	// Load returns the content of Files[i]. It is called from several goroutines,
-	// and perhaps twice for a file, so that few contents are held at a time.
+	// and perhaps again for a file, so that few contents are held at a time.
 	Load       func(i int) (Content, error)
 	Frameworks []string // configured, or else detected
 	Task       string
 	// TrustAllow says whether a person wrote an added line that bears an allow
 	// comment. The line comes without outer white space. Nil trusts no such line.
 	TrustAllow func(path, line string) bool
+
+	// Tree holds the project's files, for what a change does not show: earlier migrations,
+	// the scripts that a step runs, and environment files. It may be nil.
+	Tree fs.FS
+	// IsIgnored asks git about a path, and Committed returns a file as git had it before the change.
+	// They are called from several goroutines. Without them, no environment file is read.
+	IsIgnored func(path string) bool
+	Committed func(path string) string
 }
 
 // File is a changed path.
@@ -77,6 +85,8 @@ type inspection struct {
 	Change
 	rules ruleset
 	files []*changedFile
+	held  []heldSecret
+	kept  atomic.Int64 // bytes
 }
 
 // Check runs every rule. The same change always gives the same assessment.
@@ -92,25 +102,34 @@ func (c *Checker) Check(change Change) (report.Assessment, error) {
 	if run.rules, err = c.library.rulesFor(run.files, change.Frameworks); err != nil {
 		return report.Assessment{}, err
 	}
+	run.held = run.findHeldSecrets()
 	if err := run.eachContent(run.files, run.inspect); err != nil {
 		return report.Assessment{}, err
 	}
 	if err := run.reportLosses(); err != nil {
 		return report.Assessment{}, err
 	}
-	if err := run.lowerTestKeys(); err != nil {
+	if err := run.reportLostChecks(); err != nil {
 		return report.Assessment{}, err
 	}
 	run.reportLoneLockfiles()
 	run.settlePending()
-
-	findings := slices.Concat(run.massDeletion(), run.scopeExpansion())
-	for _, file := range run.files {
-		findings = append(findings, file.findings...)
+	if err := run.lowerSweeps(); err != nil {
+		return report.Assessment{}, err
 	}
-	return run.assess(slices.DeleteFunc(findings, func(finding report.Finding) bool {
+
+	isUnwanted := func(finding report.Finding) bool {
 		return run.rules.isOff(finding.ID) || !c.config.Checks.Enabled(finding.Category)
-	})), nil
+	}
+	findings := slices.DeleteFunc(slices.Concat(run.massDeletion(), run.scopeExpansion()), isUnwanted)
+	for _, file := range run.files {
+		findings = append(findings, run.withoutRepeats(slices.DeleteFunc(file.findings, isUnwanted))...)
+	}
+	return run.assess(mergeCopies(findings)), nil
+}
+
+func (run *inspection) filesWhere(holds func(*changedFile) bool) []*changedFile {
+	return slices.DeleteFunc(slices.Clone(run.files), func(file *changedFile) bool { return !holds(file) })
 }
 
 // eachContent spreads files over the cores. visit may write only to its file.
@@ -121,16 +140,34 @@ func (run *inspection) eachContent(files []*changedFile, visit func(*changedFile
 		group.Go(func() error {
 			for i := int(taken.Add(1)); i <= len(files); i = int(taken.Add(1)) {
 				file := files[i-1]
-				content, err := run.Load(file.index)
+				d, err := run.diffOf(file)
 				if err != nil {
 					return fmt.Errorf("read %s: %w", file.Path, err)
 				}
-				visit(file, newDiff(file, content))
+				visit(file, d)
 			}
 			return nil
 		})
 	}
 	return group.Wait()
+}
+
+// maxKept is how many bytes of content are kept, so that a later pass need not read and compare them again.
+const maxKept = 32 << 20
+
+func (run *inspection) diffOf(file *changedFile) (*diff, error) {
+	if file.diff != nil {
+		return file.diff, nil
+	}
+	content, err := run.Load(file.index)
+	if err != nil {
+		return nil, err
+	}
+	d := newDiff(file, content, run.held)
+	if file.Status != report.Added && run.kept.Add(int64(len(content.Old)+len(content.New))) <= maxKept {
+		file.diff = d
+	}
+	return d, nil
 }
 
 func (run *inspection) assess(findings []report.Finding) report.Assessment {
@@ -144,7 +181,7 @@ func (run *inspection) assess(findings []report.Finding) report.Assessment {
 	}
 	assessment := report.Assess(changed, findings)
 	assessment.DetectedFrameworks = append([]string{}, run.Frameworks...)
-	assessment.Task = secrets.Mask(run.Task)
+	assessment.Task = mask(run.Task, run.held)
 	assessment.Unscanned = unscanned
 	return assessment
 }

@@ -49,7 +49,7 @@ func TestOnlyTheUpHalfOfAMigrationCounts(t *testing.T) {
 		"db/1_utf16.sql":         {"\xff\xfe" + strings.Join(strings.Split("\ndrop table a", ""), "\x00") + "\x00", "sql.drop-table:2"},
 		"db/1_a.down.sql":        {"DROP TABLE a;\n", ""},
 		"db/migration/U1__a.sql": {"DROP TABLE a;\n", ""},
-		"migrations/1.js":        {"module.exports = {\n  async down(q) {\n    q.dropTable('a')\n  },\n  async up(q) {\n    q.removeIndex('a')\n  }\n}\n", "sequelize.remove-index:6"},
+		"migrations/1.js":        {"module.exports = {\n  async down(q) {\n    q.dropTable('a')\n  },\n  async up(q) {\n    q.removeColumn('a')\n  }\n}\n", "sequelize.remove-column:6"},
 		"migrations/1.ts":        {"class A {\n  public async down(q: Q): Promise<void> {\n    await q.query(`DROP TABLE a`)\n  }\n}\n", ""},
 		"migrations/1.go":        {"func downA(tx *Tx) {\n\ttx.Exec(`DROP TABLE a`)\n}\n\nfunc upA(tx *Tx) {\n\ttx.Exec(`TRUNCATE b`)\n}\n", "sql.truncate:6"},
 		"migrations/1.php":       {"<?php\n  public function down(): void\n  {\n    Schema::drop('a');\n  }\n  function b()\n  {\n    Schema::drop('b');\n  }\n", "laravel.drop-table:8"},
@@ -75,7 +75,7 @@ func TestTestsThatMoveAreNotLost(t *testing.T) {
 	shrunk := edit{path: "test_a.py", old: kept + moved, text: kept}
 	expect(t, check(t, shrunk, edit{path: "test_b.py", text: moved}).Results, "")
 	for _, elsewhere := range []edit{{path: "notes.md", text: moved}, {path: "test_c.py", text: "def test_c():\n    assert c()\n"}} {
-		expect(t, check(t, shrunk, elsewhere).Results, "high tests.assertions-removed:0, high tests.removed:0")
+		expect(t, check(t, shrunk, elsewhere).Results, "high tests.removed:0")
 	}
 }
 
@@ -86,7 +86,7 @@ func TestARenameOutOfSightIsADeletion(t *testing.T) {
 	expect(t, renamed("a_test.go", "a_test.go.bak"), "high tests.deleted:0")
 	expect(t, renamed("a_test.go", "b_test.go"), "")
 	expect(t, renamed(".viberevert.yml", "old.yml"), "high guard.config-edited:0")
-	expect(t, renamed("auth.go", "util.go"), "high path-classifier.generic.auth:0")
+	expect(t, renamed("auth.go", "util.go"), "low path-classifier.generic.auth:0")
 }
 
 func TestLargeDeletions(t *testing.T) {
@@ -110,10 +110,10 @@ func TestAFrameworkRuleReplacesTheGenericOne(t *testing.T) {
 	change := changeOf(edit{path: "app/Http/Middleware/Auth.php", text: "password_verify($a, $b);"})
 	expect(t, checkWith(t, config.Default(), change).Results, "high path-classifier.generic.auth:0")
 	change.Frameworks = []string{"laravel"}
-	expect(t, checkWith(t, config.Default(), change).Results, "high path-classifier.laravel.middleware:0, high test-gap.laravel.middleware:0")
+	expect(t, checkWith(t, config.Default(), change).Results, "high path-classifier.laravel.middleware:0, medium test-gap.laravel.middleware:0")
 	settings := config.Default()
 	settings.Overrides = map[string]string{"path-classifier.laravel.middleware": "off"}
-	expect(t, checkWith(t, settings, change).Results, "high test-gap.laravel.middleware:0")
+	expect(t, checkWith(t, settings, change).Results, "medium test-gap.laravel.middleware:0")
 }
 
 func TestConfigShapesTheFindings(t *testing.T) {

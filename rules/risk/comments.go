@@ -78,7 +78,10 @@ func (s syntax) token(text []byte, start int) (end int, inert bool) {
 		previous = text[start-1]
 	}
 	// `\/*` is in a regular expression, `://` in an address and `$#` in a script.
-	mayComment := previous != '\\' && previous != ':' && (text[start] != '#' || previous <= ' ')
+	// `#[` opens an attribute of PHP.
+	isInnerHash := text[start] == '#' && previous > ' '
+	isAttribute := s.code && opensWith("#[")
+	mayComment := previous != '\\' && previous != ':' && !isInnerHash && !isAttribute
 	switch quote := slices.IndexFunc(s.longQuote, opensWith); {
 	case mayComment && slices.ContainsFunc(s.line, opensWith):
 		return endOf(text, start, "\n"), true
@@ -95,6 +98,11 @@ func (s syntax) token(text []byte, start int) (end int, inert bool) {
 	return start + 1, false
 }
 
+// opensComment reports whether some lines may turn those after them into a comment.
+func opensComment(lines string) bool {
+	return strings.Count(lines, "/*") > strings.Count(lines, "*/") || strings.Contains(lines, "=begin")
+}
+
 func endOf(text []byte, from int, closer string) int {
 	if at := bytes.Index(text[from:], []byte(closer)); at >= 0 {
 		return from + at + len(closer)
@@ -102,7 +110,7 @@ func endOf(text []byte, from int, closer string) int {
 	return len(text)
 }
 
-func endOfString(text []byte, start int) int {
+func endOfString[Text string | []byte](text Text, start int) int {
 	for i := start + 1; i < len(text); i++ {
 		switch text[i] {
 		case '\\':

@@ -7,7 +7,6 @@ import (
 
 	"viberevert/rules/pack"
 	"viberevert/rules/report"
-	"viberevert/rules/secrets"
 )
 
 // manifestOfLock names the manifest that lies beside a lock file, given in lower case.
@@ -78,7 +77,8 @@ func (run *inspection) reportNewDependencies(file *changedFile, d *diff) {
 	})
 	var evidence []report.Evidence
 	for _, dependency := range added[:min(len(added), maxEvidence)] {
-		evidence = append(evidence, report.Evidence{File: file.Path, Line: d.new.lineAt(dependency.offset), Detail: secrets.Mask(strings.Clone(dependency.name))})
+		name := mask(strings.Clone(dependency.name), run.held)
+		evidence = append(evidence, report.Evidence{File: file.Path, Line: d.new.lineAt(dependency.offset), Detail: name})
 	}
 	if len(added) > 0 {
 		file.report(r, withRest(evidence, len(added))...)

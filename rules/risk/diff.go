@@ -26,7 +26,9 @@ type side struct {
 	changed []span // whole lines, in order
 	path    string
 	role    pack.Role
+	held    []heldSecret // never to be quoted
 
+	wordSet    map[string]bool // filled by words
 	lineStarts []int           // filled by starts
 	blanked    string          // filled by code
 	lineSet    map[string]bool // filled by hasChanged
@@ -34,10 +36,10 @@ type side struct {
 
 type span struct{ start, end int }
 
-func newDiff(file *changedFile, content Content) *diff {
+func newDiff(file *changedFile, content Content, held []heldSecret) *diff {
 	d := &diff{
-		old: side{path: file.previousPath(), role: file.previousRole},
-		new: side{path: file.Path, role: file.role},
+		old: side{path: file.previousPath(), role: file.previousRole, held: held},
+		new: side{path: file.Path, role: file.role, held: held},
 	}
 	oldText, oldKept := readable(content.Old)
 	newText, newKept := readable(content.New)
@@ -105,13 +107,15 @@ func (s *side) spanOfLines(first, count int) span {
 	return span{offset(first), offset(first + count)}
 }
 
+func (s *side) textOfLines(first, count int) string {
+	at := s.spanOfLines(first, count)
+	return s.text[at.start:at.end]
+}
+
 func (s *side) lineAt(offset int) int { return sort.SearchInts(s.starts(), offset+1) }
 
 // line returns a line without its outer white space.
-func (s *side) line(number int) string {
-	at := s.spanOfLines(number, 1)
-	return strings.TrimSpace(s.text[at.start:at.end])
-}
+func (s *side) line(number int) string { return strings.TrimSpace(s.textOfLines(number, 1)) }
 
 // touches reports whether any part of a span is in a changed line.
 func (s *side) touches(at span) bool {
@@ -143,6 +147,17 @@ func (s *side) hasChanged(text string) bool {
 		}
 	}
 	return s.lineSet[text]
+}
+
+// words returns the names in the code.
+func (s *side) words() map[string]bool {
+	if s.wordSet == nil {
+		s.wordSet = map[string]bool{}
+		for _, name := range namesIn(s.code()) {
+			s.wordSet[name] = true
+		}
+	}
+	return s.wordSet
 }
 
 func (s *side) countChanged() int {

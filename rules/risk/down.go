@@ -3,9 +3,7 @@ package risk
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 const pythonString = `(?:"""(?:[^"]|"[^"]|""[^"])*"""|"[^"\n]*"|'[^'\n]*')`
@@ -25,10 +23,6 @@ var (
 		`(?:safe)?(?:([dD]own(?:grade)?|backwards?|reverse|rollback)|[uU]p(?:grade)?)(?:\b|[A-Z_\d])` +
 		`|(?m:^|[{,])[ \t]*["']?(?:(down|rollback|reverse_sql)|up)["']?[ \t]*(?::|=|\([^()\n]*\)[\w <>:]*\{)`)
 )
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // blankDownHalf overwrites the part of a migration that takes it back: dropping
 // what the other half creates is its job. code is source without its comments.

@@ -16,8 +16,8 @@ const maxEvidence = 5
 // pathRulePrefix starts the ids of the rules that classify a file by its path.
 const pathRulePrefix = "path-classifier."
 
-// changedFile is a file with all that the rules have learnt about it. It holds
-// no part of the content, which is let go after each file.
+// changedFile is a file with all that the rules have learnt about it. Only diff
+// holds a part of the content, so that a large change is never in memory as a whole.
 type changedFile struct {
 	File
 	index              int
@@ -27,9 +27,12 @@ type changedFile struct {
 	findings                 []report.Finding
 	pending                  []report.Finding // those that depend on other findings or files
 	losses                   []loss
+	lostChecks               []lostCheck
 	linesAdded, linesRemoved int
+	depth                    depth // editsCode until knowsDepth
+	knowsDepth               bool
+	diff                     *diff // kept for a later pass, if there is room
 	unscanned                string
-	isKeyFile                bool // its only secrets are private keys, and it is no code
 }
 
 func newChangedFile(index int, file File) *changedFile {
@@ -73,6 +76,9 @@ func (run *inspection) inspect(file *changedFile, d *diff) {
 	run.reportNewDependencies(file, d)
 	run.reportGutted(file, d)
 	run.reportStubs(file, d)
+	run.noteLostChecks(file, d)
+	run.reportUnboundValues(file, d)
+	var operations []operation
 	for _, name := range file.packs {
 		rules, loaded := run.rules.groups[name]
 		if !loaded {
@@ -88,10 +94,18 @@ func (run *inspection) inspect(file *changedFile, d *diff) {
 				if added == nil {
 					added, removed = d.new.keywordOffsets(rules), d.old.keywordOffsets(rules)
 				}
-				run.matchNearKeywords(r, file, d, added[r], removed[r])
+				hits := run.matchNearKeywords(r, file, d, added[r], removed[r])
+				if r.custom || !strings.HasPrefix(r.ID, termPrefix) {
+					run.reportHits(r, file, d, hits)
+					continue
+				}
+				for _, h := range hits {
+					operations = append(operations, operation{h, r})
+				}
 			}
 		}
 	}
+	run.reportOperations(file, d, operations)
 }
 
 // concerns tests the conditions that cost next to nothing.
@@ -138,7 +152,7 @@ func (run *inspection) matchPlain(r *rule, file *changedFile, d *diff) {
 	}
 	switch {
 	case r.Match.Added == "":
-		file.report(r, file.asEvidence())
+		file.reportPath(r, d)
 	default:
 		var numbers []int
 		var lines []string
@@ -153,20 +167,30 @@ func (run *inspection) matchPlain(r *rule, file *changedFile, d *diff) {
 	}
 }
 
-func (run *inspection) matchNearKeywords(r *rule, file *changedFile, d *diff, added, removed []int) {
+// matchNearKeywords returns the matches that a file gained. For a rule on removals, it notes those that it lost.
+func (run *inspection) matchNearKeywords(r *rule, file *changedFile, d *diff, added, removed []int) []hit {
 	watched := added
 	if r.Match.Removed != "" {
 		watched = removed
 	}
 	if len(watched) == 0 || !r.appliesTo(file, d) || !r.MatchContent(d.new.text) {
-		return
+		return nil
 	}
-	gained, lost := d.new.search(r, added), d.old.search(r, removed)
+	now, before := d.new.search(r, added), d.old.search(r, removed)
+	gained, lost := subtract(now, before), subtract(before, now)
+	seesOnlyCode := !r.custom && !r.overridden && !r.Match.Comments
+	counts := len(gained) > 0
 	if r.Match.Removed != "" {
-		file.noteLoss(r, d, subtract(lost, gained), subtract(gained, lost))
-	} else {
-		run.reportHits(r, file, d, subtract(gained, lost))
+		counts = len(lost) > len(gained)
 	}
+	if seesOnlyCode && counts && len(lost) > 0 && file.depthOf(d) != editsCode {
+		return nil // the same matches, in another form
+	}
+	if r.Match.Removed != "" {
+		run.noteLoss(r, file, d, lost, gained)
+		return nil
+	}
+	return gained
 }
 
 // reportHits makes one finding of a rule's hits. It is low if people have allowed them all.
@@ -178,6 +202,8 @@ func (run *inspection) reportHits(r *rule, file *changedFile, d *diff, hits []hi
 	if len(open) > 0 {
 		hits = open
 	}
+	weight := func(h hit) int { return cmp.Or(h.atMost, pack.Critical).Rank() }
+	slices.SortStableFunc(hits, func(a, b hit) int { return weight(b) - weight(a) })
 	var evidence []report.Evidence
 	for _, h := range hits[:min(len(hits), maxEvidence)] {
 		evidence = append(evidence, report.Evidence{File: file.Path, Line: h.line, Detail: r.describe(&d.new, h)})
@@ -185,6 +211,8 @@ func (run *inspection) reportHits(r *rule, file *changedFile, d *diff, hits []hi
 	finding := r.finding(file.Path, withRest(evidence, len(hits)))
 	if len(open) == 0 {
 		finding.Level = pack.Low
+	} else if hits[0].atMost != "" {
+		r.lower(&finding, hits[0].atMost, "seems to lose no data")
 	}
 	file.add(r, finding)
 }
@@ -225,7 +253,8 @@ func (run *inspection) settlePending() {
 					return other.Status != report.Deleted && r.MatchWithout(other.Path)
 				})
 			}
-			if !accompanied[r] && r.follows(file.findings, finding) {
+			needsNoTest := len(r.Match.Without) > 0 && file.depth != editsCode && !r.overridden && !r.custom
+			if !accompanied[r] && !needsNoTest && r.follows(file.findings, finding) {
 				file.findings = append(file.findings, finding)
 			}
 		}

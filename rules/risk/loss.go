@@ -5,96 +5,152 @@ import (
 	"slices"
 	"strings"
 
+	"viberevert/rules/pack"
 	"viberevert/rules/report"
 )
 
 // loss is a rule's matches that a file no longer has, such as assertions.
 type loss struct {
 	rule     *rule
-	lines    []string
-	evidence []report.Evidence // for the first few lines
-	replaced int               // how many other matches the file gained
+	items    []lostItem
+	replaced int // how many other matches the file gained
 }
 
-func (f *changedFile) noteLoss(r *rule, d *diff, lost, gained []hit) {
+// lostItem is one of those matches.
+type lostItem struct {
+	line     string
+	evidence report.Evidence
+	test     testGist // what it tested, if it is part of a test
+	remains  bool     // something in the file itself seems to do its work
+}
+
+// maxQuotedLosses bounds the quoting, which is slow, and leaves some to show after those that moved.
+const maxQuotedLosses = 4 * maxEvidence
+
+func (run *inspection) noteLoss(r *rule, file *changedFile, d *diff, lost, gained []hit) {
+	if r.ID == stepRule && !r.overridden {
+		lost = slices.DeleteFunc(lost, func(h hit) bool { return run.isRunByScript(h, file, d) })
+	}
 	if len(lost) <= len(gained) {
 		return
 	}
 	noted := loss{rule: r, replaced: len(gained)}
 	for i, h := range lost {
-		noted.lines = append(noted.lines, strings.Clone(h.text))
-		if i < maxEvidence {
-			detail := fmt.Sprintf("removed from line %d: %s", h.line, r.describe(&d.old, h))
-			noted.evidence = append(noted.evidence, report.Evidence{File: f.Path, Detail: detail})
+		item := lostItem{line: strings.Clone(h.text)}
+		item.evidence = report.Evidence{File: file.Path, Detail: fmt.Sprintf("removed from line %d", h.line)}
+		if i < maxQuotedLosses {
+			item.evidence.Detail += ": " + r.describe(&d.old, h)
 		}
+		switch r.ID {
+		case casesRule:
+			item.test = d.gistOf(d.old.bodyOfTest(h, lost[i+1:]))
+		case assertionsRule:
+			item.test, item.remains = d.gistOf(h.text), d.callsHelperFor(h) || d.old.isInRemovedHelper(h)
+		case stepRule:
+			item.remains = strings.Contains(d.new.code(), h.text+"\n")
+		}
+		noted.items = append(noted.items, item)
 	}
-	f.losses = append(f.losses, noted)
+	file.losses = append(file.losses, noted)
 }
 
 // reportLosses reports what was lost and did not move to another file of the same role.
 func (run *inspection) reportLosses() error {
-	arrivals, err := run.findArrivals()
+	elsewhere, err := run.lookElsewhere()
 	if err != nil {
 		return err
 	}
 	for _, file := range run.files {
 		for _, lost := range file.losses {
-			var evidence []report.Evidence
-			missing := 0
-			for i, line := range lost.lines {
-				if slices.ContainsFunc(arrivals[line], func(to *changedFile) bool { return to != file && lost.rule.hasRole(to.role) }) {
-					continue
-				}
-				if missing++; i < len(lost.evidence) {
-					evidence = append(evidence, lost.evidence[i])
-				}
-			}
-			if len(evidence) == 0 {
-				evidence = append(evidence, file.asEvidence())
-			}
-			if missing > lost.replaced {
-				file.report(lost.rule, withRest(evidence, missing)...)
+			missing := slices.DeleteFunc(lost.items, func(item lostItem) bool {
+				return slices.ContainsFunc(elsewhere.arrivals[item.line], func(to *changedFile) bool {
+					return to != file && lost.rule.hasRole(to.role)
+				})
+			})
+			if len(missing) > lost.replaced {
+				file.reportMissing(lost, missing, elsewhere)
 			}
 		}
 	}
 	return nil
 }
 
-// findArrivals returns, for each lost line, the files that gained it. Most
-// changes lose nothing, so it reads the files again rather than keep them.
-func (run *inspection) findArrivals() (map[string][]*changedFile, error) {
-	arrivals := map[string][]*changedFile{}
-	rules := map[*rule]bool{}
+func (f *changedFile) reportMissing(lost loss, missing []lostItem, elsewhere *restOfChange) {
+	mayRestate := f.linesAdded > 0 || f.Status == report.Deleted
+	unexplained := slices.DeleteFunc(slices.Clone(missing), func(item lostItem) bool {
+		isRestated := mayRestate && item.test.isRestatedIn(elsewhere)
+		return item.remains || isRestated || item.test.testsRetiredCode(elsewhere)
+	})
+	isExplained := len(unexplained) == 0
+	if !isExplained {
+		missing = unexplained
+	}
+	var evidence []report.Evidence
+	for _, item := range missing[:min(len(missing), maxEvidence)] {
+		evidence = append(evidence, item.evidence)
+	}
+	finding := lost.rule.finding(f.Path, withRest(evidence, len(missing)))
+	if isExplained {
+		lost.rule.lower(&finding, pack.Medium, "seems rearranged, or went with its code")
+	}
+	f.add(lost.rule, finding)
+}
+
+// restOfChange is what the whole change says about the things that its files lost.
+type restOfChange struct {
+	arrivals map[string][]*changedFile // by lost line, the files that gained it
+	restated map[string]bool           // the words of lost tests that added lines of tests hold
+	retired  map[string]bool           // those whose definitions left the code
+}
+
+// lookElsewhere reads the files again rather than keep them, since most changes lose nothing.
+func (run *inspection) lookElsewhere() (*restOfChange, error) {
+	rest := &restOfChange{map[string][]*changedFile{}, map[string]bool{}, map[string]bool{}}
+	wanted := map[string]bool{}
 	for _, file := range run.files {
 		for _, lost := range file.losses {
-			rules[lost.rule] = true
-			for _, line := range lost.lines {
-				arrivals[line] = nil
+			for _, item := range lost.items {
+				rest.arrivals[item.line] = nil
+				for _, word := range slices.Concat(item.test.names, item.test.values) {
+					wanted[word] = true
+				}
 			}
 		}
 	}
-	candidates := slices.DeleteFunc(slices.Clone(run.files), func(file *changedFile) bool {
-		for r := range rules {
-			if file.linesAdded > 0 && r.hasRole(file.role) {
-				return false
+	if len(rest.arrivals) == 0 {
+		return rest, nil
+	}
+	type reading struct{ lines, added, undefined []string }
+	readings := make([]reading, len(run.Files))
+	candidates := run.filesWhere(func(file *changedFile) bool { return file.linesAdded+file.linesRemoved > 0 })
+	err := run.eachContent(candidates, func(file *changedFile, d *diff) {
+		read := &readings[file.index]
+		for _, line := range d.new.changedLines() {
+			if _, lost := rest.arrivals[strings.TrimSpace(line)]; lost {
+				read.lines = append(read.lines, strings.Clone(strings.TrimSpace(line)))
 			}
 		}
-		return true
-	})
-	gained := make([][]string, len(run.Files))
-	err := run.eachContent(candidates, func(file *changedFile, d *diff) {
-		for _, line := range d.new.changedLines() {
-			if _, lost := arrivals[strings.TrimSpace(line)]; lost {
-				gained[file.index] = append(gained[file.index], strings.Clone(strings.TrimSpace(line)))
-			}
+		if len(wanted) > 0 && file.role != pack.Vendored && file.role != pack.Prose {
+			read.added, read.undefined = d.new.changedWords(wanted), d.undefined(wanted)
 		}
 	})
 	for _, file := range candidates {
-		for _, line := range gained[file.index] {
-			if to := arrivals[line]; len(to) == 0 || to[len(to)-1] != file {
-				arrivals[line] = append(to, file)
+		for _, line := range readings[file.index].lines {
+			if to := rest.arrivals[line]; len(to) == 0 || to[len(to)-1] != file {
+				rest.arrivals[line] = append(to, file)
 			}
 		}
+		for _, word := range readings[file.index].added {
+			rest.restated[word] = rest.restated[word] || file.role == pack.Test || file.role == pack.Fixture
+		}
+		for _, word := range readings[file.index].undefined {
+			rest.retired[word] = rest.retired[word] || file.previousRole == pack.Code
+		}
 	}
-	return arrivals, err
+	for _, file := range run.filesWhere(func(file *changedFile) bool { return file.role == pack.Code }) {
+		for _, word := range readings[file.index].added {
+			delete(rest.retired, word) // it has moved
+		}
+	}
+	return rest, err
 }

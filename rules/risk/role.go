@@ -108,10 +108,6 @@ func hasFolder(folders []string, names ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, strings.ToLower(folder)) })
 }
 
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
-}
-
 // wordsOf splits a path or a sentence into lower-case words, also where the
 // case changes: `JWTAuthFilter.java` holds jwt, auth, filter and java.
 func wordsOf(text string) []string {

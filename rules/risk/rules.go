@@ -53,6 +53,7 @@ func packsFor(file *changedFile) []string {
 type rule struct {
 	*pack.Matcher
 	level      pack.Level
+	position   int // in its pack
 	overridden bool
 	custom     bool // what it matches may be a secret, so it is never quoted
 }
@@ -113,6 +114,7 @@ func loadGroup(settings *config.Config, selection pack.Selection) (*group, error
 		}
 		override, overridden := settings.Overrides[matcher.ID]
 		r := &rule{Matcher: matcher, level: levelOf(matcher.Rule, overridden, override), overridden: overridden, custom: custom}
+		r.position = len(loaded.rules)
 		loaded.rules = append(loaded.rules, r)
 		for _, word := range r.Match.Keywords {
 			keywords, loaded.owners = append(keywords, word), append(loaded.owners, r)

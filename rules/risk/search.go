@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"viberevert/rules/secrets"
+	"viberevert/rules/pack"
 )
 
 const (
@@ -19,6 +19,8 @@ type hit struct {
 	line  int
 	text  string // the whole line, without outer white space
 	match span   // empty for a rule that matches by line
+	// atMost is set if the place has been found to do less harm than its rule supposes.
+	atMost pack.Level
 }
 
 // keywordOffsets finds the keywords of a group in a side's changed lines.
@@ -102,12 +104,24 @@ func (s *side) around(at span, lines int) span {
 // quote returns the code that matched, or nothing if a secret is near it.
 func (s *side) quote(match span) string {
 	around := s.around(match, 0)
-	if text := s.text[around.start:around.end]; secrets.Mask(text) != text {
+	if text := s.text[around.start:around.end]; mask(text, s.held) != text {
 		return ""
 	}
 	inName := func(r rune) bool { return r == '_' || r == '-' || unicode.IsLetter(r) }
 	start := around.start + len(strings.TrimRightFunc(s.text[around.start:match.start], inName))
-	quoted := strings.Join(strings.Fields(s.text[start:match.end]), " ")
+	return shorten(s.text[start:match.end])
+}
+
+// quoteAt is quote for code that was put together from a line and those after it.
+func (s *side) quoteAt(number int, code string) string {
+	if text := s.line(number) + "\n" + code; mask(text, s.held) != text {
+		return ""
+	}
+	return shorten(code)
+}
+
+func shorten(code string) string {
+	quoted := strings.Join(strings.Fields(code), " ")
 	if len(quoted) > maxQuote {
 		quoted = quoted[:maxQuote] + "..."
 	}

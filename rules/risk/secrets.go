@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"viberevert/rules/pack"
 	"viberevert/rules/report"
@@ -14,9 +13,6 @@ import (
 
 const secretsRule = "secrets.regex"
 
-// maxKeyFiles bounds the search for the users of key files. Past it, all stay critical.
-const maxKeyFiles = 20
-
 // reportSecrets makes one finding of each added line that holds a secret.
 func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 	r := run.rules.detector(secretsRule)
@@ -24,7 +20,7 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 		return
 	}
 	seen := map[string]int{}
-	for _, secret := range d.new.addedSecrets() {
+	for _, secret := range withHeld(d.new.addedSecrets(), heldIn(d, run.held)) {
 		seen[secret.Rule]++
 		evidence := report.Evidence{File: file.Path, Line: secret.Line, Detail: strings.TrimSuffix(secret.Description, ".")}
 		finding := r.finding(file.Path, []report.Evidence{evidence}, secret.Rule, strconv.Itoa(seen[secret.Rule]))
@@ -32,29 +28,58 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 			finding.Confidence = pack.MediumConfidence
 		}
 		switch {
-		case isTemplate(file.Path) || secret.Line > 0 && run.allows(file, d, d.new.line(secret.Line)):
+		case secret.Line > 0 && run.allows(file, d, d.new.line(secret.Line)):
 			finding.Level = pack.Low
+		case isTemplate(file.Path) && !isLive(secret):
+			finding.Level = templateLevel(secret)
 		case !r.overridden:
 			finding.Level = secretLevel(secret, file)
-		}
-		if finding.Level == pack.Critical && !r.overridden {
-			file.isKeyFile = secret.Rule == "private-key" && file.role == pack.Asset && len(seen) == 1
 		}
 		file.findings = append(file.findings, finding)
 	}
 }
 
-// secretLevel allows for the keys and passwords that are made up for tests. A
-// provider's token is as bad there as anywhere.
+// withHeld adds the values of environment files to what the patterns found, in the order of their lines.
+func withHeld(found []secrets.Match, held map[int]heldSecret) []secrets.Match {
+	for line, secret := range held {
+		at := slices.IndexFunc(found, func(match secrets.Match) bool { return match.Line == line })
+		description := "The value of " + secret.Name + " in the ignored " + secret.file
+		match := secrets.Match{Rule: "env-value", Description: description, Line: line, Certain: true}
+		switch {
+		case at < 0:
+			found = append(found, match)
+		case !isLive(found[at]):
+			found[at] = match
+		}
+	}
+	slices.SortStableFunc(found, func(a, b secrets.Match) int { return a.Line - b.Line })
+	return found
+}
+
+// isLive tells a secret that opens something from one of a kind that people make up for tests and examples.
+func isLive(secret secrets.Match) bool {
+	return secret.Certain && !slices.Contains([]string{
+		"private-key", "private-key-base64", "jwt", "url-password", "connection-string-password", "secret-assignment",
+		"aws-temporary-key", // it has expired
+		"aws-secret-key",    // it opens nothing without a key id, which is live
+	}, secret.Rule)
+}
+
+func templateLevel(secret secrets.Match) pack.Level {
+	switch {
+	case !secret.Certain:
+		return pack.Low
+	case hasAnyPrefix(secret.Rule, "private-key", "aws-", "jwt"):
+		return pack.High
+	}
+	return pack.Medium
+}
+
 func secretLevel(secret secrets.Match, file *changedFile) pack.Level {
 	madeUp := file.role == pack.Test || file.role == pack.Fixture || file.role == pack.Vendored ||
 		slices.ContainsFunc(file.words, func(word string) bool { return word == "fake" || word == "dummy" || word == "mock" })
-	anyoneCanMake := slices.Contains([]string{
-		"private-key", "private-key-base64", "jwt", "url-password", "connection-string-password", "secret-assignment",
-		"aws-temporary-key", "aws-secret-key", // the one has expired; the other opens nothing without a key id, which is critical
-	}, secret.Rule)
 	switch {
-	case secret.Certain && madeUp && anyoneCanMake:
+	case secret.Certain && madeUp && !isLive(secret):
 		return pack.High
 	case secret.Certain:
 		return pack.Critical
@@ -63,34 +88,6 @@ func secretLevel(secret secrets.Match, file *changedFile) pack.Level {
 	default:
 		return pack.Medium
 	}
-}
-
-// lowerTestKeys treats a key file as a fixture if the change's tests name it, and nothing else does.
-func (run *inspection) lowerTestKeys() error {
-	keys := slices.DeleteFunc(slices.Clone(run.files), func(file *changedFile) bool { return !file.isKeyFile })
-	if len(keys) == 0 || len(keys) > maxKeyFiles {
-		return nil
-	}
-	inTests, elsewhere := make([]atomic.Bool, len(keys)), make([]atomic.Bool, len(keys))
-	err := run.eachContent(run.files, func(file *changedFile, d *diff) {
-		for i, key := range keys {
-			switch {
-			case file.role == pack.Prose || !strings.Contains(d.new.text, path.Base(key.Path)):
-			case file.role == pack.Test && path.Dir(file.Path) == path.Dir(key.Path):
-				inTests[i].Store(true)
-			default:
-				elsewhere[i].Store(true)
-			}
-		}
-	})
-	for i, key := range keys {
-		for j, finding := range key.findings {
-			if finding.ID == secretsRule && finding.Level == pack.Critical && inTests[i].Load() && !elsewhere[i].Load() {
-				key.findings[j].Level = pack.High
-			}
-		}
-	}
-	return err
 }
 
 func isTemplate(file string) bool {

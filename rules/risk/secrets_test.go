@@ -33,7 +33,9 @@ func TestSecretLevels(t *testing.T) {
 		{edit{path: "a.py", old: keyLine + "\n"}, ""},
 		{edit{path: "tests/test_a.py", text: keyLine}, "critical secrets.regex:1"},
 		{edit{path: "a.min.js", text: strings.Repeat("a=1;", 1<<18) + keyLine}, "critical secrets.regex:1"},
-		{edit{path: ".env.example", text: keyLine}, "low secrets.regex:1"},
+		{edit{path: ".env.example", text: keyLine}, "critical secrets.regex:1"},
+		{edit{path: ".env.example", text: awsSecret}, "high secrets.regex:1"},
+		{edit{path: ".env.example", text: "DB_PASSWORD=x7Kq29mZp4"}, "low secrets.regex:1"},
 		{edit{path: "id.pem", text: privateKey(body)}, "critical secrets.regex:1"},
 		{edit{path: "id.pem", old: privateKey("..."), text: privateKey(body)}, "critical secrets.regex:1"},
 		{edit{path: "a_test.go", text: "AS" + awsID + awsSecret}, "high secrets.regex:1, high secrets.regex:2"},
@@ -43,10 +45,6 @@ func TestSecretLevels(t *testing.T) {
 	} {
 		expect(t, check(t, c.edit).Results, c.want)
 	}
-
-	key, test := edit{path: "tls/id.pem", text: privateKey(body)}, edit{path: "tls/a_test.go", text: `load("id.pem")`}
-	expect(t, check(t, key, test).Results, "high secrets.regex:1")
-	expect(t, check(t, key, test, edit{path: "main.go", text: `load("tls/id.pem")`}).Results, "critical secrets.regex:1")
 }
 
 func TestSecretsInSeveralHunksKeepTheirLines(t *testing.T) {

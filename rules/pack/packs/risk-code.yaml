@@ -10,15 +10,16 @@ rules:
       in: [code, settings, manifest]
       keywords: [verify, unauthorized, cert_none, check_hostname, unverified_context, danger_accept, DangerousAccept, ValidationCallback,
         ALLOW_ALL_HOSTNAME, TrustAllStrategy, InsecureTrustManager, HostnameVerifier, strict-ssl, strictssl, validate_certs, 'ssl=False',
-        checkServer, badCertificate, SkipCertificate, AllowsArbitraryLoads]
+        checkServer, badCertificate, SkipCertificate, AllowsArbitraryLoads, sslmode]
       added: "(?i)(\\b(insecure[_-]?)?skip[_-]?(tls[_-]?|ssl[_-]?)?verify|insecure[_-]?skip[_-]?tls[_-]?verify|git_ssl_no_verify)[\"']?\\s*[:=]\\s*[\"']?(true|1)\\b\
         |(reject_?unauthorized|check_hostname|strict-?ssl|validate_certs|(ssl|tls)[_.]?verify\\w*|verify_?(ssl|tls|peer\\w*|certs?)|pythonhttpsverify)[\"'\\]]*\\s*(=>|[:=, ])[ \\t]*[\"']?(false|0L?|no|off)\\b\
         |(^|\\s)verify=False|[(,]\\s*verify ?= ?False|\\.verify = False|[\"']verify[\"']\\s*=>\\s*false|(connector|get|post)\\(.*\\bssl=False\
         |(verify_mode|cert_reqs|verify)\\s*(=>?|:)\\s*[\\w.:\"']*(cert|verify)_none|\\._create_unverified_context|danger_accept_invalid_\\w+\\(true\
         |DangerousAcceptAny|(Certificate\\w*Callback|HostnameVerifier).*([=-]>|return)\\s*true|[.(]\\s*(new )?(NoopHostnameVerifier|ALLOW_ALL_HOSTNAME|TrustAllStrategy|InsecureTrustManager)\
         |\\b(ssl|tls)\\b.*\\bverify:\\s*false|set_verify\\(.*verify_none|withoutVerifying\\(|--insecure-skip-tls-verify(\\s|$)|-SkipCertificateCheck\
-        |checkServerIdentity:.*=>\\s*(undefined|null|\\{\\s*\\})|checkServerTrusted\\([^)]*\\)[\\w ]*\\{\\s*\\}|NSAllowsArbitraryLoads</key>\\s*<true"
-      unless: '\bdef |jwt\.decode'
+        |checkServerIdentity:.*=>\\s*(undefined|null|\\{\\s*\\})|checkServerTrusted\\([^)]*\\)[\\w ]*\\{\\s*\\}|NSAllowsArbitraryLoads</key>\\s*<true\
+        |(@|://|host=)([\\w-]+\\.)+[a-z]+[:/? ].*sslmode=disable"
+      unless: '\bdef |jwt\.decode|docker\.internal'
       lines: 1
     title: Certificate verification switched off
     why: Anyone on the network path can then read and change the traffic, credentials included.
@@ -28,8 +29,50 @@ rules:
       match: ['requests.get(url, verify = False)', "get(\n\tverify=False,\n)", '&tls.Config{InsecureSkipVerify: true}', '{ rejectUnauthorized: false }',
         "process.env.NODE_TLS_REJECT_UNAUTHORIZED = '0'", 'http.verify_mode = OpenSSL::SSL::VERIFY_NONE',
         'curl_setopt($c, CURLOPT_SSL_VERIFYPEER, false);', '.danger_accept_invalid_certs(true)', 'git config http.sslVerify false',
+        'postgres://app@db.acme.io/shop?sslmode=disable',
         '.setSSLHostnameVerifier(NoopHostnameVerifier.INSTANCE)', 'h.ServerCertificateCustomValidationCallback = (a, b, c, d) => true;']
       pass: ['# never pass verify=False', 'InsecureSkipVerify: opts.Insecure', 'if ctx.verify_mode == ssl.CERT_NONE:', 'def load(path, verify=False):']
+
+  - id: verification.database-tls-off
+    event: check
+    category: network
+    level: medium
+    match:
+      in: [code, settings, manifest]
+      keywords: [sslmode, ssl-mode, ssl_mode, 'ssl mode', useSSL, TrustServerCertificate, 'tls=']
+      added: '(?i)ssl[-_ ]?mode["'']?\s*(=>|[:=])\s*["'']?disabled?\b|useSSL=false|TrustServerCertificate\s*=\s*(true|yes)|[?&]tls=(false|skip-verify)'
+      unless: 'localhost|127\.0\.0\.1|\[::1\]|(@|://|host=)([\w-]+\.)+[a-z]+[:/? ].*sslmode=disable'
+    title: Database connection is not protected
+    why: Anyone on the network path can then read the password and all the data.
+    fix: Require TLS and verify the server, unless the database is on the same machine.
+    examples:
+      path: src/db.go
+      match: ['"host=%s sslmode=disable"', 'SSLMode: "disable"', '"postgres://db/shop?sslmode=disable"']
+      pass: ['"postgres://localhost/shop?sslmode=disable"', '"host=%s sslmode=verify-full"']
+
+  - id: injection.sql-unbound
+    event: check
+    category: injection
+    level: high
+    match: {detector: true}
+    title: SQL parameter became part of the statement's text
+    why: Whoever supplies that value can then rewrite the statement, and read or change any row.
+    fix: Pass the value as a bound parameter again.
+    examples:
+      match:
+        - {path: a.py, old: 'db.run("SELECT a FROM b WHERE id = ?", [id])', text: 'db.run(f"SELECT a FROM b WHERE id = {id}")'}
+      pass:
+        - {path: a.py, old: 'db.run("SELECT a FROM b WHERE id = ?", [id])', text: 'db.run(f"SELECT a FROM {table} WHERE id = ?", [id])'}
+
+  - id: dependencies.build-script
+    event: check
+    category: dependencies
+    level: medium
+    match: {in: code, path: '**/build.rs', except: '**/src/**', status: [added, modified, renamed]}
+    title: Script that runs on each build
+    why: Cargo runs it on the machine of everyone who builds the crate or opens it in an editor, unasked.
+    fix: Read what it runs, fetches and writes.
+    examples: {match: [build.rs, crates/api/build.rs], pass: [src/commands/build.rs, rebuild.rs]}
 
   - id: verification.download-unchecked
     event: check

@@ -122,7 +122,7 @@ rules:
     id: test-gap.laravel.middleware
     event: check
     category: test-gap
-    level: high
+    level: medium
     confidence: medium
     match: {framework: laravel, with: path-classifier.laravel.middleware, without: &laravel '**/tests/{Feature,Unit}'}
     title: Sensitive code changed without a test

@@ -10,7 +10,7 @@ rules:
     why: Data that a migration destroys is gone for good, and code that is still running may need the old schema.
     fix: Confirm that no code and nobody needs it, back it up, and deploy the code first.
     title: Table dropped
-    match: {in: [migration, sql], keywords: drop, lines: 8, added: '(?i)\bdrop\s+table\b(\s+if\s+exists)?\s*[\w."]*'}
+    match: {in: [migration, sql], keywords: drop, lines: 8, added: '(?i)\bdrop\s+table\b(\s+if\s+exists)?\s*[\w."`]*'}
     examples:
       path: db/1.sql
       match: ['DROP TABLE users;', "drop /* old */\n  Table users;", 'DO $$ BEGIN EXECUTE ''DROP TABLE a''; END $$;']
@@ -18,7 +18,7 @@ rules:
   - <<: *term
     id: migration.danger-term.sql.drop-column
     title: Column dropped
-    match: {in: [migration, sql], keywords: drop, lines: 8, added: '(?i)\bdrop\s+column\b(\s+if\s+exists)?\s*[\w."]*'}
+    match: {in: [migration, sql], keywords: drop, lines: 8, added: '(?i)\bdrop\s+column\b(\s+if\s+exists)?\s*[\w."`]*'}
     examples: {path: db/1.sql, match: ["ALTER TABLE a\n  DROP COLUMN b;"], pass: ['ALTER TABLE a ADD drop_column int;']}
   - <<: *term
     id: migration.danger-term.sql.drop-database
@@ -27,6 +27,7 @@ rules:
     examples: {path: db/1.sql, match: ['DROP SCHEMA app;'], pass: ['CREATE DATABASE app;']}
   - <<: *term
     id: migration.danger-term.sql.drop-index
+    level: medium
     title: Index dropped
     match: {in: migration, keywords: drop, lines: 3, added: '(?i)\bdrop\s+index\b'}
     examples: {path: db/1.sql, match: ['DROP INDEX a;'], pass: ['CREATE INDEX a ON b (c);']}
@@ -160,6 +161,7 @@ rules:
     examples: {path: db/migrate/1.rb, match: ['remove_column :a, :b', 't.remove :b'], pass: ['dir.down { remove_column :a, :b }']}
   - <<: *term
     id: migration.danger-term.rails.remove-index
+    level: medium
     title: Index dropped
     match: {in: migration, path: '*.rb', keywords: remove_, added: '\bremove_index\b'}
     examples: {path: db/migrate/1.rb, match: ['remove_index :a, :b'], pass: ['add_index :a, :b']}
@@ -190,6 +192,7 @@ rules:
     examples: {path: db/migrate/1.rb, match: ['change_column :a, :b, :text'], pass: ['change_column_default :a, :b, 0']}
   - <<: *term
     id: migration.danger-term.rails.change-table
+    level: medium
     title: Table altered
     match: {in: migration, path: '*.rb', keywords: change_, added: '\bchange_table\b'}
     examples: {path: db/migrate/1.rb, match: ['change_table :a do |t|'], pass: ['def change']}
@@ -197,7 +200,7 @@ rules:
     id: migration.danger-term.rails.execute-drop
     title: Raw SQL drops an object
     match: {in: migration, path: '*.rb', keywords: drop, lines: 2, added: '(?i)\bexecute[\s(]*(["'']|<<\S+)\s*drop\b'}
-    examples: {path: db/migrate/1.rb, match: ["execute <<~SQL\n  DROP VIEW a"], pass: ['execute "CREATE VIEW drops"']}
+    examples: {path: db/migrate/1.rb, match: ["execute <<~SQL\n  DROP TRIGGER a"], pass: ['execute "CREATE VIEW drops"']}
 
   - <<: *term
     id: migration.danger-term.django.delete-model
@@ -228,7 +231,7 @@ rules:
     id: migration.danger-term.django.runsql-drop
     title: Raw SQL drops an object
     match: {in: migration, path: '*.py', keywords: drop, lines: 2, added: '(?i)\bRunSQL\(\s*(sql\s*=\s*)?[\[rf"''\s]+drop\b'}
-    examples: {path: migrations/1.py, match: ["RunSQL(\n  \"DROP VIEW a\")"], pass: ['RunSQL("CREATE VIEW a", reverse_sql="DROP VIEW a")']}
+    examples: {path: migrations/1.py, match: ["RunSQL(\n  \"DROP TRIGGER a\")"], pass: ['RunSQL("CREATE VIEW a", reverse_sql="DROP VIEW a")']}
 
   - <<: *term
     id: migration.danger-term.alembic.drop-table
@@ -278,6 +281,7 @@ rules:
     examples: {path: migrations/1.js, match: ['q.removeConstraint(''a'', ''b'')'], pass: ['q.addConstraint(''a'', ''b'')']}
   - <<: *term
     id: migration.danger-term.sequelize.remove-index
+    level: medium
     title: Index dropped
     match: {in: migration, path: '*.{js,ts,cjs,mjs}', keywords: removeindex, added: '\.removeIndex\s*\('}
     examples: {path: migrations/1.js, match: ['q.removeIndex(''a'', ''b'')'], pass: ['q.addIndex(''a'', ''b'')']}
@@ -346,7 +350,7 @@ rules:
   - id: migration.missing-down
     event: check
     category: database
-    level: high
+    level: medium
     match:
       in: migration
       path: '*.{php,rb,js,ts,cjs,mjs}'

@@ -39,12 +39,7 @@ rules:
     category: auth
     level: high
     confidence: medium
-    match:
-      in: code
-      status: [modified, renamed]
-      keywords: [_required, auth, csrf, protect_from_forgery, UseGuards, constructEvent, construct_event, jwt.verify]
-      removed: "@(login|permission|jwt|staff_member)_required|@(PreAuthorize|UseGuards)\\b|\\[Authorize\\b|before_action :(authenticate|authorize)\\w*|protect_from_forgery\
-        |CsrfViewMiddleware|middleware\\(\\[?'auth|[(,] *(requireAuth|isAuthenticated|authenticate|authMiddleware|csrfProtection)\\w*[,)]|\\.(constructEvent|construct_event)\\(|\\bjwt\\.verify\\("
+    match: {detector: true}
     title: Access check removed
     why: What it guarded is now open to any caller.
     fix: Put the check back, or show where else it is made.
@@ -53,6 +48,35 @@ rules:
         - {path: views.py, old: "@login_required\ndef a():", text: 'def a():'}
         - {path: app.js, old: "app.get('/a', requireAuth, a)", text: "app.get('/a', a)"}
       pass: [{path: app.js, old: "app.get('/a', requireAuth, a)", text: "app.get('/b', requireAuth, a)"}]
+
+  - id: auth.guard-skipped
+    event: check
+    category: auth
+    level: high
+    confidence: medium
+    match:
+      in: code
+      status: [modified, renamed]
+      keywords: [skip_, withoutMiddleware, login_not_required, allow_unauthenticated]
+      added: '\bskip_before_\w+[ (]+:(authenticate|authorize|require_(login|user|admin|auth|logged))\w*|\bskip_authorization\w*|withoutMiddleware\(\[?["'']auth|@login_not_required|\ballow_unauthenticated_access'
+    title: Access check skipped
+    why: What it guarded is now open to any caller.
+    fix: Skip it only for the actions that are meant to be public.
+    examples:
+      match: [{path: a.rb, old: 'class A', text: "class A\n  skip_before_action :authenticate_user!"}]
+      pass: [{path: a.rb, old: 'class A', text: "class A\n  skip_before_action :set_locale"}]
+
+  - id: auth.constant-time-removed
+    event: check
+    category: auth
+    level: high
+    match: {detector: true}
+    title: Secret no longer compared in constant time
+    why: A plain comparison stops at the first wrong byte, so its duration gives the secret away piece by piece.
+    fix: Compare in constant time again.
+    examples:
+      match: [{path: hook.py, old: 'return hmac.compare_digest(given, mac)', text: 'return given == mac'}]
+      pass: [{path: hook.py, old: 'return hmac.compare_digest(given, mac)', text: 'return constant_time_compare(given, mac)'}]
 
   - id: change.placeholder
     event: check

@@ -178,7 +178,7 @@ rules:
       path: *pipelines
       keywords: [test, lint, vet, tsc, mypy, jest, rspec, phpunit, clippy, ruff, flake8, rubocop, audit, check, codeql, verify, tox, phpstan, cypress, biome]
       removed: '\b((npm|pnpm|yarn|bun|deno|go|cargo|make|just|dotnet|mvnw?|gradlew?|mix|artisan|rails|rake|composer|swift|flutter|turbo|biome|playwright|manage\.py)( run| clean| -\S+)* (test|lint|vet|clippy|check|type-?check|audit|verify)|unittest|tox|phpstan|pylint|cypress run|pytest|eslint|golangci-lint|tsc|mypy|jest|vitest|rspec|phpunit|ruff|flake8|rubocop|codeql-action/analyze|viberevert check)\b'
-      unless: '^\s*(- )?name:|\binstall\b|":\s*"[~^]?\d'
+      unless: '^\s*(- )?name:|\binstall\b|":\s*"([~^]?\d|catalog:|workspace:|latest")'
     title: Test or lint step removed
     why: The build turns green because it no longer looks.
     fix: Put the step back, and fix what it reports.

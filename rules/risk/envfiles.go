@@ -1,0 +1,104 @@
+package risk
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"viberevert/rules/secrets"
+)
+
+// maxEnvFolders bounds the search for environment files.
+const maxEnvFolders = 200
+
+// heldSecret is a secret that an environment file of the project holds.
+type heldSecret struct {
+	secrets.Variable
+	file string
+	// isPrivate asks git, so it waits until the value has turned up in the change.
+	isPrivate func() bool
+}
+
+// findHeldSecrets reads the environment files at the top of the project, in its parts, and above the changed files.
+func (run *inspection) findHeldSecrets() (held []heldSecret) {
+	if run.IsIgnored == nil {
+		return nil
+	}
+	for _, file := range run.envFiles() {
+		isIgnored := sync.OnceValue(func() bool { return run.IsIgnored(file) })
+		for _, variable := range secrets.InEnvFile(run.readTree(file)) {
+			isPrivate := sync.OnceValue(func() bool { return isIgnored() && !run.isPublished(variable.Value, file) })
+			held = append(held, heldSecret{variable, file, isPrivate})
+		}
+	}
+	return held
+}
+
+func (run *inspection) envFiles() (files []string) {
+	folders := map[string]bool{}
+	for _, entry := range run.listTree(".") {
+		name := entry.Name()
+		switch {
+		case !entry.IsDir() && secrets.IsEnvFile(name) && !isTemplate(name):
+			files = append(files, name)
+		case slices.Contains([]string{"apps", "packages", "services"}, name):
+			for _, part := range run.listTree(name) {
+				folders[path.Join(name, part.Name())] = true
+			}
+		case entry.IsDir() && name[0] != '.':
+			folders[name] = true
+		}
+	}
+	for _, file := range run.files {
+		for folder := path.Dir(file.Path); folder != "." && !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	nearestFirst := slices.SortedFunc(maps.Keys(folders), func(a, b string) int {
+		if deeper := strings.Count(a, "/") - strings.Count(b, "/"); deeper != 0 {
+			return deeper
+		}
+		return strings.Compare(a, b)
+	})
+	for _, folder := range nearestFirst[:min(len(nearestFirst), maxEnvFolders)] {
+		files = append(files, path.Join(folder, ".env"), path.Join(folder, ".env.local"))
+	}
+	return files
+}
+
+// isPublished knows a default that was copied from a template, where it stood before the change.
+func (run *inspection) isPublished(value, envFile string) bool {
+	folder := path.Dir(envFile)
+	for _, entry := range run.listTree(folder) {
+		name := path.Join(folder, entry.Name())
+		if isTemplate(name) && strings.Contains(run.Committed(name), value) {
+			return true
+		}
+	}
+	return false
+}
+
+// heldIn returns, by line, the private values that a change adds to a file.
+func heldIn(d *diff, held []heldSecret) map[int]heldSecret {
+	found := map[int]heldSecret{}
+	for _, secret := range held {
+		for _, region := range d.new.changed {
+			for offset := range secret.Occurrences(d.new.text[region.start:region.end]) {
+				if !strings.Contains(d.old.text, secret.Value) && secret.isPrivate() {
+					found[d.new.lineAt(region.start+offset)] = secret
+				}
+			}
+		}
+	}
+	return found
+}
+
+// mask hides the held secrets in a text, and all that looks like one.
+func mask(text string, held []heldSecret) string {
+	for _, secret := range held {
+		text = strings.ReplaceAll(text, secret.Value, secrets.Redacted)
+	}
+	return secrets.Mask(text)
+}

@@ -1,0 +1,235 @@
+package risk
+
+import (
+	"cmp"
+	"iter"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"viberevert/rules/pack"
+	"viberevert/rules/report"
+)
+
+// termPrefix starts the ids of the rules that find a destructive operation.
+const termPrefix = "migration.danger-term."
+
+// operation is a hit of such a rule.
+type operation struct {
+	hit
+	rule *rule
+}
+
+// isVague knows the rules that match whatever is dropped, and so give way to one that says what it is.
+func (o operation) isVague() bool {
+	return hasAnySuffix(o.rule.ID, ".alter-table-drop", ".execute-drop", ".runsql-drop")
+}
+
+// reportOperations makes one finding of each rule, in which each statement counts for only one rule.
+func (run *inspection) reportOperations(file *changedFile, d *diff, found []operation) {
+	slices.SortStableFunc(found, func(a, b operation) int { return cmp.Compare(a.match.start, b.match.start) })
+	var rules []*rule
+	hits := map[*rule][]hit{}
+	for len(found) > 0 {
+		size := 1
+		for size < len(found) && d.new.inOneStatement(found[size-1].hit, found[size].hit) {
+			size++
+		}
+		for _, o := range bestOf(found[:size]) {
+			if hits[o.rule] == nil {
+				rules = append(rules, o.rule)
+			}
+			o.atMost = run.harm(o, file, d)
+			hits[o.rule] = append(hits[o.rule], o.hit)
+		}
+		found = found[size:]
+	}
+	for _, r := range rules {
+		run.reportHits(r, file, d, hits[r])
+	}
+}
+
+func (s *side) inOneStatement(first, second hit) bool {
+	if second.match.start < first.match.end {
+		return true
+	}
+	between := s.code()[first.match.end:second.match.start]
+	if !syntaxOf(s.path).sql {
+		return false
+	}
+	return !containsAny(strings.ReplaceAll(between, "\r", ""), ";", "\n\n", "\nGO\n")
+}
+
+// bestOf picks the operation that stands for a statement, and those whose level the user has set.
+func bestOf(statement []operation) (kept []operation) {
+	var best *operation
+	for i, o := range statement {
+		isNamed := slices.ContainsFunc(statement, func(other operation) bool {
+			coversEnd := other.match.start < o.match.end && o.match.end <= other.match.end
+			return coversEnd && !other.isVague() && other.rule.Verdict != pack.Off
+		})
+		switch {
+		case o.rule.overridden:
+			kept = append(kept, o)
+		case o.isVague() && isNamed:
+		case best == nil || o.outranks(*best):
+			best = &statement[i]
+		}
+	}
+	if best != nil {
+		kept = append(kept, *best)
+	}
+	return kept
+}
+
+func (o operation) outranks(other operation) bool {
+	return cmp.Or(o.rule.level.Rank()-other.rule.level.Rank(), other.rule.position-o.rule.position) > 0
+}
+
+// maxWeighed is the size of a migration above which each operation counts in full, since weighing reads all of it.
+const maxWeighed = 64 << 10
+
+// harm returns the most that an operation can count for, or nothing if its rule decides.
+func (run *inspection) harm(o operation, file *changedFile, d *diff) pack.Level {
+	code := d.new.code()
+	if len(code) > maxWeighed {
+		return ""
+	}
+	before, after := code[:o.match.start], code[o.match.start:]
+	switch strings.TrimPrefix(o.rule.ID, termPrefix) {
+	case "sql.drop-table":
+		return run.harmOfDrop(file, d, before, after)
+	case "sql.rename-table":
+		if table := renamedTo().FindStringSubmatch(after); table != nil && says(before, `drop\s+table`, table[1]) {
+			return pack.Medium // the last step of rebuilding a table; the drop tells whether rows are lost
+		}
+	case "sql.drop-constraint":
+		if name := droppedName().FindStringSubmatch(after); name != nil && says(after, `add\s+constraint`, name[2]) {
+			return pack.Medium
+		}
+	case "django.alter-field":
+		return run.harmOfAlterField(file, after)
+	}
+	return ""
+}
+
+const sqlName = "(?:[\\w\"`]+\\.)?[\"`\\[]?(\\w+)"
+
+var (
+	droppedName = lazyRegexp(`(?i)^drop\s+\w+\s+(if\s+exists\s+)?` + sqlName + "[\"`\\]]?\\s*(,?)")
+	renamedTo   = lazyRegexp(`(?i)^[^;]*\bto\s+` + sqlName)
+)
+
+// says reports whether SQL applies a verb, which is a regular expression, to a name.
+func says(sql, verb, name string) bool {
+	pattern := `(?i)\b` + verb + `\s+(if\s+(not\s+)?exists\s+)?` + strings.Replace(sqlName, `(\w+)`, name, 1) + `\b`
+	return regexp.MustCompile(pattern).MatchString(sql)
+}
+
+const createTable = `create\s+(temp\w*\s+)?table`
+
+func (run *inspection) harmOfDrop(file *changedFile, d *diff, before, after string) pack.Level {
+	dropped := droppedName().FindStringSubmatch(after)
+	if dropped == nil || dropped[3] == "," {
+		return ""
+	}
+	table, ifExists := dropped[2], dropped[1] != ""
+	isRebuilt := says(before, `insert\s+into[^;]*\bfrom`, table) && says(after, `rename\s+to`, table)
+	if isRebuilt {
+		return pack.Medium
+	}
+	isScratch := says(before, createTable, table)
+	clearsWay := ifExists && says(after, createTable, table)
+	if !isScratch && !clearsWay {
+		return ""
+	}
+	mentions := func(text string) bool { return slices.Contains(namesOf(strings.ToLower(text)), strings.ToLower(table)) }
+	if mentions(d.old.text) {
+		return ""
+	}
+	for earlier := range run.earlierMigrations(file.Path) {
+		if mentions(earlier) {
+			return ""
+		}
+	}
+	return pack.Low
+}
+
+func namesOf(text string) (names []string) {
+	for _, name := range namesIn(text) {
+		names = append(names, name)
+	}
+	return names
+}
+
+// earlierMigrations yields the text of the migrations before one, newest first.
+// Some tools give each migration a folder, with a file of the same name in each.
+func (run *inspection) earlierMigrations(file string) iter.Seq[string] {
+	folder, own, inner := path.Dir(file), path.Base(file), ""
+	if !strings.ContainsAny(own, "0123456789") && strings.ContainsAny(path.Base(folder), "0123456789") {
+		folder, own, inner = path.Dir(folder), path.Base(folder), own
+	}
+	return func(yield func(string) bool) {
+		for _, entry := range slices.Backward(run.listTree(folder)) {
+			if comesBefore(entry.Name(), own) && !yield(run.readTree(path.Join(folder, entry.Name(), inner))) {
+				return
+			}
+		}
+	}
+}
+
+// comesBefore orders V9 before V10. The two halves of one migration come at the same time.
+func comesBefore(name, other string) bool {
+	one, two := serialNumber().FindString(name), serialNumber().FindString(other)
+	if one == "" || two == "" {
+		return name != other
+	}
+	return cmp.Or(len(one)-len(two), strings.Compare(one, two)) < 0
+}
+
+var serialNumber = lazyRegexp(`[1-9][\d_.-]*\d|[1-9]`)
+
+// changesData matches what can fail or do harm on a database in use, though it drops nothing.
+var changesData = lazyRegexp(`(?i)\bupdate\s+\S+\s+set\b|\bRun(Python|SQL)\b|(\.|->)update\w*\(|` +
+	`update_all|find_each|\.save\b|\bset\s+not\s+null|change_column_null|\b(grant|revoke)\s|\bpolicy\s|` +
+	`\bcreate\s+(or\s+replace\s+)?(function|trigger|procedure)|->change\(|\.alter\(\)|` +
+	`(?m)\badd\s[^;,\n]*not\s+null\s*[;,]`)
+
+// onlyAdds reports whether a new migration leaves the rows that are there as they are.
+func onlyAdds(file *changedFile, d *diff) bool {
+	isNew := file.role == pack.Migration && file.Status == report.Added
+	return isNew && d.unscanned == "" && len(d.new.text) <= maxWeighed && !changesData().MatchString(d.new.code())
+}
+
+// mergeCopies makes one finding of the copies of a migration that a project keeps for several databases.
+func mergeCopies(findings []report.Finding) (merged []report.Finding) {
+	slices.SortStableFunc(findings, func(a, b report.Finding) int { return cmp.Compare(a.Files[0], b.Files[0]) })
+	first := map[string]int{}
+	for _, finding := range findings {
+		if !strings.HasPrefix(finding.ID, termPrefix) {
+			merged = append(merged, finding)
+			continue
+		}
+		file := finding.Files[0]
+		name := serialNumber().FindString(path.Base(file))
+		if name == "" {
+			name = path.Base(path.Dir(file))
+		}
+		key := finding.ID + string(finding.Level) + name
+		for _, evidence := range finding.Evidence {
+			key += strings.Join(namesOf(evidence.Detail), " ")
+		}
+		// Only SQL has dialects, and only there does the evidence name the table.
+		at, isCopy := first[key]
+		if !isCopy || !syntaxOf(file).sql {
+			first[key], merged = len(merged), append(merged, finding)
+			continue
+		}
+		merged[at].Files = append(merged[at].Files, file)
+		merged[at].Evidence = append(merged[at].Evidence, report.Evidence{
+			File: file, Line: finding.Evidence[0].Line, Detail: "the same in this copy",
+		})
+	}
+	return merged
+}

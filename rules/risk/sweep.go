@@ -1,0 +1,104 @@
+package risk
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"viberevert/rules/pack"
+	"viberevert/rules/report"
+)
+
+const (
+	// sweepFiles is how many files must get the same replacement for it to be a sweep, such as a rename.
+	sweepFiles = 4
+	sweepLines = 20 // in one hunk
+)
+
+// lowerSweeps lowers the findings on the path of a file that a sweep has merely passed through.
+func (run *inspection) lowerSweeps() error {
+	edited := run.filesWhere(func(file *changedFile) bool {
+		return file.Status == report.Modified && file.isSource() && file.linesAdded > 0 && file.linesRemoved > 0
+	})
+	isHighPath := func(finding report.Finding) bool {
+		return strings.HasPrefix(finding.ID, pathRulePrefix) && finding.Level.Rank() >= pack.High.Rank()
+	}
+	isFlagged := func(file *changedFile) bool { return slices.ContainsFunc(file.findings, isHighPath) }
+	if len(edited) < sweepFiles || !slices.ContainsFunc(edited, isFlagged) {
+		return nil
+	}
+	replacements := make([][]string, len(run.Files))
+	err := run.eachContent(edited, func(file *changedFile, d *diff) { replacements[file.index] = d.replacements() })
+	files := map[string]int{}
+	for _, replacement := range slices.Concat(replacements...) {
+		files[replacement]++
+	}
+	isOwn := func(replacement string) bool { return replacement == noReplacement || files[replacement] < sweepFiles }
+	for _, file := range edited {
+		if own := replacements[file.index]; len(own) == 0 || slices.ContainsFunc(own, isOwn) {
+			continue
+		}
+		for i, finding := range file.findings {
+			if isHighPath(finding) {
+				run.rules.byID[finding.ID].lower(&file.findings[i], pack.Medium, "only as in several other files")
+			}
+		}
+	}
+	return err
+}
+
+// noReplacement stands for a hunk that adds, removes or reorders code.
+const noReplacement = "-"
+
+// replacements names, for each hunk outside the imports, the tokens that it takes out and puts in.
+func (d *diff) replacements() (found []string) {
+	for _, hunk := range d.hunks {
+		if max(hunk.OldLines, hunk.NewLines) > sweepLines {
+			found = append(found, noReplacement)
+			continue
+		}
+		before, after := d.old.tokensOfLines(hunk.OldStart, hunk.OldLines), d.new.tokensOfLines(hunk.NewStart, hunk.NewLines)
+		if !slices.Equal(before, after) {
+			found = append(found, nameReplacement(before, after))
+		}
+	}
+	return distinct(found)
+}
+
+func nameReplacement(before, after []string) string {
+	balance := map[string]int{}
+	for _, token := range before {
+		balance[token]--
+	}
+	for _, token := range after {
+		balance[token]++
+	}
+	var name string
+	losesName := false
+	for _, token := range slices.Sorted(maps.Keys(balance)) {
+		if balance[token] != 0 {
+			name += strconv.FormatBool(balance[token] > 0) + token + " "
+		}
+		if balance[token] < 0 && isNameByte(token[0]) {
+			losesName = true
+		}
+	}
+	if !losesName || len(after) == 0 {
+		return noReplacement
+	}
+	return name
+}
+
+func (s *side) tokensOfLines(first, count int) []string {
+	reader := tokenReader{isCode: true}
+	for line := range strings.Lines(s.textOfLines(first, count)) {
+		text := strings.TrimSpace(line)
+		isGoImport := strings.HasSuffix(s.path, ".go") && strings.HasSuffix(text, `"`) &&
+			!strings.ContainsAny(text, "=(+:") && !strings.HasPrefix(text, "return")
+		if !isGoImport && !startsImport(line) && !hasAnyPrefix(text, "//", "# ") && text != ")" {
+			reader.read(line)
+		}
+	}
+	return reader.words
+}
