@@ -8,6 +8,7 @@ import (
 
 	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
+	"viberevert/rules/userstate"
 )
 
 // A memo is a small file with what one event of a conversation says and a later one
@@ -21,13 +22,7 @@ const (
 	subagentMemo   = ".conversation"
 )
 
-func memoDir() string {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = filepath.Join(cmp.Or(os.Getenv("HOME"), os.DevNull), ".local", "state")
-	}
-	return filepath.Join(state, "viberevert", "conversations")
-}
+func memoDir() string { return userstate.Path("conversations") }
 
 func memoPath(agent *agents.Agent, session, kind string) string {
 	return filepath.Join(memoDir(), notice.SessionKey(agent.Key, session)+kind)
