@@ -51,6 +51,9 @@ linters:
           deny:
             - { pkg: github.com/libgit2/git2go, desc: only git/odb uses libgit2 }
             - { pkg: C$, desc: only git/odb uses cgo }
+        disk:
+          files: ["${config-path}/git/**", "${config-path}/plumbing/**", "${config-path}/hooks/**", "!${config-path}/git/disk/**"]
+          deny: [{ pkg: golang.org/x/sys, desc: file-system calls belong in git/disk }]
         git:
           files: ["${config-path}/git/**"]
           list-mode: lax

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"viberevert/git/disk"
 )
 
 // Error is a git process that ended with a non-zero status.
@@ -110,8 +112,7 @@ func (c *Cmd) Stream(stdout io.Writer) error {
 
 // fullDiskHint names a cause that git leaves out of many of its messages.
 func fullDiskHint(dir string) string {
-	var disk syscall.Statfs_t
-	if syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < 1<<20 {
+	if space, known := disk.SpaceAt(dir); known && space.Free < 1<<20 {
 		return " (the disk has almost no space left; free some, and run this again)"
 	}
 	return ""

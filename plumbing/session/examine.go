@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
@@ -68,7 +67,6 @@ func (s *Session) changedBefore(capture *workspace.Capture, before snapshot.Stat
 }
 
 func changeTime(file string) (time.Time, error) {
-	var stat unix.Stat_t
-	err := unix.Lstat(file, &stat)
-	return time.Unix(0, stat.Ctim.Nano()), err
+	stat, err := disk.Lstat(file)
+	return time.Unix(0, stat.Changed), err
 }
