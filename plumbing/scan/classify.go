@@ -38,13 +38,14 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 			return err
 		}
 		// Reading a part of a folder that was not held would make the rest pass as deleted.
-		if f.named != nil && e.node.Kind == snapshot.Folder && c.cached != nil && c.cached.node.Kind == snapshot.Unheld {
+		wasUnheld := c.cached != nil && c.cached.node.Kind == snapshot.Unheld
+		if f.named != nil && e.node.Kind == snapshot.Folder && wasUnheld {
 			return errNeedsFullScan
 		}
 		if !c.exists && e.node.Blob.IsZero() && e.node.Mode != git.ModeTree {
 			continue
 		}
-		if e.node.HasContent() && (s.mustHold(f.path, c.name) || !s.keepContent(f, &e, c.cached, c.row())) {
+		if s.needsReading(f, c, &e) {
 			file := unreadFile{folder: f, slot: len(fresh.entries), row: c.row()}
 			if old := c.cached; old != nil {
 				file.wasHeld, file.wasFiltered = old.node.HasContent(), s.staysFiltered(old)
@@ -56,6 +57,14 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 	}
 	f.record, f.changed = fresh, true
 	return nil
+}
+
+// needsReading gives a file its content from the cache, and reports whether that was not possible.
+func (s *scanner) needsReading(f *folder, c *candidate, e *entry) bool {
+	if !e.node.HasContent() {
+		return false
+	}
+	return s.mustHold(f.path, c.name) || !s.keepContent(f, e, c.cached, c.row())
 }
 
 // pair joins what is on disk with what is in the index, sorted by name.
@@ -111,16 +120,14 @@ func (s *scanner) askIgnored(f *folder, candidates []candidate) error {
 	var paths []string
 	for i := range candidates {
 		c := &candidates[i]
-		isTracked := len(c.tracked.Rows) > 0
-		switch old := c.cached; {
-		case !c.exists || c.name == ".git" || isTracked && !(c.tracked.IsFolder && rebuildable.Folder(c.name)):
+		switch {
+		case !c.mayBeIgnored():
 		case f.scope.ignored:
 			c.ignored = true
-		case c.stamp.IsFolder() && rebuildable.IgnoresItself(c.name) && (old == nil || old.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore):
+		case f.mayHaveIgnoredItself(c):
 			open, paths = append(open, c), append(paths, f.inTree()+c.name+"/"+anyName)
-		case old != nil && f.rules.ignore == f.scope.rules.ignore && old.stamp.IsFolder() == c.stamp.IsFolder() &&
-			(old.node.Class == snapshot.Untracked || old.node.Class == snapshot.Ignored):
-			c.ignored = old.node.Class == snapshot.Ignored
+		case f.knowsIgnored(c):
+			c.ignored = c.cached.node.Class == snapshot.Ignored
 		default:
 			open, paths = append(open, c), append(paths, f.inTree()+c.name)
 		}
@@ -130,6 +137,41 @@ func (s *scanner) askIgnored(f *folder, candidates []candidate) error {
 		open[i].ignored = ignored
 	}
 	return err
+}
+
+// mayBeIgnored is true of an untracked name, and of a folder of build output with some tracked files.
+func (c *candidate) mayBeIgnored() bool {
+	switch {
+	case !c.exists || c.name == ".git":
+		return false
+	case len(c.tracked.Rows) == 0:
+		return true
+	}
+	return c.tracked.IsFolder && rebuildable.Folder(c.name)
+}
+
+// mayHaveIgnoredItself is true of a folder such as .venv, whose own .gitignore may be new.
+func (f *folder) mayHaveIgnoredItself(c *candidate) bool {
+	if !c.stamp.IsFolder() || !rebuildable.IgnoresItself(c.name) {
+		return false
+	}
+	return c.cached == nil || c.cached.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore
+}
+
+// knowsIgnored reports whether the cache has git's answer for a name.
+func (f *folder) knowsIgnored(c *candidate) bool {
+	old := c.cached
+	if old == nil || f.rules.ignore != f.scope.rules.ignore || old.stamp.IsFolder() != c.stamp.IsFolder() {
+		return false
+	}
+	return old.node.Class == snapshot.Untracked || old.node.Class == snapshot.Ignored
+}
+
+func (f *folder) wasJustIgnored(old *entry) bool {
+	if f.scope.wasIgnored || old == nil {
+		return f.scope.wasIgnored
+	}
+	return old.node.Class == snapshot.Ignored || old.traits&wasIgnored != 0
 }
 
 // classify decides all about an entry but the content of a file.
@@ -142,8 +184,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	if row != nil && !f.scope.nested {
 		e.node.Blob, e.node.Mode = row.ID, row.Mode
 	}
-	if old := c.cached; s.options.FollowUp && e.node.Class == snapshot.Untracked &&
-		(f.scope.wasIgnored || old != nil && (old.node.Class == snapshot.Ignored || old.traits&wasIgnored != 0)) {
+	if s.options.FollowUp && e.node.Class == snapshot.Untracked && f.wasJustIgnored(c.cached) {
 		e.traits |= wasIgnored
 	}
 	s.markWithheld(f, c, &e)
@@ -170,10 +211,11 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 
 func classOf(f *folder, c *candidate) snapshot.Class {
 	isTracked := len(c.tracked.Rows) > 0
+	isUnstorableFolder := c.stamp.IsFolder() && !isTracked && !git.StorableName(c.name, git.ModeTree)
 	switch {
 	case c.ignored && !isTracked:
 		return snapshot.Ignored
-	case f.scope.nested || c.stamp.IsFolder() && !isTracked && !git.StorableName(c.name, git.ModeTree):
+	case f.scope.nested || isUnstorableFolder:
 		return snapshot.Nested
 	case isTracked:
 		return snapshot.Tracked
@@ -210,8 +252,8 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 	case e.node.Perm&0o100 != 0:
 		mode = git.ModeExecutable
 	}
-	public := (e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked) && !e.node.Chunked &&
-		e.traits&(wasIgnored|withheld) == 0 && git.StorableName(c.name, mode)
+	seenByGit := e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked
+	public := seenByGit && !e.node.Chunked && e.traits&(wasIgnored|withheld) == 0 && git.StorableName(c.name, mode)
 	// People flag a file so that their local version of it is never committed.
 	flagged := row != nil && row.Flags&(git.AssumeUnchanged|git.SkipWorktree) != 0
 	public = public && !flagged
@@ -235,8 +277,11 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 // staysFiltered keeps a file's bytes private after its filter has stopped applying, until they are added.
 // Between sessions that holds only for a filter that may encrypt.
 func (s *scanner) staysFiltered(old *entry) bool {
+	if old.traits&filtered == 0 {
+		return false
+	}
 	mayBeSecret := s.settings.HasOwnFilter && old.node.Content != old.node.Blob
-	return old.traits&filtered != 0 && (s.options.FollowUp || mayBeSecret)
+	return s.options.FollowUp || mayBeSecret
 }
 
 // keepContent takes over a file's ids from the cache, and reports whether they still hold.

@@ -109,8 +109,9 @@ func (s *scanner) markFiltered(files []unreadFile) error {
 	}
 	hasFilter, err := s.repo.Filtered(paths, s.hiddenAttributes)
 	for i := range files {
-		if file := &files[i]; file.wasFiltered || len(hasFilter) > 0 && hasFilter[file.path()] {
-			file.converts = hasFilter[file.path()]
+		file := &files[i]
+		file.converts = len(hasFilter) > 0 && hasFilter[file.path()]
+		if file.converts || file.wasFiltered {
 			file.entry().traits |= filtered
 		}
 	}
@@ -136,7 +137,8 @@ func (s *scanner) readPlain(file *unreadFile) error {
 			}
 			// Converting line ends changes the size, so an equal size means equal bytes.
 			// A filter may keep it, and may have been in force when the file was added.
-			mayBeFiltered := file.converts || s.settings.HasOwnFilter || file.folder.scope.attributesChanged > e.stamp.Changed
+			attributesAreNewer := file.folder.scope.attributesChanged > e.stamp.Changed
+			mayBeFiltered := file.converts || s.settings.HasOwnFilter || attributesAreNewer
 			if found && size == e.stamp.Size && !mayBeFiltered && !s.mustHold(file.folder.path, file.name()) {
 				e.traits |= vouched
 				e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
@@ -215,7 +217,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 		return nil
 	case err != nil:
 		return err
-	case asBlob && e.node.Kind == snapshot.File && file.folder.scope.mayConvertLines && bytes.Contains(data, []byte("\r\n")):
+	case asBlob && file.mayHaveLinesConverted(data):
 		file.converts = true
 		return nil
 	}
@@ -250,6 +252,10 @@ func (s *scanner) admitUnread(file *unreadFile) bool {
 		return s.admit(file, func() int64 { return s.newChunkBytes(file) })
 	}
 	return true
+}
+
+func (u *unreadFile) mayHaveLinesConverted(data []byte) bool {
+	return u.entry().node.Kind == snapshot.File && u.folder.scope.mayConvertLines && bytes.Contains(data, []byte("\r\n"))
 }
 
 var errUnreadable = errors.New("unreadable")

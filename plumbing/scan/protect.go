@@ -7,6 +7,7 @@ import (
 	"viberevert/git"
 	"viberevert/git/disk"
 	"viberevert/plumbing/snapshot"
+	"viberevert/rules/pathglob"
 	"viberevert/rules/rebuildable"
 )
 
@@ -32,13 +33,15 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 	}
 	path := f.path + c.name
 	switch {
-	case isFolder && (c.name == ".git" || s.absolute(path) == s.repo.CommonDir):
+	case isFolder && s.isGitDirectory(path, c.name):
 		return snapshot.Repository, false
 	case s.mustHold(f.path, c.name):
 		return 0, false
-	case s.exclude.Match(path) || isFolder && s.exclude.MatchFolder(path):
+	case matches(s.exclude, path, isFolder):
 		return snapshot.Excluded, false
-	case !isIgnored || s.protect.Match(path) || isFolder && (s.protect.MatchFolder(path) || s.protect.NamesInside(path)):
+	case !isIgnored || matches(s.protect, path, isFolder):
+		return 0, false
+	case isFolder && s.protect.NamesInside(path):
 		return 0, false
 	case s.staysOverBudget(f, c):
 		return snapshot.OverBudget, false
@@ -50,6 +53,17 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 		return snapshot.OverBudget, false
 	}
 	return 0, true
+}
+
+func (s *scanner) isGitDirectory(path, name string) bool {
+	return name == ".git" || s.absolute(path) == s.repo.CommonDir
+}
+
+func matches(globs pathglob.Set, path string, isFolder bool) bool {
+	if isFolder && globs.MatchFolder(path) {
+		return true
+	}
+	return globs.Match(path)
 }
 
 // staysOverBudget spares a path another count, while nothing suggests that it would fit now.
@@ -69,13 +83,16 @@ func (s *scanner) mustHold(folder, name string) bool {
 	path := folder + name
 	_, found := slices.BinarySearch(s.options.Hold, path)
 	next, _ := slices.BinarySearch(s.options.Hold, path+"/")
-	return found || next < len(s.options.Hold) && strings.HasPrefix(s.options.Hold[next], path+"/")
+	isAbove := next < len(s.options.Hold) && strings.HasPrefix(s.options.Hold[next], path+"/")
+	return found || isAbove
 }
 
 // leaveUnheld turns an entry into a note that something is there. A tracked
 // one keeps the index's blob, so that stock git does not see a deletion.
 func (s *scanner) leaveUnheld(e *entry, name string, reason snapshot.Reason) {
-	e.node = snapshot.Node{Kind: snapshot.Unheld, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode}
+	e.node = snapshot.Node{
+		Kind: snapshot.Unheld, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode,
+	}
 	e.stamp, e.child = s.remembered(e.stamp), 0
 	traceFile(e, name)
 	if reason == snapshot.Unreadable {

@@ -35,8 +35,8 @@ type Options struct {
 	// folders that lead to them, and takes all else from the last scan. Where that is not possible,
 	// as without a cache, for a path that is a folder, or with Hold or Recount, the scan is full.
 	Only []string
-	// FollowUp keeps a file out of the public trees if the last scan found it ignored or
-	// filtered, so that an agent which empties a .gitignore does not publish the .env.
+	// FollowUp treats a path as ignored or filtered if the last scan found it so. An agent
+	// that empties a .gitignore then does not bring node_modules into each step.
 	FollowUp bool
 	// Step says that the state is for a session's timeline, where a file that
 	// changes often may be stored in pieces, which stock git cannot read.
@@ -127,7 +127,9 @@ func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, er
 	return run(repo, objects, options, (*scanner).runFull)
 }
 
-func run(repo *git.Repo, objects snapshot.Objects, options Options, scan func(*scanner, *Result) error) (*Result, error) {
+type scanKind func(*scanner, *Result) error
+
+func run(repo *git.Repo, objects snapshot.Objects, options Options, scan scanKind) (*Result, error) {
 	s := &scanner{repo: repo, objects: objects, options: options, start: options.Start.UnixNano(),
 		progress: cmp.Or(options.Progress, &Progress{}), memory: semaphore.NewWeighted(snapshot.MaxWholeSize)}
 	s.progress.Seen.Store(0)
@@ -177,7 +179,8 @@ func (s *scanner) runFull(result *Result) error {
 	err := early.Wait()
 	userIgnore := readRules(s.settings.ExcludesFile)
 	if err == nil {
-		result.root = &folder{offset: s.cache.trailer.root, scope: s.topScope(tree, userIgnore, gitFiles[git.InfoExclude])}
+		top := s.topScope(tree, userIgnore, gitFiles[git.InfoExclude])
+		result.root = &folder{offset: s.cache.trailer.root, scope: top}
 		result.State.Files, err = s.scanFiles(result.root)
 	}
 	if err := cmp.Or(beside.Wait(), err); err != nil {

@@ -82,7 +82,8 @@ func (s *scanner) dropStore(parent, store *folder, gap entry) bool {
 	}
 	store.each(func(f *folder) {
 		for i := range f.entries {
-			if node := f.entries[i].node; node.HasContent() && node.Class != snapshot.Tracked && f.belongsToStore(f.name(i)) {
+			node := f.entries[i].node
+			if node.HasContent() && node.Class != snapshot.Tracked && f.belongsToStore(f.name(i)) {
 				f.editWithParents()
 				leaveOut(f, i)
 			}

@@ -8,7 +8,8 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// putFolders stores the trees of each folder that changed, from the bottom up. The top folder's subfolders go in parallel.
+// putFolders stores the trees of each folder that changed, from the bottom up.
+// The top folder's subfolders go in parallel.
 func (s *scanner) putFolders(root *folder) error {
 	var subfolders errgroup.Group
 	subfolders.SetLimit(workerCount())

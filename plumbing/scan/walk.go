@@ -271,7 +271,9 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 	} else if found, err = s.appendNames(found, dir, f); err != nil {
 		return own, found, false, err
 	}
-	same = same && (namesKnown || f.hasNames(found))
+	if same && !namesKnown {
+		same = f.hasNames(found)
+	}
 	if f.named != nil && s.namesOtherSpelling(f, found) {
 		return own, found, false, errNeedsFullScan
 	}

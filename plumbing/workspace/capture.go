@@ -29,7 +29,8 @@ type Capture struct {
 	workspace *Workspace
 }
 
-// Reading says how to read the working tree. See scan.Options for the fields. While a session is open, each reading is a follow-up.
+// Reading says how to read the working tree. See scan.Options for the fields.
+// While a session is open, each reading is a follow-up.
 type Reading struct {
 	Rules                   config.Rollback
 	Hold, Only              []string
@@ -55,7 +56,8 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 	open, _ := os.ReadDir(w.OwnPath(OpenSessionsFolder)) // there is none before the first session
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
-		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0, Recount: reading.Recount, LargeBudget: reading.LargeBudget,
+		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0,
+		Recount: reading.Recount, LargeBudget: reading.LargeBudget,
 		Only: reading.Only, Step: reading.Step,
 		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
 	}
