@@ -137,6 +137,11 @@ func (s *source) isHead(number int) bool {
 		return false
 	}
 	head, _ := s.statement(number)
+	if callee, _, _ := strings.Cut(head, "("); !strings.Contains(callee, " ") && strings.Contains(callee, "->") {
+		if enforcingCallIn(callee+"(") != "" {
+			return false // a check that is given a closure
+		}
+	}
 	for name := range names(head) {
 		if slices.Contains(definitionWords, name.text) {
 			return true

@@ -45,7 +45,7 @@ var vocabulary = func() map[string]sense {
 		person: "user users uid author creator poster account tenant org organization team workspace owner",
 		caller: "current request req session ctx auth me doer viewer actor caller principal claims headers locals",
 		demand: "require requires required req ensure ensures must need needs only assert enforce restrict " +
-			"restricted demand protect protected deny",
+			"restricted demand protect protected deny prevent",
 		test:       "check checks verify validate valid",
 		question:   "is has have are can cannot cant may allowed allows owns belongs",
 		gatekeeper: "authorize authorise authorizer authenticate",

@@ -69,11 +69,18 @@ func (d *diff) mayHoldSQL(hunk Hunk) bool {
 	if isData := len(added) > 2*lineReach*hunk.NewLines; isData || !containsAny(added, "{", "%", "$", "+", ". ") {
 		return false
 	}
-	if containsAny(d.old.textOfLines(hunk.OldStart, hunk.OldLines), placeholders...) {
+	removed := d.old.textOfLines(hunk.OldStart, hunk.OldLines)
+	if containsAny(removed, placeholders...) || hasNumberedPlaceholder(removed) {
 		return true
 	}
 	near := d.new.around(d.new.spanOfLines(hunk.NewStart, hunk.NewLines), statementReach)
 	return containsAny(strings.ToLower(d.new.text[near.start:near.end]), sqlPhrases...)
+}
+
+func hasNumberedPlaceholder(code string) bool {
+	return slices.ContainsFunc(strings.Split(code, "$")[1:], func(rest string) bool {
+		return rest != "" && isDigit(rest[0])
+	})
 }
 
 // sqlPhrases are in lower case. The `where` of an ORM is none, unless it is given a string.
@@ -82,7 +89,7 @@ var sqlPhrases = []string{
 }
 
 // placeholders show a piece of text to be SQL, even without the rest of its statement.
-var placeholders = []string{"= ?", "=?", "= $1", "=$1", "$%d", "LIKE ?", "IN (?"}
+var placeholders = []string{"= ?", "=?", "$%d", "LIKE ?", "IN (?"}
 
 // sqlValues returns the values of the changed lines among some, by the way that they reach the database.
 func (s *side) sqlValues(first, count int) (bound, pasted []sqlValue) {
@@ -115,7 +122,8 @@ func (s *side) sqlValues(first, count int) (bound, pasted []sqlValue) {
 
 // mayHoldValue reports whether a line has a string or is a line of SQL, and has a sign that can stand for a value.
 func mayHoldValue(line string) bool {
-	isText := strings.ContainsAny(line, "\"'`") || startsSQLLine(line)
+	isText := strings.ContainsAny(line, "\"'`") || startsSQLLine(line) ||
+		containsAny(strings.ReplaceAll(line, " ", ""), "=$", "=?", "={", "=%s")
 	return isText && containsAny(line, "?", "$", ":", "@", "%", "{", "+", ". ")
 }
 
@@ -168,7 +176,10 @@ func (s *side) isInString(offset int, near span) bool {
 			}
 		}
 	}
-	return startsSQLLine(line + s.code()[offset:near.end]) // in a string of several lines
+	// Some strings have several lines.
+	earlier := s.code()[:offset]
+	isOpen := strings.Count(earlier, "`")%2 == 1 || strings.Count(earlier, `"""`)%2 == 1
+	return isOpen || startsSQLLine(line+s.code()[offset:near.end])
 }
 
 // passedToMapper reports whether a column was given to an ORM, which binds its values, and is now quoted by hand.
