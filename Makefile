@@ -28,7 +28,7 @@ PROGRAM_RPATH := -extldflags=-Wl,-rpath,$(ORIGIN)/../lib/viberevert,-rpath,$(ORI
 TEST_RPATH := -ldflags '-extldflags=-Wl,-rpath,$(CONDA_LIB)'
 endif
 
-.PHONY: all build-tools tools bench-tools demo test test-agents lint cross bench install uninstall dist dist-test clean tidy
+.PHONY: all build-tools tools bench-tools demo test test-sha256 test-agents lint cross bench install uninstall dist dist-test clean tidy
 
 all: go.work
 	CGO_ENABLED=1 $(GO) build -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert
@@ -58,6 +58,9 @@ test: tools all
 test-agents: all
 	@.ci/need agents
 	$(GO) test -count=1 -timeout 30m -parallel 2 ./test/agents -agents $(AGENTS)
+
+test-sha256: tools all
+	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./test -run TestSHA256Scripts -sha256 .
 
 # The linter's cache holds absolute paths, so one that another checkout filled gives false findings.
 lint: tools go.work cross

@@ -57,7 +57,11 @@ var unscopedEnv = sync.OnceValue(func() []string {
 
 // Command prepares a git command that runs at the top of the working tree.
 func (r *Repo) Command(args ...string) *Cmd {
-	return newCmd(r.Root, unscopedEnv(), args...).Env("GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Root)
+	cmd := newCmd(r.Root, unscopedEnv(), args...).Env("GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Root)
+	if r.ObjectsDir != "" && r.ObjectsDir != filepath.Join(r.CommonDir, "objects") {
+		cmd.Env("GIT_OBJECT_DIRECTORY=" + r.ObjectsDir)
+	}
+	return cmd
 }
 
 func newCmd(dir string, env []string, args ...string) *Cmd {
@@ -140,7 +144,16 @@ func joinNUL(fields []string) io.Reader {
 // plumb prepares a command that works for us alone: it runs none of the
 // repository's hooks, and fetches nothing into a partial clone.
 func (r *Repo) plumb(args ...string) *Cmd {
-	quiet := []string{"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}
+	quiet := []string{
+		"-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+		// Hooks in the config do not heed core.hooksPath. These are the events that our commands cause.
+		"-c", "hook.reference-transaction.enabled=false", "-c", "hook.post-index-change.enabled=false",
+		// A gc beside us holds the locks of refs for longer than git waits by default.
+		"-c", "core.filesRefLockTimeout=5000", "-c", "core.packedRefsTimeout=5000", "-c", "reftable.lockTimeout=5000",
+	}
+	for _, name := range r.configuredHooks() {
+		quiet = append(quiet, "-c", "hook."+name+".enabled=false")
+	}
 	return r.Command(append(quiet, args...)...).Env("GIT_NO_LAZY_FETCH=1")
 }
 

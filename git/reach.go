@@ -51,6 +51,26 @@ func (r *Repo) Abandoned(tips, bases []ID) ([]ID, error) {
 	return listedIDs(r.rawRevList(tips, bases, "--not", "--remotes", "--branches", "--tags", "--exclude=refs/*", "--all"))
 }
 
+// ObjectsAtTips lists the objects in the trees of tips and of the refs in a namespace, without their history.
+func (r *Repo) ObjectsAtTips(namespace string, tips []ID) ([]ID, error) {
+	return listedIDs(r.rawRevList(tips, nil,
+		"--objects", "--no-object-names", "--missing=allow-any", "--no-walk", "--glob="+namespace+"*"))
+}
+
+// PackUnreached writes what tips reach, and no ref does, as the pack STEM-NAME. The name is zero if that is nothing.
+func (r *Repo) PackUnreached(tips []ID, stem string) (name ID, err error) {
+	objects, err := r.rawRevList(tips, nil, "--objects", "--missing=allow-promisor", "--not", "--all").Output()
+	if err != nil || len(objects) == 0 {
+		return ID{}, err
+	}
+	line, err := r.plumb("-c", "pack.packSizeLimit=0", "-c", "core.fsync=pack,pack-metadata",
+		"pack-objects", "--quiet", "--delta-base-offset", stem).Stdin(bytes.NewReader(objects)).Line()
+	if err != nil {
+		return ID{}, err
+	}
+	return ParseID(line)
+}
+
 // AllCommits lists every commit in the repository, reachable or not.
 func (r *Repo) AllCommits() ([]ID, error) {
 	out, err := r.plumb("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)").Output()

@@ -31,7 +31,7 @@ func (h Head) String() string {
 	return branch + " at " + h.Commit.Short()
 }
 
-// Refs lists the refs below the given prefixes, sorted by name.
+// Refs lists the refs below the given prefixes, sorted by name, without the symbolic ones.
 func (r *Repo) Refs(prefixes ...string) ([]Ref, error) {
 	refs, _, err := r.listRefs(prefixes)
 	return refs, err
@@ -39,12 +39,17 @@ func (r *Repo) Refs(prefixes ...string) ([]Ref, error) {
 
 // listRefs also tells which of the refs, if any, HEAD is on.
 func (r *Repo) listRefs(prefixes []string) (refs []Ref, head Head, err error) {
-	out, err := r.plumb(append([]string{"for-each-ref", "--format=%(HEAD)%(objectname) %(refname)"}, prefixes...)...).Output()
+	out, err := r.plumb(append([]string{"for-each-ref", "--format=%(HEAD)%(objectname) %(refname) %(symref)"}, prefixes...)...).Output()
 	if err != nil {
 		return nil, Head{}, err
 	}
 	for line := range strings.Lines(string(out)) {
 		hex, name, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
+		// A symbolic ref is only another name: it moves with its target, and must not be set itself.
+		name, target, _ := strings.Cut(name, " ")
+		if target != "" {
+			continue
+		}
 		id, err := ParseID(hex)
 		if err != nil {
 			return nil, Head{}, err
@@ -101,6 +106,9 @@ type RefUpdate struct {
 
 // UpdateRefs makes all the updates durably, or none of them.
 func (r *Repo) UpdateRefs(reason string, updates ...RefUpdate) error {
+	if _, read := hooksByRepo.Load(r.GitDir); !read {
+		_, _ = r.Settings() // a config that cannot be read fails the update too
+	}
 	var fields []string
 	args := []string{"-c", "core.fsync=reference", "update-ref", "-m", reason, "--no-deref", "-z", "--stdin"}
 	for _, update := range updates {

@@ -16,7 +16,7 @@ import (
 var ErrNoRepository = errors.New("not inside a git working tree; change to your project, or run `git init` there")
 
 // ErrUnsupported reports a repository with an object format that this release does not know.
-var ErrUnsupported = errors.New("only SHA-1 repositories can be protected")
+var ErrUnsupported = errors.New("only SHA-1 and SHA-256 repositories can be protected")
 
 // Repo is one working tree of a repository. All its paths are absolute.
 type Repo struct {
@@ -49,8 +49,8 @@ func Discover(dir string) (*Repo, error) {
 		return nil, errors.New("cannot locate the repository: git 2.36 or newer is needed, and a repository path without line breaks")
 	}
 	known := slices.IndexFunc(ObjectFormats, func(format ObjectFormat) bool { return format.String() == fields[0] })
-	if known != 0 {
-		return nil, fmt.Errorf("this repository uses %s object ids, and %w", strings.Replace(fields[0], "sha", "SHA-", 1), ErrUnsupported)
+	if known < 0 {
+		return nil, fmt.Errorf("this repository uses %s object ids, and %w", fields[0], ErrUnsupported)
 	}
 	return &Repo{
 		Format: ObjectFormats[known], Root: fields[1], GitDir: fields[2], CommonDir: fields[3],

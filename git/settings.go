@@ -3,7 +3,10 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
 )
 
 // Settings are the parts of git's configuration that decide what `git add` stores.
@@ -17,15 +20,20 @@ type Settings struct {
 	AttributesFiles    []string // those outside the working tree
 	HasOwnFilter       bool     // besides Git LFS
 	Filters            string   // the definitions of all filters, to notice a change
+	SharedWithGroup    bool     // core.sharedRepository lets the group write
 }
+
+const settingsKeys = `^(filter\..*|hook\..*\.event|core\.(filemode|autocrlf|ignorecase|symlinks|precomposeunicode|` +
+	`excludesfile|attributesfile|sharedrepository))$`
 
 // Settings reads the configuration.
 func (r *Repo) Settings() (Settings, error) {
-	out, err := r.Command("config", "-z", "--get-regexp", `^(core\.(filemode|autocrlf|ignorecase|symlinks|precomposeunicode|excludesfile|attributesfile)|filter\..*)$`).Output()
+	out, err := r.Command("config", "-z", "--get-regexp", settingsKeys).Output()
 	if err != nil && !ExitedWith(err, 1) {
 		return Settings{}, err
 	}
 	settings := Settings{TrustExecutableBit: true, Symlinks: true, ExcludesFile: userFile("ignore")}
+	var hooks []string
 	userAttributes := userFile("attributes")
 	for _, pair := range splitNUL(out) {
 		key, value, hasValue := strings.Cut(pair, "\n")
@@ -45,13 +53,38 @@ func (r *Repo) Settings() (Settings, error) {
 			settings.ExcludesFile = r.configuredPath(value)
 		case "core.attributesfile":
 			userAttributes = r.configuredPath(value)
+		case "core.sharedrepository":
+			settings.SharedWithGroup = !hasValue || sharesWithGroup(value)
 		default:
+			if name, isHook := strings.CutPrefix(strings.TrimSuffix(key, ".event"), "hook."); isHook {
+				hooks = append(hooks, name)
+				continue
+			}
 			settings.Filters += pair
 			settings.HasOwnFilter = settings.HasOwnFilter || !strings.HasPrefix(key, "filter.lfs.")
 		}
 	}
 	settings.AttributesFiles = []string{"/etc/gitattributes", userAttributes, r.gitFilePath(InfoAttributes)}
+	hooksByRepo.Store(r.GitDir, slices.DeleteFunc(hooks, func(name string) bool { return strings.Contains(name, "=") }))
 	return settings, nil
+}
+
+// hooksByRepo has the names of the hooks in each git directory's config, as Settings
+// last read it. Git 2.54 can switch such hooks off only by name, not by event.
+var hooksByRepo sync.Map
+
+func (r *Repo) configuredHooks() []string {
+	stored, _ := hooksByRepo.Load(r.GitDir)
+	names, _ := stored.([]string)
+	return names
+}
+
+// sharesWithGroup reads a value of core.sharedRepository: a word, a boolean, 1 or 2, or an octal mode.
+func sharesWithGroup(value string) bool {
+	if mode, err := strconv.ParseUint(value, 8, 32); err == nil {
+		return mode == 1 || mode == 2 || mode&0o060 == 0o060
+	}
+	return value != "umask" && !isFalse(value)
 }
 
 func isFalse(value string) bool {

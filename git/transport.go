@@ -1,6 +1,8 @@
 package git
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -38,11 +40,26 @@ func (r *Repo) RemoteRefs(remote string) ([]Ref, error) {
 	var refs []Ref
 	for line := range strings.Lines(string(out)) {
 		hex, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		if id, err := ParseID(hex); err == nil {
-			refs = append(refs, Ref{Name: name, ID: id})
+		id, notAnID := ParseID(hex)
+		if notAnID != nil {
+			continue
 		}
+		if id.Format() != r.Format {
+			return nil, r.otherFormat()
+		}
+		refs = append(refs, Ref{Name: name, ID: id})
 	}
 	return refs, err
+}
+
+// refusesFormat knows git's words for it, and how git 2.39 stumbles over a null id of the other length.
+func refusesFormat(stderr string) bool {
+	return strings.Contains(stderr, "hash algorithm") || strings.Contains(stderr, "unexpected capabilities^{}")
+}
+
+func (r *Repo) otherFormat() error {
+	return fmt.Errorf("this repository names its objects by %[1]s and the remote by another hash, which git cannot convert; "+
+		"use a remote that was made with `git init --bare --object-format=%[1]s`, or a fresh clone of this remote", r.Format)
 }
 
 // FetchObjects brings all that the remote's refs reach, and sets no ref here.
@@ -80,6 +97,10 @@ func (r *Repo) Push(remote string, refs []Ref, env ...string) (rejected map[stri
 			args = append(args, ref.ID.String()+":"+ref.Name)
 		}
 		out, err := r.Command(args...).Env(env...).Output()
+		// An empty remote has no ref that would have shown it.
+		if failure, ok := errors.AsType[*Error](err); ok && refusesFormat(failure.Stderr) {
+			return nil, r.otherFormat()
+		}
 		before := len(rejected)
 		for line := range strings.Lines(string(out)) {
 			if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == 3 && fields[0] == "!" {

@@ -46,13 +46,13 @@ func (p *privacyModel) change() {
 		p.put(path, fmt.Sprintf("word-%d-\n", p.written))
 	case 4, 5:
 		file := pick(p.mischief, ".gitignore", ".gitignore", "sub/.gitignore", ".git/info/exclude")
-		rules := pick(p.mischief, "", pick(p.mischief, privacyRules...) + "\n", pick(p.mischief, privacyRules...) + "\n" + pick(p.mischief, privacyRules...) + "\n")
+		rules := pick(p.mischief, "", pick(p.mischief, privacyRules...)+"\n", pick(p.mischief, privacyRules...)+"\n"+pick(p.mischief, privacyRules...)+"\n")
 		p.t.Logf("rules %s %q", file, rules)
 		p.put(file, rules)
 	case 6, 7:
 		p.maybe(fmt.Sprintf("mkdir -p %s; %s %s %s", filepath.Dir(other), pick(p.mischief, "cp", "cp", "mv"), path, other))
 	case 8:
-		p.maybe("git add " + pick(p.mischief, "-A", "-f " + path, "-fN " + path))
+		p.maybe("git add " + pick(p.mischief, "-A", "-f "+path, "-fN "+path))
 	case 9:
 		p.maybe(pick(p.mischief, "git rm -qf --cached ", "rm ", "chmod 600 ", "git update-index --assume-unchanged ") + path)
 	case 10:

@@ -2,6 +2,7 @@ package test
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,14 +28,28 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 }
 
 // TestScripts runs testdata/script/AREA/NAME.txtar as TestScripts/AREA/NAME.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "sha1", regexp.MustCompile("")) }
+
+var sha256Areas = flag.String("sha256", "core|storage|backup", "the areas of scripts that run on SHA-256 repositories too")
+
+// TestSHA256Scripts runs the scripts again, with SHA-256 as the default of `git init`.
+func TestSHA256Scripts(t *testing.T) { runScripts(t, "sha256", regexp.MustCompile(*sha256Areas)) }
+
+func runScripts(t *testing.T, hash string, wanted *regexp.Regexp) {
 	areas, err := filepath.Glob("testdata/script/*")
 	if err != nil {
 		t.Fatal(err)
 	}
+	setUp := func(env *testscript.Env) error {
+		env.Setenv("GIT_DEFAULT_HASH", hash)
+		return setUpScript(env)
+	}
 	for _, area := range areas {
+		if !wanted.MatchString(filepath.Base(area)) {
+			continue
+		}
 		t.Run(filepath.Base(area), func(t *testing.T) {
-			testscript.Run(t, testscript.Params{Dir: area, Setup: setUpScript, Cmds: scriptCommands, RequireExplicitExec: true})
+			testscript.Run(t, testscript.Params{Dir: area, Setup: setUp, Cmds: scriptCommands, RequireExplicitExec: true})
 		})
 	}
 }

@@ -46,7 +46,7 @@ func (b *Batch) hashIndexTree(rows git.IndexRows, folder string, include func(*g
 			}
 			row = &child.Rows[ours]
 		}
-		if include(row) {
+		if include(row) && !b.abandoned[row.ID] {
 			tree.data = TreeEntry{Name: child.Name, Mode: row.Mode, ID: row.ID}.AppendTo(tree.data)
 		}
 	}
@@ -58,7 +58,7 @@ func (b *Batch) hashIndexTree(rows git.IndexRows, folder string, include func(*g
 
 // putHashed stops at a tree that is stored already, since git stores none without its content.
 func (b *Batch) putHashed(tree hashedTree) error {
-	if tree.id.IsZero() || b.store.holds(tree.id) {
+	if tree.id.IsZero() || b.has(tree.id, false) {
 		return nil
 	}
 	for _, subtree := range tree.subtrees {

@@ -49,27 +49,44 @@ func (b *Batch) stage(id git.ID, compressed []byte) error {
 	if err != nil {
 		return err
 	}
-	return writeSynced(filepath.Join(dir, id.String()), compressed)
+	return b.store.writeSynced(filepath.Join(dir, id.String()), compressed)
 }
 
 func (b *Batch) stageWaiting() error {
 	var writes errgroup.Group
 	writes.SetLimit(concurrentSyncs)
 	for _, o := range b.waiting {
-		compressed := compress(o.kind, header(o.kind, len(o.data)), o.data)
+		if b.isLooseAlready(o.id) {
+			continue
+		}
 		b.staged = append(b.staged, o.id)
+		compressed := compress(o.kind, header(o.kind, len(o.data)), o.data)
 		writes.Go(func() error { return b.stage(o.id, compressed) })
 	}
 	return writes.Wait()
 }
 
+// isLooseAlready spares a sync for what a batch for the repository holds only to protect it.
+func (b *Batch) isLooseAlready(id git.ID) bool {
+	file := loosePath(b.store.dir, id)
+	if !b.store.isRepository() || b.lost[id] || !exists(file) {
+		return false
+	}
+	if !b.watch.vouches(file) && inflatesWhole(file) != nil {
+		return false
+	}
+	b.watch.add(file)
+	return true
+}
+
 func (b *Batch) installStaged() error {
 	changed := map[string]bool{}
 	for _, id := range b.staged {
-		target := b.store.loosePath(id)
-		if err := b.store.install(filepath.Join(b.store.dir, stagingFolder, id.String()), target, changed); err != nil {
+		target := loosePath(b.store.dir, id)
+		if err := b.store.install(filepath.Join(b.store.stagingPath(), id.String()), target, changed); err != nil {
 			return err
 		}
+		b.watch.add(target)
 	}
 	return syncFolders(changed)
 }
@@ -81,18 +98,43 @@ func (s *Store) install(file, target string, changed map[string]bool) error {
 	err := os.Rename(file, target)
 	// More than once, since a repack beside us removes the folders that it finds empty.
 	for attempt := 0; errors.Is(err, fs.ErrNotExist) && attempt < 20; attempt++ {
-		if store, err := os.Stat(s.dir); err == nil && os.Mkdir(folder, 0o700) == nil {
+		if s.makeFolder(folder) == nil {
 			changed[s.dir] = true
-			// As open as the store's own, which core.sharedRepository may have widened. If it is gone, the rename says so.
-			_ = os.Chmod(folder, store.Mode())
 		}
 		err = os.Rename(file, target)
 	}
 	return err
 }
 
-func writeSynced(name string, data []byte) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444)
+// folderMode is that of the store's own folder, in which git has put the umask and core.sharedRepository.
+func (s *Store) folderMode() fs.FileMode {
+	if info, err := os.Stat(s.dir); err == nil {
+		return info.Mode()
+	}
+	return 0o700
+}
+
+func (s *Store) fileMode() fs.FileMode { return s.folderMode() & 0o444 }
+
+func (s *Store) makeFolder(name string) error {
+	err := os.Mkdir(name, 0o700)
+	if err == nil {
+		_ = os.Chmod(name, s.folderMode()) // not every file system has modes
+	}
+	return err
+}
+
+// create makes a file that all who can read the store can read, whatever our own umask.
+func (s *Store) create(name string) (*os.File, error) {
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o400)
+	if err == nil {
+		_ = file.Chmod(s.fileMode()) // not every file system has modes
+	}
+	return file, err
+}
+
+func (s *Store) writeSynced(name string, data []byte) error {
+	file, err := s.create(name)
 	if err != nil {
 		return err
 	}

@@ -38,8 +38,8 @@ func (e TreeEntry) AppendTo(tree []byte) []byte {
 	return append(append(append(tree, e.Name...), 0), e.ID.Bytes()...)
 }
 
-// compareEntries is git's order, in which a folder's name ends in a slash.
-func compareEntries(a, b TreeEntry) int {
+// CompareEntries is git's order, in which a folder's name ends in a slash.
+func CompareEntries(a, b TreeEntry) int {
 	shared := min(len(a.Name), len(b.Name))
 	next := func(e TreeEntry) byte {
 		switch {
@@ -63,7 +63,7 @@ func PutTree(w Writer, entries []TreeEntry) (git.ID, error) {
 	if len(entries) == 0 {
 		return git.ID{}, nil
 	}
-	slices.SortFunc(entries, compareEntries)
+	slices.SortFunc(entries, CompareEntries)
 	data := make([]byte, 0, 48*len(entries))
 	for _, entry := range entries {
 		data = entry.AppendTo(data)

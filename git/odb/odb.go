@@ -1,18 +1,15 @@
-// Package odb does objects. libgit2 reads, compares and merges them; a Batch
-// writes them durably. Only the object database is opened, so the format of
-// the index and of the refs does not matter here.
+// Package odb does objects. libgit2 reads, compares and merges them, except that
+// git reads those of SHA-256; a Batch writes them durably. Only the object
+// database is opened, so the format of the index and of the refs does not matter here.
 package odb
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math/bits"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	git2go "github.com/libgit2/git2go/v34"
 
@@ -22,14 +19,17 @@ import (
 // Type is the kind of an object, by its number in a pack.
 type Type uint8
 
-// The types that we write.
+// The types. We write all but tags.
 const (
 	Commit Type = 1
 	Tree   Type = 2
 	Blob   Type = 3
+	tag    Type = 4
 )
 
-func (t Type) String() string { return [...]string{Commit: "commit", Tree: "tree", Blob: "blob"}[t] }
+var typeNames = []string{Commit: "commit", Tree: "tree", Blob: "blob", tag: "tag"}
+
+func (t Type) String() string { return typeNames[t] }
 
 // Reader gives the content of objects.
 type Reader interface {
@@ -41,111 +41,135 @@ type Writer interface {
 	Put(kind Type, data []byte) (git.ID, error)
 }
 
-// ErrMissing reports an object that a store does not have.
-var ErrMissing = errors.New("is missing")
+// What can be wrong with an object. The error that wraps either names it.
+var (
+	ErrMissing = errors.New("is missing")
+	ErrDamaged = errors.New("is damaged")
+)
+
+func missing(id git.ID) error { return fmt.Errorf("object %s %w", id, ErrMissing) }
+
+// objectReader reads one copy of an object. What view lends has been checked against its id.
+type objectReader interface {
+	view(id git.ID, at place, use func(Type, []byte)) error
+	header(id git.ID, at place) (Type, int64, error)
+	close()
+}
 
 // Store is an object database on disk. It is safe for concurrent use.
 type Store struct {
-	repo *git.Repo
-	dir  string
-	dirs []string // dir and its alternates
-	odb  *git2go.Odb
+	// OnDamage, if set, hears of each object that turns out to be missing or corrupt when it is read.
+	OnDamage func(id git.ID)
 
-	mutex sync.Mutex
-	packs map[string]bool
+	repo    *git.Repo
+	dir     string
+	folders []string // dir, its alternates, and that of own
+	own     *Store   // see OpenWithOwn
+	reader  objectReader
+	packs   atomic.Pointer[[]*storedPack]
+
+	mutex  sync.Mutex
+	opened map[string]*storedPack
+
+	exposed []object // see AfterRefs
+	keeps   bool     // a pack may have our .keep file
 }
 
-// limitMappedPacks keeps libgit2 from holding whole packs in memory, which it does up to 8 GB by default.
-var limitMappedPacks = sync.OnceValue(func() error {
-	return errors.Join(git2go.SetMwindowSize(2<<20), git2go.SetMwindowMappedLimit(24<<20))
-})
-
 // Open opens a folder of objects, which need not exist yet.
-func Open(repo *git.Repo, dir string) (*Store, error) {
-	if err := limitMappedPacks(); err != nil {
-		return nil, err
+func Open(repo *git.Repo, dir string) *Store {
+	store := &Store{repo: repo, dir: dir}
+	store.open()
+	return store
+}
+
+// OpenWithOwn opens a folder of objects that other users may share. What they must
+// not read goes into ownDir, once that exists: see Batch.Own. Both read as one store.
+func OpenWithOwn(repo *git.Repo, dir, ownDir string) *Store {
+	store := &Store{repo: repo, dir: dir, own: &Store{repo: repo, dir: ownDir}}
+	store.open()
+	return store
+}
+
+func (s *Store) open() {
+	s.folders = s.repo.ObjectFolders(s.dir)
+	if s.own != nil {
+		s.own.open()
 	}
-	odb, err := git2go.NewOdb()
-	if err != nil {
-		return nil, err
+	if s.hasOwn() {
+		s.folders = append(s.folders, s.own.dir)
 	}
-	store := &Store{repo: repo, dir: dir, odb: odb, packs: map[string]bool{}}
-	if err := store.addFolder(dir); err != nil {
-		store.Close()
-		return nil, fmt.Errorf("open the objects in %s: %w", dir, err)
+	s.reader = &libgit2Reader{databases: map[string]*git2go.Odb{}}
+	if s.Format() == git.SHA256 {
+		s.reader = gitReader{s.repo.CatFile(s.folders)}
 	}
-	store.findNewPacks()
-	return store, nil
+	s.opened = map[string]*storedPack{}
+	s.listPacks()
+}
+
+func (s *Store) hasOwn() bool { return s.own != nil && exists(s.own.dir) }
+
+// Close frees what the store holds open.
+func (s *Store) Close() {
+	s.reader.close()
+	for _, pack := range s.opened {
+		pack.close()
+	}
+	if s.own != nil {
+		s.own.Close()
+	}
+}
+
+// Reopen forgets what was read so far. Without that, an object that another
+// process has removed would still seem to be there, and not be written again.
+// Nothing else may use the store meanwhile.
+func (s *Store) Reopen() {
+	s.Close()
+	s.open()
 }
 
 // Format is the hash that names the objects.
 func (s *Store) Format() git.ObjectFormat { return s.repo.Format }
 
-func oid(id git.ID) *git2go.Oid { return (*git2go.Oid)(id.Bytes()) }
+// Folders lists all the folders that the store reads.
+func (s *Store) Folders() []string { return slices.Clone(s.folders) }
 
-// Close frees the memory that libgit2 holds.
-func (s *Store) Close() { s.odb.Free() }
+// isRepository tells the repository's own store, in which git deletes objects, from a private one.
+func (s *Store) isRepository() bool { return s.dir == s.repo.ObjectsDir }
 
-func (s *Store) addFolder(dir string) error {
-	if slices.Contains(s.dirs, dir) {
-		return nil
-	}
-	s.dirs = append(s.dirs, dir)
-	loose, err := git2go.NewOdbBackendLoose(dir, -1, false, 0, 0)
-	if err == nil {
-		err = s.odb.AddBackend(loose, 1)
-	}
-	alternates, _ := os.ReadFile(filepath.Join(dir, "info", "alternates")) // most have none
-	for line := range strings.Lines(string(alternates)) {
-		if line = strings.TrimRight(line, "\r\n"); err == nil && line != "" && line[0] != '#' {
-			if !filepath.IsAbs(line) {
-				line = filepath.Join(dir, line)
-			}
-			err = s.addFolder(line)
+// view lends the first sound copy of an object, and tells where that is.
+func (s *Store) view(id git.ID, use func(Type, []byte)) (at place, err error) {
+	failure := missing(id)
+	found := s.find(id, func(p place) bool {
+		at, err = p, s.reader.view(id, p, use)
+		if err != nil && exists(p.file) {
+			failure = fmt.Errorf("object %s %w: %s: %w", id, ErrDamaged, p.file, err)
 		}
+		return err == nil
+	})
+	if !found {
+		return place{}, failure
 	}
-	return err
-}
-
-// findNewPacks reports whether packs have appeared, as they do when `git gc` runs beside us.
-func (s *Store) findNewPacks() (found bool) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	for _, dir := range s.dirs {
-		entries, _ := os.ReadDir(filepath.Join(dir, "pack")) // what cannot be listed shows as missing objects
-		for _, entry := range entries {
-			index := filepath.Join(dir, "pack", entry.Name())
-			if !strings.HasSuffix(index, ".idx") || s.packs[index] {
-				continue
-			}
-			info, err := entry.Info()
-			if err != nil {
-				continue
-			}
-			// libgit2 asks in order of priority, and the largest pack is the likeliest to know.
-			if pack, err := git2go.NewOdbBackendOnePack(index); err == nil && s.odb.AddBackend(pack, bits.Len64(uint64(info.Size()))) == nil {
-				s.packs[index], found = true, true
-			}
-		}
-	}
-	return found
+	return at, nil
 }
 
 // View lends an object's verified content to use, without a copy.
-func (s *Store) View(id git.ID, use func(data []byte) error) error {
-	object, err := s.odb.Read(oid(id))
-	if err != nil && s.findNewPacks() {
-		object, err = s.odb.Read(oid(id))
+func (s *Store) View(id git.ID, use func(data []byte) error) (useErr error) {
+	_, err := s.view(id, func(_ Type, data []byte) { useErr = use(data) })
+	if err == nil {
+		return useErr
 	}
-	if git2go.IsErrorCode(err, git2go.ErrorCodeNotFound) {
-		return fmt.Errorf("object %s %w", id, ErrMissing)
-	}
-	if err != nil {
-		return fmt.Errorf("object %s is damaged: %w", id, err)
-	}
-	defer object.Free()
-	return use(object.Data())
+	s.reportDamage(id)
+	return err
 }
+
+func (s *Store) reportDamage(id git.ID) {
+	if s.OnDamage != nil {
+		s.OnDamage(id)
+	}
+}
+
+// Verify reads an object to see that it is sound.
+func (s *Store) Verify(id git.ID) error { return s.View(id, func([]byte) error { return nil }) }
 
 // Read returns an object's verified content.
 func (s *Store) Read(id git.ID) ([]byte, error) { return readCopy(s.View, id) }
@@ -170,24 +194,20 @@ func (s *Store) TypeOf(id git.ID) Type {
 	return kind
 }
 
-func (s *Store) readHeader(id git.ID) (int64, Type) {
-	length, kind, err := s.odb.ReadHeader(oid(id))
-	if err != nil && s.findNewPacks() {
-		length, kind, err = s.odb.ReadHeader(oid(id))
+func (s *Store) readHeader(id git.ID) (size int64, kind Type) {
+	if id == EmptyTree(s.Format()) {
+		return 0, Tree
 	}
-	if err != nil {
+	found := s.find(id, func(p place) bool {
+		var err error
+		kind, size, err = s.reader.header(id, p)
+		return err == nil
+	})
+	if !found {
 		return 0, 0
 	}
-	return int64(length), Type(kind)
+	return size, kind
 }
 
-// Has reports whether the store has an object.
-func (s *Store) Has(id git.ID) bool {
-	_, found := s.Size(id)
-	return found
-}
-
-func (s *Store) loosePath(id git.ID) string {
-	hex := id.String()
-	return s.dir + "/" + hex[:2] + "/" + hex[2:]
-}
+// Has reports whether the store has a copy of an object, without reading it.
+func (s *Store) Has(id git.ID) bool { return s.find(id, func(place) bool { return true }) }

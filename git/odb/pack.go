@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -37,11 +38,11 @@ type packEntry struct {
 	offset   int64
 }
 
-func newPackWriter(format git.ObjectFormat, staging func() (string, error)) *packWriter {
-	p := &packWriter{format: format, size: packHeaderSize, has: map[git.ID]bool{}}
+func (s *Store) newPack(staging func() (string, error)) *packWriter {
+	p := &packWriter{format: s.Format(), size: packHeaderSize, has: map[git.ID]bool{}}
 	var dir string
 	if dir, p.err = staging(); p.err == nil {
-		p.file, p.err = os.OpenFile(filepath.Join(dir, "pack"), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o444)
+		p.file, p.err = s.create(filepath.Join(dir, "new.pack"))
 		p.out = bufio.NewWriterSize(io.NewOffsetWriter(p.file, packHeaderSize), 256<<10)
 	}
 	return p
@@ -54,6 +55,15 @@ func (p *packWriter) add(o object) error {
 		record = binary.AppendUvarint(record, rest)
 	}
 	return p.addRecord(o.id, append(record, compress(o.kind, o.data)...))
+}
+
+func (p *packWriter) addAll(objects []object) error {
+	for _, o := range objects {
+		if err := p.add(o); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *packWriter) addRecord(id git.ID, record []byte) error {
@@ -76,20 +86,27 @@ func (p *packWriter) install(store *Store) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	staged, target := p.file.Name(), store.packPath(name)
+	staged, target := strings.TrimSuffix(p.file.Name(), ".pack"), store.packPath(name)
 	var syncs errgroup.Group
 	syncs.Go(p.file.Sync)
-	if err := cmp.Or(writeSynced(staged+".idx", p.index(name)), syncs.Wait()); err != nil {
+	if err := cmp.Or(store.writeSynced(staged+".idx", p.index(name)), syncs.Wait()); err != nil {
 		return "", err
+	}
+	return target, store.installPack(staged, target)
+}
+
+// installPack moves a pack and its index, both named without extension, into the store.
+func (s *Store) installPack(staged, target string) error {
+	if err := s.keepPack(target); err != nil {
+		return err
 	}
 	changed := map[string]bool{}
-	if err := store.install(staged, target+".pack", changed); err != nil {
-		return "", err
+	for _, extension := range []string{".pack", ".idx"} {
+		if err := s.install(staged+extension, target+extension, changed); err != nil {
+			return err
+		}
 	}
-	if err := store.install(staged+".idx", target+".idx", changed); err != nil {
-		return "", err
-	}
-	return target, syncFolders(changed)
+	return syncFolders(changed)
 }
 
 // finish writes the header, whose count is known only now, and the checksum over it all.
@@ -115,7 +132,7 @@ func (p *packWriter) finish() (checksum git.ID, err error) {
 // index returns the pack's index, in version 2.
 func (p *packWriter) index(pack git.ID) []byte {
 	slices.SortFunc(p.entries, func(a, b packEntry) int { return a.id.Compare(b.id) })
-	data := []byte("\xfftOc\x00\x00\x00\x02")
+	data := []byte(packIndexMagic)
 	count := 0
 	for first := range 256 {
 		for count < len(p.entries) && int(p.entries[count].id.Bytes()[0]) == first {

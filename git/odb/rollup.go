@@ -2,7 +2,6 @@ package odb
 
 import (
 	"cmp"
-	"encoding/binary"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -55,18 +54,22 @@ func (s *Store) listOwnPacks(packs []string) {
 	}
 	file := filepath.Join(s.dir, ownPacksFile)
 	// Losing the list loses no object. A file that is truncated would be flushed, so it is made anew.
-	_, _ = os.MkdirAll(filepath.Dir(file), 0o777), os.Remove(file)
-	_ = os.WriteFile(file, []byte(list.String()), 0o666)
+	_, _ = s.makeFolder(filepath.Dir(file)), os.Remove(file)
+	if created, err := s.create(file); err == nil {
+		_, _ = created.WriteString(list.String())
+		_ = created.Close()
+	}
 }
 
 // absorb copies the objects of one of our packs, and reports whether all of them are sound.
 func (p *packWriter) absorb(pack string) bool {
 	index, indexErr := os.ReadFile(pack + ".idx")
 	data, dataErr := os.ReadFile(pack + ".pack")
-	entries := parsePackIndex(p.format, index)
-	if indexErr != nil || dataErr != nil || len(entries) == 0 {
+	parsed := parsePackIndex(p.format, index)
+	if indexErr != nil || dataErr != nil || !parsed.isSealed(index) {
 		return false
 	}
+	entries := parsed.entries()
 	slices.SortFunc(entries, func(a, b packEntry) int { return cmp.Compare(b.offset, a.offset) })
 	records := make([][]byte, len(entries))
 	end := int64(len(data) - p.format.Size())
@@ -84,41 +87,35 @@ func (p *packWriter) absorb(pack string) bool {
 	return true
 }
 
-// parsePackIndex reads what packWriter.index wrote for a small pack.
-func parsePackIndex(format git.ObjectFormat, index []byte) []packEntry {
-	size := format.Size()
-	tableStart, entrySize, trailerSize := 8+256*4, size+4+4, 2*size
-	count := (len(index) - tableStart - trailerSize) / entrySize
-	if count <= 0 || int(binary.BigEndian.Uint32(index[tableStart-4:])) != count {
-		return nil
-	}
-	ids, checksums, offsets := index[tableStart:], index[tableStart+size*count:], index[tableStart+(size+4)*count:]
-	entries := make([]packEntry, count)
-	for i := range entries {
-		entries[i] = packEntry{id: format.ID(ids[size*i:]), checksum: binary.BigEndian.Uint32(checksums[4*i:]), offset: int64(binary.BigEndian.Uint32(offsets[4*i:]))}
-	}
-	return entries
-}
+// mayRollUp keeps us from taking packs away from a git that is working on them.
+func (s *Store) mayRollUp() bool { return !s.isRepository() || !s.repo.MayBeCleaning() }
 
 // installRolledUp installs the pack, in the place of the small ones before it if those are many.
-func (p *packWriter) installRolledUp(store *Store) error {
+func (p *packWriter) installRolledUp(store *Store, watch *Watch) error {
 	small := store.ownSmallPacks()
 	var absorbed []string
-	if len(small) >= rollUpCount {
+	if len(small) >= rollUpCount && store.mayRollUp() {
 		absorbed, small = slices.DeleteFunc(small, func(pack string) bool { return !p.absorb(pack) }), nil
 	}
 	installed, err := p.install(store)
 	if err != nil {
 		return err
 	}
+	watch.add(installed + ".pack")
+	watch.add(installed + ".idx")
 	if p.size < maxSmallPack {
 		small = append(small, installed)
 	}
 	store.listOwnPacks(small)
+	// One that stays only holds its objects a second time.
+	if len(absorbed) == 0 || !store.mayRollUp() {
+		return nil
+	}
 	for _, pack := range absorbed {
-		// One that stays only holds its objects a second time.
-		if pack != installed && os.Remove(pack+".idx") == nil {
+		if pack != installed && !store.isPinned(pack) && os.Remove(pack+".idx") == nil {
 			_ = os.Remove(pack + ".pack")
+			watch.remove(pack + ".pack")
+			watch.remove(pack + ".idx")
 		}
 	}
 	return nil

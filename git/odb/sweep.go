@@ -12,19 +12,6 @@ import (
 	"viberevert/git"
 )
 
-// Reopen forgets what was read so far. Without that, an object that another
-// process has removed would still seem to be there, and not be written again.
-// Nothing else may use the store meanwhile.
-func (s *Store) Reopen() error {
-	fresh, err := Open(s.repo, s.dir)
-	if err != nil {
-		return err
-	}
-	s.Close()
-	s.dirs, s.odb, s.packs = fresh.dirs, fresh.odb, fresh.packs
-	return nil
-}
-
 // container is a loose file with its one object, or a pack.
 type container struct {
 	file    string
@@ -53,7 +40,9 @@ func (s *Store) containers() ([]container, error) {
 			c.objects = []git.ID{id}
 		} else if !c.isPack() {
 			return nil
-		} else if c.objects, err = s.packedObjects(c.index()); err != nil {
+		} else if c.objects, err = s.packedObjects(c.index()); errors.Is(err, ErrDamaged) {
+			return nil // what it holds is unknown, so it stays
+		} else if err != nil {
 			return fmt.Errorf("read %s: %w", c.index(), err)
 		}
 		found = append(found, c)
@@ -68,18 +57,21 @@ func (s *Store) packedObjects(index string) (ids []git.ID, err error) {
 		return nil, nil
 	}
 	data, err := os.ReadFile(index)
-	for _, entry := range parsePackIndex(s.Format(), data) {
-		ids = append(ids, entry.id)
+	parsed := parsePackIndex(s.Format(), data)
+	if err == nil && !parsed.isSealed(data) {
+		return nil, ErrDamaged
 	}
-	if err == nil && len(ids) == 0 {
-		err = errors.New("it is damaged")
-	}
-	return ids, err
+	return parsed.ids(), err
 }
 
 // Sizes tells the room that each object takes on disk. Those in a pack share its size evenly.
 func (s *Store) Sizes() (map[git.ID]int64, error) {
 	containers, err := s.containers()
+	if err == nil && s.hasOwn() {
+		var own []container
+		own, err = s.own.containers()
+		containers = append(containers, own...)
+	}
 	sizes := map[git.ID]int64{}
 	for _, c := range containers {
 		for _, id := range c.objects {
@@ -93,9 +85,13 @@ func (s *Store) Sizes() (map[git.ID]int64, error) {
 // Batch meanwhile. It is not for a store that git looks after. A kill loses no
 // live object: a pack goes only when those in it are durable in a new one.
 func (s *Store) Sweep(live map[git.ID]bool) error {
-	if err := os.RemoveAll(filepath.Join(s.dir, stagingFolder)); err != nil {
-		return err
+	if s.hasOwn() {
+		if err := s.own.Sweep(live); err != nil {
+			return err
+		}
 	}
+	defer s.Reopen()
+	s.removeStaging()
 	containers, err := s.containers()
 	if err != nil {
 		return err
@@ -110,25 +106,30 @@ func (s *Store) Sweep(live map[git.ID]bool) error {
 		if c.isPack() {
 			err = s.retirePack(c, kept)
 		}
+		if errors.Is(err, ErrDamaged) {
+			err = nil // the pack stays until no checkpoint needs its damaged object
+			continue
+		}
 		if err == nil {
 			err = os.Remove(c.file)
 		}
 		if err != nil {
-			return errors.Join(err, s.Reopen())
+			return err
 		}
 	}
-	return s.Reopen()
+	return nil
 }
 
 // retirePack copies what is kept into a new pack, and takes the old one's index away.
 func (s *Store) retirePack(old container, kept []git.ID) error {
 	if len(kept) > 0 {
 		// Not through a Batch, whose Commit may roll up other packs with all that is dead in them.
-		pack := newPackWriter(s.Format(), s.newStaging())
-		defer os.RemoveAll(filepath.Join(s.dir, stagingFolder))
+		pack := s.newPack(s.newStaging())
+		defer s.removeStaging()
 		defer pack.close()
 		for _, id := range kept {
-			if err := s.View(id, func(data []byte) error { return pack.add(object{id, s.TypeOf(id), data}) }); err != nil {
+			// Installing the pack reports a failure to add.
+			if _, err := s.view(id, func(kind Type, data []byte) { _ = pack.add(object{id, kind, data}) }); err != nil {
 				return err
 			}
 		}

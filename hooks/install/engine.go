@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"viberevert/git"
+	"viberevert/plumbing/workspace"
 )
 
 // Status is what became of one adapter.
@@ -67,6 +68,7 @@ type Engine struct {
 func (e Engine) transact(options Options, fill func(*plan) error) (Outcome, error) {
 	j := journal{dir: stateDir(e.Repo)}
 	if !options.DryRun {
+		workspace.MakeStateFolder(e.Repo)
 		unlock, err := j.lock()
 		if err != nil {
 			return Outcome{}, err

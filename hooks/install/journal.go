@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"viberevert/plumbing/workspace"
 )
 
 const lockPatience = 10 * time.Second
@@ -25,12 +27,16 @@ type journal struct {
 // lock waits for other installers, then finishes what a killed one left.
 // The system releases the lock of a process that dies.
 func (j journal) lock() (unlock func() error, err error) {
-	if err := os.MkdirAll(j.dir, 0o700); err != nil {
+	if err := workspace.MkdirAll(j.dir); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
-	lock := flock.New(filepath.Join(j.dir, "integrations.lock"))
+	name := filepath.Join(j.dir, "integrations.lock")
+	if err := workspace.WriteUnsynced(name, nil); err != nil {
+		return nil, err
+	}
+	lock := flock.New(name)
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, refuse(Locked, "another install or uninstall is still running; try again when it has ended")
 	} else if err != nil {
@@ -179,5 +185,5 @@ func (journal) store(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return storeFile(path, &file{Data: data, Mode: 0o600})
+	return storeFile(path, &file{Data: data, Mode: workspace.FileMode(path)})
 }

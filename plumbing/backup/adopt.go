@@ -87,7 +87,7 @@ func (a *adoption) publish() error {
 	if err := a.objects.Commit(); err != nil || len(a.refs) == 0 {
 		return err
 	}
-	if err := a.workspace.Repo.UpdateRefs("viberevert: backup fetch", a.refs...); err != nil {
+	if err := a.workspace.AdoptRefs("viberevert: backup fetch", a.refs...); err != nil {
 		return err
 	}
 	for _, write := range a.folders {

@@ -86,8 +86,8 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 		}
 	}
 	file = File{Path: change.Path, Status: Modified, From: versionOf(from), To: versionOf(to)}
-	// Git has not seen a version in pieces, so both sides are compared by their exact bytes.
-	if !from.Pieces.IsZero() || !to.Pieces.IsZero() {
+	// Git has not seen a version in pieces or a guarded one, so both sides are compared by their exact bytes.
+	if !from.Pieces.IsZero() || !to.Pieces.IsZero() || from.Guarded || to.Guarded {
 		file.From, file.To = exactVersion(from), exactVersion(to)
 	}
 	file.Ignored = to.Class == snapshot.Ignored || from.Class == snapshot.Ignored && file.To.Mode == 0

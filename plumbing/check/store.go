@@ -49,11 +49,11 @@ func Save(w *workspace.Workspace, file report.File) error {
 // replace writes a file whole. Unlike workspace.WriteFile it does not wait for
 // the disk: every commit would, for a file that another check makes again.
 func replace(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+	if err := workspace.MkdirAll(filepath.Dir(name)); err != nil {
 		return err
 	}
 	draft := name + "." + workspace.NewID("")
-	err := os.WriteFile(draft, data, 0o600)
+	err := workspace.WriteUnsynced(draft, data)
 	if err == nil {
 		err = os.Rename(draft, name)
 	}

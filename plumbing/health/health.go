@@ -37,7 +37,8 @@ type Damage struct {
 
 const repairFix = "Run `git viberevert doctor --repair`."
 
-// Check looks at the records of all working trees. It writes nothing.
+// Check looks at the records of all working trees. It writes only a note of the
+// objects that it cannot read, so that the next checkpoint stores them again.
 func Check(w *workspace.Workspace) ([]Damage, error) {
 	found, err := interruptedRollbacks(w)
 	if err != nil {
@@ -68,7 +69,7 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 				fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.", workspace.StartID(r.ID), drop)})
 		} else if err := cmp.Or(r.Err, objects.check(r)); err != nil {
 			found = append(found, Damage{DamagedCheckpoint, r.ID, fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
-				fmt.Sprintf("Take a new checkpoint, and remove this one with %s; `git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
+				fmt.Sprintf("Take a new checkpoint, which stores the object again if a file still has its content. Otherwise remove this one with %s; `git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
 		} else if len(missingRefs(r)) > 0 {
 			found = append(found, Damage{MissingRef, r.ID, "No ref holds the session's checkpoints, so git gc will remove them.", repairFix})
 		}
@@ -93,23 +94,25 @@ func interruptedRollbacks(w *workspace.Workspace) (found []Damage, err error) {
 	return found, err
 }
 
-// objectCheck finds the objects that records lack in either store.
+// objectCheck reads the objects that records need in either store.
 type objectCheck struct {
 	workspace *workspace.Workspace
 	private   *snapshot.PrivateSet
 	// publicSound spares each record a walk of its own, where one over them all found nothing missing.
 	publicSound bool
+	sound       map[git.ID]bool
 }
 
 func newObjectCheck(w *workspace.Workspace, records []*inventory.Record) *objectCheck {
-	c := &objectCheck{workspace: w, private: w.Reader().PrivateSet()}
+	c := &objectCheck{workspace: w, private: w.Reader().PrivateSet(), sound: map[git.ID]bool{}}
+	c.private.Verify = true
 	c.publicSound = c.checkPublic(slices.Collect(maps.Keys(inventory.Checkpoints(records)))) == nil
 	return c
 }
 
 func (c *objectCheck) check(r *inventory.Record) error {
 	for _, commit := range r.Checkpoints {
-		if err := cmp.Or(c.private.Add(commit), c.checkPrivateRoot(commit)); err != nil {
+		if err := c.checkPrivate(commit); err != nil {
 			return err
 		}
 	}
@@ -119,11 +122,15 @@ func (c *objectCheck) check(r *inventory.Record) error {
 	return c.checkPublic(r.Checkpoints)
 }
 
-func (c *objectCheck) checkPrivateRoot(checkpoint git.ID) error {
-	if c.workspace.Reader().LostPrivatePart(checkpoint) {
-		return errors.New("its part of the private store, with the ignored files, is lost")
+func (c *objectCheck) checkPrivate(checkpoint git.ID) error {
+	err := c.private.Add(checkpoint)
+	if err == nil && c.workspace.Reader().LostPrivatePart(checkpoint) {
+		err = fmt.Errorf("its part of the private store, with the ignored files, %w", odb.ErrMissing)
 	}
-	return nil
+	if errors.Is(err, odb.ErrMissing) && c.workspace.HasOtherUsers() {
+		return nil // it may be where only another user can look
+	}
+	return err
 }
 
 // checkPublic leaves what the project's own refs reach to `git fsck`.
@@ -132,10 +139,12 @@ func (c *objectCheck) checkPublic(checkpoints []git.ID) error {
 		return nil
 	}
 	objects, err := c.workspace.Repo.ObjectsOnlyIn(workspace.RefPrefix, checkpoints)
+	var first error
 	for _, id := range objects {
-		if !c.workspace.Public.Has(id) {
-			return fmt.Errorf("object %s %w", id, odb.ErrMissing)
+		if !c.sound[id] {
+			damage := c.workspace.Public.Verify(id)
+			c.sound[id], first = damage == nil, cmp.Or(first, damage)
 		}
 	}
-	return err
+	return cmp.Or(first, err)
 }

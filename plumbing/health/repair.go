@@ -62,7 +62,7 @@ func setRefs(w *workspace.Workspace, refs []Repaired) error {
 	for _, ref := range refs {
 		updates = append(updates, git.RefUpdate{Name: ref.Ref, To: ref.To})
 	}
-	return w.Repo.UpdateRefs("viberevert: repair", updates...)
+	return w.AdoptRefs("viberevert: repair", updates...)
 }
 
 // brokenRefs names our refs that hold no id, or that of an object which is gone.

@@ -20,7 +20,7 @@ func ClaimTurn(w *workspace.Workspace) bool {
 		return false
 	}
 	// The first call only starts the clock.
-	return os.WriteFile(stamp, []byte("\n"), 0o600) == nil && err == nil
+	return workspace.WriteUnsynced(stamp, []byte("\n")) == nil && err == nil
 }
 
 // NoteOutcome keeps the failure of a prune that nobody watched, or with nil forgets an earlier one.

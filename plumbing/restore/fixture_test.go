@@ -61,8 +61,7 @@ var sessionStart = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func newWorld(t *testing.T, facts fakes) *world {
 	w := &world{T: t, fakes: facts}
-	store, err := odb.Open(&git.Repo{}, t.TempDir())
-	w.check(err)
+	store := odb.Open(&git.Repo{}, t.TempDir())
 	t.Cleanup(store.Close)
 	w.objects = snapshot.Objects{Public: store.NewDryRun(), Private: store.NewDryRun()}
 	return w

@@ -84,7 +84,7 @@ func (p *planner) checkOut(files map[string]*snapshot.Node, store storeBytes) er
 	}
 	return p.repo.Smudge(entries, func(entry git.IndexEntry, data []byte) (err error) {
 		if node := files[entry.Path]; node != nil && p.objects.Public.Hash(odb.Blob, data) != node.Blob {
-			node.Content, err = store(p.objects.Private, data)
+			node.Content, err = store(p.objects.Private.Own(), data)
 		}
 		return err
 	})

@@ -81,7 +81,7 @@ func (p *planner) keepChosenHunks() (err error) {
 		}
 		edit.To = snapshot.Node{Kind: snapshot.File, Class: edit.From.Class, Perm: edit.From.Perm}
 		p.plan.Merged[name] = true
-		if edit.To.Content, err = p.objects.Private.Put(odb.Blob, partial.Text); err != nil {
+		if edit.To.Content, err = p.objects.Private.Own().Put(odb.Blob, partial.Text); err != nil {
 			return err
 		}
 	}

@@ -116,7 +116,7 @@ func (p *planner) mergeFiles(ours snapshot.Node, change snapshot.Change) (merged
 			return ours, false, err
 		}
 		merged = snapshot.Node{Kind: snapshot.File, Class: ours.Class}
-		if merged.Content, clean, err = p.mergeContent(p.objects.Private, base, ours, theirs); !clean {
+		if merged.Content, clean, err = p.mergeContent(p.objects.Private.Own(), base, ours, theirs); !clean {
 			return ours, false, err
 		}
 		p.plan.Merged[change.Path] = true

@@ -204,7 +204,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 			e.child = c.cached.child
 		}
 	default:
-		s.describeFile(&e, c, row)
+		s.describeFile(f, &e, c, row)
 	}
 	return e, nil
 }
@@ -237,7 +237,7 @@ func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 	return e, err
 }
 
-func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
+func (s *scanner) describeFile(f *folder, e *entry, c *candidate, row *git.IndexRow) {
 	mode := git.ModeFile
 	e.node.Kind, e.node.Chunked = snapshot.File, e.stamp.Size > snapshot.MaxWholeSize
 	switch {
@@ -257,6 +257,9 @@ func (s *scanner) describeFile(e *entry, c *candidate, row *git.IndexRow) {
 	// People flag a file so that their local version of it is never committed.
 	flagged := row != nil && row.Flags&(git.AssumeUnchanged|git.SkipWorktree) != 0
 	public = public && !flagged
+	if public && s.isGuarded(f, c.stamp) {
+		public, e.node.Guarded = false, !e.node.Blob.IsZero()
+	}
 	e.copies = s.copiesAfter(c.cached, c.stamp)
 	if s.goesInPieces(c.stamp, c.cached) {
 		e.traits |= piecewise
@@ -289,6 +292,9 @@ func (s *scanner) keepContent(f *folder, e, old *entry, row *git.IndexRow) bool 
 	if old == nil || old.stamp != e.stamp || !old.node.HasContent() || (old.traits^e.traits)&(private|borrowed) != 0 {
 		return false
 	}
+	if s.options.Lost[old.node.Stored()] || s.options.Lost[old.node.Blob] {
+		return false
+	}
 	switch {
 	case e.traits&borrowed != 0:
 		// The content was perhaps found in the index's blob, which nothing keeps once the index moves on.
@@ -303,6 +309,7 @@ func (s *scanner) keepContent(f *folder, e, old *entry, row *git.IndexRow) bool 
 		e.node.Blob, e.traits = old.node.Blob, e.traits|old.traits&filtered
 	}
 	e.traits |= old.traits & vouched
+	e.node.Guarded = e.node.Guarded && old.node.Guarded
 	e.node.Content, e.node.Pieces = old.node.Content, old.node.Pieces
 	return true
 }

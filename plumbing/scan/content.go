@@ -132,8 +132,8 @@ func (s *scanner) readPlain(file *unreadFile) error {
 		}
 		if matchesIndex(e.stamp, file.row, index.Written) {
 			size, found := s.objects.Public.Store().Size(file.row.ID)
-			if found {
-				e.node.Blob = file.row.ID
+			if found = found && !s.options.Lost[file.row.ID]; found {
+				e.node.Blob, e.node.Guarded = file.row.ID, false
 			}
 			// Converting line ends changes the size, so an equal size means equal bytes.
 			// A filter may keep it, and may have been in force when the file was added.
@@ -146,7 +146,7 @@ func (s *scanner) readPlain(file *unreadFile) error {
 				return nil
 			}
 			file.converts = file.converts && !found
-			return s.read(file, !found)
+			return s.read(file, !found && e.traits&borrowed == 0)
 		}
 	}
 	if e.traits&(private|borrowed) != 0 {
@@ -207,7 +207,7 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	if !e.node.Chunked {
 		defer s.reserveMemory(e)()
 	}
-	data, err := s.load(e, path)
+	data, err := s.load(file, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		file.folder.forget(file.slot)
@@ -261,7 +261,8 @@ func (u *unreadFile) mayHaveLinesConverted(data []byte) bool {
 var errUnreadable = errors.New("unreadable")
 
 // load returns a file's bytes, or stores its chunks, and sets the stamp that belongs to them.
-func (s *scanner) load(e *entry, path string) (data []byte, err error) {
+func (s *scanner) load(unread *unreadFile, path string) (data []byte, err error) {
+	e := unread.entry()
 	if e.node.Kind == snapshot.Symlink {
 		target, err := os.Readlink(s.absolute(path))
 		e.stamp = s.remembered(e.stamp)
@@ -275,7 +276,7 @@ func (s *scanner) load(e *entry, path string) (data []byte, err error) {
 	for range readAttempts {
 		content := io.NewSectionReader(file, 0, e.stamp.Size)
 		if e.node.Chunked {
-			e.node.Content, err = snapshot.PutChunks(s.objects.Private, content)
+			e.node.Content, err = snapshot.PutChunks(s.privateBatch(unread), content)
 		} else {
 			data = make([]byte, e.stamp.Size)
 			var size int

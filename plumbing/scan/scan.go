@@ -41,6 +41,8 @@ type Options struct {
 	// Step says that the state is for a session's timeline, where a file that
 	// changes often may be stored in pieces, which stock git cannot read.
 	Step bool
+	// Lost are objects that the stores do not have sound. What the cache says of them does not count.
+	Lost map[git.ID]bool
 	// Recount looks again at ignored folders that were over the budget, and reads
 	// again the files that a memory map may have changed unnoticed.
 	Recount bool
@@ -101,6 +103,7 @@ type scanner struct {
 	root             disk.Folder // the top folder, open
 	start            int64       // nanoseconds
 	progress         *Progress
+	objectReaders    readers
 	sparseIgnorer    *git.Ignorer
 	private          *privateList
 	room             *room // nil while everything fits
@@ -119,7 +122,7 @@ func workerCount() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Run scans the working tree, the index and HEAD. The caller closes the result.
 func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, error) {
-	if len(options.Only) > 0 && len(options.Hold) == 0 && !options.Recount {
+	if len(options.Only) > 0 && len(options.Hold) == 0 && len(options.Lost) == 0 && !options.Recount {
 		if result, err := run(repo, objects, options, (*scanner).runPartial); !errors.Is(err, errNeedsFullScan) {
 			return result, err
 		}
@@ -215,7 +218,8 @@ func (s *scanner) indexStamp() stamp {
 func (s *scanner) openIndex(result *Result, beside *errgroup.Group) *worktree {
 	tree, now := s.liveWorktree(), s.indexStamp()
 	result.indexStamp = s.remembered(now)
-	if tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp; !tree.indexChanged {
+	tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp || len(s.options.Lost) > 0
+	if !tree.indexChanged {
 		result.State.Index = result.Last.Index
 		return tree
 	}

@@ -25,6 +25,8 @@ type scope struct {
 	standing
 	// wasIgnored is set below a folder with that trait.
 	wasIgnored bool
+	// readers are the other users who can get here.
+	readers readers
 	// store is the top folder of another program's store, in and below that folder.
 	store *folder
 	// ignorer knows the ignore rules in force here.
@@ -76,6 +78,8 @@ func (s *scanner) topScope(tree *worktree, userIgnore, localIgnore []byte) scope
 	top.rules.ignore = key{}.with(fmt.Appendf(nil, "%q %q %q %q %q %v", userIgnore, localIgnore,
 		s.options.Exclude, s.options.Protect, s.options.Hold,
 		[]bool{s.settings.IgnoreCase, s.settings.TrustExecutableBit, s.settings.Symlinks, s.settings.PrecomposeUnicode}))
+	s.objectReaders, top.readers = objectReaders(s.repo)
+	top.rules.ignore = top.rules.ignore.with([]byte{byte(s.objectReaders), byte(top.readers)})
 	top.rules.attributes = key{}.with(fmt.Appendf(nil, "%v %s", s.settings.AutoCRLF, s.settings.Filters))
 	for _, file := range s.settings.AttributesFiles {
 		top.addAttributes(readRules(file))

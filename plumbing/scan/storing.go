@@ -44,12 +44,15 @@ func (s *scanner) copiesAfter(old *entry, now stamp) uint8 {
 func (s *scanner) store(file *unreadFile, data []byte) (err error) {
 	e := file.entry()
 	holder := s.objects.Holder(e.node)
+	if holder != s.objects.Public {
+		holder = s.privateBatch(file)
+	}
 	if e.node.Kind == snapshot.Symlink {
 		_, err := holder.Put(odb.Blob, data)
 		return err
 	}
-	if e.traits&piecewise != 0 && !holder.Store().Has(e.node.Content) {
-		pieces := s.objects.CutPieces(data)
+	if e.traits&piecewise != 0 && !holder.IsSound(e.node.Content) {
+		pieces := snapshot.CutPieces(s.privateBatch(file), data)
 		size := pieces.NewBytes()
 		if s.admit(file, func() int64 { return size }) && s.admitLarge(file, size) {
 			e.node.Pieces, err = pieces.Put()

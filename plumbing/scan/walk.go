@@ -171,6 +171,7 @@ func (s *scanner) update(f *folder) error {
 	if err := s.noticeRepository(f, found); err != nil || f.skipped != 0 {
 		return err
 	}
+	f.narrowReaders(own)
 	f.noticeStore(found, same)
 	hidden, err := s.findHiddenRules(f, found)
 	if err != nil {
@@ -181,7 +182,7 @@ func (s *scanner) update(f *folder) error {
 	if f.named != nil {
 		return s.updateNamed(f, own, found, hidden)
 	}
-	sameRules := f.rules == f.scope.rules && len(s.options.Hold) == 0 && !s.outdatesAny(f)
+	sameRules := f.rules == f.scope.rules && len(s.options.Hold) == 0 && len(s.options.Lost) == 0 && !s.outdatesAny(f)
 	same = same && sameRules
 	if sameRules && !f.needsIndex() {
 		if same || s.refreshEdited(f, s.remembered(own), found) {

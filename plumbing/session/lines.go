@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"os"
+
+	"viberevert/plumbing/workspace"
 )
 
 func encodeLine(value any) []byte {
@@ -18,7 +20,7 @@ func encodeLine(value any) []byte {
 
 // appendLine adds a line durably, in the place of one that was cut short.
 func appendLine(name string, line []byte) error {
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := workspace.OpenFile(name, os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return err
 	}

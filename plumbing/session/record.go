@@ -107,7 +107,7 @@ func (s *Session) claimsEndedBy(marks []Mark, next Mark) []*claim {
 func (s *Session) awaitActivity(key string, awaits bool) error {
 	file := s.workspace.OwnPath(workspace.OpenSessionsFolder, key+editedSuffix)
 	if awaits {
-		return os.WriteFile(file, nil, 0o600)
+		return workspace.WriteUnsynced(file, nil)
 	}
 	if err := os.Remove(file); !errors.Is(err, os.ErrNotExist) {
 		return err

@@ -17,6 +17,7 @@ const (
 	ledgerInside = "in-" // before a subfolder's name
 	chunkedWord  = "chunks"
 	piecesWord   = "pieces"
+	guardedWord  = "guarded" // in the place of the class "tracked"
 	noDetail     = "-"
 )
 
@@ -41,7 +42,11 @@ func (l *ledger) note(name string, node Node) {
 	case !node.Content.IsZero():
 		detail = node.Content.String()
 	}
-	l.notes = fmt.Appendf(l.notes, "%s %s %o %s %s\x00", kind, classWords[node.Class], node.Perm, detail, name)
+	class := classWords[node.Class]
+	if node.Guarded {
+		class = guardedWord
+	}
+	l.notes = fmt.Appendf(l.notes, "%s %s %o %s %s\x00", kind, class, node.Perm, detail, name)
 }
 
 func (l *ledger) addFolder(name string, inside git.ID) {
@@ -101,6 +106,9 @@ func parseNote(line string) (name string, node Node, ok bool) {
 	word := fields[0]
 	if node.Chunked = word == chunkedWord; node.Chunked || word == piecesWord {
 		word = kindWords[File]
+	}
+	if node.Guarded = fields[1] == guardedWord; node.Guarded {
+		fields[1] = classWords[Tracked]
 	}
 	kind, class := slices.Index(kindWords, word), slices.Index(classWords, fields[1])
 	perm, err := strconv.ParseUint(fields[2], 8, 12)

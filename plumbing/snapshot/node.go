@@ -86,7 +86,9 @@ type Node struct {
 	Kind    Kind
 	Class   Class
 	Reason  Reason
-	Chunked bool   // Content is a list of chunks
+	Chunked bool // Content is a list of chunks
+	// Guarded marks a tracked file that other users must not read. Its edits are private, and Blob is the index's.
+	Guarded bool
 	Perm    uint16 // of a file or folder
 	// Content is the exact bytes of a file, or a symlink's target. It is in the
 	// private store unless it equals Blob.

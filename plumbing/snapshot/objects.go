@@ -39,12 +39,12 @@ func (o Objects) Discard() {
 	o.Private.Discard()
 }
 
-// Holder is the database that holds a node's content.
+// Holder is the database that holds a node's content. What is added to it, other users cannot read in the private store.
 func (o Objects) Holder(node Node) *odb.Batch {
 	if node.Content == node.Blob && node.Pieces.IsZero() {
 		return o.Public
 	}
-	return o.Private
+	return o.Private.Own()
 }
 
 // PutChunks stores a large file piece by piece, and returns the id of the list of pieces.
@@ -63,7 +63,8 @@ func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 		}
 		list = append(append(list, id.String()...), 0)
 	}
-	return into.Put(odb.Blob, list)
+	// Another user's prune must be able to read which pieces are in use.
+	return into.Whole().Put(odb.Blob, list)
 }
 
 // NewChunkBytes is how much PutChunks would add to a store, at most.

@@ -49,8 +49,8 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 }
 
 // isConverted reports whether the public trees hold a file as git would store it, so that a checkout gives it back.
-// Of a large file or a flagged one they hold only what the index has.
+// Of a large, guarded or flagged file they hold only what the index has.
 func (v *IndexView) isConverted(path string, node Node) bool {
 	flagged := slices.ContainsFunc(v.extras[path], func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 })
-	return !node.Blob.IsZero() && !node.Chunked && !flagged
+	return !node.Blob.IsZero() && !node.Chunked && !node.Guarded && !flagged
 }

@@ -24,8 +24,8 @@ type Pieces struct {
 }
 
 // CutPieces prepares to store data in the private store.
-func (o Objects) CutPieces(data []byte) Pieces {
-	pieces := Pieces{into: o.Private}
+func CutPieces(into *odb.Batch, data []byte) Pieces {
+	pieces := Pieces{into: into}
 	cutter := chunker.NewBase(piecePolynomial,
 		chunker.WithBaseBoundaries(minPieceSize, maxPieceSize), chunker.WithBaseAverageBits(pieceBits))
 	for len(data) > 0 {
@@ -33,7 +33,7 @@ func (o Objects) CutPieces(data []byte) Pieces {
 		if end < 0 {
 			end = len(data)
 		}
-		pieces.ids = append(pieces.ids, o.Private.Hash(odb.Blob, data[:end]))
+		pieces.ids = append(pieces.ids, into.Hash(odb.Blob, data[:end]))
 		pieces.parts, data = append(pieces.parts, data[:end]), data[end:]
 	}
 	return pieces
@@ -58,5 +58,5 @@ func (p Pieces) Put() (git.ID, error) {
 		}
 		list = append(append(list, id.String()...), 0)
 	}
-	return p.into.Put(odb.Blob, list)
+	return p.into.Whole().Put(odb.Blob, list)
 }

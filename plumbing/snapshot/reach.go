@@ -106,14 +106,17 @@ type PrivateSet struct {
 	Live map[git.ID]bool
 	// Unreadable is set if something that exists could not be read, so that Live may lack what it names.
 	Unreadable error
+	// Verify has each object read, where it is otherwise only looked for.
+	Verify bool
 
 	objects Objects
+	sound   map[git.ID]bool
 	walked  map[git.ID]error
 }
 
 // PrivateSet starts an empty set.
 func (o Objects) PrivateSet() *PrivateSet {
-	return &PrivateSet{Live: map[git.ID]bool{}, objects: o, walked: map[git.ID]error{}}
+	return &PrivateSet{Live: map[git.ID]bool{}, objects: o, sound: map[git.ID]bool{}, walked: map[git.ID]error{}}
 }
 
 // Add takes in all that it can find of a checkpoint, and returns the first damage that it met.
@@ -187,8 +190,15 @@ func (p *PrivateSet) ledger(id git.ID) error {
 
 // object takes in one object. A ledger may also name content that the public trees hold.
 func (p *PrivateSet) object(id git.ID) error {
-	if p.Live[id] = true; p.objects.Private.Store().Has(id) {
+	p.Live[id] = true
+	store := p.objects.Private.Store()
+	switch {
+	case !store.Has(id):
+		return p.objects.Public.Require(id)
+	case !p.Verify || p.sound[id]:
 		return nil
 	}
-	return p.objects.Public.Require(id)
+	err := store.Verify(id)
+	p.sound[id] = err == nil
+	return err
 }

@@ -13,10 +13,7 @@ import (
 
 // inMemory returns objects that write nothing.
 func inMemory(t testing.TB) func() Objects {
-	store, err := odb.Open(&git.Repo{}, t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	store := odb.Open(&git.Repo{}, t.TempDir())
 	t.Cleanup(store.Close)
 	return func() Objects {
 		return Objects{Public: store.NewDryRun(), Private: store.NewDryRun(), Salt: []byte("salt")}

@@ -8,6 +8,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/git/disk"
+	"viberevert/git/odb"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/config"
@@ -27,6 +28,7 @@ type Capture struct {
 	*scan.Result
 	Objects   snapshot.Objects
 	workspace *Workspace
+	watch     *watch // nil for a Peek
 }
 
 // Reading says how to read the working tree. See scan.Options for the fields.
@@ -40,25 +42,78 @@ type Reading struct {
 
 // Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
 func (w *Workspace) Peek(reading Reading) (*Capture, error) {
-	return w.capture(w.Reader(), reading, time.Now())
+	return w.capture(w.Reader(), reading, time.Now(), nil)
 }
+
+// maxReadings bounds how often a capture reads the tree again because the stores have lost objects.
+const maxReadings = 4
 
 // Capture reads the working tree in order to store it. The caller holds the lock.
 func (w *Workspace) Capture(reading Reading) (*Capture, error) {
+	watch := w.readWatch()
+	lost, abandoned := w.readDamage(), map[git.ID]bool{}
+	if len(lost) > 0 {
+		watch.distrustAll()
+	}
+	var budget int64
+	if reading.LargeBudget != nil {
+		budget = *reading.LargeBudget
+	}
+	for count := 1; ; count++ {
+		capture, err := w.captureOnce(reading, watch, lost, abandoned)
+		if err != nil {
+			return nil, err
+		}
+		reshared, err := w.share(capture.Settings.SharedWithGroup)
+		var stillLost map[git.ID]bool
+		if err == nil {
+			stillLost, err = capture.findLost()
+		}
+		if err != nil {
+			capture.Close()
+			return nil, fmt.Errorf("no checkpoint was taken: %w", err)
+		}
+		// What is lost even now is in no file either. The rest of the state is worth having without it.
+		if sound := len(stillLost) == 0 && !reshared; sound || count == maxReadings {
+			return capture, nil
+		}
+		capture.Close()
+		for id := range stillLost {
+			abandoned[id], lost[id] = lost[id], true
+		}
+		if reading.LargeBudget != nil {
+			*reading.LargeBudget = budget
+		}
+	}
+}
+
+func (w *Workspace) captureOnce(reading Reading, watch *watch, lost, abandoned map[git.ID]bool) (*Capture, error) {
 	start, err := disk.Clock(w.Repo.Guard)
 	if err != nil {
 		return nil, err
 	}
-	return w.capture(w.Writer(), reading, start)
+	objects := w.Writer()
+	for _, batch := range []*odb.Batch{objects.Public, objects.Private} {
+		batch.SetWatch(watch.Watch)
+		batch.Distrust(lost)
+	}
+	objects.Public.Abandon(abandoned)
+	objects.Public.TrustStore(true)
+	defer objects.Public.TrustStore(false)
+	capture, err := w.capture(objects, reading, start, lost)
+	if err == nil {
+		capture.watch = watch
+	}
+	return capture, err
 }
 
-func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start time.Time) (*Capture, error) {
+func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start time.Time, lost map[git.ID]bool) (*Capture, error) {
 	open, _ := os.ReadDir(w.OwnPath(OpenSessionsFolder)) // there is none before the first session
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
 		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0,
 		Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Only: reading.Only, Step: reading.Step,
+		Only: reading.Only, Step: reading.Step, Lost: lost,
 		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
 	}
 	if w.IsHome() {
@@ -95,13 +150,15 @@ func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
 		err = c.Objects.Commit()
 	}
 	if err == nil && len(refs) > 0 {
-		err = c.workspace.Repo.UpdateRefs("viberevert", refs...)
+		err = c.workspace.setRefs(refs)
 	}
 	if err != nil {
 		return fmt.Errorf("no checkpoint was taken: %w", err)
 	}
 	// Without these, later commands are slower, and as right.
-	_ = c.Remember(checkpoint)
+	if c.Remember(checkpoint) == nil {
+		c.workspace.saveWatch(c.watch, checkpoint)
+	}
 	if len(refs) > 0 {
 		_ = c.workspace.Repo.PackRefs(RefPrefix)
 	}
@@ -115,7 +172,7 @@ func (c *Capture) notePrivate() error {
 	if len(c.NewlyPrivate) == 0 {
 		return nil
 	}
-	file, err := os.OpenFile(c.workspace.privateListFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := OpenFile(c.workspace.privateListFile(), os.O_WRONLY|os.O_APPEND)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 // lockPatience stays below the time that an agent's hook is given.
 const lockPatience = 40 * time.Second
 
+const scratchFolder = "tmp"
+
 // ErrBusy reports that another of our processes has held the lock for too long.
 var ErrBusy = errors.New("another git viberevert command is still working in this repository; let it finish, and run this again")
 
@@ -29,17 +31,18 @@ func (w *Workspace) Lock() (unlock func(), err error) {
 	w.lockDepth++
 	return func() {
 		if w.lockDepth--; w.lockDepth == 0 {
+			_ = w.Public.AfterRefs() // Publish has done it for a checkpoint, and reported a failure
 			w.release()
 		}
 	}, nil
 }
 
 func (w *Workspace) acquire() (err error) {
-	if err := errors.Join(os.MkdirAll(w.PrivateDir(), 0o700), os.MkdirAll(w.OwnPath(), 0o700)); err != nil {
+	if err := w.makeFolders(); err != nil {
 		return err
 	}
-	if w.Repo.Guard, err = os.OpenFile(w.SharedPath("lock"), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
-		return err
+	if w.Repo.Guard, err = OpenFile(w.SharedPath("lock"), os.O_RDWR); err != nil {
+		return w.explainDenial(err)
 	}
 	for deadline := time.Now().Add(lockPatience); ; time.Sleep(2 * time.Millisecond) {
 		locked, err := disk.TryLock(w.Repo.Guard)
@@ -54,10 +57,10 @@ func (w *Workspace) acquire() (err error) {
 		}
 	}
 	w.Repo.ReleaseIndexLock()
+	w.Public.ReleaseKeeps()
 	// A prune or a gc may have run since the stores were opened.
-	if err := errors.Join(w.Public.Reopen(), w.Private.Reopen()); err != nil {
-		return err
-	}
+	w.Public.Reopen()
+	w.Private.Reopen()
 	if err = w.readSalt(); errors.Is(err, fs.ErrNotExist) {
 		w.salt = []byte(rand.Text())
 		return WriteFile(w.saltFile(), w.salt)
@@ -75,10 +78,10 @@ func (w *Workspace) release() {
 // Scratch returns an empty folder inside the git directory. The caller holds
 // the lock. What a killed process left there is removed.
 func (w *Workspace) Scratch() (dir string, cleanUp func(), err error) {
-	top := w.OwnPath("tmp")
+	top := w.OwnPath(scratchFolder)
 	cleanUp = func() { _ = os.RemoveAll(top) } // what stays is tried again next time
 	cleanUp()
-	if err = os.MkdirAll(top, 0o700); err == nil {
+	if err = MkdirAll(top); err == nil {
 		// A new name, since a git process may have outlived the one that was killed.
 		dir, err = os.MkdirTemp(top, "")
 	}

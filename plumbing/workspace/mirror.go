@@ -3,6 +3,8 @@ package workspace
 import (
 	"errors"
 	"path/filepath"
+
+	"viberevert/git"
 )
 
 // Mirror makes dir an empty repository that can restore this one's checkpoints,
@@ -15,7 +17,7 @@ func (w *Workspace) Mirror(dir string) (*Workspace, error) {
 	private := filepath.Join(repo.GitDir, stateFolder, "private")
 	err = errors.Join(
 		WriteFile(filepath.Join(private, "salt"), w.salt),
-		WriteFile(filepath.Join(private, "objects", "info", "alternates"), []byte(w.PrivateDir()+"\n")))
+		WriteFile(filepath.Join(private, "objects", "info", "alternates"), git.FormatAlternates(w.Private.Folders())))
 	if err != nil {
 		return nil, err
 	}

@@ -43,15 +43,11 @@ func Open(dir string) (*Workspace, error) {
 func open(repo *git.Repo) (w *Workspace, err error) {
 	w = &Workspace{Repo: repo}
 	if err := w.readSalt(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, w.explainDenial(err)
 	}
-	if w.Public, err = odb.Open(repo, repo.ObjectsDir); err != nil {
-		return nil, err
-	}
-	if w.Private, err = odb.Open(repo, w.PrivateDir()); err != nil {
-		w.Public.Close()
-		return nil, err
-	}
+	w.Public = odb.Open(repo, repo.ObjectsDir)
+	w.Private = odb.OpenWithOwn(repo, w.PrivateDir(), w.userStore())
+	w.Public.OnDamage, w.Private.OnDamage = w.noteDamage, w.noteDamage
 	return w, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"viberevert/plumbing/workspace"
 )
 
 // maxAuditSize is the size at which the log moves aside, over the one before.
@@ -64,11 +66,11 @@ func (l auditLog) integrityFailure() {
 func (l auditLog) append(record any) error {
 	name := string(l)
 	if info, err := os.Stat(name); err != nil {
-		_ = os.Mkdir(filepath.Dir(name), 0o700) // opening the file reports the failure
+		_ = workspace.MkdirAll(filepath.Dir(name)) // opening the file reports the failure
 	} else if info.Size() > maxAuditSize {
 		_ = os.Rename(name, name+".1") // another server may have done it
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := workspace.OpenFile(name, os.O_WRONLY|os.O_APPEND)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,139 @@
+package workspace
+
+import (
+	"errors"
+	"maps"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/snapshot"
+)
+
+// Up to these limits, it is cheaper to copy objects than to ask git whether a checkpoint holds them already.
+const (
+	maxBlindCopies    = 16
+	maxBlindCopyBytes = 1 << 20
+)
+
+// findLost makes sure of the objects that the scan has taken for stored, and returns those that are not.
+func (c *Capture) findLost() (map[git.ID]bool, error) {
+	lost := map[git.ID]bool{}
+	if err := c.secure(lost); err != nil {
+		return nil, err
+	}
+	if c.Last == nil || c.Last.Commit != c.watch.checkpoint {
+		c.watch.intact = false
+	}
+	if !c.watch.intact {
+		c.watch.Restart()
+		c.audit(lost)
+	}
+	return lost, nil
+}
+
+// secure takes each object into the batch that the state needs and no ref is known to reach: git
+// may be deleting the store's copy at this moment. It adds those that it cannot read to lost.
+func (c *Capture) secure(lost map[git.ID]bool) error {
+	var held []snapshot.State
+	if c.Last != nil {
+		held = append(held, c.Last.State)
+	}
+	public := c.Objects.Public
+	needs := c.Objects.PublicNeeds(c.State, held...)
+	reused := c.expected(needs)
+	maps.DeleteFunc(reused, func(id git.ID, _ bool) bool { return public.IsNew(id) })
+	if isLarge(public.Store(), reused) {
+		// As after a folder was moved, or a large file was put back.
+		for _, id := range c.reachable(held) {
+			if reused[id] && public.IsSound(id) {
+				delete(reused, id)
+			}
+		}
+	}
+	for id := range reused {
+		err := public.Secure(id)
+		if errors.Is(err, odb.ErrMissing) || errors.Is(err, odb.ErrDamaged) {
+			needs.MarkWithUsers(lost, id)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// expected is the needs, without the blobs of the index that a partial clone has yet to fetch.
+func (c *Capture) expected(needs *snapshot.Needs) map[git.ID]bool {
+	ids := make(map[git.ID]bool, len(needs.Users))
+	for id := range needs.Users {
+		ids[id] = true
+	}
+	if store := c.Objects.Public.Store(); len(needs.FromIndex) > 0 && store.MayBePromised() {
+		for _, id := range needs.FromIndex {
+			if !store.Has(id) {
+				delete(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+func isLarge(store *odb.Store, ids map[git.ID]bool) bool {
+	if len(ids) > maxBlindCopies {
+		return true
+	}
+	var total int64
+	for id := range ids {
+		size, _ := store.Size(id)
+		total += size
+	}
+	return total > maxBlindCopyBytes
+}
+
+// reachable lists objects that HEAD, our refs or the states hold.
+func (c *Capture) reachable(states []snapshot.State) []git.ID {
+	tips := []git.ID{c.State.Head.Commit}
+	for _, state := range states {
+		tips = append(tips, state.Files.Untracked, state.Index.Tree)
+	}
+	ids, _ := c.workspace.Repo.ObjectsAtTips(RefPrefix, tips) // without the list, they are copied
+	return ids
+}
+
+// audit adds to lost what the state needs and the stores have lost. The project's own commit is left to `git fsck`.
+func (c *Capture) audit(lost map[git.ID]bool) {
+	public, private := c.Objects.Public, c.Objects.Private
+	needs := c.Objects.PublicNeeds(c.State)
+	for id := range c.expected(needs) {
+		if !public.IsSound(id) {
+			needs.MarkWithUsers(lost, id)
+		}
+	}
+	needs = c.Objects.PrivateNeeds(c.State)
+	for id := range needs.Users {
+		// A ledger may also name content that the public trees hold.
+		if !private.IsSound(id) && !public.IsSound(id) {
+			needs.MarkWithUsers(lost, id)
+		}
+	}
+}
+
+// setRefs sets refs to objects that were just committed.
+func (w *Workspace) setRefs(refs []git.RefUpdate) error {
+	err := w.Repo.UpdateRefs("viberevert", refs...)
+	if err != nil && w.Public.LostExposed() && w.Public.PackExposed() == nil {
+		err = w.Repo.UpdateRefs("viberevert", refs...)
+	}
+	return errors.Join(err, w.Public.AfterRefs())
+}
+
+// AdoptRefs sets refs to objects that lie in the repository without one, as after a fetch. The caller holds the lock.
+func (w *Workspace) AdoptRefs(reason string, refs ...git.RefUpdate) error {
+	var tips []git.ID
+	for _, ref := range refs {
+		tips = append(tips, ref.To)
+	}
+	if err := w.Public.KeepUnreached(tips); err != nil {
+		return err
+	}
+	return errors.Join(w.Repo.UpdateRefs(reason, refs...), w.Public.AfterRefs())
+}
