@@ -33,8 +33,10 @@ type Repo struct {
 }
 
 // Discover finds the working tree that contains dir.
-func Discover(dir string) (*Repo, error) {
-	cmd := newCmd(dir, os.Environ(), "rev-parse", "--path-format=absolute", "--show-object-format",
+func Discover(dir string) (*Repo, error) { return discover(dir, os.Environ()) }
+
+func discover(dir string, env []string) (*Repo, error) {
+	cmd := newCmd(dir, env, "rev-parse", "--path-format=absolute", "--show-object-format",
 		"--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "hooks", "--show-prefix")
 	out, err := cmd.Output()
 	if failure, ok := errors.AsType[*Error](err); ok &&

@@ -57,9 +57,18 @@ func (r *Repo) WorktreeAt(gitDir string) (*Repo, error) {
 	} else if root == "" {
 		root = filepath.Dir(gitDir)
 	}
-	other, err := Discover(root)
+	other, err := DiscoverAt(root)
 	if err == nil && other.GitDir != gitDir {
 		err = ErrNoRepository
 	}
 	return other, err
+}
+
+// DiscoverAt opens the working tree whose top is root, whatever repository the environment names.
+func DiscoverAt(root string) (*Repo, error) {
+	repo, err := discover(root, unscopedEnv())
+	if err == nil && repo.Prefix != "" {
+		return nil, ErrNoRepository // the folder is left, and lies in another
+	}
+	return repo, err
 }

@@ -49,7 +49,7 @@ secrets are hidden. Pager and colours follow git's settings.
 			bindUnsure(flags, &options.unsure, "with take, also show the changes that may be yours")
 			flags.StringVar(&options.color, "color", "", "`WHEN` to use colour: always, never or auto")
 			flags.Lookup("color").NoOptDefVal = "always"
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				if dash := flags.ArgsLenAtDash(); dash >= 0 {
 					args, options.paths = args[:dash], args[dash:]
 				}

@@ -31,7 +31,7 @@ turn as SESSION@t2. Step 0 holds what run or start recorded without hooks.`,
 		MaxArgs:  1,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := flags.Bool("json", false, "print JSON")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				return runLog(env, w, optional(args), *asJSON)
 			})
 		},

@@ -31,7 +31,7 @@ record that alone holds commits of the project loses only its ignored and large 
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			apply := flags.Bool("apply", false, "make the changes")
 			auto := flags.Bool("auto", false, "as the daily run: spare the latest session and the last day, whatever the config says")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) (err error) {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) (err error) {
 				defer func() { notePrune(w, err, *apply, *auto) }()
 				budget, err := pruneBudget(w, *auto)
 				if err != nil {
@@ -67,6 +67,9 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 	}
 	if apply {
 		if err := plan.Apply(); err != nil {
+			return err
+		}
+		if err := prune.TidyOutside(w); err != nil {
 			return err
 		}
 	}

@@ -14,10 +14,10 @@ import (
 	"viberevert/git"
 	"viberevert/hooks/notice"
 	"viberevert/plumbing/check"
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
-	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
 	"viberevert/rules/report"
@@ -51,11 +51,11 @@ var markKinds = map[notice.Kind]session.MarkKind{
 }
 
 // eventOf puts a notice, which has arrived at a moment, into the recorder's terms.
-func eventOf(w *workspace.Workspace, n notice.Notice, arrived time.Time) session.Event {
+func eventOf(n notice.Notice, arrived time.Time) places.Event {
 	event := session.Event{AgentName: n.Agent, Anonymous: n.AgentSession == "", Placeholders: n.Placeholders}
 	event.Mark = session.Mark{
 		Kind: markKinds[n.Kind], Agent: notice.SessionKey(n.Agent, n.AgentSession), Subagent: n.Subagent,
-		EventID: n.EventID, CallID: n.CallID, Tool: n.Tool, Command: n.Command, Prompt: n.Prompt,
+		EventID: n.EventID, CallID: n.CallID, Tool: n.Tool, Command: n.Command, Prompt: n.Prompt, Paths: n.Paths,
 		CallFacts: session.CallFacts{
 			Asked: n.Asked, Background: n.Background, Task: n.Task, Detached: n.Detached, NoReport: n.NoReport,
 			Outcome: session.Outcome(n.Outcome), Running: n.RunningCommands, SilentCallsRun: n.SilentCallsRun,
@@ -64,29 +64,16 @@ func eventOf(w *workspace.Workspace, n notice.Notice, arrived time.Time) session
 	if n.RanMillis != nil {
 		event.RanSince = arrived.Add(-time.Duration(*n.RanMillis) * time.Millisecond)
 	}
-	for _, path := range n.Paths {
-		relative := w.Relative(path)
-		if strings.HasPrefix(path, w.Repo.GitDir+"/") {
-			event.Paths = nil // only a look at everything shows what that does
-			return event
-		}
-		if filepath.IsLocal(relative) {
-			event.Paths = append(event.Paths, relative)
-		}
-	}
-	if editsOnlyOutside := len(n.Paths) > 0 && len(event.Paths) == 0; editsOnlyOutside {
-		event.Mark = session.Mark{Kind: session.ActivityMark, Agent: event.Agent, Subagent: event.Subagent}
-	}
-	return event
+	return places.Event{Event: event, Dir: n.Dir, NoRepository: n.NoRepository, Trees: n.Trees, Outside: n.Outside}
 }
 
 // recordNotice adds an agent's event to its session.
-func recordNotice(event notice.Notice) (notice.Reply, error) {
-	arrived := time.Now()
-	if markKinds[event.Kind] == "" {
-		return notice.Reply{}, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", event.Kind)
+func recordNotice(n notice.Notice) (notice.Reply, error) {
+	if markKinds[n.Kind] == "" {
+		return notice.Reply{}, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", n.Kind)
 	}
-	w, err := workspace.Open(event.Dir)
+	recording, err := places.Record(eventOf(n, time.Now()))
+	defer recording.Close()
 	switch {
 	case errors.Is(err, git.ErrNoRepository):
 		return notice.Reply{}, nil
@@ -96,29 +83,49 @@ func recordNotice(event notice.Notice) (notice.Reply, error) {
 	case err != nil:
 		return notice.Reply{}, err
 	}
-	defer w.Close()
-	recorded, err := session.Record(w, eventOf(w, event, arrived))
-	if err != nil {
-		return notice.Reply{}, err
-	}
-	if event.Kind == notice.TurnEnd || event.Kind == notice.SessionEnd {
-		pruneWhenDue(w)
-	}
+	return replyTo(n, recording), nil
+}
+
+func replyTo(n notice.Notice, recording *places.Recording) (reply notice.Reply) {
 	var warning strings.Builder
-	if recorded.Opened {
+	for _, problem := range recording.Problems {
+		fmt.Fprintln(&warning, render.Line(problem.Error()))
+	}
+	if recording.Opened {
 		// The agent need not hear of what the project leaves out on purpose.
-		writeUnprotected(&warning, w, slices.DeleteFunc(recorded.Skipped, func(path scan.Skipped) bool {
-			return path.Reason == snapshot.Rebuildable || path.Reason == snapshot.Excluded || path.Reason == snapshot.Worktree
+		writeUnprotected(&warning, recording.Home, slices.DeleteFunc(recording.Skipped, func(path scan.Skipped) bool {
+			return slices.Contains([]snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Worktree}, path.Reason)
 		}))
 	}
-	var findings []report.Finding
-	if event.Kind == notice.TurnEnd && recorded.Session != nil {
-		if findings, err = check.NewlyBlocking(w, recorded.Session, !event.Continued); err != nil {
-			fmt.Fprintf(&warning, "The turn is recorded, but its check failed: %s", render.Line(err.Error()))
-		}
+	if n.Kind == notice.BeforeCall && n.NoRepository && recording.Home != nil && recording.Home.FirstTime("told-init") {
+		reply.ForUser = outsideHint
 	}
-	return notice.Reply{Findings: findingsForAgent(findings), Warning: strings.TrimSpace(warning.String())}, nil
+	endsTurn := n.Kind == notice.TurnEnd || n.Kind == notice.SessionEnd
+	var findings []report.Finding
+	for _, place := range recording.Places() {
+		if endsTurn {
+			pruneWhenDue(place.Workspace)
+		}
+		if n.Kind != notice.TurnEnd || place.Workspace.IsOutside() {
+			continue
+		}
+		fresh, err := check.NewlyBlocking(place.Workspace, place.Session, !n.Continued)
+		if err != nil {
+			fmt.Fprintf(&warning, "The turn is recorded, but its check failed: %s\n", render.Line(err.Error()))
+		}
+		for _, finding := range fresh {
+			if evidence := &finding.Evidence[0]; place.Workspace != recording.Home {
+				evidence.File = filepath.Join(place.Workspace.Repo.Root, evidence.File)
+			}
+		}
+		findings = append(findings, fresh...)
+	}
+	reply.Findings, reply.Warning = findingsForAgent(findings), strings.TrimSpace(warning.String())
+	return reply
 }
+
+// outsideHint is said where an agent works in a folder that is no repository.
+const outsideHint = "This folder is in no repository, so only the files that a call names are saved. `git init` protects the rest."
 
 // maxToldFindings bounds what is put into an agent's context.
 const maxToldFindings = 20

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
@@ -63,7 +64,7 @@ of one add up, different ones must all match, and a rename goes back whole.
 			options.selectors.bind(flags)
 			flags.BoolVar(&options.skipVerify, "skip-verify", false, "do not run verify.commands")
 			options.format.bind(flags)
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				options.repeated = givenFlags(flags)
 				return runRollback(env, w, optional(args), options)
 			})
@@ -115,7 +116,7 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	// A config that comes from another machine with the checkpoint does not get to run commands.
 	settings := to.Config(w)
 	stop := showProgress(env, w, "Rolling back")
-	receipt, err := restore.Rollback(w, to, options.Options)
+	receipt, err := places.Rollback(w, to, options.Options)
 	stop()
 	if err == nil && receipt.Applied && receipt.PreRollbackCheckpointID != nil && !options.skipVerify {
 		if !to.Checkpoint.Foreign {

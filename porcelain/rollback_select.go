@@ -48,6 +48,7 @@ func (s *rollbackSelectors) narrow(env *cli.Env, w *workspace.Workspace, to targ
 		}
 		to, err = to.At(w, s.step, 0)
 	}
+	options.OnlyHere = s.patch || len(s.only)+len(s.findings) > 0 || selectors.Risk != ""
 	if err == nil && selectors.Any() {
 		reading := to.Read(w)
 		defer reading.Close()

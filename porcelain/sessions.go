@@ -23,7 +23,7 @@ func sessionsCommand() cli.Command {
 		Summary: "List the sessions, newest first",
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := flags.Bool("json", false, "print JSON")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runSessions(env, w, *asJSON) })
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runSessions(env, w, *asJSON) })
 		},
 	}
 }

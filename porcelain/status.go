@@ -31,7 +31,7 @@ func statusCommand() cli.Command {
 hold, and tells of a rollback that was interrupted.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := flags.Bool("json", false, "print JSON")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runStatus(env, w, *asJSON) })
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runStatus(env, w, *asJSON) })
 		},
 	}
 }

@@ -3,6 +3,7 @@ package porcelain
 import (
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
@@ -22,7 +23,7 @@ in the new emergency checkpoint.`,
 			keepCommits := flags.Bool("keep-commits", false, "restore files and index, and leave HEAD and the branches")
 			var format receiptFormat
 			format.bind(flags)
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				return runUndo(env, w, *force, *keepCommits, format)
 			})
 		},
@@ -34,7 +35,9 @@ func runUndo(env *cli.Env, w *workspace.Workspace, force, keepCommits bool, form
 		return err
 	}
 	stop := showProgress(env, w, "Undoing")
-	receipt, err := restore.Undo(w, force, keepCommits)
+	receipt, err := places.Undo(w, func(in *workspace.Workspace) (*restore.Receipt, error) {
+		return restore.Undo(in, force, keepCommits)
+	})
 	stop()
 	if err != nil {
 		return err

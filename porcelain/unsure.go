@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
@@ -40,7 +41,7 @@ func askAboutUnsure(env *cli.Env, w *workspace.Workspace, to target.Target, opti
 		return options.Unsure, nil // the apply reports any damage
 	}
 	options.Apply, options.Review = false, func(snapshot.Objects, []snapshot.Change) error { return nil }
-	preview, err := restore.Rollback(w, to, options)
+	preview, err := places.Rollback(w, to, options)
 	if err != nil || len(preview.Unsure) == 0 {
 		return restore.Undecided, err
 	}

@@ -1,12 +1,14 @@
 package porcelain
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"viberevert/git"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -20,6 +22,23 @@ type workspaceAction func(env *cli.Env, w *workspace.Workspace, args []string) e
 func inWorkspace(action workspaceAction) cli.Action {
 	return func(env *cli.Env, args []string) error {
 		w, err := workspace.Open(env.Dir)
+		if err != nil {
+			return err
+		}
+		defer w.Close()
+		return action(env, w, args)
+	}
+}
+
+// inWorkspaceOrFolder is inWorkspace for a command that also works where agents have saved files in no repository.
+func inWorkspaceOrFolder(action workspaceAction) cli.Action {
+	return func(env *cli.Env, args []string) error {
+		w, err := workspace.Open(env.Dir)
+		if errors.Is(err, git.ErrNoRepository) {
+			if outside, none := workspace.FindOutside(env.Dir); none == nil {
+				w, err = outside, nil
+			}
+		}
 		if err != nil {
 			return err
 		}

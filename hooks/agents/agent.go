@@ -79,7 +79,8 @@ type Agent struct {
 	UserFolder      string     // under the home folder
 	UserFolderEnv   string     // moves UserFolder
 	Settings        []Location // weakest first
-	ProjectDirEnv   []string   // set to the repository root for hooks
+	ProjectDirEnv   []string   // set for hooks to the folder in which the agent started
+	HooksAtStart    bool       // it sets none, and starts its hooks in that folder
 	Instructions    []string   // files that the agent reads at the start
 	HookFolders     []string   // in the project, where it keeps or loads the code of hooks
 	AllowsComments  bool

@@ -22,6 +22,7 @@ func codex() *Agent {
 			{Project, ".codex/hooks.json"}, {Project, ".codex/config.toml"},
 			{System, "/etc/codex/requirements.toml"},
 		},
+		HooksAtStart: true,
 		HookFolders:  []string{".codex/hooks"},
 		Instructions: []string{"AGENTS.md"},
 

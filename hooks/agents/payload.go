@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -124,4 +125,21 @@ func cutElement(text, tag string) (content, rest string, found bool) {
 
 func startsWithElement(text, tag string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), "<"+tag+">")
+}
+
+// StartDir is the folder in which the agent started, if it tells.
+func (p Payload) StartDir() string {
+	if p.Workspace != "" {
+		return p.Workspace
+	}
+	for _, name := range p.Agent.ProjectDirEnv {
+		if dir := os.Getenv(name); dir != "" {
+			return dir
+		}
+	}
+	if p.Agent.HooksAtStart {
+		dir, _ := os.Getwd() // it may be gone
+		return dir
+	}
+	return ""
 }

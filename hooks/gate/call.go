@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
@@ -26,6 +27,13 @@ func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effect
 	}
 	sentOff := call.Background && call.Outcome == "" // a call that fails has not gone to the background
 	n.Background = sentOff || n.Detached
+	if kind == notice.BeforeCall {
+		reach := h.project.reach(call, effects)
+		for _, tree := range reach.Trees {
+			n.Trees = append(n.Trees, tree.Root)
+		}
+		n.Outside = reach.Files
+	}
 	if call.OnlyEdits {
 		for _, edit := range call.Edits {
 			n.Paths = append(n.Paths, policy.Resolve(edit.Path))
@@ -70,8 +78,10 @@ func (h hook) beforeCall() (agents.Answer, error) {
 		return h.Answer(agents.Ask, text), err
 	case h.share.RecordedElsewhere: // that hook says the rest
 		return h.pass(), nil
+	case text == "":
+		return h.Answer(agents.Notify, message(reply.ForUser)), err
 	}
-	return h.Answer(agents.Inform, text), err
+	return h.Answer(agents.Inform, message(strings.TrimPrefix(text, prefix), reply.ForUser)), err
 }
 
 func (h hook) canAsk() bool { return h.CanAsk && !isUnattended(h.Payload) }
@@ -91,7 +101,7 @@ func (h hook) beforeQuietCall(call agents.Call) agents.Answer {
 
 // endFormatterTime tells the recorder of a call that is no step, if it waits for one.
 func (h hook) endFormatterTime() (warning string) {
-	if !notice.AwaitsActivity(h.project.place.GitDir, notice.SessionKey(h.Agent.Key, h.Session)) {
+	if !notice.AwaitsActivity(h.project.home.GitDir, notice.SessionKey(h.Agent.Key, h.Session)) {
 		return ""
 	}
 	return h.report(notice.Notice{Kind: notice.Activity})

@@ -87,7 +87,7 @@ func newHook(payload agents.Payload, record notice.Recorder) hook {
 		payload.Session = conversationOf(payload)
 	}
 	project := findProject(payload)
-	return hook{Payload: payload, recorder: record, project: project, share: shareOf(payload, project.place.Root)}
+	return hook{Payload: payload, recorder: record, project: project, share: shareOf(payload, project.home.Root)}
 }
 
 func (h hook) answer() (agents.Answer, error) {
@@ -132,11 +132,12 @@ func fail(p agents.Payload, err error) agents.Answer {
 
 // record completes a notice with what all of an event's have in common, and sends it.
 func (h hook) record(n notice.Notice) (notice.Reply, error) {
-	if h.project.place.GitDir == "" || h.share.RecordedElsewhere {
+	if h.share.RecordedElsewhere {
 		return notice.Reply{}, nil
 	}
 	n.Agent, n.AgentSession, n.Subagent = h.Agent.Key, h.Session, h.Subagent
 	n.Dir, n.Placeholders = h.project.recordDir, h.Agent.Placeholders
+	n.NoRepository = h.project.home.GitDir == ""
 	reply, err := h.recorder(n)
 	if err != nil {
 		return notice.Reply{}, fmt.Errorf("cannot record this step: %w", err)

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,9 +20,12 @@ import (
 
 // project is the place where an agent works, and the configs that bind it there.
 type project struct {
-	place     policy.Place
+	place policy.Place // the tree in which the call runs, by which it is judged
+	start policy.Place // where the agent started
+	// home is where the call is recorded: in place, if that is a tree of the start's repository, and else at the start.
+	home      policy.Place
 	dir       string   // the agent's current folder
-	recordDir string   // the same, unless that is outside the repository
+	recordDir string   // the same, unless that is outside home
 	sessions  []string // the names under which its config may be frozen
 
 	broken  error // what is wrong with the live config, once configs has run
@@ -40,18 +42,20 @@ func findProject(payload agents.Payload) *project {
 	if payload.Session != "" { // calls without an id would share one config for ever
 		p.sessions = append(p.sessions, notice.SessionKey(payload.Agent.Key, payload.Session))
 	}
-	// The project's rules follow an agent that changes to a submodule, or to a folder outside any repository.
-	start := cmp.Or(payload.Workspace, os.Getenv("CLAUDE_PROJECT_DIR"))
-	if filepath.IsAbs(start) && start != p.place.Root {
-		home := policy.Locate(start)
-		_, nested := policy.Inside(home.Root, dir)
-		inSubmodule := nested && home.GitDir != "" && p.place.GitDir == p.place.CommonDir && home.Root != p.place.Root
-		if p.place.GitDir == "" || inSubmodule {
-			p.place, p.recordDir = home, home.Root
+	p.start, p.home = p.place, p.place
+	if start := payload.StartDir(); filepath.IsAbs(start) && start != p.place.Root {
+		p.start = policy.Locate(start)
+	}
+	if sameRepository := p.place.GitDir != "" && p.place.CommonDir == p.start.CommonDir; !sameRepository {
+		p.home, p.recordDir = p.start, p.start.Root
+		// In a submodule, or in no repository, paths are judged as the project sees them.
+		_, isBelow := policy.Inside(p.start.Root, dir)
+		if isNested := isBelow && p.start.GitDir != ""; isNested || p.place.GitDir == "" {
+			p.place = p.start
 		}
 	}
 	if _, err := os.Stat(p.recordDir); err != nil {
-		p.recordDir = p.place.Root
+		p.recordDir = p.home.Root
 	}
 	return p
 }
@@ -147,6 +151,11 @@ func (p *project) decide(event pack.Event, call agents.Call) (policy.Decision, e
 		decision.Effects, decision.OnlyConfig = one.Effects, one.OnlyConfig
 		p.relaxed = p.relaxed || i > 0 && one.Verdict.Rank() > decision.Verdict.Rank()
 		decision.Add(one.Hits...)
+	}
+	if !decision.ReadOnly {
+		if err := p.addRulesOf(p.reach(call, decision.Effects).Trees, event, call, &decision); err != nil {
+			return policy.Decision{}, err
+		}
 	}
 	switch {
 	case p.broken != nil && decision.OnlyConfig:

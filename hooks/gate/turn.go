@@ -51,7 +51,7 @@ func isOwnFeedback(prompt string) bool {
 func (h hook) endTurn() (agents.Answer, error) {
 	n := notice.Notice{
 		Kind: notice.TurnEnd, EventID: h.EventID,
-		RunningCommands: h.RunningCommands, SilentCallsRun: h.Agent.SilentCallsRun(h.project.place.Root),
+		RunningCommands: h.RunningCommands, SilentCallsRun: h.Agent.SilentCallsRun(h.project.start.Root),
 	}
 	switch {
 	case h.Event == agents.Interrupt, h.Interrupted:

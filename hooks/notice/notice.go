@@ -44,7 +44,9 @@ type Notice struct {
 	Subagent     string `json:"subagent,omitempty"`
 	// EventID is the same in two notices of one kind only if they are one event that arrived twice.
 	EventID string `json:"event_id,omitempty"`
-	Dir     string `json:"dir"` // absolute, inside the repository
+	Dir     string `json:"dir"` // absolute, inside the project
+	// NoRepository says that Dir is the folder in which the agent started, and that no repository holds it.
+	NoRepository bool `json:"no_repository,omitempty"`
 	// Placeholders are the empty files and folders that the agent's sandbox puts
 	// into a project for a while, with their parents, from the top of the project.
 	Placeholders []string `json:"placeholders,omitempty"`
@@ -58,6 +60,10 @@ type Notice struct {
 	Command string `json:"command,omitempty"`
 	// Paths are all that an edit tool writes, absolute and resolved. A call without any may write anything.
 	Paths []string `json:"paths,omitempty"`
+	// Trees, before a call, are the tops of the other working trees and repositories that it touches.
+	Trees []string `json:"trees,omitempty"`
+	// Outside, before a call, are the files in no repository that it names, absolute.
+	Outside []string `json:"outside,omitempty"`
 	// Background says, before or after a call, that its command goes on after the call.
 	Background bool    `json:"background,omitempty"`
 	Outcome    Outcome `json:"outcome,omitempty"`
@@ -84,6 +90,7 @@ type Notice struct {
 type Reply struct {
 	Findings string `json:"findings,omitempty"` // new blocking findings, for TurnEnd
 	Warning  string `json:"warning,omitempty"`
+	ForUser  string `json:"for_user,omitempty"` // what the user should hear, for BeforeCall
 }
 
 // Recorder records a notice.

@@ -92,9 +92,10 @@ func nameOf(number int) string {
 
 func publicPaths(paths []string) (public []string) {
 	for _, path := range paths {
-		if path = secrets.Mask(path); !isOutlandish(path) {
-			public = append(public, path)
+		if path = secrets.Mask(path); isOutlandish(path) {
+			path = "(elsewhere)" // without any path, an edit would pass for a command
 		}
+		public = append(public, path)
 	}
 	return public
 }
@@ -146,7 +147,7 @@ func (e export) isSound(id string, held map[git.ID]bool) bool {
 	var before exportMark
 	for _, m := range e.Marks {
 		if !held[m.Commit] || !slices.Contains(kinds, m.Kind) || m.At.Unix() <= 0 || m.Thinned && m.Commit != before.Commit ||
-			m.Step < before.Step || m.Step > before.Step+1 || m.Turn < before.Turn || m.Turn > before.Turn+1 || slices.ContainsFunc(m.Paths, isOutlandish) {
+			m.Step < before.Step || m.Turn < before.Turn || slices.ContainsFunc(m.Paths, isOutlandish) {
 			return false
 		}
 		before = m

@@ -101,14 +101,13 @@ func (j *job) attempt(now *workspace.Capture, held []string) (receipt *Receipt, 
 		plan.Refusals = append(plan.Refusals, Refusal{Code: Conflict, Paths: closed, Message: "these folders cannot be written to; make them writable, and run this again"})
 	}
 	receipt = j.newReceipt(plan)
-	refused := slices.ContainsFunc(plan.Refusals, func(r Refusal) bool { return !r.partial || !j.options.Force })
 	switch {
 	case !j.options.Apply && j.options.Review != nil:
 		return receipt, nil, j.options.Review(now.Objects, plan.Files)
 	case !j.options.Apply:
 		_ = receipt.save(j.workspace) // a preview stands without its record, as where .git is read-only
 		return receipt, nil, nil
-	case refused:
+	case isRefused(plan.Refusals, j.options.Force):
 		return receipt, nil, nil
 	case plan.Empty() && !j.supersedes:
 		receipt.Applied = true

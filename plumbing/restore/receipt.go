@@ -17,6 +17,8 @@ import (
 // OutOfScope is the notice on every receipt.
 const OutOfScope = "Only files and git state are restored. Databases, deployments, published packages, remote branches and other effects outside this repository are not."
 
+const noMatchNote = "No change that is still in place matches the selection; `git viberevert diff --name-status` lists the files."
+
 // Mode tells a preview from an apply.
 type Mode string
 
@@ -135,7 +137,7 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		}
 	}
 	if j.options.Select != nil && plan.Empty() && len(plan.Refusals) == 0 {
-		r.Notes = append(r.Notes, "No change that is still in place matches the selection; `git viberevert diff --name-status` lists the files.")
+		r.Notes = append(r.Notes, noMatchNote)
 	}
 	if j.target.Checkpoint.Foreign {
 		r.Notes = append(r.Notes, "This checkpoint comes from another machine or has lost its private part, so it is without ignored files, files over 50 MB and the files of nested repositories.")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"viberevert/git"
@@ -23,6 +24,8 @@ type Options struct {
 	Select func(path string) bool
 	// Alone takes back the target's step and keeps the later ones. It needs Select.
 	Alone bool
+	// OnlyHere leaves out what the target did in other places, as a choice among this tree's files does.
+	OnlyHere bool
 	// Partial replaces the planned content of some files.
 	Partial map[string]Partial
 	// Review, if set, sees the file edits of a preview.
@@ -146,6 +149,10 @@ func (j *job) resume(pending *record) error {
 func (j *job) checkpointRequest(now *workspace.Capture) (request, error) {
 	goal := j.target.Checkpoint.State
 	delta, err := between(now.Objects, now.State, goal)
+	if j.workspace.IsOutside() {
+		// There a checkpoint lacks all files that had not been named yet.
+		delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return !c.To.HasContent() })
+	}
 	return request{deltas: []Delta{delta}, refs: refsStayingAt(goal.Head), goal: goal}, err
 }
 

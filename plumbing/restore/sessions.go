@@ -38,6 +38,10 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
 	own, unsure := session.SplitUnsure(spans)
 	switch {
+	case j.options.Force && j.workspace.IsOutside():
+		j.noteTakenBack(spans)
+		all.replay = true
+		return all, nil
 	case j.options.Force:
 		j.noteTakenBack(spans)
 		if j.options.Alone {
@@ -88,6 +92,10 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 	}
 	for _, span := range slices.Backward(spans) {
 		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
+		if j.workspace.IsOutside() {
+			// Its checkpoints do not list a folder, so they cannot tell that one is empty.
+			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return c.To.Kind == snapshot.Folder || c.From.Kind == snapshot.Folder })
+		}
 		if span.OwnsHead {
 			if delta.GitFiles, err = gitFilesBetween(now.Objects, span.From, span.To); err != nil {
 				return r, err

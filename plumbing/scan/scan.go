@@ -297,6 +297,9 @@ func (s *scanner) closeLater(ignorer *git.Ignorer) *git.Ignorer {
 
 // Remember saves the scan for the next one. The checkpoint holds its state, and a ref names it.
 func (r *Result) Remember(checkpoint git.ID) error {
+	if r.cache == nil { // as after Named
+		return nil
+	}
 	old := r.cache.trailer
 	isCurrent := !r.root.changed && r.indexStamp == old.indexStamp && checkpoint == old.checkpoint
 	if r.remembered || isCurrent {

@@ -2,11 +2,13 @@ package session
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
+	"viberevert/rules/config"
 )
 
 // addMark takes a checkpoint and adds it to the timeline, whose end is recent. An unchanged tree stores nothing.
@@ -44,6 +46,11 @@ func (s *Session) addCallMark(recent []Mark, mark Mark, ranSince time.Time) (err
 
 // number counts the turns and steps up to a new mark.
 func (s *Session) number(last Mark, mark *Mark) {
+	if s.Host != "" && mark.Turn > 0 {
+		// A guest's marks come with the numbers of its host.
+		mark.Turn, mark.Step = max(mark.Turn, last.Turn), max(mark.Step, last.Step)
+		return
+	}
 	mark.Turn, mark.Step = last.Turn, last.Step
 	if mark.Kind == StepMark {
 		mark.Step++
@@ -81,7 +88,8 @@ func (s *Session) hasOpenClaims(marks []Mark) bool {
 // narrowTo lists the only paths that a mark needs to look at, or returns nil if it needs the whole tree.
 // Those are an edit's own files, and the files whose formatter's time it ends.
 func (s *Session) narrowTo(recent []Mark, mark Mark) (paths []string) {
-	if !mark.isEdit() && (mark.Kind != ActivityMark || mark.Of != 0) {
+	isPlainActivity := mark.Kind == ActivityMark && mark.Of == 0
+	if !mark.isEdit() && !isPlainActivity {
 		return nil
 	}
 	paths = slices.Clone(mark.Paths)
@@ -90,6 +98,10 @@ func (s *Session) narrowTo(recent []Mark, mark Mark) (paths []string) {
 			return nil
 		}
 		paths = append(paths, ended.paths...)
+	}
+	paths = keep(paths, filepath.IsLocal)
+	if len(paths) == 0 {
+		return []string{config.ViberevertFile} // it names only files elsewhere, so the least look will do
 	}
 	return paths
 }
@@ -148,41 +160,4 @@ func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, las
 		return mark, err
 	}
 	return mark, appendLine(s.Path(marksFile), encodeMarks(mark))
-}
-
-// lookAtOtherTrees takes a checkpoint of each other working tree in which the mark ends a claim,
-// as when a command has changed to this one. It returns the timeline's last mark after that.
-func (s *Session) lookAtOtherTrees(last, mark Mark) (Mark, error) {
-	if len(s.MovedTo) == 0 {
-		return last, nil
-	}
-	marks, err := s.Marks()
-	if err != nil {
-		return last, err
-	}
-	seen := []string{s.workspace.Name()}
-	for _, ended := range s.claimsEndedBy(marks, mark) {
-		if slices.Contains(seen, ended.tree) {
-			continue
-		}
-		seen = append(seen, ended.tree)
-		look := Mark{Kind: LookMark, Order: mark.Order, Turn: last.Turn, Step: last.Step}
-		if last, err = s.lookAt(ended.tree, last, look); err != nil {
-			return last, err
-		}
-	}
-	return last, nil
-}
-
-func (s *Session) lookAt(tree string, last, look Mark) (Mark, error) {
-	w, err := s.workspace.Sibling(tree)
-	if err != nil {
-		return last, nil // it has been removed, and its last checkpoint stands
-	}
-	capture, err := s.capture(w, last, &look, nil)
-	if err != nil {
-		return last, err
-	}
-	defer capture.Close()
-	return s.attach(w, capture, last, look)
 }

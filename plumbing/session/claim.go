@@ -55,7 +55,7 @@ type claim struct {
 // Letter case is ignored, as the disk may ignore it.
 func (c *claim) names(name string) bool {
 	return slices.ContainsFunc(c.paths, func(named string) bool {
-		for ; named != "."; named = path.Dir(named) {
+		for ; named != "." && named != "/"; named = path.Dir(named) {
 			if strings.EqualFold(named, name) {
 				return true
 			}

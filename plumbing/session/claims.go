@@ -13,11 +13,18 @@ type claimer struct {
 	// The hooks of release 1.0.0 report no end of a command. Where ends are reported, a missing one means something.
 	hearsCommands, hearsEdits bool
 	claims                    []*claim
+	// touched has, for each step, the looks at the other working trees that it touches.
+	touched map[int][]Mark
 }
 
 // claimsOf lists when, and how, a timeline's session may have changed its working trees.
 func (s *Session) claimsOf(marks []Mark) []*claim {
-	c := &claimer{session: s, marks: marks, calls: callsOf(marks)}
+	c := &claimer{session: s, marks: marks, calls: callsOf(marks), touched: map[int][]Mark{}}
+	for _, mark := range marks {
+		if mark.Kind == LookMark && mark.Of > 0 {
+			c.touched[mark.Of] = append(c.touched[mark.Of], mark)
+		}
+	}
 	for _, call := range c.calls {
 		if call.after != nil && !call.NoReport {
 			c.hearsEdits = c.hearsEdits || call.isEdit()
@@ -44,8 +51,15 @@ func (c *claimer) add(kind claimKind, step Mark, from, to int64, doubt Doubt) *c
 		kind: kind, session: c.session.ID, tree: c.session.TreeOf(step), turn: step.Turn, step: step.Step,
 		began: step.Order, from: from, to: to, paths: step.Paths, doubt: doubt,
 	}
-	if from < to {
-		c.claims = append(c.claims, added)
+	if from >= to {
+		return added
+	}
+	c.claims = append(c.claims, added)
+	for _, look := range c.touched[step.Step] {
+		if there := *added; look.Order == step.Order {
+			there.tree, there.paths = c.session.TreeOf(look), look.Paths
+			c.claims = append(c.claims, &there)
+		}
 	}
 	return added
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func findSession(w *workspace.Workspace, event Event, open map[string]*Session) 
 	switch {
 	case known != nil && !known.Ended():
 		return known
-	case open[activeKey] != nil:
+	case open[activeKey] != nil && event.Host == "":
 		return open[activeKey]
 	case known != nil && known.Kind == Agent && event.beginsWork():
 		return known
@@ -58,11 +59,8 @@ func beginForAgent(w *workspace.Workspace, event Event) (*Session, []scan.Skippe
 		source = config.Source{}
 	}
 	first := event.Mark
-	first.Turn = 1
-	if first.Kind == StepMark {
-		first.Step = 1
-	}
-	s := &Session{Kind: Agent, AgentCommand: event.AgentName, workspace: w}
+	s := &Session{Kind: Agent, AgentCommand: event.AgentName, Host: event.Host, workspace: w}
+	s.number(Mark{}, &first)
 	s.learn(event)
 	skipped, err := s.begin(event.Agent, source, first)
 	if err != nil {
@@ -84,10 +82,9 @@ func (s *Session) learn(event Event) (isNew bool) {
 	if !event.Anonymous {
 		add(&s.Conversations, event.Agent)
 	}
-	if s.ID != "" && s.workspace.Name() != s.Worktree {
-		add(&s.MovedTo, s.workspace.Name())
-	}
-	if event.Kind == TurnMark && !s.Prompted {
+	add(&s.Named, event.Named...)
+	isNew = s.noteTree(s.workspace) || isNew
+	if announces := event.Kind == TurnMark || event.Prompt != ""; announces && !s.Prompted {
 		s.Prompted, isNew = true, true
 		if s.Kind == Agent && s.Task == "" {
 			s.Task, _, _ = strings.Cut(strings.TrimSpace(event.Prompt), "\n")
@@ -106,17 +103,24 @@ func (s *Session) pointTo(event Event) error {
 	return workspace.WriteFile(conversationPath(s.workspace, event.Agent), []byte(s.ID))
 }
 
-// admit makes the session open in this working tree for the event's conversation, if it is not yet.
-func (s *Session) admit(event Event, open map[string]*Session) error {
+// openIn makes the session open in a working tree, if it is not yet.
+func (s *Session) openIn(w *workspace.Workspace, key string) error {
+	ids, err := openIDs(w)
+	if err != nil || slices.Contains(slices.Collect(maps.Values(ids)), s.ID) {
+		return err
+	}
+	source, err := s.frozenSource()
+	if err != nil {
+		return err
+	}
+	return workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source})
+}
+
+// admit makes the session open in this working tree for the event's conversation.
+func (s *Session) admit(event Event) error {
 	isKnown := slices.Contains(s.Conversations, event.Agent)
-	if !slices.ContainsFunc(distinct(open), func(other *Session) bool { return other.ID == s.ID }) {
-		source, err := s.frozenSource()
-		if err == nil {
-			err = workspace.WriteJSON(openPath(s.workspace, event.Agent), openFile{SessionID: s.ID, Source: source})
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.openIn(s.workspace, event.Agent); err != nil {
+		return err
 	}
 	if !s.learn(event) {
 		return nil

@@ -117,6 +117,9 @@ func inForce(active []*claim, viewer history, from moment) []*claim {
 
 // MayHaveUnsure tells from the timelines alone whether any change can be unsure.
 func (s *Session) MayHaveUnsure() (bool, error) {
+	if len(s.Guests)+len(s.MovedTo) > 0 {
+		return true, nil
+	}
 	marks, err := s.Marks()
 	if err != nil {
 		return false, err

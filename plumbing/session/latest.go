@@ -40,7 +40,7 @@ func Latest(w *workspace.Workspace) (*Session, error) {
 			continue
 		}
 		idle = cmp.Or(idle, s)
-		if order := s.lastWork(); order > bestOrder {
+		if order := s.lastWorkFrom(w.Name()); order > bestOrder {
 			best, bestOrder = s, order
 		}
 	}
@@ -70,6 +70,22 @@ func byLastMark(w *workspace.Workspace) ([]candidate, error) {
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.order, a.order) })
 	return candidates, err
+}
+
+// lastWorkFrom is lastWork as a command in a tree sees it. Where the session began, its work elsewhere counts too.
+func (s *Session) lastWorkFrom(tree string) int64 {
+	if tree != s.Worktree {
+		return s.lastWork()
+	}
+	order := s.GuestsWorked
+	for _, each := range s.Trees() {
+		order = max(order, s.In(each).lastWork())
+	}
+	removals, _ := s.Removals(func(int, int) bool { return true }) // lastWork has counted any damage as work
+	for _, removal := range removals {
+		order = max(order, removal.Last.Order)
+	}
+	return order
 }
 
 // lastWork is the Order at which the session last set to work here. It is zero for a conversation that changed nothing.

@@ -65,7 +65,9 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if err != nil {
 		return nil, err
 	}
-	workspace.BeforeNewRecord(w.Repo)
+	if !w.IsOutside() {
+		workspace.BeforeNewRecord(w.Repo)
+	}
 	capture, err := w.Capture(workspace.Reading{Rules: settings.Rollback, Recount: true})
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ const (
 	SubagentEndMark MarkKind = "subagent-end" // a subagent has stopped
 	PauseMark       MarkKind = "pause"        // the agent has stopped, and waits for a prompt
 	ExitMark        MarkKind = "exit"         // an agent has left a session that goes on
-	LookMark        MarkKind = "look"         // another working tree, at the moment of the next mark
+	LookMark        MarkKind = "look"         // another working tree, at the moment of a mark beside it
 	RollbackMark    MarkKind = "rollback"     // a rollback is about to change the tree
 	RolledBackMark  MarkKind = "rolled-back"  // it is done, and the agent's commands may still run
 	EndMark         MarkKind = "end"          // a resumed conversation has marks after it
@@ -80,13 +80,17 @@ type Mark struct {
 	Beside []string `json:"beside,omitempty"`
 	// Elsewhere lists the branches that other working trees had checked out.
 	Elsewhere []string `json:"elsewhere,omitempty"`
+	// FirstSeen, in an outside store, lists the files that no checkpoint before this one looked at.
+	FirstSeen []string `json:"first_seen,omitempty"`
+	// RemovedBy, on a look at a working tree that is gone, is the step that removed it.
+	RemovedBy int `json:"removed_by,omitempty"`
 	// Earlier, after a call that waited for consent, lists what was last changed before the tool ran.
 	Earlier []string `json:"earlier,omitempty"`
 }
 
 // CallFacts is what a mark knows about calls. It holds no text of the user's, so a backup carries it.
 type CallFacts struct {
-	// Of is the step that waits or is over. At an activity it is the one whose background command has ended.
+	// Of is the step that waits, is over, or touches the tree of a look. At an activity it is the one whose background command has ended.
 	Of         int     `json:"of,omitempty"`
 	Asked      bool    `json:"asked,omitempty"`      // the gate has left the call to the user's consent
 	Background bool    `json:"background,omitempty"` // the command goes on after its call

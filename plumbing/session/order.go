@@ -12,13 +12,10 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// orderFile holds the Order of the repository's latest mark.
-const orderFile = "order"
-
 // nextOrder is the time in nanoseconds, unless an earlier mark, or after, has as high a number.
 // The file is not synced: losing it only lets the clock decide again. The caller holds the lock.
 func nextOrder(w *workspace.Workspace, after int64) (int64, error) {
-	file, err := workspace.OpenFile(w.SharedPath(orderFile), os.O_RDWR)
+	file, err := workspace.OpenFile(w.SharedPath(workspace.OrderFile), os.O_RDWR)
 	if err != nil {
 		return 0, err
 	}

@@ -56,7 +56,7 @@ type interval struct {
 
 // whose is the one function that says whose a change is.
 func (i interval) whose(changed subject) Verdict {
-	if changed.kind == placeholder || i.isCheckedOutElsewhere(changed) {
+	if changed.kind == placeholder || i.isCheckedOutElsewhere(changed) || i.isFirstSeen(changed) {
 		return Verdict{Owner: Other}
 	}
 	var edits, commands, formatters, weak []*claim
@@ -83,6 +83,11 @@ func (i interval) whose(changed subject) Verdict {
 		return i.among(append(weak, unnamed...), changed)
 	}
 	return Verdict{Owner: User}
+}
+
+// isFirstSeen reports whether a file, or a folder above it, only seems new since nobody had looked at it before.
+func (i interval) isFirstSeen(changed subject) bool {
+	return i.to != nil && (&claim{paths: i.to.FirstSeen}).names(changed.name)
 }
 
 func (i interval) isCheckedOutElsewhere(changed subject) bool {
@@ -154,6 +159,9 @@ func (i interval) doubtOf(c *claim, changed subject) Doubt {
 
 // soleClaim is the viewer's claim that surely has all changes of the interval, if the marks alone show one.
 func (i interval) soleClaim() *claim {
+	if i.to != nil && len(i.to.FirstSeen) > 0 {
+		return nil
+	}
 	var sole *claim
 	for _, c := range i.claims {
 		if c.session != i.viewer || len(c.earlier) > 0 {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 )
@@ -52,7 +53,7 @@ func (m Mark) sameInput(other Mark) bool {
 // A report on a call of which no step is known is only a sign of life.
 func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 	reportsOnCall := mark.Kind == AfterMark || mark.Kind == ApprovalMark
-	endsBackground := mark.Kind == ActivityMark && mark.CallID != ""
+	endsBackground := mark.Kind == ActivityMark && (mark.CallID != "" || mark.Of != 0)
 	if !reportsOnCall && !endsBackground {
 		return mark, recent, nil
 	}
@@ -66,7 +67,7 @@ func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 		found = findCall(callsOf(marks), mark)
 	}
 	if found == nil {
-		return Mark{Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent}, recent, nil
+		return Mark{Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent, Turn: mark.Turn, Step: mark.Step}, recent, nil
 	}
 	mark.Of, mark.CallID, mark.Tool, mark.Command, mark.Paths = found.Step, "", "", "", nil
 	if mark.Kind == AfterMark {
@@ -78,6 +79,10 @@ func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 // findCall goes by the call's id, else by its input, else by what is still open.
 func findCall(calls []*call, report Mark) *call {
 	calls = keep(calls, func(c *call) bool { return c.Agent == report.Agent })
+	if report.Of != 0 { // the host has paired it
+		calls = keep(calls, func(c *call) bool { return c.Step == report.Of })
+		return cmp.Or(calls...)
+	}
 	if report.CallID != "" {
 		for _, c := range slices.Backward(calls) {
 			namesItsTask := c.after != nil && c.after.Task == report.CallID

@@ -24,6 +24,11 @@ type Event struct {
 	Placeholders []string
 	// RanSince, after a call, is when the tool itself began to run, if the agent tells.
 	RanSince time.Time
+	Touches  []Touch
+	// Named, for an outside store, lists the files that a call names.
+	Named []string
+	// Host is set in an event for a guest. Its Turn, Step and Of are then those that the host has given it.
+	Host string
 }
 
 func (e Event) beginsWork() bool { return e.Kind == TurnMark || e.Kind == StepMark }
@@ -33,6 +38,12 @@ type Recorded struct {
 	Session *Session       // nil if the event concerned no session
 	Opened  bool           // by this event
 	Skipped []scan.Skipped // what is not protected, if Opened
+	// Mark is the event as it stands in the timeline. It is nil for a repeat, or if the event needed none.
+	Mark *Mark
+	// Changed says that the tree differs from the session's mark before.
+	Changed bool
+	// Unsaved are named files for which an outside store has no room.
+	Unsaved []string
 }
 
 // Record adds an agent's event to the session of its conversation.
@@ -51,41 +62,68 @@ func Record(w *workspace.Workspace, event Event) (Recorded, error) {
 	if s == nil && !event.beginsWork() {
 		return Recorded{}, nil
 	}
+	recorded := Recorded{Session: s, Opened: s == nil}
+	var before Mark
 	if s == nil {
-		s, skipped, err := beginForAgent(w, event)
-		return Recorded{Session: s, Opened: true, Skipped: skipped}, err
+		if event.FirstSeen, recorded.Unsaved, err = addNamed(w, event.Named); err == nil {
+			recorded.Session, recorded.Skipped, err = beginForAgent(w, event)
+		}
+	} else if before, err = s.LastMark(); err == nil || event.Kind == ExitMark {
+		if err = s.admit(event); err == nil {
+			recorded.Unsaved, err = s.record(event)
+		}
 	}
-	if err := s.admit(event, open); err != nil {
+	if err != nil {
 		return Recorded{}, err
 	}
-	return Recorded{Session: s}, s.record(event)
+	last, err := recorded.Session.LastMark()
+	if err != nil || last.Order == before.Order {
+		return recorded, nil // an end needs no timeline
+	}
+	recorded.Mark, recorded.Changed = &last, !recorded.Opened && last.Commit != before.Commit
+	return recorded, recorded.Session.touch(event)
 }
 
-func (s *Session) record(event Event) error {
+func addNamed(w *workspace.Workspace, paths []string) (added, refused []string, err error) {
+	if len(paths) == 0 {
+		return nil, nil, nil
+	}
+	return w.AddNamed(paths)
+}
+
+// record adds an event to the timeline, and returns the named files that cannot be saved.
+func (s *Session) record(event Event) (unsaved []string, err error) {
 	if event.Kind == ExitMark && s.Kind == Agent {
-		return s.end(false)
+		return nil, s.end(false)
 	}
 	recent, err := s.recentMarks()
 	if err != nil || isRepeat(recent, event.Mark) {
-		return err
+		return nil, err
 	}
 	mark, marks, err := s.pair(recent, event.Mark)
-	if err != nil {
-		return err
+	if err == nil && event.beginsWork() {
+		err = s.adoptUsersConfig()
 	}
-	if event.beginsWork() {
-		if err := s.adoptUsersConfig(); err != nil {
-			return err
-		}
+	if err != nil {
+		return nil, err
 	}
 	if mark.Kind == ActivityMark && !s.isWorthMarking(marks, mark) {
-		return s.awaitActivity(mark.Agent, false)
+		return nil, s.awaitActivity(mark.Agent, false)
+	}
+	if mark.FirstSeen, unsaved, err = addNamed(s.workspace, event.Named); err != nil {
+		return nil, err
 	}
 	if err := s.addCallMark(marks, mark, event.RanSince); err != nil {
-		return err
+		return nil, err
 	}
 	isFormatterTime := mark.Kind == AfterMark && mark.isEdit() && mark.Outcome == ""
-	return s.awaitActivity(mark.Agent, isFormatterTime || mark.NoReport)
+	return unsaved, s.awaitActivity(mark.Agent, isFormatterTime || mark.NoReport)
+}
+
+// IsAtWork reports whether anything of the session may still be changing its trees.
+func (s *Session) IsAtWork() bool {
+	marks, err := s.Marks()
+	return err == nil && s.hasOpenClaims(marks)
 }
 
 // isWorthMarking reports whether an activity ends something, or names a tool that will look for it.

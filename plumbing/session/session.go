@@ -61,6 +61,15 @@ type Session struct {
 	// Worktree is the working tree in which it began, and MovedTo are the others that it has worked in.
 	Worktree string   `json:"worktree,omitempty"`
 	MovedTo  []string `json:"moved_to,omitempty"`
+	// Linked describes the linked ones among those trees.
+	Linked map[string]TreeFacts `json:"linked,omitempty"`
+	// Guests record its calls in other repositories and outside any. GuestsWorked is the Order of their last change.
+	Guests       []Guest `json:"guests,omitempty"`
+	GuestsWorked int64   `json:"guests_worked,omitempty"`
+	// Host, in a guest, is the folder in which the conversation is recorded as a whole.
+	Host string `json:"host,omitempty"`
+	// Named, in an outside store, lists the files that its calls have named.
+	Named []string `json:"named,omitempty"`
 	// FirstOrder is the Order of its first mark.
 	FirstOrder int64 `json:"first_order,omitempty"`
 	// Conversations are the keys under which agents' later events find it.

@@ -47,13 +47,14 @@ const (
 	Repository
 	Worktree
 	NoRoom
+	OutsideFolder
 )
 
 var (
 	kindWords   = []string{Absent: "absent", File: "file", Symlink: "symlink", Folder: "folder", Unheld: "unheld"}
 	classWords  = []string{Tracked: "tracked", Untracked: "untracked", Ignored: "ignored", Nested: "nested"}
 	reasonWords = []string{Rebuildable: "rebuildable", Excluded: "excluded", OverBudget: "over-budget", TooLarge: "too-large",
-		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree",
+		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree", OutsideFolder: "outside-folder",
 		NoRoom: "no-room"}
 )
 
@@ -62,15 +63,16 @@ func (r Reason) Word() string { return reasonWords[r] }
 
 func (r Reason) String() string {
 	return [...]string{
-		Rebuildable: "ignored and rebuildable",
-		Excluded:    "matched by rollback.exclude",
-		OverBudget:  "over the budget",
-		TooLarge:    "larger than 2 GiB",
-		Unreadable:  "unreadable",
-		Special:     "a socket, pipe or device",
-		Repository:  "a nested git directory",
-		NoRoom:      "too little room on the disk",
-		Worktree:    "a linked worktree, with checkpoints of its own",
+		Rebuildable:   "ignored and rebuildable",
+		Excluded:      "matched by rollback.exclude",
+		OverBudget:    "over the budget",
+		TooLarge:      "larger than 2 GiB",
+		Unreadable:    "unreadable",
+		Special:       "a socket, pipe or device",
+		Repository:    "a nested git directory",
+		OutsideFolder: "a folder outside any repository",
+		NoRoom:        "too little room on the disk",
+		Worktree:      "a linked worktree, with checkpoints of its own",
 	}[r]
 }
 

@@ -85,3 +85,16 @@ func (t Target) After(w *workspace.Workspace) (snapshot.Checkpoint, error) {
 	}
 	return w.Reader().ReadCheckpoint(marks[i].Commit)
 }
+
+// ShareIn is the target's share in one working tree of a session, which may be a guest of the target's.
+// It has none if no wanted step has touched that tree.
+func (t Target) ShareIn(w *workspace.Workspace, s *session.Session, wanted func(turn, step int) bool) (_ Target, hasShare bool, err error) {
+	share := Target{Session: s.In(w.Name()), Step: t.Step, Turn: t.Turn}
+	marks, err := s.Marks()
+	first := slices.IndexFunc(marks, func(m session.Mark) bool { return share.isInTree(m) && wanted(m.Turn, m.Step) })
+	if err != nil || first < 0 {
+		return Target{}, false, err
+	}
+	share.Checkpoint, err = w.Reader().ReadCheckpoint(marks[first].Commit)
+	return share, err == nil, err
+}

@@ -20,6 +20,9 @@ const CacheFile = "stat-cache"
 // OpenSessionsFolder, in a working tree's own folder, has a file for each open session, from which the gate reads its config.
 const OpenSessionsFolder = "frozen"
 
+// OrderFile, shared by all working trees, holds the number of the latest mark of any session.
+const OrderFile = "order"
+
 // maxUntrackedInHome keeps a repository of dot files from swallowing the home folder around it.
 const maxUntrackedInHome = 1 << 30
 
@@ -119,7 +122,7 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
 	}
-	result, err := scan.Run(w.Repo, objects, options)
+	result, err := w.scan(objects, options)
 	if errors.Is(err, scan.ErrTooMuchUntracked) {
 		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; run `git init` in the project's own folder")
 	}
@@ -128,6 +131,17 @@ func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start tim
 		return nil, fmt.Errorf("cannot read the working tree: %w", err)
 	}
 	return &Capture{Result: result, Objects: objects, workspace: w}, nil
+}
+
+func (w *Workspace) scan(objects snapshot.Objects, options scan.Options) (*scan.Result, error) {
+	if !w.IsOutside() {
+		return scan.Run(w.Repo, objects, options)
+	}
+	named, err := w.named()
+	if err != nil {
+		return nil, err
+	}
+	return scan.Named(w.Repo, objects, named)
 }
 
 // IsHome reports whether the working tree is the user's home folder.

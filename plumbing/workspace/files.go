@@ -87,3 +87,11 @@ func ReadJSON(file string, value any) error {
 	}
 	return nil
 }
+
+// FirstTime reports whether this is the first call with a name, which becomes a file of ours.
+func (w *Workspace) FirstTime(name string) bool {
+	if _, err := os.Stat(w.SharedPath(name)); err == nil {
+		return false
+	}
+	return WriteFile(w.SharedPath(name), nil) == nil
+}

@@ -3,6 +3,8 @@ package workspace
 import (
 	"path/filepath"
 	"strings"
+
+	"viberevert/git"
 )
 
 // StartID is the id of the checkpoint at the start of a session.
@@ -39,4 +41,13 @@ func (w *Workspace) Sibling(name string) (*Workspace, error) {
 	}
 	repo.Guard = w.Repo.Guard
 	return &Workspace{Repo: repo, Public: w.Public, Private: w.Private, salt: w.salt, lockDepth: w.lockDepth}, nil
+}
+
+// OpenElsewhere opens the working tree whose top is root, whatever repository the environment names.
+func OpenElsewhere(root string) (*Workspace, error) {
+	repo, err := git.DiscoverAt(root)
+	if err != nil {
+		return nil, err
+	}
+	return open(repo)
 }

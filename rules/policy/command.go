@@ -44,7 +44,7 @@ func (p Place) Effects(line string, argv []string, dir string) Effects {
 }
 
 func effectsOf(script *shell.Script) Effects {
-	return Effects{ReadOnly: script.ReadOnly(), LeavesProcess: script.LeavesProcess()}
+	return Effects{ReadOnly: script.ReadOnly(), LeavesProcess: script.LeavesProcess(), script: script}
 }
 
 // judge holds one analysed line against the rules.

@@ -11,6 +11,7 @@ import (
 
 	"viberevert/rules/config"
 	"viberevert/rules/pack"
+	"viberevert/rules/shell"
 )
 
 // Allow is the verdict when no rule matches. It ranks below all others.
@@ -51,6 +52,8 @@ type Decision struct {
 type Effects struct {
 	ReadOnly      bool `json:"read_only"` // it is known to change nothing
 	LeavesProcess bool `json:"-"`         // a part of it goes on in the background
+
+	script *shell.Script // for ReachOf
 }
 
 // Hit is a rule that matched. It holds no text of the command or the edit, which could be a secret.

@@ -37,7 +37,10 @@ func (a *analyzer) git(s *scope, c Command) string {
 		return a.source(s, "git "+alias+quote(args...), c.Input)
 	}
 	c = a.record(s, "git "+name, append([]string{"git"}, global.Operands...), args, c.Input)
-	a.Opaque = a.Opaque || !readOnlyGit(name, c)
+	if !readOnlyGit(name, c) {
+		a.Opaque = true
+		a.noteReach(c, flagWords(global, "--git-dir", "--work-tree"))
+	}
 	return a.gitSubcommand(s, c)
 }
 

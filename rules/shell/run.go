@@ -27,6 +27,7 @@ func (a *analyzer) run(s *scope, argv []string, input string) string {
 	a.mentionProse(c)
 	if !a.fileChanges(s, c) && !readOnly(c) {
 		a.Opaque = true
+		a.noteReach(c, argv[1:])
 	}
 	return a.output(s, c)
 }

@@ -63,6 +63,8 @@ type Script struct {
 	Mentions []string
 	// Opaque means that something may write to files that Changes does not name.
 	Opaque bool
+	// Reach lists the folders and files at which that may happen, as far as the line shows.
+	Reach []string
 
 	hasJobs, hasDetached bool
 }

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"viberevert/rules/shell"
+)
+
+// Reach is what a call may change besides the working tree in which it is recorded.
+type Reach struct {
+	Trees []Place  // other working trees and repositories
+	Files []string // what it names outside any repository, absolute
+}
+
+// ReachOf finds what an edit's files, or a command with these effects, touch beyond the place.
+func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
+	finder := treeFinder{home: p, reach: &reach, byFolder: map[string]Place{}}
+	for _, edit := range edits {
+		finder.addFile(edit.Path)
+	}
+	if effects.script == nil {
+		return reach
+	}
+	for _, folder := range effects.script.Reach {
+		if known, _, _ := strings.Cut(folder, shell.Unknown); known != "" {
+			finder.treeOf(Resolve(known))
+		}
+	}
+	expander := judge{place: p}
+	for _, change := range effects.script.Changes {
+		if change.Host != shell.Local || change.Action == shell.MakeFolder || strings.HasPrefix(change.Path, shell.Unknown) {
+			continue
+		}
+		for _, path := range expander.expand(change) {
+			finder.addFile(path)
+		}
+	}
+	return reach
+}
+
+// treeFinder sorts paths into working trees. It looks for the tree of each folder once.
+type treeFinder struct {
+	home     Place
+	reach    *Reach
+	byFolder map[string]Place
+}
+
+// addFile takes in both a link and what it points to, since a write changes the one and a delete the other.
+func (f treeFinder) addFile(path string) {
+	for _, file := range []string{resolveParent(path), Resolve(path)} {
+		isPattern := strings.ContainsAny(file, "*?"+shell.Unknown) && !exists(file)
+		if f.treeOf(file).GitDir == "" && !isPattern && !f.isScratch(file) && !slices.Contains(f.reach.Files, file) {
+			f.reach.Files = append(f.reach.Files, file)
+		}
+	}
+}
+
+// treeOf finds the tree of a resolved path, and adds it to the reach.
+func (f treeFinder) treeOf(path string) Place {
+	folder := path
+	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
+		folder = filepath.Dir(path)
+	}
+	tree, known := f.byFolder[folder]
+	if known {
+		return tree
+	}
+	tree = Locate(folder)
+	// A repository of dot files would be the whole home folder. Its files are saved one by one.
+	if tree.Root == tree.Home && tree.Root != f.home.Root {
+		tree = Place{}
+	}
+	f.byFolder[folder] = tree
+	isOther := tree.GitDir != "" && tree.Root != f.home.Root && !f.isScratch(tree.Root)
+	if isOther && !slices.Contains(f.reach.Trees, tree) {
+		f.reach.Trees = append(f.reach.Trees, tree)
+	}
+	return tree
+}
+
+// isScratch reports whether a path is nobody's work: a device, or a temporary file of a project that lives elsewhere.
+func (f treeFinder) isScratch(path string) bool {
+	under := func(folder, path string) bool { _, inside := Inside(folder, path); return inside }
+	if under("/dev", path) || under("/proc", path) || under("/sys", path) {
+		return true
+	}
+	return slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(temp string) bool {
+		temp = Resolve(temp)
+		return under(temp, path) && !under(temp, f.home.Root)
+	})
+}
+
+// TreesAt lists the working tree that holds a folder, unless that is the place's own or none.
+func (p Place) TreesAt(folder string) []Place {
+	var reach Reach
+	treeFinder{home: p, reach: &reach, byFolder: map[string]Place{}}.treeOf(Resolve(folder))
+	return reach.Trees
+}
