@@ -14,6 +14,7 @@ func Program() cli.Program {
 		checkpointCommand(),
 		statusCommand(),
 		logCommand(),
+		showCommand(),
 		sessionsCommand(),
 		checkpointsCommand(),
 		diffCommand(),

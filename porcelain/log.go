@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
+	"iter"
+	"slices"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -14,116 +15,215 @@ import (
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
+	"viberevert/porcelain/render/logview"
 )
 
-const maxCommandWidth = 48
+type logOptions struct {
+	patchOptions
+	session, since     string
+	paths              []string
+	all, patch, asJSON bool
+	limit              int
+}
+
+func (o logOptions) isAcross() bool { return o.all || len(o.paths) > 0 }
 
 func logCommand() cli.Command {
 	return cli.Command{
 		Name:    "log",
 		Group:   cli.Inspect,
-		Usage:   "[SESSION] [--json]",
-		Summary: "Show a session's turns and steps, with what each changed",
-		Description: `Without SESSION it shows the latest. diff and rollback take a step as SESSION@3 and a
-turn as SESSION@t2. Step 0 holds what run or start recorded without hooks.`,
-		Examples: []string{"git viberevert log", "git viberevert log @t2 --json"},
-		Operand:  cli.SessionOperand,
-		MaxArgs:  1,
+		Usage:   "[SESSION | --all] [--since TIME] [-p | --stat] [--json] [-- PATH...]",
+		Summary: "Show turns and steps, with your edits, commits and rollbacks between them",
+		Description: `Without SESSION it shows the latest, oldest first. --all crosses all sessions and
+working trees, newest first. So does a PATH, which is followed through renames.
+
+show, diff and rollback take a step as SESSION@3 and a turn as SESSION@t2. Times are
+in your own zone, and in UTC in JSON.`,
+		Examples: []string{
+			"git viberevert log", "git viberevert log --all --since '2 hours ago'",
+			"git viberevert log -p -- src/app.js", "git viberevert log @t2 --json",
+		},
+		Operand: cli.SessionOperand,
+		MaxArgs: cli.Unlimited,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
-			asJSON := flags.Bool("json", false, "print JSON")
+			var options logOptions
+			flags.BoolVar(&options.all, "all", false, "show all sessions, in all working trees")
+			flags.StringVar(&options.since, "since", "", "leave out what is older than `TIME`, such as '1 hour ago'")
+			flags.IntVarP(&options.limit, "max-count", "n", 0, "show only the newest `N` entries")
+			flags.BoolVarP(&options.patch, "patch", "p", false, "show the patch of each entry")
+			options.bind(flags)
+			flags.BoolVar(&options.asJSON, "json", false, "print JSON")
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
-				return runLog(env, w, optional(args), *asJSON)
+				args, options.paths = cutAtDash(flags, args)
+				switch options.session = optional(args); {
+				case len(args) > 1:
+					return cli.Usagef("give one session, and put paths after --")
+				case options.all && len(args) > 0:
+					return cli.Usagef("give a session or --all, not both; paths go after --")
+				case flags.Changed("max-count") && options.limit < 1:
+					return cli.Usagef("--max-count takes a number from 1 on")
+				}
+				if err := options.validate(); err != nil {
+					return err
+				}
+				return runLog(env, w, options)
 			})
 		},
 	}
 }
 
-func runLog(env *cli.Env, w *workspace.Workspace, name string, asJSON bool) error {
-	of, err := target.ResolveSession(w, name)
+func (o logOptions) selection(w *workspace.Workspace) (selection timeline.Selection, err error) {
+	selection.NewestFirst, selection.Limit = o.isAcross(), o.limit
+	if o.since != "" {
+		if selection.Since, err = target.ParseTime(o.since, time.Now()); err != nil {
+			return selection, err
+		}
+	}
+	if len(o.paths) > 0 {
+		scope, err := pathScope(w.Repo, o.paths)
+		selection.Paths = &scope
+		return selection, err
+	}
+	return selection, nil
+}
+
+func runLog(env *cli.Env, w *workspace.Workspace, options logOptions) error {
+	selection, err := options.selection(w)
 	if err != nil {
 		return err
 	}
-	stop := showProgress(env, w, "Comparing")
-	history, err := timeline.Of(w, of)
-	stop()
+	var of target.Target
+	if options.session != "" || !options.isAcross() {
+		if of, err = target.ResolveSession(w, options.session); err != nil {
+			return explainPathAsTarget(env, err, options.session, "log -- ")
+		}
+	}
+	history, err := timeline.OpenAt(w, of)
 	if err != nil {
 		return err
 	}
-	row := newSessionRow(w, of.Session)
-	if asJSON {
-		return render.JSON(env.Stdout, struct {
-			Session sessionRow `json:"session"`
-			timeline.Timeline
-		}{row, history})
-	}
-	return page(env, w.Repo, func(out io.Writer) error {
-		writeSessionHeading(out, row)
-		if len(history.Turns)+len(history.Steps) == 0 {
-			fmt.Fprintln(out, "\nNo steps, and no changes.")
-			return nil
-		}
-		fmt.Fprintln(out)
-		err := render.Table(out, logTable(history))
-		for _, step := range history.Steps {
-			writeLosses(out, fmt.Sprint("Lost in step ", step.Step), step.Losses)
-		}
-		fmt.Fprintf(out, "\nSee or take back a step with `%s diff` or `rollback`, as %s@N; a turn is @tN.\n", cli.Invocation, row.ID)
-		return err
-	})
-}
-
-func writeSessionHeading(out io.Writer, row sessionRow) {
-	fmt.Fprintf(out, "Session %s (%s), %s, started %s\n", row.ID, render.Line(brief(cmp.Or(row.AgentCommand, string(row.Kind)))), row.Status, row.StartedAt)
-	if row.Task != nil {
-		fmt.Fprintf(out, "Task: %s\n", render.Line(*row.Task))
-	}
-}
-
-func logTable(history timeline.Timeline) [][]string {
-	table := [][]string{{"TURN", "STEP", "TOOL", "COMMAND", "FILES", "LINES", "RISK"}}
-	turns := history.Turns
-	addTurnsUpTo := func(number int) {
-		for ; len(turns) > 0 && turns[0].Turn <= number; turns = turns[1:] {
-			if turns[0].Prompt != "" {
-				table = append(table, []string{turnName(turns[0].Turn), "-", "(prompt)", brief(turns[0].Prompt), "-", "-", "-"})
+	defer history.Close()
+	defer warnOfDamaged(env, history.Archive.Damaged)
+	var damage string
+	entries := func(yield func(*timeline.Entry) bool) {
+		for e := range history.Measured(selection) {
+			if damage = cmp.Or(damage, e.Damage); !yield(e) {
+				return
 			}
 		}
 	}
-	for _, step := range history.Steps {
-		addTurnsUpTo(step.Turn)
-		table = append(table, stepRow(step))
+	if options.asJSON {
+		err = render.JSON(env.Stdout, logDocument(w, of, options.isAcross(), entries))
+	} else {
+		err = writeLog(env, w, history, of, entries, options)
 	}
-	if len(turns) > 0 {
-		addTurnsUpTo(turns[len(turns)-1].Turn)
-	}
-	return table
+	return cmp.Or(err, damageError(damage))
 }
 
-func stepRow(step *timeline.Step) []string {
-	risk := cmp.Or(string(step.Risk), "-")
-	if step.TakenBack {
-		risk += " (taken back)"
+func damageError(damage string) error {
+	if damage == "" {
+		return nil
 	}
-	if len(step.UnsureFiles) > 0 {
-		risk += " (" + render.Count(len(step.UnsureFiles), "file") + " unsure)"
-	}
-	if step.Thinned {
-		risk += " (thinned)"
-	}
-	return []string{
-		turnName(step.Turn), strconv.Itoa(step.Step), cmp.Or(step.Tool, "-"), brief(cmp.Or(step.Command, strings.Join(step.Paths, ", "), "-")),
-		strconv.Itoa(len(step.Files) + len(step.IgnoredFiles)), fmt.Sprintf("+%d -%d", step.Added, step.Removed), risk,
-	}
+	return fmt.Errorf("not all could be read: %s; `%s doctor` looks for damage", damage, cli.Invocation)
 }
 
-func turnName(number int) string {
-	if number == 0 {
-		return "-"
-	}
-	return fmt.Sprint("t", number)
+// sessionLog is the JSON of one session.
+type sessionLog struct {
+	Session sessionRow        `json:"session"`
+	Turns   []turnRow         `json:"turns"`
+	Steps   []*timeline.Entry `json:"steps"`
+	Events  []*timeline.Entry `json:"events"` // all other entries
 }
 
-// brief fits a command or a prompt into a column.
-func brief(text string) string {
-	return render.Shorten(strings.Join(strings.Fields(text), " "), maxCommandWidth)
+type turnRow struct {
+	Turn   int       `json:"turn"`
+	Target string    `json:"target"`
+	At     time.Time `json:"at"`
+	Prompt string    `json:"prompt,omitempty"`
+}
+
+func logDocument(w *workspace.Workspace, of target.Target, isAcross bool, entries iter.Seq[*timeline.Entry]) any {
+	if isAcross {
+		return map[string]any{"entries": slices.AppendSeq([]*timeline.Entry{}, entries)}
+	}
+	log := sessionLog{Session: newSessionRow(w, of.Session), Turns: []turnRow{}, Steps: []*timeline.Entry{}, Events: []*timeline.Entry{}}
+	for e := range entries {
+		if isToldByTurn := e.Kind != timeline.TurnEntry && len(log.Turns) > 0; isToldByTurn {
+			e.Prompt = ""
+		}
+		switch e.Kind {
+		case timeline.TurnEntry:
+			log.Turns = append(log.Turns, turnRow{Turn: e.Turn, Target: e.Target, At: e.At, Prompt: e.Prompt})
+		case timeline.StepEntry:
+			log.Steps = append(log.Steps, e)
+		default:
+			log.Events = append(log.Events, e)
+		}
+	}
+	return log
+}
+
+func writeLog(
+	env *cli.Env, w *workspace.Workspace, history *timeline.History, of target.Target,
+	entries iter.Seq[*timeline.Entry], options logOptions,
+) error {
+	colors, err := options.color.resolve(env, w.Repo)
+	var printer patchPrinter
+	showsChanges := options.patch || options.words || options.listsFiles()
+	if err == nil && showsChanges {
+		printer, err = options.printer(env, w)
+	}
+	if err != nil {
+		return err
+	}
+	log := logview.Log{Width: outputWidth(env), Colors: colors, Across: options.isAcross()}
+	namesSession := options.session != "" && options.session[0] != '@'
+	log.Qualified = log.Across || namesSession
+	return page(env, w.Repo, func(out io.Writer) error {
+		if log.Out = out; !log.Across {
+			writeSessionHeading(out, of.Session, log.Width)
+			fmt.Fprintln(out)
+		}
+		isEmpty := true
+		for e := range entries {
+			log.Write(e)
+			if isEmpty = false; showsChanges && e.Damage == "" {
+				if err := writeEntryChanges(out, printer, history, e); err != nil {
+					return err
+				}
+			}
+			if isClosed(out) {
+				return nil
+			}
+		}
+		fmt.Fprint(out, logFooter(w, of, options, isEmpty))
+		return nil
+	})
+}
+
+func writeEntryChanges(out io.Writer, printer patchPrinter, history *timeline.History, e *timeline.Entry) error {
+	list := history.Changes(e)
+	if len(list) == 0 {
+		return nil
+	}
+	held, err := printer.write(out, history.Objects(), list)
+	held.write(out)
+	fmt.Fprintln(out)
+	return err
+}
+
+func logFooter(w *workspace.Workspace, of target.Target, options logOptions, isEmpty bool) string {
+	switch {
+	case isEmpty && len(options.paths) > 0:
+		return "No change of that is recorded." + topHint(w.Repo, options.paths) + "\n"
+	case isEmpty && options.since != "":
+		return "Nothing is recorded since then.\n"
+	case isEmpty && options.all:
+		return "Nothing is recorded yet.\n"
+	case isEmpty:
+		return "No steps, and no changes.\n"
+	case options.isAcross():
+		return ""
+	}
+	return fmt.Sprintf("\nshow, diff and rollback take a step as %s@N, and a turn as %[1]s@tN.\n", target.Short(of.Session.ID))
 }

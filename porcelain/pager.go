@@ -42,3 +42,9 @@ func page(env *cli.Env, repo *git.Repo, write func(io.Writer) error) (err error)
 	_, _ = out.Flush(), pipe.Close()
 	return cmp.Or(err, pager.Wait())
 }
+
+// isClosed reports whether the reader of page's output has left, so that nothing more needs to be worked out.
+func isClosed(out io.Writer) bool {
+	_, err := out.Write(nil)
+	return err != nil
+}

@@ -2,7 +2,6 @@ package porcelain
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -17,8 +16,8 @@ func revParseCommand() cli.Command {
 		Group:   cli.Inspect,
 		Usage:   "TARGET[^]",
 		Summary: "Print a commit that git's own commands can read",
-		Description: `The commit has the shape of a stash. For a step or a turn it is the state after it,
-and with ^ the state before. For a whole session it is the start.
+		Description: `The commit has the shape of a stash. For a step, a turn or a session it is the state
+after it, and with ^ the state before.
 
 No ref keeps the commit of a step, so git's gc removes it in time; ask again then.
 
@@ -35,7 +34,7 @@ No ref keeps the commit of a step, so git's gc removes it in time; ask again the
 
 func runRevParse(env *cli.Env, w *workspace.Workspace, args []string) error {
 	// An unset variable in a script must not stand for the latest session.
-	name, before := strings.CutSuffix(optional(args), "^")
+	name := optional(args)
 	if name == "" {
 		return cli.Usagef("give a target, such as @3, @t2^ or a checkpoint's name")
 	}
@@ -43,10 +42,7 @@ func runRevParse(env *cli.Env, w *workspace.Workspace, args []string) error {
 	if err != nil {
 		return err
 	}
-	if before && found.Session == nil {
-		return fmt.Errorf("%s is one moment, with no state before it; for its HEAD, put ^ after the printed commit", found)
-	}
-	commit, err := found.StashCommit(w, before)
+	commit, err := found.StashCommit(w)
 	if err == nil {
 		fmt.Fprintln(env.Stdout, commit)
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/spf13/pflag"
 
 	"viberevert/git"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
@@ -61,13 +63,7 @@ func runSessions(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	for _, damage := range damaged {
-		kind := "schema_invalid"
-		if errors.Is(damage.Err, fs.ErrNotExist) {
-			kind = "crash_interrupted"
-		}
-		fmt.Fprintf(env.Stderr, "warning: %s: %s: %s\n", kind, damage.ID, render.Line(damage.Err.Error()))
-	}
+	warnOfDamaged(env, damaged)
 	rows := []sessionRow{}
 	table := [][]string{{"ID", "STATUS", "STARTED", "TASK"}}
 	for _, s := range sessions {
@@ -85,4 +81,31 @@ func runSessions(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		return nil
 	}
 	return render.Table(env.Stdout, table)
+}
+
+func warnOfDamaged(env *cli.Env, damaged []session.Damage) {
+	for _, damage := range damaged {
+		kind := "schema_invalid"
+		if errors.Is(damage.Err, fs.ErrNotExist) {
+			kind = "crash_interrupted"
+		}
+		fmt.Fprintf(env.Stderr, "warning: %s: %s: %s\n", kind, damage.ID, render.Line(damage.Err.Error()))
+	}
+}
+
+func writeSessionHeading(out io.Writer, s *session.Session, width int) {
+	agent := render.Fit(cmp.Or(s.AgentCommand, string(s.Kind)), maxAgentWidth)
+	fmt.Fprintf(out, "Session %s (%s), %s, started %s\n", target.Short(s.ID), agent, statusOf(s), localTime(s.StartedAt))
+	if s.Task != "" {
+		fmt.Fprintln(out, render.Fit("Task: "+s.Task, width))
+	}
+}
+
+const maxAgentWidth = 24
+
+func statusOf(s *session.Session) string {
+	if s.Ended() {
+		return "ended"
+	}
+	return "active"
 }

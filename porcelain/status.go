@@ -104,7 +104,7 @@ func writeOpenSessions(out io.Writer, w *workspace.Workspace, open []timeline.Pr
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		writeSessionHeading(out, newSessionRow(w, p.Session))
+		writeSessionHeading(out, p.Session, 80)
 		switch {
 		case p.Last.IsAtRest():
 			fmt.Fprintf(out, "Resting after turn %d, step %d: what changes now is yours.\n", p.Last.Turn, p.Last.Step)

@@ -10,19 +10,28 @@ import (
 	"viberevert/git"
 )
 
+// HunkOptions say how lines are compared and printed.
+type HunkOptions struct {
+	ContextLines uint32
+	IgnoreSpace  bool
+}
+
 // Hunks returns the unified diff of two texts, from its first `@@` on.
-func Hunks(before, after []byte, contextLines uint32) (string, error) {
+func Hunks(before, after []byte, style HunkOptions) (string, error) {
 	if bytes.IndexByte(before, 0) < 0 && bytes.IndexByte(after, 0) < 0 {
-		return hunksWithoutNUL(before, after, contextLines)
+		return hunksWithoutNUL(before, after, style)
 	}
 	// git2go ends a patch at its first NUL, which git allows in text past the first 8000 bytes.
 	escape := strings.NewReplacer("\x00", "\x01\x02", "\x01", "\x01\x03")
-	hunks, err := hunksWithoutNUL([]byte(escape.Replace(string(before))), []byte(escape.Replace(string(after))), contextLines)
+	hunks, err := hunksWithoutNUL([]byte(escape.Replace(string(before))), []byte(escape.Replace(string(after))), style)
 	return strings.NewReplacer("\x01\x02", "\x00", "\x01\x03", "\x01").Replace(hunks), err
 }
 
-func hunksWithoutNUL(before, after []byte, contextLines uint32) (string, error) {
-	options := git2go.DiffOptions{Flags: git2go.DiffForceText | git2go.DiffIndentHeuristic, ContextLines: contextLines}
+func hunksWithoutNUL(before, after []byte, style HunkOptions) (string, error) {
+	options := git2go.DiffOptions{Flags: git2go.DiffForceText | git2go.DiffIndentHeuristic, ContextLines: style.ContextLines}
+	if style.IgnoreSpace {
+		options.Flags |= git2go.DiffIgnoreWhitespace
+	}
 	// Buffers are compared without any repository.
 	patch, err := (*git2go.Repository)(nil).PatchFromBuffers("a", "b", before, after, &options)
 	if err != nil {

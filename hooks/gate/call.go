@@ -56,11 +56,11 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	case err != nil:
 		return agents.Answer{}, err
 	case decision.Verdict == pack.Block:
-		return h.refuse("blocked.", decision), nil
+		return h.refuse("blocked.", call, decision), nil
 	case asks && !h.canAsk():
 		const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. " +
 			"Ask the user to do it."
-		return h.refuse(cannotAsk, decision), nil
+		return h.refuse(cannotAsk, call, decision), nil
 	}
 	var reply notice.Reply
 	if decision.ReadOnly {
@@ -87,7 +87,8 @@ func (h hook) beforeCall() (agents.Answer, error) {
 func (h hook) canAsk() bool { return h.CanAsk && !isUnattended(h.Payload) }
 
 // refuse puts the cause into the first line, which is all that some agents show the user.
-func (h hook) refuse(opening string, decision policy.Decision) agents.Answer {
+func (h hook) refuse(opening string, call agents.Call, decision policy.Decision) agents.Answer {
+	h.traceBlock(call, decision.Hits[0])
 	headline := opening + " " + policy.OneLine(decision.Hits[0].Message)
 	return h.Answer(agents.Deny, message(headline, decision.Reason(), h.project.warning(), h.endFormatterTime()))
 }

@@ -45,9 +45,11 @@ type File struct {
 
 // Set is a list of changed files, sorted by path. It is safe for concurrent use.
 type Set struct {
-	Files   []File
-	unseen  []snapshot.Change
-	objects snapshot.Objects
+	Files []File
+	// IgnoreSpace makes lines equal that differ only in blanks.
+	IgnoreSpace bool
+	unseen      []snapshot.Change
+	objects     snapshot.Objects
 }
 
 // Of leaves out folders and rebuildable output, and finds renames.
@@ -150,6 +152,7 @@ func (s *Set) Read(version Version) ([]byte, error) {
 type Text struct {
 	Before, After []byte
 	Binary        bool
+	ignoreSpace   bool
 }
 
 // Text reads both sides of a file that is not withheld.
@@ -157,6 +160,7 @@ func (s *Set) Text(file File) (text Text, err error) {
 	if text.Before, err = s.Read(file.From); err == nil {
 		text.After, err = s.Read(file.To)
 	}
+	text.ignoreSpace = s.IgnoreSpace
 	text.Binary = odb.IsBinary(text.Before) || odb.IsBinary(text.After)
 	return text, err
 }
@@ -166,7 +170,7 @@ func (t Text) Hunks(contextLines uint32) (string, error) {
 	if t.Binary {
 		return "", nil
 	}
-	return odb.Hunks(t.Before, t.After, contextLines)
+	return odb.Hunks(t.Before, t.After, odb.HunkOptions{ContextLines: contextLines, IgnoreSpace: t.ignoreSpace})
 }
 
 // CountLines counts the added and the removed lines of a file that is not withheld.

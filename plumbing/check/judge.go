@@ -37,6 +37,22 @@ func NewJudge(w *workspace.Workspace, settings *config.Config) (*Judge, error) {
 	return &Judge{repo: w.Repo, settings: settings, checker: checker}, err
 }
 
+var statuses = map[changes.Status]report.Status{
+	changes.Added: report.Added, changes.Modified: report.Modified, changes.Deleted: report.Deleted,
+	changes.Renamed: report.Renamed, changes.TypeChanged: report.TypeChanged,
+}
+
+// Unjudged lists the files of a set as a report does, without applying any rule.
+func Unjudged(set *changes.Set) []report.ChangedFile {
+	var files []report.ChangedFile
+	for _, file := range set.Files {
+		if !file.Ignored {
+			files = append(files, report.ChangedFile{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]})
+		}
+	}
+	return WithMaskedPaths(report.Assess(files, nil)).ChangedFiles
+}
+
 // Assess gives the findings of a set and the risk of each of its files, but for
 // those that git ignores. The task is optional.
 func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error) {
@@ -52,10 +68,6 @@ func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error)
 			return err != nil || ignored[0] // in doubt, the values are private
 		},
 		Committed: func(path string) string { return j.committed(set, path) },
-	}
-	statuses := map[changes.Status]report.Status{
-		changes.Added: report.Added, changes.Modified: report.Modified, changes.Deleted: report.Deleted,
-		changes.Renamed: report.Renamed, changes.TypeChanged: report.TypeChanged,
 	}
 	for _, file := range files {
 		change.Files = append(change.Files, risk.File{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]})

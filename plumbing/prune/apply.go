@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"viberevert/git"
@@ -14,7 +15,6 @@ import (
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
-	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 )
 
@@ -169,10 +169,15 @@ func (p *Plan) removeFolder(r *inventory.Record) error {
 			return err
 		}
 	}
-	// Rollbacks to its first and its last checkpoint leave their receipts elsewhere.
-	return errors.Join(session.Remove(p.workspace, r.ID),
-		os.RemoveAll(p.workspace.SharedPath("checkpoints", workspace.StartID(r.ID))),
-		os.RemoveAll(p.workspace.SharedPath("checkpoints", r.ID+target.LastSuffix)))
+	// Rollbacks to its single checkpoints leave their receipts elsewhere.
+	errs := []error{session.Remove(p.workspace, r.ID)}
+	receipts, _ := os.ReadDir(p.workspace.SharedPath("checkpoints")) // there is none before the first rollback
+	for _, folder := range receipts {
+		if folder.Name() == workspace.StartID(r.ID) || strings.HasPrefix(folder.Name(), r.ID+"@") {
+			errs = append(errs, os.RemoveAll(p.workspace.SharedPath("checkpoints", folder.Name())))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (p *Plan) forgetUndo(records []*inventory.Record) error {

@@ -68,6 +68,13 @@ func (r *record) finish(w *workspace.Workspace) error {
 			return err
 		}
 	}
+	note := session.Rollback{
+		Target: r.Target, IsUndo: r.IsUndo, CheckpointID: r.BeforeID, Checkpoint: r.Before, SessionID: r.SessionID,
+	}
+	if r.Delta.Refs != nil {
+		note.Head = r.Delta.Refs.To.Commit
+	}
+	_ = note.Save(w, r.Delta.Files, r.PartsBefore, r.PartsAfter) // without it, the log says less
 	return os.Rename(w.OwnPath(pendingFile), w.OwnPath(lastFile))
 }
 

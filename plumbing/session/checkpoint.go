@@ -156,8 +156,10 @@ func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, las
 	if tree := w.Name(); tree != s.Worktree {
 		mark.Worktree = &tree
 	}
+	changes := changeList(capture, checkpoint.Commit)
 	if err := s.publish(capture, last, &mark); err != nil {
 		return mark, err
 	}
+	s.appendChangeList(changes)
 	return mark, appendLine(s.Path(marksFile), encodeMarks(mark))
 }

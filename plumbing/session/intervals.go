@@ -56,14 +56,11 @@ type moment struct {
 func intervalsOf(viewer history, others []history, tree string, untilNow bool) (intervals []interval) {
 	moments, claims := mergeTimelines(viewer, others, tree)
 	end := viewer.marks[len(viewer.marks)-1].Order
-	var active []*claim
+	activeAt := sweep(claims)
 	place := -1
 	for i, from := range moments {
 		place = max(place, from.place)
-		for len(claims) > 0 && claims[0].from <= from.Order {
-			active, claims = append(active, claims[0]), claims[1:]
-		}
-		active = keep(active, func(c *claim) bool { return c.to > from.Order })
+		active := activeAt(from.Order)
 		next := interval{viewer: viewer.ID, from: from.Mark, place: place}
 		if i+1 < len(moments) {
 			next.to = moments[i+1].Mark
@@ -76,6 +73,18 @@ func intervalsOf(viewer history, others []history, tree string, untilNow bool) (
 		}
 	}
 	return intervals
+}
+
+// sweep tells which claims last beyond a moment. The claims are sorted by their starts, and so are the questions.
+func sweep(claims []*claim) (activeAt func(order int64) []*claim) {
+	var active []*claim
+	return func(order int64) []*claim {
+		for len(claims) > 0 && claims[0].from <= order {
+			active, claims = append(active, claims[0]), claims[1:]
+		}
+		active = keep(active, func(c *claim) bool { return c.to > order })
+		return active
+	}
 }
 
 // mergeTimelines sorts the marks and the claims that sessions have in one tree.

@@ -82,6 +82,7 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 		return nil, err
 	}
 	s.Start, s.StartedAt = start.Commit, start.Time
+	changes := changeList(capture, start.Commit)
 	if err := capture.Publish(start.Commit, git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: start.Commit}); err != nil {
 		return nil, err
 	}
@@ -90,7 +91,9 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if err := workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source}); err != nil {
 		return nil, err
 	}
-	return capture.Skipped, s.Create(w, source, []Mark{first})
+	err = s.Create(w, source, []Mark{first})
+	s.appendChangeList(changes)
+	return capture.Skipped, err
 }
 
 // Create writes the folder of a new session, which appears whole or not at all. The caller holds the lock.

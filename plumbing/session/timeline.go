@@ -2,11 +2,12 @@ package session
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+
+	"github.com/segmentio/encoding/json" // history reads thousands of marks, and the standard one is four times slower
 )
 
 // recentBytes is how much of a timeline's end a hook reads. It holds dozens of marks.

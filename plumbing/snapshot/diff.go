@@ -24,20 +24,27 @@ func (c Change) Reversed() Change { return Change{Path: c.Path, From: c.To, To: 
 
 // Diff lists the paths that differ in any way, each folder before its content.
 // It reads only the folders that differ. Inside an Unheld folder, all is Unheld.
-func (o Objects) Diff(from, to Layers) ([]Change, error) {
-	d := differ{objects: o}
+func (o Objects) Diff(from, to Layers) ([]Change, error) { return o.DiffWithin(from, to, nil) }
+
+// DiffWithin is Diff, but looks only into the folders that enters accepts. Their names end in a slash.
+func (o Objects) DiffWithin(from, to Layers, enters func(folder string) bool) ([]Change, error) {
+	d := differ{objects: o, enters: enters}
 	err := d.folders("", Entry{Inside: from}, Entry{Inside: to}, 0)
 	return d.changes, err
 }
 
 type differ struct {
 	objects Objects
+	enters  func(folder string) bool
 	changes []Change
 	visited int
 }
 
 func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 	if from.Inside == to.Inside {
+		return nil
+	}
+	if depth > 0 && d.enters != nil && !d.enters(prefix) {
 		return nil
 	}
 	before, err := d.objects.List(from.Inside)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"viberevert/plumbing/session"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
@@ -63,28 +62,6 @@ func (t Target) beginsAt(mark session.Mark) bool {
 }
 
 func (t Target) isInTree(mark session.Mark) bool { return t.Session.TreeOf(mark) == t.Session.Tree() }
-
-// After is the checkpoint at the end of a step or a turn. For any other target it is its own.
-func (t Target) After(w *workspace.Workspace) (snapshot.Checkpoint, error) {
-	if t.Step == 0 && t.Turn == 0 {
-		return t.Checkpoint, nil
-	}
-	marks, err := t.Session.Marks()
-	if err != nil {
-		return snapshot.Checkpoint{}, err
-	}
-	order := t.Session.EndOf(marks, t.Contains)
-	i := slices.IndexFunc(marks, func(m session.Mark) bool { return m.Order >= order && t.isInTree(m) })
-	switch {
-	case order == 0:
-		return t.Checkpoint, nil // a turn without a call
-	case i < 0:
-		return snapshot.Checkpoint{}, fmt.Errorf("%s has not ended yet; `%[1]s^` is the state before it", t)
-	case marks[i].Thinned:
-		return snapshot.Checkpoint{}, fmt.Errorf("the checkpoint after %s was thinned out; name its session instead", t)
-	}
-	return w.Reader().ReadCheckpoint(marks[i].Commit)
-}
 
 // ShareIn is the target's share in one working tree of a session, which may be a guest of the target's.
 // It has none if no wanted step has touched that tree.

@@ -7,21 +7,13 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// StashCommit stores the target as a commit in the shape of a stash: a step or a turn
-// as it was after it or before it, and anything else at its own checkpoint.
-func (t Target) StashCommit(w *workspace.Workspace, before bool) (git.ID, error) {
-	checkpoint := t.Checkpoint.Commit
-	if !before {
-		after, err := t.After(w)
-		if err != nil {
-			return git.ID{}, err
-		}
-		checkpoint = after.Commit
+// StashCommit stores the target's Moment as a commit in the shape of a stash.
+func (t Target) StashCommit(w *workspace.Workspace) (git.ID, error) {
+	moment, err := t.Moment(w)
+	if isCommit := !moment.Time.IsZero(); err != nil || isCommit {
+		return moment.Commit, err
 	}
-	if !t.Checkpoint.Time.IsZero() && checkpoint == t.Checkpoint.Commit {
-		return checkpoint, nil
-	}
-	return storeCommit(w, checkpoint, t)
+	return storeCommit(w, moment.Commit, t)
 }
 
 func storeCommit(w *workspace.Workspace, checkpoint git.ID, t Target) (git.ID, error) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"viberevert/plumbing/workspace"
-	"viberevert/rules/secrets"
 )
 
 // LastSuffix after a session names the checkpoint that it took last.
@@ -52,5 +51,5 @@ func startByRef(w *workspace.Workspace, text string) (Target, error) {
 			return Target{}, fmt.Errorf("the timeline of session %s is lost; its start is still there, as the checkpoint %s", id, start)
 		}
 	}
-	return Target{}, fmt.Errorf("no session or checkpoint is named %q; %w", secrets.Mask(text), ErrUnknown)
+	return Target{}, unknown(text)
 }

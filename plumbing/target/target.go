@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 	"viberevert/rules/config"
+	"viberevert/rules/secrets"
 )
 
 // minPrefix is the fewest characters of an id or a commit that name it.
@@ -30,6 +32,8 @@ type Target struct {
 	Session    *session.Session // nil for a checkpoint
 	Step, Turn int              // at most one is set
 	ByName     bool
+	// Before says that the name ended in ^, so that its Moment is the state before it.
+	Before bool
 }
 
 // String is the target's complete name, which Resolve accepts.
@@ -74,37 +78,78 @@ func (t Target) Rules(w *workspace.Workspace) (rules config.Rollback, err error)
 	return rules, err
 }
 
-// Resolve reads a checkpoint's name; an id, a ref or a commit, or a unique
-// start of one; `SESSION@N` for a step; `SESSION@tN` for a turn; or `SESSION@last`
-// for its last checkpoint. Where the session is left out, the latest is meant.
+// Resolve reads a checkpoint's name; an id, a ref or a commit, or a unique start or end of an id;
+// `SESSION@N` for a step and `SESSION@tN` for a turn, each also with a `^`; or `SESSION@last`,
+// `SESSION@mN` and `@{TIME}` for a checkpoint. Where the session is left out, the latest is meant.
 func Resolve(w *workspace.Workspace, text string) (Target, error) {
-	if text == "" {
+	if text == "" || text == "@" {
 		latest, err := session.Latest(w)
 		if err != nil {
 			return Target{}, err
 		}
 		return OfSession(w, latest)
 	}
-	found, err := byName(w, text)
 	at := strings.LastIndexByte(text, '@')
-	if !errors.Is(err, ErrUnknown) || at < 0 {
+	found, err := Target{}, ErrUnknown
+	if at != 0 { // no name begins with one
+		found, err = byName(w, text)
+	}
+	name, isBefore := strings.CutSuffix(text, "^")
+	switch {
+	case !errors.Is(err, ErrUnknown):
 		return found, err
+	case isBefore && name != "":
+		return before(w, name)
+	case at >= 0:
+		return ofPart(w, text[:at], text[at+1:])
 	}
-	if text[at:] == LastSuffix {
-		return lastOf(w, text[:at])
+	return Target{}, err
+}
+
+func before(w *workspace.Workspace, name string) (Target, error) {
+	found, err := Resolve(w, name)
+	if isMoment := found.Session == nil || found.Before; err == nil && isMoment {
+		err = fmt.Errorf("%s is one moment, with no state before it; ^ goes after a step, a turn or a session", name)
 	}
-	digits, isTurn := strings.CutPrefix(text[at+1:], "t")
-	number, notNumber := strconv.Atoi(digits)
-	if notNumber != nil || number < 0 {
+	found.Before = true
+	return found, err
+}
+
+// ofPart reads what follows the @.
+func ofPart(w *workspace.Workspace, sessionName, part string) (Target, error) {
+	if "@"+part == LastSuffix {
+		return lastOf(w, sessionName)
+	}
+	if strings.HasPrefix(part, "{") && strings.HasSuffix(part, "}") {
+		return ofTime(w, sessionName, part[1:len(part)-1])
+	}
+	digits := strings.TrimLeft(part, "tTm")
+	letter := strings.ToLower(strings.TrimSuffix(part, digits))
+	number, err := strconv.Atoi(digits)
+	if err != nil || number < 0 || len(letter) > 1 {
+		return Target{}, unknown(sessionName + "@" + part)
+	}
+	whole, err := ResolveSession(w, sessionName)
+	switch {
+	case err != nil:
 		return Target{}, err
+	case letter == "m":
+		return ofMark(w, whole.Session, number)
+	case letter == "t":
+		return whole.At(w, 0, number)
 	}
-	if found, err = ResolveSession(w, text[:at]); err != nil {
-		return Target{}, err
+	return whole.At(w, number, 0)
+}
+
+// unknown reports text that names nothing, with the target that it may stand for.
+func unknown(text string) error {
+	hint := ""
+	if _, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSuffix(text, "^"), "t"), 10, 16); err == nil {
+		hint = " did you mean @" + text + "?"
+	} else if _, err := ParseTime(strings.TrimPrefix(text, "@"), time.Now()); err == nil {
+		hint = " did you mean '@{" + strings.TrimPrefix(text, "@") + "}'?"
 	}
-	if isTurn {
-		return found.At(w, 0, number)
-	}
-	return found.At(w, number, 0)
+	return fmt.Errorf("no session or checkpoint is named %q;%s %w", secrets.Mask(text), hint, ErrUnknown)
 }
 
 // ResolveSession is Resolve where only a session, or a part of one, will do.
@@ -131,14 +176,15 @@ func byName(w *workspace.Workspace, text string) (Target, error) {
 	}
 	matches := map[string]func() (Target, error){}
 	for _, c := range checkpoints {
-		if begins(c.ID, text) || len(text) >= minPrefix && strings.HasPrefix(c.Commit.String(), text) {
+		namesCommit := len(text) >= minPrefix && strings.HasPrefix(c.Commit.String(), text)
+		if namesCommit || abbreviates(c.ID, text) {
 			matches[c.ID] = func() (Target, error) { return ofCheckpoint(w, c.ID, c.Commit) }
 		}
 	}
 	for _, id := range ids {
-		if start := workspace.StartID(id); begins(id, text) {
+		if start := workspace.StartID(id); abbreviates(id, text) {
 			matches[id] = func() (Target, error) { return loadSession(w, id) }
-		} else if begins(start, text) {
+		} else if abbreviates(start, text) {
 			matches[start] = func() (Target, error) { return ofSessionStart(w, id) }
 		}
 	}
@@ -152,11 +198,13 @@ func byName(w *workspace.Workspace, text string) (Target, error) {
 	return Target{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", text, strings.Join(names[:min(len(names), 5)], ", "))
 }
 
-// begins reports whether text is the start of an id, with or without the id's prefix, in any letter case.
-func begins(id, text string) bool {
+// abbreviates reports whether text is the start or the end of an id, with or without the id's prefix, in any letter case.
+func abbreviates(id, text string) bool {
 	prefix, unique, _ := strings.Cut(strings.ToUpper(id), "_")
 	text = strings.TrimPrefix(strings.ToUpper(text), prefix+"_")
-	return len(text) >= minPrefix && strings.HasPrefix(unique, text)
+	isStart := len(text) >= minPrefix && strings.HasPrefix(unique, text)
+	isEnd := len(text) >= shortIDLength && strings.HasSuffix(unique, text)
+	return isStart || isEnd
 }
 
 func loadSession(w *workspace.Workspace, id string) (Target, error) {

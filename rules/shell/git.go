@@ -129,7 +129,7 @@ func readOnlyGit(name string, c Command) bool {
 	case "clean":
 		return c.Has("-n", "--dry-run") && !c.Has("--no-dry-run")
 	case "viberevert":
-		return listed("status log diff sessions explain help version", action)
+		return listed("status log show diff blame sessions checkpoints explain help version", action)
 	}
 	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index diff-tree for-each-ref help log ls-files "+
 		"ls-remote ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref status version", name)

@@ -19,12 +19,17 @@ type Palette struct {
 	Meta, Fragment, Old, New string
 }
 
+// IsColored tells the zero value from any other.
+func (p Palette) IsColored() render.Colors { return p != Palette{} }
+
 // View prints one set of files.
 type View struct {
 	Set     *changes.Set
 	Palette Palette
 	// Escape shows control characters in the lines as text, as a terminal needs it.
 	Escape bool
+	// Words marks the changed words, not whole lines.
+	Words bool
 	// Masked lists, after Patch, the files in which a secret was hidden.
 	Masked []string
 }
@@ -39,6 +44,13 @@ func (v *View) NameStatus(w io.Writer) error {
 		}
 	}
 	return nil
+}
+
+// NameOnly prints a path for each file.
+func (v *View) NameOnly(w io.Writer) {
+	for _, file := range v.Set.Files {
+		fmt.Fprintln(w, quote(file.Path))
+	}
 }
 
 // Patch prints a diff that `git apply` accepts, unless a secret was hidden in it.
@@ -57,7 +69,15 @@ func (v *View) Patch(w io.Writer) error {
 	return nil
 }
 
-func (v *View) filePatch(w io.Writer, file changes.File) error {
+func (v *View) filePatch(w io.Writer, file changes.File) (err error) {
+	var hunks string
+	var binary bool
+	if file.From.ID != file.To.ID || file.Withheld != "" {
+		hunks, binary, err = v.hunks(file)
+	}
+	if differsOnlyInBlanks := hunks == "" && !binary && onlyLinesDiffer(file); differsOnlyInBlanks {
+		return err
+	}
 	before, after := quote("a/"+cmp.Or(file.PreviousPath, file.Path)), quote("b/"+file.Path)
 	v.paint(w, v.Palette.Meta, "diff --git "+before+" "+after)
 	for _, line := range headerLines(file) {
@@ -68,10 +88,6 @@ func (v *View) filePatch(w io.Writer, file changes.File) error {
 	} else if file.To.Mode == 0 {
 		after = "/dev/null"
 	}
-	if file.From.ID == file.To.ID && file.Withheld == "" {
-		return nil
-	}
-	hunks, binary, err := v.hunks(file)
 	if binary {
 		fmt.Fprintf(w, "Binary files %s and %s differ\n", before, after)
 	}
@@ -80,23 +96,30 @@ func (v *View) filePatch(w io.Writer, file changes.File) error {
 	}
 	v.paint(w, v.Palette.Meta, "--- "+before+tabIfSpaced(before))
 	v.paint(w, v.Palette.Meta, "+++ "+after+tabIfSpaced(after))
+	if v.Words {
+		return v.words(w, hunks)
+	}
 	v.Hunks(w, hunks)
 	return nil
+}
+
+func onlyLinesDiffer(file changes.File) bool {
+	return file.Status == changes.Modified && file.From.Mode == file.To.Mode
 }
 
 // Hunks prints the hunks of one file in colour.
 func (v *View) Hunks(w io.Writer, hunks string) {
 	colors := map[byte]string{'@': v.Palette.Fragment, '-': v.Palette.Old, '+': v.Palette.New}
 	for line := range strings.Lines(hunks) {
-		if line = strings.TrimSuffix(line, "\n"); v.Escape {
-			cells := strings.Split(line, "\t")
-			for i, cell := range cells {
-				cells[i] = render.Line(cell)
-			}
-			line = strings.Join(cells, "\t")
-		}
-		v.paint(w, colors[line[0]], line)
+		v.paint(w, colors[line[0]], v.escaped(strings.TrimSuffix(line, "\n")))
 	}
+}
+
+func (v *View) escaped(line string) string {
+	if v.Escape {
+		return render.Code(line)
+	}
+	return line
 }
 
 // hunks compares a file's lines, with its secrets hidden.
@@ -168,12 +191,7 @@ func (v *View) paint(w io.Writer, color, line string) {
 	fmt.Fprintln(w, colored(color, line))
 }
 
-func colored(color, text string) string {
-	if color == "" || text == "" {
-		return text
-	}
-	return color + text + "\x1b[m"
-}
+func colored(color, text string) string { return render.Colors(true).Paint(color, text) }
 
 // tabIfSpaced tells patch(1) where a name with a space ends.
 func tabIfSpaced(name string) string {

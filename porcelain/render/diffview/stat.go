@@ -32,6 +32,9 @@ func (v *View) Stat(w io.Writer) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
+		if row == (statRow{name: row.name}) && onlyLinesDiffer(file) {
+			continue // only in blanks
+		}
 		rows, total.added, total.removed = append(rows, row), total.added+row.added, total.removed+row.removed
 		nameWidth, largest = max(nameWidth, min(utf8.RuneCountInString(row.name), maxNameWidth)), max(largest, row.added+row.removed)
 	}

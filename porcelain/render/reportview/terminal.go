@@ -21,13 +21,7 @@ func Terminal(file report.File, threshold pack.Level) string {
 	}
 	for _, finding := range file.AtLeast(threshold).Report.Results {
 		line("")
-		line("%s %s (%s, %s)", badge(finding.Level), finding.Title, finding.ID, finding.FindingID)
-		for _, evidence := range finding.Evidence {
-			line("  %s", describe(evidence))
-		}
-		if finding.Recommendation != "" {
-			line("  Fix: %s", finding.Recommendation)
-		}
+		out.WriteString(Finding(finding))
 	}
 	line("")
 	for _, row := range unscannedRows(file.Report.Unscanned) {
@@ -38,6 +32,18 @@ func Terminal(file report.File, threshold pack.Level) string {
 	}
 	line("Risk: %s. %s. Report: %s", file.Report.RiskLevel, Headline(file.Report.Assessment), file.ReportID)
 	return out.String()
+}
+
+// Finding is one finding with its evidence and its fix.
+func Finding(finding report.Finding) string {
+	text := render.Line(fmt.Sprintf("%s %s (%s, %s)", badge(finding.Level), finding.Title, finding.ID, finding.FindingID)) + "\n"
+	for _, evidence := range finding.Evidence {
+		text += render.Line("  "+describe(evidence)) + "\n"
+	}
+	if finding.Recommendation != "" {
+		text += render.Line("  Fix: "+finding.Recommendation) + "\n"
+	}
+	return text
 }
 
 // Brief is the headline and, one a line, the worst findings up to limit.

@@ -1,0 +1,156 @@
+package session
+
+import (
+	"fmt"
+	"hash/crc32"
+	"os"
+	"strconv"
+	"strings"
+
+	"viberevert/git"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// changeListsFile has a line for each checkpoint, with what differs from the one before, so that
+// history needs no trees. It only saves time: a line that is missing or torn is worked out again.
+//
+// A line has fields between tabs: its checksum, both checkpoints, HEAD before and after, and then
+// `BEFORE AFTER "PATH"` for each change.
+const changeListsFile = "changes.cache"
+
+// A larger change gets no line, which bounds what a hook spends on it.
+const (
+	maxListedFolders = 32
+	maxListedChanges = 200
+)
+
+// These stand for a node that only the checkpoint describes. The id of private content stays in the private store.
+const (
+	unlistedNode = "?"
+	ignoredNode  = "!"
+)
+
+// changeList is the line for a capture that is about to be published as a checkpoint, or empty.
+func changeList(capture *workspace.Capture, checkpoint git.ID) string {
+	last := capture.Last
+	if last == nil || last.Commit == checkpoint {
+		return ""
+	}
+	folders := 0
+	changes, err := capture.Objects.DiffWithin(last.Files, capture.State.Files, func(string) bool {
+		folders++
+		return folders <= maxListedFolders
+	})
+	if err != nil || folders > maxListedFolders || len(changes) > maxListedChanges {
+		return ""
+	}
+	fields := []string{listKey(last.Commit, checkpoint), encodeHead(last.Head), encodeHead(capture.State.Head)}
+	for _, change := range changes {
+		fields = append(fields, encodeNode(change.From)+" "+encodeNode(change.To)+" "+strconv.Quote(change.Path))
+	}
+	line := strings.Join(fields, "\t")
+	return checksum(line) + "\t" + line + "\n"
+}
+
+func checksum(line string) string {
+	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(line))), 16)
+}
+
+func listKey(from, to git.ID) string { return from.String() + " " + to.String() }
+
+func encodeID(id git.ID) string {
+	if id.IsZero() {
+		return ""
+	}
+	return id.String()
+}
+
+func encodeHead(head git.Head) string { return encodeID(head.Commit) + " " + head.Branch }
+
+func decodeHead(field string) git.Head {
+	hex, branch, _ := strings.Cut(field, " ")
+	return git.Head{Commit: decodeID(hex), Branch: branch}
+}
+
+func decodeID(hex string) (id git.ID) {
+	if hex != "" {
+		id, _ = git.ParseID(hex) // the checksum vouches for it
+	}
+	return id
+}
+
+func encodeNode(node snapshot.Node) string {
+	if node.Class == snapshot.Ignored {
+		return ignoredNode
+	}
+	word := fmt.Sprintf("%o,%o,%o,%o,%s", node.Kind, node.Class, node.Perm, node.Mode, encodeID(node.Blob))
+	if decodeNode(word) != node {
+		return unlistedNode
+	}
+	return word
+}
+
+func decodeNode(word string) snapshot.Node {
+	next := func() uint64 {
+		var octal string
+		octal, word, _ = strings.Cut(word, ",")
+		number, _ := strconv.ParseUint(octal, 8, 32) // the checksum vouches for it
+		return number
+	}
+	node := snapshot.Node{Kind: snapshot.Kind(next()), Class: snapshot.Class(next())}
+	node.Perm, node.Mode = uint16(next()), git.Mode(next())
+	node.Blob = decodeID(word)
+	node.Content = node.Blob
+	return node
+}
+
+// appendChangeList does not sync, and passes over a failure.
+func (s *Session) appendChangeList(line string) {
+	if line == "" {
+		return
+	}
+	if file, err := workspace.OpenFile(s.Path(changeListsFile), os.O_WRONLY|os.O_APPEND); err == nil {
+		_, _ = file.WriteString(line)
+		_ = file.Close()
+	}
+}
+
+// readChangeLists maps the key of each sound line to the fields after it.
+func (s *Session) readChangeLists() map[string]string {
+	data, _ := os.ReadFile(s.Path(changeListsFile)) // sessions of format 1 and from a backup have none
+	text := string(data)
+	lists := make(map[string]string, strings.Count(text, "\n"))
+	for line := range strings.SplitSeq(text, "\n") {
+		if sum, line, _ := strings.Cut(line, "\t"); sum == checksum(line) {
+			key, fields, _ := strings.Cut(line, "\t")
+			lists[key] = fields
+		}
+	}
+	return lists
+}
+
+// decodeChangeList gives what a scope holds of a line, unless that needs the checkpoints.
+func decodeChangeList(fields string, scope Scope) (found difference, isComplete bool) {
+	before, fields, _ := strings.Cut(fields, "\t")
+	after, fields, _ := strings.Cut(fields, "\t")
+	if before != after {
+		found.move = HeadMove{From: decodeHead(before), To: decodeHead(after)}
+	}
+	for fields != "" {
+		var entry string
+		entry, fields, _ = strings.Cut(fields, "\t")
+		from, entry, _ := strings.Cut(entry, " ")
+		to, quoted, _ := strings.Cut(entry, " ")
+		path, _ := strconv.Unquote(quoted) // the checksum vouches for it
+		isIgnored := from == ignoredNode || to == ignoredNode
+		switch {
+		case !scope.holds(path, isIgnored):
+		case isIgnored || from == unlistedNode || to == unlistedNode:
+			return difference{}, false
+		default:
+			found.files = append(found.files, snapshot.Change{Path: path, From: decodeNode(from), To: decodeNode(to)})
+		}
+	}
+	return found, true
+}

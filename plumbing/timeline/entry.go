@@ -1,0 +1,202 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"viberevert/git"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/rules/secrets"
+)
+
+// Kind says what an entry tells of.
+type Kind string
+
+// The kinds.
+const (
+	TurnEntry       Kind = "turn"
+	StepEntry       Kind = "step" // step 0 holds what run or start recorded without hooks
+	UserEntry       Kind = "user" // changes that no agent made
+	CommitEntry     Kind = "commit"
+	HeadEntry       Kind = "head" // any other move of HEAD
+	BlockedEntry    Kind = "blocked"
+	RollbackEntry   Kind = "rollback"
+	UndoEntry       Kind = "undo"
+	CheckpointEntry Kind = "checkpoint"
+)
+
+// Entry is one row of a log.
+type Entry struct {
+	Kind Kind `json:"kind"`
+	// At is, for the user's changes, when they were first recorded.
+	At        time.Time `json:"at"`
+	SessionID string    `json:"session_id,omitempty"`
+	Turn      int       `json:"turn"`
+	Step      int       `json:"step"`
+	// Target names a step or a turn, and else the state after the entry, if that is recorded.
+	Target string `json:"target,omitempty"`
+	// Before names the state before the user's changes, or before a rollback.
+	Before   string  `json:"before,omitempty"`
+	Worktree *string `json:"worktree,omitempty"` // set for a linked one, or if the session began in another
+	Prompt   string  `json:"prompt,omitempty"`   // of the turn, or else the session's task
+
+	Tool    string   `json:"tool,omitempty"`
+	Command string   `json:"command,omitempty"`
+	Paths   []string `json:"paths,omitempty"` // what an edit tool said it would write, or what a rollback wrote
+	Commit  git.ID   `json:"commit,omitzero"`
+	Branch  string   `json:"branch,omitempty"`
+	Rule    string   `json:"rule,omitempty"`
+	// Text is a commit's subject, a rule's message, a checkpoint's name or a rollback's target.
+	Text string `json:"text,omitempty"`
+	// Steps are those that a rollback took back whole, or that an undo brought back.
+	Steps     []int `json:"steps,omitempty"`
+	TakenBack bool  `json:"taken_back"`
+	// Thinned says that a checkpoint beside the step is gone, so its changes are mixed with its neighbours'.
+	Thinned bool `json:"thinned,omitempty"`
+	// Damage says why the entry's changes cannot be read.
+	Damage string `json:"damage,omitempty"`
+	*Work         // set by Measure
+
+	// Of is the session, if the entry belongs to one.
+	Of     *session.Recording `json:"-"`
+	shares []session.Share
+}
+
+// HasChanges reports whether the entry is of a kind that changes files.
+func (e *Entry) HasChanges() bool { return e.Kind == StepEntry || len(e.shares) > 0 }
+
+// Changes sums up what entries changed, without what is unsure. They are given oldest first.
+func (h *History) Changes(entries ...*Entry) []snapshot.Change {
+	var spans []session.Span
+	for _, e := range entries {
+		spans = append(spans, e.spans()...)
+	}
+	sure, _ := session.SplitUnsure(spans)
+	return session.NetChanges(h.Objects(), sure)
+}
+
+// UnsureChanges lists what may be the step's work, or somebody else's.
+func (h *History) UnsureChanges(e *Entry) []snapshot.Change {
+	_, unsure := session.SplitUnsure(e.spans())
+	return session.NetChanges(h.Objects(), unsure)
+}
+
+func (e *Entry) spans() (spans []session.Span) {
+	for _, share := range e.shares {
+		spans = append(spans, session.Span{Verdict: share.Verdict, Files: share.Files})
+	}
+	return spans
+}
+
+func (e *Entry) add(share session.Share) {
+	e.TakenBack = share.TakenBack && (e.TakenBack || len(e.shares) == 0)
+	e.shares = append(e.shares, share)
+}
+
+// entryAt begins an entry of a session at one of its marks.
+func entryAt(kind Kind, r *session.Recording, mark session.Mark) *Entry {
+	e := &Entry{
+		Kind: kind, At: mark.At.Truncate(time.Second), Of: r, SessionID: r.ID, Turn: mark.Turn,
+		Worktree: mark.Worktree, Prompt: promptOf(r, mark.Turn),
+	}
+	if e.Worktree == nil && r.Worktree != "" {
+		e.Worktree = &r.Worktree
+	}
+	return e
+}
+
+func promptOf(r *session.Recording, turn int) string {
+	place, found := slices.BinarySearchFunc(r.Timeline, turn, func(m session.Mark, turn int) int {
+		return cmp.Compare(m.Turn, turn)
+	})
+	switch {
+	case found && r.Timeline[place].Prompt != "":
+		return r.Timeline[place].Prompt
+	case r.Kind == session.Agent: // its task is the prompt of another turn
+		return ""
+	}
+	return r.Task
+}
+
+// stepPlace finds where a step begins in a timeline. What a turn changed outside its steps begins with the turn.
+func stepPlace(r *session.Recording, turn, step int) (place int, isStep bool) {
+	place, _ = slices.BinarySearchFunc(r.Timeline, [2]int{turn, step}, func(m session.Mark, wanted [2]int) int {
+		return cmp.Or(cmp.Compare(m.Turn, wanted[0]), cmp.Compare(m.Step, wanted[1]))
+	})
+	place = min(place, len(r.Timeline)-1)
+	return place, r.Timeline[place].Kind == session.StepMark
+}
+
+// stepEntry is a step, still without its changes.
+func stepEntry(r *session.Recording, turn, step int) *Entry {
+	place, isStep := stepPlace(r, turn, step)
+	mark := r.Timeline[place]
+	e := entryAt(StepEntry, r, mark)
+	e.Tool, e.Command, e.Paths = mark.Tool, mark.Command, masked(mark.Paths)
+	if isStep {
+		endIsGone := place+1 < len(r.Timeline) && r.Timeline[place+1].Thinned
+		e.Step, e.Thinned = mark.Step, mark.Thinned || endIsGone
+	}
+	e.Target = target.Target{Session: r.Session, Turn: e.Turn, Step: e.Step}.String()
+	return e
+}
+
+// EntryOf tells of one share of a passage.
+func EntryOf(passage *session.Passage, share session.Share) (e *Entry) {
+	switch {
+	case share.By != nil:
+		e = stepEntry(share.By, share.Turn, share.Step)
+	case share.Rollback != nil:
+		e = rollbackEntry(share.Rollback)
+	default:
+		e = passageEntry(UserEntry, passage)
+	}
+	e.add(share)
+	return e
+}
+
+func passageEntry(kind Kind, passage *session.Passage) *Entry {
+	e := &Entry{Kind: kind, At: endOf(passage).Truncate(time.Second), Worktree: linked(passage.Tree)}
+	e.Before, e.Target = target.NameOf(passage.From), target.NameOf(passage.To)
+	return e
+}
+
+func endOf(passage *session.Passage) time.Time {
+	if passage.To.IsNow() {
+		return time.Now().UTC()
+	}
+	return passage.To.At
+}
+
+func linked(tree string) *string {
+	if tree == "" {
+		return nil
+	}
+	return &tree
+}
+
+func rollbackEntry(rollback *session.Rollback) *Entry {
+	e := &Entry{
+		Kind: RollbackEntry, At: rollback.At.Truncate(time.Second), SessionID: rollback.SessionID, Text: rollback.Target,
+		Before: rollback.CheckpointID, Steps: rollback.Steps, Worktree: linked(rollback.Worktree),
+	}
+	if rollback.IsUndo {
+		e.Kind = UndoEntry
+	}
+	for path := range rollback.Files {
+		e.Paths = append(e.Paths, secrets.Mask(path))
+	}
+	slices.Sort(e.Paths)
+	return e
+}
+
+// masked hides a key that has become part of a file's name.
+func masked(paths []string) (safe []string) {
+	for _, path := range paths {
+		safe = append(safe, secrets.Mask(path))
+	}
+	return safe
+}

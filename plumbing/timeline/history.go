@@ -1,0 +1,51 @@
+// Package timeline tells what happened in a working tree: the steps of agents, the user's
+// edits, commits and rollbacks, and the versions of a file. It reads checkpoints only as
+// far as its caller looks, so that a first screen costs little.
+package timeline
+
+import (
+	"viberevert/plumbing/check"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
+)
+
+// History is what was recorded when it was opened; open another to see more. It writes nothing,
+// and ends with Close. One goroutine uses it at a time.
+type History struct {
+	Archive *session.Archive
+
+	workspace *workspace.Workspace
+	reading   *target.Reading
+	judges    map[string]*check.Judge // by a session's id, and by its config
+}
+
+// Open reads the timelines of all sessions in all working trees.
+func Open(w *workspace.Workspace) (*History, error) { return OpenAt(w, target.Target{}) }
+
+// OpenAt is Open for one session, turn or step.
+func OpenAt(w *workspace.Workspace, of target.Target) (*History, error) {
+	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}}
+	var err error
+	if of.Session == nil {
+		h.Archive, err = session.ReadArchive(w)
+	} else {
+		h.Archive, err = of.Session.Archive()
+	}
+	return h, err
+}
+
+// Close releases the reading of the working tree.
+func (h *History) Close() { h.reading.Close() }
+
+// Objects can read all that the history has returned so far.
+func (h *History) Objects() snapshot.Objects { return h.reading.Objects() }
+
+// Now is the present state of this working tree.
+func (h *History) Now() (snapshot.State, error) { return h.reading.Now() }
+
+// Shares sorts what changed in a passage by whose it is.
+func (h *History) Shares(passage *session.Passage, scope session.Scope) ([]session.Share, error) {
+	return passage.Shares(h.reading.Query(), scope)
+}

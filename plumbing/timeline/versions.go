@@ -1,0 +1,98 @@
+package timeline
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"viberevert/git"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
+)
+
+// Version is a file or a folder as a checkpoint holds it.
+type Version struct {
+	snapshot.Entry
+	// Checkpoint is the last with this version. Its ID is a name that target.Resolve accepts, and its Time is set.
+	Checkpoint snapshot.Checkpoint
+}
+
+// sighting is a checkpoint that may have another version than the one after it.
+type sighting struct {
+	name   string
+	at     time.Time
+	commit git.ID
+	// until, if set, is the passage that begins at the checkpoint. Only a change in it makes a new version.
+	until *session.Passage
+}
+
+// Versions lists what the checkpoints of this working tree hold at a path, newest first, each version once in a row.
+// It leaves out those in which the path is absent or not held. A checkpoint that cannot be read comes as an error.
+func Versions(w *workspace.Workspace, path string) iter.Seq2[Version, error] {
+	return func(yield func(Version, error) bool) {
+		sightings, err := sightingsOf(w)
+		if err != nil {
+			yield(Version{}, err)
+			return
+		}
+		var later snapshot.Entry
+		for _, next := range sightings {
+			version, err := next.version(w.Reader(), path)
+			isHeld := version.HasContent() || version.Kind == snapshot.Folder
+			isRepeat := version.SameOnDisk(later.Node) && version.Inside == later.Inside
+			isNew := isHeld && !isRepeat
+			if err == nil && !isNew {
+				continue
+			}
+			if later = version.Entry; !yield(version, err) {
+				return
+			}
+		}
+	}
+}
+
+func sightingsOf(w *workspace.Workspace) (sightings []sighting, err error) {
+	archive, err := session.ReadArchive(w)
+	if err != nil {
+		return nil, err
+	}
+	add := func(moment session.Moment, until *session.Passage) {
+		sightings = append(sightings, sighting{target.NameOf(moment), moment.At, moment.Commit, until})
+	}
+	for _, passage := range archive.Passages {
+		if passage.Tree == w.Name() {
+			add(passage.From, passage)
+		}
+	}
+	for _, r := range archive.Recordings {
+		if place := len(r.Timeline) - 1; r.Fetched() && r.TreeOf(r.Timeline[place]) == w.Name() {
+			add(session.Moment{Mark: &r.Timeline[place], Of: r, Place: place}, nil)
+		}
+	}
+	standalone, err := target.StandaloneHere(w)
+	for _, c := range standalone {
+		sightings = append(sightings, sighting{name: c.ID, at: workspace.TimeOf(c.ID), commit: c.Commit})
+	}
+	slices.Reverse(sightings)
+	slices.SortStableFunc(sightings, func(a, b sighting) int { return b.at.Compare(a.at) })
+	return sightings, err
+}
+
+func (s sighting) version(objects snapshot.Objects, path string) (Version, error) {
+	if s.until != nil && !s.until.To.IsNow() {
+		shares, err := s.until.Shares(session.Query{Objects: objects}, Below(path))
+		hasFiles := func(share session.Share) bool { return len(share.Files) > 0 }
+		if err == nil && !slices.ContainsFunc(shares, hasFiles) {
+			return Version{}, nil
+		}
+	}
+	checkpoint, err := objects.ReadCheckpoint(s.commit)
+	if err != nil {
+		return Version{}, err
+	}
+	checkpoint.ID, checkpoint.Time = s.name, s.at
+	entry, err := objects.View(checkpoint.Files).At(path)
+	return Version{Entry: entry, Checkpoint: checkpoint}, err
+}
