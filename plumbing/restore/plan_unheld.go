@@ -16,6 +16,9 @@ func (p *planner) reportUnheld(ours snapshot.Node, changes history) error {
 		return nil
 	}
 	loss, err := p.objects.LossOf(snapshot.Change{Path: name, From: goal, To: changes.start()}, p.leftInside(changes))
+	if loss == "" && changes.start().HasContent() && p.wasRewritten(name, goal.Trace) {
+		loss = snapshot.Changed
+	}
 	isGone := ours.Kind == snapshot.Absent
 	// Without a trace, a file that is held by now may be anything.
 	isReplaced := goal.Trace.Shape == snapshot.NoTrace && ours.HasContent() && goal.Class != snapshot.Ignored
@@ -57,6 +60,15 @@ func (p *planner) hasOnlyStores(folder string, depth int) bool {
 	}
 	isOther := func(name string) bool { return !p.hasOnlyStores(folder+"/"+name, depth-1) }
 	return depth > 0 && len(names) > 0 && !slices.ContainsFunc(names, isOther)
+}
+
+// wasRewritten asks the disk, since a checkpoint keeps no time of a file that it holds.
+func (p *planner) wasRewritten(name string, before snapshot.Trace) bool {
+	if before.Shape != snapshot.FileTrace {
+		return false
+	}
+	file, exists := p.disk.stat(name)
+	return exists && file.Written.UnixNano() != before.Newest
 }
 
 // leftInside lists, as changes that lead to it, what the session left in a folder that is held by now.
