@@ -20,7 +20,8 @@ func (r *Repo) InitBorrowing(dir string) (*Repo, error) {
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return repo, errors.Join(err, os.WriteFile(filepath.Join(repo.ObjectsDir, "info", "alternates"), FormatAlternates(r.ObjectFolders(r.ObjectsDir)), 0o666))
+	alternates := filepath.Join(repo.ObjectsDir, "info", "alternates")
+	return repo, errors.Join(err, os.WriteFile(alternates, FormatAlternates(r.ObjectFolders(r.ObjectsDir)), 0o666))
 }
 
 // ForgetScope drops the variables that would send a child's git commands to

@@ -39,7 +39,8 @@ func (r *Repo) Refs(prefixes ...string) ([]Ref, error) {
 
 // listRefs also tells which of the refs, if any, HEAD is on.
 func (r *Repo) listRefs(prefixes []string) (refs []Ref, head Head, err error) {
-	out, err := r.plumb(append([]string{"for-each-ref", "--format=%(HEAD)%(objectname) %(refname) %(symref)"}, prefixes...)...).Output()
+	const format = "--format=%(HEAD)%(objectname) %(refname) %(symref)"
+	out, err := r.plumb(append([]string{"for-each-ref", format}, prefixes...)...).Output()
 	if err != nil {
 		return nil, Head{}, err
 	}

@@ -58,8 +58,9 @@ func refusesFormat(stderr string) bool {
 }
 
 func (r *Repo) otherFormat() error {
-	return fmt.Errorf("this repository names its objects by %[1]s and the remote by another hash, which git cannot convert; "+
-		"use a remote that was made with `git init --bare --object-format=%[1]s`, or a fresh clone of this remote", r.Format)
+	return fmt.Errorf("this repository names its objects by %[1]s and the remote by another hash, "+
+		"which git cannot convert; use a remote that was made with `git init --bare --object-format=%[1]s`, "+
+		"or a fresh clone of this remote", r.Format)
 }
 
 // FetchObjects brings all that the remote's refs reach, and sets no ref here.

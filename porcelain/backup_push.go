@@ -98,7 +98,8 @@ func writePresent(env *cli.Env, where string, present *backup.Present) {
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		switch paths := byReason[reason]; reason {
 		case 0:
-			fmt.Fprintf(env.Stdout, "  Of ignored, large, nested, flagged and restricted files, that leaves out: %s\n", listAll(paths))
+			fmt.Fprintf(env.Stdout, "  Of ignored, large, nested, flagged and restricted files, that leaves out: %s\n",
+				listAll(paths))
 		case snapshot.Rebuildable:
 			fmt.Fprintf(env.Stdout, "  In no checkpoint (%s): %s\n", reason, listSome(paths, 20))
 		default:

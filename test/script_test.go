@@ -30,7 +30,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 // TestScripts runs testdata/script/AREA/NAME.txtar as TestScripts/AREA/NAME.
 func TestScripts(t *testing.T) { runScripts(t, "sha1", regexp.MustCompile("")) }
 
-var sha256Areas = flag.String("sha256", "core|storage|backup", "the areas of scripts that run on SHA-256 repositories too")
+var sha256Areas = flag.String("sha256", "core|storage|backup", "the areas of scripts that run on SHA-256 too")
 
 // TestSHA256Scripts runs the scripts again, with SHA-256 as the default of `git init`.
 func TestSHA256Scripts(t *testing.T) { runScripts(t, "sha256", regexp.MustCompile(*sha256Areas)) }
@@ -49,7 +49,9 @@ func runScripts(t *testing.T, hash string, wanted *regexp.Regexp) {
 			continue
 		}
 		t.Run(filepath.Base(area), func(t *testing.T) {
-			testscript.Run(t, testscript.Params{Dir: area, Setup: setUp, Cmds: scriptCommands, RequireExplicitExec: true})
+			testscript.Run(t, testscript.Params{
+				Dir: area, Setup: setUp, Cmds: scriptCommands, RequireExplicitExec: true,
+			})
 		})
 	}
 }

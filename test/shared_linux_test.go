@@ -14,10 +14,12 @@ func (s *sandbox) teamMember(user int) func(script string) string {
 	top := filepath.Dir(s.root)
 	s.run("cp", filepath.Join(projectRoot, "bin", "git-viberevert"), top)
 	s.run("git", "config", "--global", "safe.directory", "*")
-	s.run("sh", "-ec", fmt.Sprintf("chmod 755 .. ../.. $HOME; chgrp -R %d .; chmod -R g+rwX .; find . -type d -exec chmod g+s {} +", group))
+	s.run("sh", "-ec", fmt.Sprintf("chmod 755 .. ../.. $HOME; chgrp -R %d .; chmod -R g+rwX .; "+
+		"find . -type d -exec chmod g+s {} +", group))
 	return func(script string) string {
 		s.t.Helper()
-		return s.run("PATH="+top+":/usr/bin:/bin", "TMPDIR=/tmp", "setpriv", fmt.Sprint("--reuid=", user), fmt.Sprint("--regid=", user),
+		return s.run("PATH="+top+":/usr/bin:/bin", "TMPDIR=/tmp", "setpriv",
+			fmt.Sprint("--reuid=", user), fmt.Sprint("--regid=", user),
 			fmt.Sprint("--groups=", group), "sh", "-ec", "umask 002; "+script)
 	}
 }
@@ -43,14 +45,16 @@ func TestTwoUsersShareARepository(t *testing.T) {
 			ann("git viberevert undo")
 
 			// Each has a private file with the same bytes.
-			bob("(umask 077; echo tulip >bob.key); git viberevert run rm bob.key; git viberevert rollback --apply; grep tulip bob.key")
+			bob("(umask 077; echo tulip >bob.key); git viberevert run rm bob.key")
+			bob("git viberevert rollback --apply; grep tulip bob.key")
 			bob("git viberevert prune --apply; git gc -q; git fsck --strict")
-			ann("git viberevert run rm ann.key notes; git viberevert rollback --apply; grep tulip ann.key; grep tulip notes")
+			ann("git viberevert run rm ann.key notes")
+			ann("git viberevert rollback --apply; grep tulip ann.key; grep tulip notes")
 			if report := bob("git viberevert doctor || true"); strings.Contains(report, "cannot be") {
 				t.Errorf("doctor finds damage:\n%s", report)
 			}
 
-			readable := bob(`for store in .git/objects .git/viberevert/private/objects .git/viberevert/private/user-64001; do
+			readable := bob(`for store in .git/objects .git/viberevert/private/*/; do
 				GIT_OBJECT_DIRECTORY=$store git cat-file --batch-all-objects --batch || true; done`)
 			if strings.Contains(readable, "tulip") || !strings.Contains(readable, "team") {
 				t.Errorf("Bob can read:\n%q", readable)

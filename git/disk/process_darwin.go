@@ -6,7 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Processes lists those that can be seen and whose program has a wanted name. Their arguments run on into their environment.
+// Processes lists those that can be seen and whose program has a wanted name.
+// Their arguments run on into their environment.
 func Processes(wanted func(program string) bool) (processes []Process, err error) {
 	all, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range all {

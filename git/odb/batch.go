@@ -256,7 +256,8 @@ func (b *Batch) commit() error {
 	return nil
 }
 
-// removeDamagedCopies removes the loose files of lost objects that the new pack has, of which `git fsck` would complain.
+// removeDamagedCopies removes the loose files of lost objects that the new pack has,
+// of which `git fsck` would complain.
 func (b *Batch) removeDamagedCopies() {
 	for id := range b.lost {
 		if b.pack.has[id] {

@@ -69,7 +69,9 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 				fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.", workspace.StartID(r.ID), drop)})
 		} else if err := cmp.Or(r.Err, objects.check(r)); err != nil {
 			found = append(found, Damage{DamagedCheckpoint, r.ID, fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
-				fmt.Sprintf("Take a new checkpoint, which stores the object again if a file still has its content. Otherwise remove this one with %s; `git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
+				fmt.Sprintf("Take a new checkpoint, which stores the object again if a file still has its content. "+
+					"Otherwise remove this one with %s; "+
+					"`git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
 		} else if len(missingRefs(r)) > 0 {
 			found = append(found, Damage{MissingRef, r.ID, "No ref holds the session's checkpoints, so git gc will remove them.", repairFix})
 		}

@@ -39,7 +39,8 @@ func (o Objects) Discard() {
 	o.Private.Discard()
 }
 
-// Holder is the database that holds a node's content. What is added to it, other users cannot read in the private store.
+// Holder is the database that holds a node's content.
+// What is added to it, other users cannot read in the private store.
 func (o Objects) Holder(node Node) *odb.Batch {
 	if node.Content == node.Blob && node.Pieces.IsZero() {
 		return o.Public

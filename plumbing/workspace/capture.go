@@ -110,7 +110,9 @@ func (w *Workspace) captureOnce(reading Reading, watch *watch, lost, abandoned m
 	return capture, err
 }
 
-func (w *Workspace) capture(objects snapshot.Objects, reading Reading, start time.Time, lost map[git.ID]bool) (*Capture, error) {
+func (w *Workspace) capture(
+	objects snapshot.Objects, reading Reading, start time.Time, lost map[git.ID]bool,
+) (*Capture, error) {
 	open, _ := os.ReadDir(w.OwnPath(OpenSessionsFolder)) // there is none before the first session
 	options := scan.Options{
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
@@ -164,7 +166,7 @@ func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
 		err = c.Objects.Commit()
 	}
 	if err == nil && len(refs) > 0 {
-		err = c.workspace.setRefs(refs)
+		err = c.setRefs(refs)
 	}
 	if err != nil {
 		return fmt.Errorf("no checkpoint was taken: %w", err)

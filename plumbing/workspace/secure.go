@@ -118,7 +118,14 @@ func (c *Capture) audit(lost map[git.ID]bool) {
 }
 
 // setRefs sets refs to objects that were just committed.
-func (w *Workspace) setRefs(refs []git.RefUpdate) error {
+func (c *Capture) setRefs(refs []git.RefUpdate) error {
+	w := c.workspace
+	// No ref of git's own need reach the commits of a merge or rebase in progress, such as its autostash.
+	if len(c.Keep) > 0 && w.Repo.MayBeCleaning() {
+		if err := w.Public.KeepUnreached(c.Keep); err != nil {
+			return err
+		}
+	}
 	err := w.Repo.UpdateRefs("viberevert", refs...)
 	if err != nil && w.Public.LostExposed() && w.Public.PackExposed() == nil {
 		err = w.Repo.UpdateRefs("viberevert", refs...)
