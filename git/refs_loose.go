@@ -42,7 +42,9 @@ func (r *Repo) BrokenRefs(prefix string) (broken []string, err error) {
 	for _, name := range loose {
 		data, readErr := os.ReadFile(filepath.Join(r.CommonDir, name))
 		text := strings.TrimSpace(string(data))
-		if id, _ := ParseID(text); readErr == nil && id.IsZero() && !strings.HasPrefix(text, "ref: ") {
+		id, _ := ParseID(text)
+		holdsID := !id.IsZero() && id.Format() == r.Format
+		if readErr == nil && !holdsID && !strings.HasPrefix(text, "ref: ") {
 			broken = append(broken, name)
 		}
 	}
