@@ -56,7 +56,9 @@ func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err er
 
 // onDisk leaves out those of a span's changes that are only in how git sees a path.
 func onDisk(changes []snapshot.Change) []snapshot.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool { return changesNothing(c.Reversed()) })
+	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool {
+		return changesNothing(c.Reversed())
+	})
 }
 
 // changesNothing is false of a change that leads back over a loss, which the receipt has to name.
@@ -90,7 +92,8 @@ func (d Delta) reversed() (back Delta) {
 	if d.Refs != nil {
 		back.Refs = &RefDelta{From: d.Refs.To, To: d.Refs.From}
 		for _, branch := range d.Refs.Branches {
-			back.Refs.Branches = append(back.Refs.Branches, BranchChange{Name: branch.Name, From: branch.To, To: branch.From})
+			branch.From, branch.To = branch.To, branch.From
+			back.Refs.Branches = append(back.Refs.Branches, branch)
 		}
 	}
 	return back

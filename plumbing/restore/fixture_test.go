@@ -134,7 +134,8 @@ func (w *world) folder(tree files, prefix string) snapshot.Layers {
 			continue
 		}
 		inside := prefix + name + "/"
-		entries = append(entries, snapshot.Entry{Name: name, Node: w.node(tree[inside], true), Inside: w.folder(tree, inside)})
+		node := w.node(tree[inside], true)
+		entries = append(entries, snapshot.Entry{Name: name, Node: node, Inside: w.folder(tree, inside)})
 	}
 	layers, err := w.objects.PutFolder(entries)
 	w.check(err)

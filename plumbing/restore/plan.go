@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -102,6 +103,8 @@ type planner struct {
 	seenStores map[string]bool
 	// blocked has the paths whose place is taken by something that no checkpoint can hold.
 	blocked []string
+	// wantsHeld has those of them that another reading may hold.
+	wantsHeld map[string]bool
 	// lostFiles has the paths that were not held and are gone or changed, as the target knows them.
 	lostFiles tree
 	plan      *Plan
@@ -127,16 +130,23 @@ func makePlan(now present, r request) (*Plan, error) {
 		edits:         map[string]*snapshot.Change{},
 		conflicts:     map[string]bool{},
 		seenStores:    map[string]bool{},
+		wantsHeld:     map[string]bool{},
 		lostFiles:     tree{},
 		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
 	}
-	if err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles); err != nil {
+	err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles)
+	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.edits)) {
 		p.plan.Files = append(p.plan.Files, *p.edits[name])
 	}
 	p.plan.spelledOnDisk = p.current.respelledPaths()
+	for _, name := range p.blocked {
+		if p.wantsHeld[name] {
+			p.plan.toHold = append(p.plan.toHold, cmp.Or(p.plan.spelledOnDisk[name], name))
+		}
+	}
 	slices.SortFunc(p.plan.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
 	// Not for a preview: a filter may be slow, or fetch.
 	if p.goal.Foreign && p.Apply {
@@ -179,8 +189,7 @@ func (p *planner) edit(name string, from, to snapshot.Node) {
 
 // holdFirst asks for another reading that holds a path. If that fails too, the path is blocked.
 func (p *planner) holdFirst(name string) {
-	onDisk, _ := p.current.spelling(name) // the caller has looked it up already
-	p.plan.toHold, p.blocked = append(p.plan.toHold, onDisk), append(p.blocked, name)
+	p.blocked, p.wantsHeld[name] = append(p.blocked, name), true
 }
 
 func (p *planner) note(format string, args ...any) {

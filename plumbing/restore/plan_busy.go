@@ -2,12 +2,14 @@ package restore
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
 
@@ -23,14 +25,22 @@ const (
 
 const beingWritten = "kept, since another program is writing it"
 
-// looksLikeOutput reports whether a path is named like the output of a running program.
-func looksLikeOutput(name string) bool {
-	inLogFolder := strings.Contains("/"+name, "/log/") || strings.Contains("/"+name, "/logs/")
-	endings := []string{".log", ".out", ".err", ".pid", ".trace", ".jsonl", ".ndjson"}
-	return inLogFolder || slices.Contains(endings, strings.ToLower(path.Ext(name)))
+// isLog knows a log by its name, also once it has been rotated, as app.log.1.
+func isLog(name string) bool {
+	endings := strings.Split(strings.ToLower(path.Base(name)), ".")[1:]
+	endings = slices.DeleteFunc(endings, func(ending string) bool { return strings.Trim(ending, "0123456789-") == "" })
+	logEndings := []string{"log", "out", "err", "pid", "trace"}
+	return len(endings) > 0 && slices.Contains(logEndings, endings[len(endings)-1])
 }
 
-// spareBusy takes the busy files out of the edits and the conflicts.
+// looksLikeOutput reports whether a path may be a running program's output, by its name.
+func looksLikeOutput(name string) bool {
+	inLogFolder := strings.Contains("/"+name, "/log/") || strings.Contains("/"+name, "/logs/")
+	hasRecords := slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(path.Ext(name)))
+	return isLog(name) || inLogFolder || hasRecords
+}
+
+// spareBusy takes the busy files out of the edits, the conflicts and the blocked paths.
 func (p *planner) spareBusy() error {
 	atStake := tree{}
 	for name, edit := range p.edits {
@@ -38,21 +48,19 @@ func (p *planner) spareBusy() error {
 			atStake[name] = edit.From
 		}
 	}
-	for name := range p.conflicts {
+	for _, name := range slices.AppendSeq(slices.Clone(p.blocked), maps.Keys(p.conflicts)) {
 		present, err := p.current.At(name)
 		if err != nil {
 			return err
 		}
-		if present.Kind == snapshot.File {
+		if !isFolder(present.Node) {
 			atStake[name] = present.Node
 		}
 	}
 	open := p.disk.openForWriting(slices.Collect(maps.Keys(atStake)))
 	quietTimes := map[string]time.Duration{}
 	for name, node := range atStake {
-		// A log that has changed since the session is being written, however slowly.
-		isLaterOutput := p.conflicts[name] && looksLikeOutput(name) && node.Class != snapshot.Tracked
-		if open[name] || isLaterOutput {
+		if open[name] || p.isLaterOutput(name, node) {
 			p.leaveBusy(name)
 		} else if quiet := p.quietTime(name, node); quiet > 0 {
 			quietTimes[name] = quiet
@@ -64,6 +72,35 @@ func (p *planner) spareBusy() error {
 		}
 	}
 	return nil
+}
+
+// isLaterOutput reports whether a conflict comes from a program that writes too seldom to be seen at it.
+func (p *planner) isLaterOutput(name string, ours snapshot.Node) bool {
+	history := p.histories[name]
+	if !p.conflicts[name] || history == nil || isTrackedFile(history.start()) {
+		return false
+	}
+	if isLog(name) {
+		return true
+	}
+	return looksLikeOutput(name) && p.onlyGrew(history.start(), ours)
+}
+
+// onlyGrew reports whether one file begins with another. Of very large ones it assumes so.
+func (p *planner) onlyGrew(before, now snapshot.Node) bool {
+	if before.Kind != snapshot.File || now.Kind != snapshot.File {
+		return false
+	}
+	if before.Chunked || now.Chunked {
+		return now.Chunked
+	}
+	start, startErr := p.objects.ReadContent(before)
+	whole, wholeErr := p.objects.ReadContent(now)
+	if errors.Is(wholeErr, odb.ErrSourceChanged) {
+		return true
+	}
+	// A damaged object is reported where it is needed.
+	return startErr == nil && wholeErr == nil && bytes.HasPrefix(whole, start)
 }
 
 // quietTime is zero for the ordinary case, so that it never waits.
@@ -82,24 +119,16 @@ func (p *planner) quietTime(name string, node snapshot.Node) time.Duration {
 // hasJustGrown reports whether an edit would only cut off the end of a file that was written a moment ago.
 func (p *planner) hasJustGrown(name string) bool {
 	edit := p.edits[name]
-	if edit == nil || edit.To.Kind != snapshot.File || edit.To.Chunked || p.replay {
+	if edit == nil || !edit.To.HasContent() || p.replay {
 		return false
 	}
-	if file, _ := p.disk.stat(name); file.Written.Before(p.startedAt.Add(-longQuiet)) {
-		return false
-	}
-	if edit.From.Chunked {
-		return true
-	}
-	// What cannot be read fails later, or is being written.
-	before, beforeErr := p.objects.ReadContent(edit.To)
-	now, nowErr := p.objects.ReadContent(edit.From)
-	return beforeErr != nil || nowErr != nil || bytes.HasPrefix(now, before)
+	file, _ := p.disk.stat(name)
+	return file.Written.After(p.startedAt.Add(-longQuiet)) && p.onlyGrew(edit.To, edit.From)
 }
 
 // isWorthRetrying reports whether the user may want a busy file back once its program has stopped.
 func isWorthRetrying(name string, goal snapshot.Node) bool {
-	return goal.HasContent() && !looksLikeOutput(name)
+	return goal.HasContent() && !isLog(name)
 }
 
 func (p *planner) leaveBusy(name string) {
@@ -110,5 +139,6 @@ func (p *planner) leaveBusy(name string) {
 	}
 	delete(p.edits, name)
 	delete(p.conflicts, name)
+	p.blocked = slices.DeleteFunc(p.blocked, func(other string) bool { return other == name })
 	p.leave(name, reason)
 }

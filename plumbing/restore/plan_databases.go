@@ -16,14 +16,24 @@ import (
 type database struct {
 	main            string
 	present, wanted tree
+	isOpen          bool
 }
 
 // planDatabases decides the database files that the histories touch.
 func (p *planner) planDatabases() error {
-	for _, main := range databasesIn(p.histories) {
+	mains := databasesIn(p.histories)
+	members := slices.Clone(mains)
+	for _, main := range mains {
+		members = append(members, datastore.Journals(main)...)
+	}
+	open := p.disk.openForWriting(members)
+	for _, main := range mains {
 		db, err := p.readDatabase(main)
 		if err != nil {
 			return err
+		}
+		for name := range db.present {
+			db.isOpen = db.isOpen || open[name]
 		}
 		p.seenStores[main] = true
 		if p.planDatabase(db) {
@@ -81,7 +91,7 @@ func (p *planner) planDatabase(db database) (decided bool) {
 		p.leaveDatabase(db, "an ignored database may be open")
 	case exists && datastore.IsSnapshot(db.main) && !isTrackedFile(goal) && !p.replay:
 		p.leaveDatabase(db, "its server may be running")
-	case exists && p.isInUse(db.present):
+	case exists && db.isOpen:
 		p.leaveDatabase(db, "another program has this database open")
 	case goal.Kind != snapshot.File || ours.Kind == snapshot.Unheld || ours.Kind == snapshot.Folder:
 		return false

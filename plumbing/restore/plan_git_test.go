@@ -29,7 +29,8 @@ func TestPlanIndex(t *testing.T) {
 			want: lines("stage f = a|b|C|")},
 		{name: "taken back already", start: one, agent: two, later: one},
 		{name: "a conflict", start: one, agent: two, later: files{"f": "3"}, want: lines("refuse f")},
-		{name: "a replay wins", start: one, agent: two, later: files{"f": "3"}, replay: true, want: lines("stage f = 1")},
+		{name: "a replay wins", start: one, agent: two, later: files{"f": "3"}, replay: true,
+			want: lines("stage f = 1")},
 		{name: "a folder has the file's place", start: one, agent: files{"f": "-"}, later: files{"f/mine": "2"},
 			want: lines("stage f = 1", "refuse f/mine")},
 		{name: "a replay clears the place", start: one, agent: files{"f": "-"}, later: files{"f/mine": "2"},
@@ -97,7 +98,8 @@ func TestPlanRefs(t *testing.T) {
 		{name: "pushed", start: at("1"), end: at("2"), fakes: fakes{pushed: true}, want: lines("move HEAD", "refuse")},
 		{name: "a switch", start: withSide("2"), end: onSide, want: lines("move HEAD")},
 		{name: "the branch is checked out elsewhere", start: withSide("2"), end: onSide,
-			fakes: fakes{elsewhere: map[string]string{"refs/heads/main": "../other"}}, want: lines("move HEAD", "refuse")},
+			fakes: fakes{elsewhere: map[string]string{"refs/heads/main": "../other"}},
+			want:  lines("move HEAD", "refuse")},
 		{name: "a deleted branch", start: withSide("2"), end: at("1"), want: lines("move side")},
 		{name: "a branch that was moved since", start: withSide("2"), end: withSide("3"), now: withSide("4")},
 		{name: "a collected branch", start: withSide("gone"), end: at("1"), want: lines("lost .git/refs/heads/side")},
@@ -113,7 +115,8 @@ func TestPlanRefs(t *testing.T) {
 			refs := &RefDelta{From: w.stateAt(test.end).Head, To: start.Head}
 			for name, commit := range test.start {
 				if name != "HEAD" {
-					change := BranchChange{Name: git.BranchPrefix + name, From: w.commit(test.end[name]), To: w.commit(commit)}
+					from, to := w.commit(test.end[name]), w.commit(commit)
+					change := BranchChange{Name: git.BranchPrefix + name, From: from, To: to}
 					refs.Branches = append(refs.Branches, change)
 				}
 			}

@@ -109,7 +109,10 @@ func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool 
 	}
 	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not held.
 	isOnlyName := file.Links <= 1
-	return isOld && bornBefore && isOnlyName && p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.Size, evidence)
+	if !bornBefore || !writtenBefore || !isOnlyName {
+		return false
+	}
+	return p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.Size, evidence)
 }
 
 // newPaths lists a path that the plan deletes, and the folders above it that it deletes too.

@@ -98,7 +98,7 @@ func (p *planner) findStores() (stores []*store, err error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.histories)) {
 		folder := path.Dir(name)
-		if history := p.histories[name]; history.start().Kind == snapshot.Folder || history.goal().Kind == snapshot.Folder {
+		if history := p.histories[name]; isFolder(history.start()) || isFolder(history.goal()) {
 			folder = name
 		}
 		found, err := storeAround(folder)
@@ -186,7 +186,9 @@ func (s *store) owns(wanted snapshot.Node) bool { return s.isCommitted || !isTra
 // data picks what is there of the store. If that is nothing, the store is gone.
 func (s *store) data(present, wanted tree) tree {
 	data := maps.Clone(present)
-	maps.DeleteFunc(data, func(name string, node snapshot.Node) bool { return !s.owns(wanted[name]) || !isData(name, node) })
+	maps.DeleteFunc(data, func(name string, node snapshot.Node) bool {
+		return !s.owns(wanted[name]) || !isData(name, node)
+	})
 	return data
 }
 
@@ -247,7 +249,7 @@ func (p *planner) bringBackStore(s *store, present, whole tree) {
 		return
 	}
 	if p.goal.Foreign && len(whole) > 1 {
-		p.lose(s.root+"/", "cannot come back whole, since a checkpoint from another machine has no ignored or large files")
+		p.lose(s.root+"/", "cannot come back whole, since a backup has no ignored or large files")
 		return
 	}
 	for name, node := range whole {

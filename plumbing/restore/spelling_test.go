@@ -75,7 +75,8 @@ func TestRandomSpellingsComeBack(t *testing.T) {
 		w.now = from
 		plan := w.plan(w.state(from), r)
 		if got := w.carryOut(plan, from); !maps.Equal(got, want) || len(plan.Refusals)+len(plan.Left) > 0 {
-			t.Fatalf("seed %d, %s:\nfrom %+q\n got %+q\nwant %+q\n%v %v", seed, what, from, got, want, plan.Refusals, plan.Left)
+			t.Fatalf("seed %d, %s:\nfrom %+q\n got %+q\nwant %+q\n%v %v",
+				seed, what, from, got, want, plan.Refusals, plan.Left)
 		}
 		return plan
 	}

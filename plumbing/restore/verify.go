@@ -64,9 +64,9 @@ func (w *writer) reportSurprises() {
 	if len(refused) == 0 {
 		return
 	}
-	others := ""
+	names := refused[0]
 	if len(refused) > 1 {
-		others = fmt.Sprintf(" and %d more", len(refused)-1)
+		names += fmt.Sprintf(" and %d more", len(refused)-1)
 	}
-	w.notes = append(w.notes, fmt.Sprintf("The permission bits of %s%s could not be set on this disk.", refused[0], others))
+	w.notes = append(w.notes, "The permission bits of "+names+" could not be set on this disk.")
 }
