@@ -54,7 +54,7 @@ func TestTwoUsersShareARepository(t *testing.T) {
 				t.Errorf("doctor finds damage:\n%s", report)
 			}
 
-			readable := bob(`for store in .git/objects .git/viberevert/private/*/; do
+			readable := bob(`for store in .git/objects .git/viberevert/private/objects .git/*/private/user-64001; do
 				GIT_OBJECT_DIRECTORY=$store git cat-file --batch-all-objects --batch || true; done`)
 			if strings.Contains(readable, "tulip") || !strings.Contains(readable, "team") {
 				t.Errorf("Bob can read:\n%q", readable)
