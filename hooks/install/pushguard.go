@@ -36,12 +36,12 @@ type guardNote struct {
 func (e Engine) GuardPushes() error {
 	look := &plan{repo: e.Repo}
 	hookPath := filepath.Join(e.Repo.HooksDir, prePush)
-	note, isKnown := look.guardNotes()[look.noteKey(hookPath)]
+	earlier, isKnown := look.guardNotes()[look.noteKey(hookPath)]
 	hook, _ := look.read(hookPath) // the install says what is wrong with it
 	guarded := hook.hasGuard()
-	settled := !note.Removed // a guard that was installed again is looked after again
+	settled := !earlier.Removed && earlier.Obstacle == "" // a guard that was installed again is looked after again
 	if !guarded {
-		settled = look.staysUnguarded(hook, note)
+		settled = look.staysUnguarded(hook, earlier)
 	}
 	if isKnown && settled {
 		return nil
@@ -49,14 +49,14 @@ func (e Engine) GuardPushes() error {
 	if off, err := e.Repo.ConfigIsFalse(PushGuardKey); off || err != nil {
 		return err
 	}
-	note = guardNote{Unguarded: hash(hook.text())}
+	note := guardNote{Unguarded: hash(hook.text())}
 	if !guarded {
 		if _, err := e.transact(Options{}, func(p *plan) error { return p.addGuard(hookPath) }); err != nil {
 			note.Obstacle = err.Error()
 		}
 	}
 	_, err := e.transact(Options{}, func(p *plan) error { return p.writeGuardNote(hookPath, note) })
-	if err != nil || note.Obstacle == "" {
+	if isNews := note.Obstacle != "" && note.Obstacle != earlier.Obstacle; err != nil || !isNews {
 		return err
 	}
 	return errors.Join(e.Repo.SetConfigHook(configHook, prePush, pushGuardScript), e.PushGuardProblem())
@@ -78,12 +78,12 @@ func (e Engine) PushGuardProblem() error {
 
 func (f *file) hasGuard() bool { return f.executable() && strings.Contains(f.text(), guardSign) }
 
-// staysUnguarded reports whether a hook is without the guard by the user's will, or for a cause that has not changed.
+// staysUnguarded reports whether a hook is without the guard by the user's will.
 func (p *plan) staysUnguarded(hook *file, note guardNote) bool {
 	unchanged := hash(hook.text()) == note.Unguarded
 	switch {
 	case note.Obstacle != "":
-		return unchanged
+		return false // it may have been a sandbox, or a full disk
 	case note.Removed:
 		return true
 	case p.hooksAreInTree():

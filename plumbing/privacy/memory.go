@@ -1,10 +1,13 @@
 package privacy
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -21,44 +24,65 @@ const digestSize = 16
 type memory struct {
 	salt    []byte
 	digests map[digest]bool
+	rules   map[digest]git.IgnoreRules
+}
+
+// storedMemory is a memory in its file.
+type storedMemory struct {
+	Digests []byte
+	Rules   []git.IgnoreRules
 }
 
 func memoryFile(w *workspace.Workspace) string { return w.SharedPath("private", "remembered") }
 
 func loadMemory(w *workspace.Workspace) (*memory, error) {
-	m := &memory{salt: w.Reader().Salt, digests: map[digest]bool{}}
+	m := &memory{salt: w.Reader().Salt, digests: map[digest]bool{}, rules: map[digest]git.IgnoreRules{}}
 	_, err := m.merge(w)
 	return m, err
 }
 
 // merge takes in what is stored, and counts it.
-func (m *memory) merge(w *workspace.Workspace) (stored int, err error) {
+func (m *memory) merge(w *workspace.Workspace) (count int, err error) {
 	data, err := os.ReadFile(memoryFile(w))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
-	case err != nil:
+	} else if err != nil {
 		return 0, err
-	case len(data)%digestSize != 0:
-		return 0, fmt.Errorf("%s is damaged; remove it to forget which files were private in pruned checkpoints", memoryFile(w))
 	}
-	for entry := range slices.Chunk(data, digestSize) {
+	var stored storedMemory
+	if gob.NewDecoder(bytes.NewReader(data)).Decode(&stored) != nil || len(stored.Digests)%digestSize != 0 {
+		return 0, fmt.Errorf("%s is damaged; remove it to forget what was private in pruned checkpoints", memoryFile(w))
+	}
+	for entry := range slices.Chunk(stored.Digests, digestSize) {
 		m.digests[digest(entry)] = true
 	}
-	return len(data) / digestSize, nil
+	for _, rules := range stored.Rules {
+		m.addRules(rules)
+	}
+	return len(stored.Digests)/digestSize + len(stored.Rules), nil
 }
 
 // save adds to what other processes have stored meanwhile. The caller holds the lock.
 func (m *memory) save(w *workspace.Workspace) error {
-	stored, err := m.merge(w)
-	if err != nil || stored == len(m.digests) {
+	count, err := m.merge(w)
+	if err != nil || count == len(m.digests)+len(m.rules) {
 		return err
 	}
-	data := make([]byte, 0, len(m.digests)*digestSize)
+	stored := storedMemory{Rules: slices.Collect(maps.Values(m.rules))}
 	for entry := range m.digests {
-		data = append(data, entry[:]...)
+		stored.Digests = append(stored.Digests, entry[:]...)
 	}
-	return workspace.WriteFile(memoryFile(w), data)
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(stored); err != nil {
+		return err
+	}
+	return workspace.WriteFile(memoryFile(w), data.Bytes())
+}
+
+func (m *memory) addRules(rules git.IgnoreRules) { m.rules[m.digestOfRules(rules)] = rules }
+
+func (m *memory) digestOfRules(rules git.IgnoreRules) digest {
+	return m.digestOf("rules", fmt.Sprintf("%q %q %q", rules.User, rules.Local, rules.InTree))
 }
 
 func (m *memory) digestOf(kind, text string) digest {

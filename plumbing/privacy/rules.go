@@ -1,37 +1,18 @@
 package privacy
 
 import (
-	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
 	"viberevert/git"
-	"viberevert/plumbing/snapshot"
 )
 
-// ruleFile is a .gitignore in a checkpoint.
-type ruleFile struct {
-	path string
-	node snapshot.Node
-}
-
-type folderAt struct {
-	path   string
-	layers snapshot.Layers
-}
-
-// ruleFinder finds the .gitignore files of some folders in many states. It reads each folder once.
-type ruleFinder struct {
-	objects snapshot.Objects
-	folders map[string]bool
-	found   map[folderAt][]ruleFile
-}
-
 // applyIgnoreRules asks git about each uncommitted path: by today's rules, and by each set of rules
-// that a state had. A path counts as ignored then even if no file was there yet.
-func (s *Survey) applyIgnoreRules(states []snapshot.State) error {
+// that a checkpoint had. A path counts as ignored then even if no file was there yet.
+func (s *Survey) applyIgnoreRules() error {
 	paths := slices.DeleteFunc(s.uncommittedPaths(), s.memory.hasPath)
 	if len(paths) == 0 {
 		return nil
@@ -44,24 +25,14 @@ func (s *Survey) applyIgnoreRules(states []snapshot.State) error {
 	if err != nil {
 		return err
 	}
-	finder := ruleFinder{objects: s.objects, folders: foldersAbove(paths), found: map[folderAt][]ruleFile{}}
-	asked := map[string]bool{}
-	for _, state := range states {
-		gitFiles, _ := s.objects.GitFiles(state.Local) // lost rules ignore nothing
-		files, exclude := finder.below(folderAt{".", state.Files}), gitFiles[git.InfoExclude]
-		key := fmt.Sprint(files, exclude.Content, state.Local.UserIgnore)
-		if asked[key] {
-			continue
-		}
-		asked[key] = true
-		rules := git.IgnoreRules{InTree: map[string][]byte{}, IgnoreCase: settings.IgnoreCase}
-		rules.User, _ = s.objects.UserIgnore(state.Local)
-		if exclude.HasContent() {
-			rules.Local, _ = s.objects.ReadContent(exclude)
-		}
-		for _, file := range files {
-			rules.InTree[file.path], _ = s.objects.ReadContent(file.node)
-		}
+	// Most sets differ only in folders that do not matter here.
+	folders, relevant := foldersAbove(paths), map[digest]git.IgnoreRules{}
+	for _, rules := range s.memory.rules {
+		rules.InTree, rules.IgnoreCase = maps.Clone(rules.InTree), settings.IgnoreCase
+		maps.DeleteFunc(rules.InTree, func(name string, _ []byte) bool { return !folders[path.Dir(name)] })
+		relevant[s.memory.digestOfRules(rules)] = rules
+	}
+	for _, rules := range relevant {
 		if err := s.askBy(rules, paths); err != nil {
 			return err
 		}
@@ -91,27 +62,6 @@ func (s *Survey) ask(ignorer *git.Ignorer, paths []string) error {
 		}
 	}
 	return err
-}
-
-func (f *ruleFinder) below(folder folderAt) (files []ruleFile) {
-	if known, seen := f.found[folder]; seen {
-		return known
-	}
-	entries, _ := f.objects.List(folder.layers) // lost rules ignore nothing
-	for _, entry := range entries {
-		switch {
-		case entry.Kind == snapshot.Folder:
-			if inside := path.Join(folder.path, entry.Name); f.folders[inside] {
-				files = append(files, f.below(folderAt{inside, entry.Inside})...)
-			}
-		case entry.Name == ".gitignore":
-			if node, isRules := entry.AsRuleFile(); isRules {
-				files = append(files, ruleFile{path.Join(folder.path, entry.Name), node})
-			}
-		}
-	}
-	f.found[folder] = files
-	return files
 }
 
 func foldersAbove(paths []string) map[string]bool {

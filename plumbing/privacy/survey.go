@@ -70,8 +70,8 @@ func take(w *workspace.Workspace, records []*inventory.Record, history *history)
 		return nil, err
 	}
 	s.trustHead(s.history.usersTree)
-	states := s.readRecords(records)
-	if err := s.applyIgnoreRules(states); err != nil {
+	s.readRecords(records)
+	if err := s.applyIgnoreRules(); err != nil {
 		return nil, err
 	}
 	s.addVersionsOfPrivatePaths()
@@ -118,15 +118,18 @@ func (s *Survey) trustHead(tree git.ID) {
 	})
 }
 
-// readRecords gathers the uncommitted files and what the private ledgers say, and returns the states.
-func (s *Survey) readRecords(records []*inventory.Record) (states []snapshot.State) {
+// readRecords gathers the uncommitted files, the ignore rules, and what the private ledgers say.
+func (s *Survey) readRecords(records []*inventory.Record) {
+	rules := newRuleReader(s.objects)
 	gather := s.objects.Sieve(func(file snapshot.Uncommitted) bool {
 		s.uncommitted[file] = true
 		return false
 	})
 	for id := range inventory.Checkpoints(records) {
 		if checkpoint, err := s.objects.ReadCheckpoint(id); err == nil {
-			states = append(states, checkpoint.State)
+			if found, isNew := rules.of(checkpoint.State); isNew {
+				s.memory.addRules(found)
+			}
 			s.readLedger("", checkpoint.Files, false)
 		}
 		_, _, _ = gather.Copy(id, func(git.ID) bool { return false })
@@ -134,7 +137,6 @@ func (s *Survey) readRecords(records []*inventory.Record) (states []snapshot.Sta
 	for commit := range s.history.suspects {
 		_, _ = gather.Commit(commit)
 	}
-	return states
 }
 
 func (s *Survey) readLedger(prefix string, folder snapshot.Layers, insideIgnored bool) {

@@ -52,5 +52,6 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 // Of a large, guarded or flagged file they hold only what the index has.
 func (v *IndexView) isConverted(path string, node Node) bool {
 	flagged := slices.ContainsFunc(v.extras[path], func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 })
-	return !node.Blob.IsZero() && !node.Chunked && !node.Guarded && !flagged
+	inParts := node.Chunked || !node.Pieces.IsZero()
+	return !node.Blob.IsZero() && !inParts && !node.Guarded && !flagged
 }
