@@ -43,8 +43,16 @@ func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Presen
 	}
 	defer capture.Close()
 	present := &Present{Root: w.Repo.Root}
-	if present.Omitted, err = capture.Objects.Omissions(capture.State); err != nil {
+	omissions, err := capture.Objects.Omissions(capture.State)
+	if err != nil {
 		return nil, err
+	}
+	for _, omitted := range omissions {
+		if omitted.Withheld {
+			present.Withheld = append(present.Withheld, omitted.Path)
+		} else {
+			present.Omitted = append(present.Omitted, omitted)
+		}
 	}
 	for _, r := range holders {
 		if newest, err := capture.Objects.ReadCheckpoint(r.Newest()); err == nil && newest.State == capture.State {

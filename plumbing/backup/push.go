@@ -95,7 +95,9 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 		return nil, err
 	}
 	for _, present := range p.Present {
-		present.Sent, present.Withheld = p.delivered[present.holder], p.forms[present.checkpoint.Commit].withheld
+		withheld := append(present.Withheld, p.forms[present.checkpoint.Commit].withheld...)
+		slices.Sort(withheld)
+		present.Sent, present.Withheld = p.delivered[present.holder], slices.Compact(withheld)
 	}
 	p.Withheld, p.LFSFiles = p.withheld(), p.scan.lfsFiles()
 	return &p.Pushed, nil

@@ -149,9 +149,11 @@ func (s *Survey) readLedger(prefix string, folder snapshot.Layers, insideIgnored
 	for _, entry := range entries {
 		path := prefix + entry.Name
 		ignored := entry.Class == snapshot.Ignored || (insideIgnored && entry.Class == snapshot.Nested)
-		if ignored {
+		if ignored || entry.IsWithheld() {
 			s.addIgnored(path, entry.Node)
-		} else if entry.HasContent() && !entry.Blob.IsZero() && entry.Blob != entry.Content {
+		} else if entry.HasContent() && entry.Content != entry.Blob && entry.Class != snapshot.Nested {
+			// The exact bytes are private too, if the path turns out to be.
+			s.uncommitted[snapshot.Uncommitted{Path: path, Blob: entry.Content, InHead: entry.Class == snapshot.Tracked}] = true
 			s.converted[entry.Blob] = append(s.converted[entry.Blob], entry.Content)
 		}
 		s.readLedger(path+"/", entry.Inside, ignored)

@@ -13,7 +13,16 @@ const maxNamedFiles = 5
 type Omission struct {
 	Path   string // a folder's ends in a slash
 	Reason Reason // zero if the private store holds it
+	// Withheld marks a file that git does not ignore, but once did, or a copy of one.
+	Withheld bool
 }
+
+// IsWithheld reports whether a scan kept an untracked file out of the public trees for another cause than its size.
+func (n Node) IsWithheld() bool {
+	return n.Class == Untracked && n.HasContent() && n.Blob.IsZero() && !n.isInParts()
+}
+
+func (n Node) isInParts() bool { return n.Chunked || !n.Pieces.IsZero() }
 
 // Omissions lists all of them, in the order of their folders.
 func (o Objects) Omissions(state State) ([]Omission, error) {
@@ -38,11 +47,11 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 			var inside []Omission
 			inside, err = o.omissionsIn(path+"/", entry.Inside, index)
 			if allPrivate := entry.Inside == (Layers{Private: entry.Inside.Private}); allPrivate && len(inside) > maxNamedFiles {
-				inside = []Omission{{Path: path + "/"}}
+				inside = []Omission{{Path: path + "/", Withheld: inside[0].Withheld}}
 			}
 			omitted = append(omitted, inside...)
 		case entry.HasContent() && entry.Content != entry.Blob && !index.isConverted(path, entry.Node):
-			omitted = append(omitted, Omission{Path: path})
+			omitted = append(omitted, Omission{Path: path, Withheld: entry.IsWithheld()})
 		}
 	}
 	return omitted, err
@@ -52,6 +61,5 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 // Of a large, guarded or flagged file they hold only what the index has.
 func (v *IndexView) isConverted(path string, node Node) bool {
 	flagged := slices.ContainsFunc(v.extras[path], func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 })
-	inParts := node.Chunked || !node.Pieces.IsZero()
-	return !node.Blob.IsZero() && !inParts && !node.Guarded && !flagged
+	return !node.Blob.IsZero() && !node.isInParts() && !node.Guarded && !flagged
 }
