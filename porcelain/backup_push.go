@@ -68,7 +68,8 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 		}
 		writePresent(env, where, present)
 		complete = complete && len(present.Withheld) == 0
-		pushed.Withheld = slices.DeleteFunc(pushed.Withheld, func(path string) bool { return slices.Contains(present.Withheld, path) })
+		isNamed := func(path string) bool { return slices.Contains(present.Withheld, path) }
+		pushed.Withheld = slices.DeleteFunc(pushed.Withheld, isNamed)
 	}
 	if len(pushed.Withheld) > 0 {
 		fmt.Fprintf(env.Stdout, "Earlier checkpoints left without these private files: %s\n", listAll(pushed.Withheld))
@@ -77,7 +78,8 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 		fmt.Fprintf(env.Stdout, "Git LFS files are backed up as pointers: %s\n", listAll(pushed.LFSFiles))
 		fmt.Fprintln(env.Stdout, "`git lfs push REMOTE REF` sends their content, which is not scanned.")
 	}
-	fmt.Fprintln(env.Stdout, "Never in a backup: tasks, prompts, command lines, stashes, and branches that no checkpoint stands on.")
+	fmt.Fprintln(env.Stdout,
+		"Never in a backup: tasks, prompts, command lines, stashes, and branches that no checkpoint stands on.")
 	writeHeld(env.Stderr, pushed.Held)
 	if writeFailures(env.Stderr, "Not pushed", pushed.Failed); !complete {
 		return cli.Exit(incompleteStatus)
@@ -108,7 +110,8 @@ func writePresent(env *cli.Env, where string, present *backup.Present) {
 	}
 	if len(present.Withheld) > 0 {
 		fmt.Fprintf(env.Stderr, "%s left without: %s\n", where, listAll(present.Withheld))
-		fmt.Fprintln(env.Stderr, "Git ignores each of these, or once did, or it has the bytes of such a file. Commit one that may leave.")
+		fmt.Fprintln(env.Stderr,
+			"Git ignores each of these, or once did, or it has the bytes of such a file. Commit one that may leave.")
 	}
 }
 

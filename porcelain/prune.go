@@ -86,7 +86,8 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 
 // notePrune lets doctor report a failure that nobody saw, until a prune succeeds.
 func notePrune(w *workspace.Workspace, outcome error, applied, auto bool) {
-	if isNews := auto || outcome == nil; applied && isNews {
+	isNews := auto || outcome == nil
+	if applied && isNews {
 		_ = prune.NoteOutcome(w, outcome) // a disk that refuses this fails louder elsewhere
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"viberevert/rules/pack"
 )
 
-const pushGuardFix = "Run `git viberevert hook install`, or `install --husky` with Husky, and commit the hook; or use git 2.54 or later."
+const pushGuardFix = "Run `git viberevert hook install`, or `install --husky` with Husky, and commit the hook; " +
+	"or use git 2.54 or later."
 
 // GuardPushes has every recording of this process put the push guard in place. A failure stops none of them.
 func GuardPushes(warnings io.Writer) {
@@ -29,6 +30,7 @@ func pushGuardFindings(repo *git.Repo) []doctor.Finding {
 		return nil
 	}
 	return []doctor.Finding{{
-		ID: "push-unguarded", Level: pack.High, Dimension: doctor.Resilience, Message: problem.Error() + ".", Fix: pushGuardFix,
+		ID: "push-unguarded", Level: pack.High, Dimension: doctor.Resilience,
+		Message: problem.Error() + ".", Fix: pushGuardFix,
 	}}
 }

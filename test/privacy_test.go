@@ -47,7 +47,8 @@ func (p *privacyModel) change() {
 		p.put(path, fmt.Sprintf("word-%d-\n", p.written))
 	case 4, 5:
 		file := pick(p.mischief, ".gitignore", ".gitignore", "sub/.gitignore", ".git/info/exclude")
-		rules := pick(p.mischief, "", pick(p.mischief, privacyRules...)+"\n", pick(p.mischief, privacyRules...)+"\n"+pick(p.mischief, privacyRules...)+"\n")
+		first, second := pick(p.mischief, privacyRules...)+"\n", pick(p.mischief, privacyRules...)+"\n"
+		rules := pick(p.mischief, "", first, first+second)
 		p.t.Logf("rules %s %q", file, rules)
 		p.put(file, rules)
 	case 6, 7:

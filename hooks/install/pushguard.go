@@ -56,7 +56,8 @@ func (e Engine) GuardPushes() error {
 		}
 	}
 	_, err := e.transact(Options{}, func(p *plan) error { return p.writeGuardNote(hookPath, note) })
-	if isNews := note.Obstacle != "" && note.Obstacle != earlier.Obstacle; err != nil || !isNews {
+	isNews := note.Obstacle != "" && note.Obstacle != earlier.Obstacle
+	if err != nil || !isNews {
 		return err
 	}
 	return errors.Join(e.Repo.SetConfigHook(configHook, prePush, pushGuardScript), e.PushGuardProblem())
@@ -80,7 +81,6 @@ func (f *file) hasGuard() bool { return f.executable() && strings.Contains(f.tex
 
 // staysUnguarded reports whether a hook is without the guard by the user's will.
 func (p *plan) staysUnguarded(hook *file, note guardNote) bool {
-	unchanged := hash(hook.text()) == note.Unguarded
 	switch {
 	case note.Obstacle != "":
 		return false // it may have been a sandbox, or a full disk
@@ -90,7 +90,8 @@ func (p *plan) staysUnguarded(hook *file, note guardNote) bool {
 		return false // `git clean`, a checkout or `npm install` takes the guard away there
 	}
 	// A hook manager writes its own text again, which looks as if the user had taken our block out.
-	return hook == nil || hook.isOurHook() || (unchanged && !hook.isGenerated())
+	isTakenOut := hash(hook.text()) == note.Unguarded && !hook.isGenerated()
+	return hook == nil || hook.isOurHook() || isTakenOut
 }
 
 func (f *file) isGenerated() bool {

@@ -146,14 +146,19 @@ func (e export) isSound(id string, held map[git.ID]bool) bool {
 	kinds := session.MarkKinds()
 	var before exportMark
 	for _, m := range e.Marks {
-		if !held[m.Commit] || !slices.Contains(kinds, m.Kind) || m.At.Unix() <= 0 || m.Thinned && m.Commit != before.Commit ||
-			m.Step < before.Step || m.Turn < before.Turn || slices.ContainsFunc(m.Paths, isOutlandish) {
+		isWhole := held[m.Commit] && slices.Contains(kinds, m.Kind) && m.At.Unix() > 0
+		if !isWhole || !m.canFollow(before) || slices.ContainsFunc(m.Paths, isOutlandish) {
 			return false
 		}
 		before = m
 	}
 	return e.ID == id && len(e.Marks) > 0 && slices.Contains(session.Kinds(), e.Kind) &&
 		!slices.ContainsFunc(e.Beside, func(other string) bool { return !workspace.IsID(workspace.SessionPrefix, other) })
+}
+
+func (m exportMark) canFollow(before exportMark) bool {
+	hasItsCheckpoint := !m.Thinned || m.Commit == before.Commit
+	return hasItsCheckpoint && m.Step >= before.Step && m.Turn >= before.Turn
 }
 
 func isOutlandish(path string) bool { return len(path) > maxPathSize || !filepath.IsLocal(path) }

@@ -60,7 +60,9 @@ type node struct {
 }
 
 // scanLeaving scans what the checkpoints reach and the remote's refs do not.
-func scanLeaving(repo *git.Repo, store *odb.Store, checkpoints []git.ID, remote []git.Ref, known []git.ID, allowPossible bool) (*leakScan, error) {
+func scanLeaving(
+	repo *git.Repo, store *odb.Store, checkpoints []git.ID, remote []git.Ref, known []git.ID, allowPossible bool,
+) (*leakScan, error) {
 	s := &leakScan{store: store, leaving: map[git.ID]bool{}, allowPossible: allowPossible, nodes: map[place]*node{}}
 	for _, ref := range remote {
 		if strings.HasPrefix(ref.Name, git.BranchPrefix) {

@@ -69,7 +69,8 @@ func (o *outgoing) formOf(objects snapshot.Objects, sieve *snapshot.Sieve, check
 	// Only HEAD can be left, and a checkpoint means nothing without it.
 	for _, commit := range footing.Commits {
 		if taint, tainted := o.survey.Taint(commit); tainted {
-			return form{leaks: []Leak{{Path: secrets.Mask(taint.Path), What: privateInCommit, Certain: true, Commit: taint.Commit}}}
+			leak := Leak{Path: secrets.Mask(taint.Path), What: privateInCommit, Certain: true, Commit: taint.Commit}
+			return form{leaks: []Leak{leak}}
 		}
 	}
 	return form{id: id, withheld: withheld}

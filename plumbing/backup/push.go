@@ -137,7 +137,9 @@ func firstRef(r *inventory.Record) string {
 }
 
 // planPush records the present work, unless one of the holders ends in it, and decides what leaves.
-func planPush(w *workspace.Workspace, advertised []git.Ref, holders []*inventory.Record, allowPossible bool) (*pusher, error) {
+func planPush(
+	w *workspace.Workspace, advertised []git.Ref, holders []*inventory.Record, allowPossible bool,
+) (*pusher, error) {
 	p := &pusher{
 		workspace: w, advertised: advertised,
 		theirs: map[string]git.ID{}, delivered: map[string]bool{},

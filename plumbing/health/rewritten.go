@@ -49,7 +49,8 @@ func rewriteDamage(w *workspace.Workspace, r *inventory.Record) (_ Damage, found
 		return Damage{}, false
 	}
 	const cause = "A rewrite of history, as by git filter-branch or filter-repo, has changed the refs of this session"
-	drop := fmt.Sprintf("If the rewrite was to erase something, run `git viberevert drop %s --apply`: the steps may still hold it.", r.ID)
+	drop := "If the rewrite was to erase something, run `git viberevert drop " + r.ID + " --apply`: " +
+		"the steps may still hold it."
 	if len(restorableRefs(w, r)) > 0 {
 		return Damage{RewrittenRef, r.ID, cause + ", so git gc will remove its checkpoints.",
 			"Run `git viberevert doctor --repair` to keep the session, and the old commits under it. " + drop}, true

@@ -23,7 +23,7 @@ type Survey struct {
 
 	// uncommitted are the files that could leave, and that the project's own history does not have.
 	uncommitted map[snapshot.Uncommitted]bool
-	ledgers     map[ledgerAt]bool
+	ledgers     map[folderAt]bool
 	// converted maps what git would store of a file to the exact bytes that it was made from.
 	converted map[git.ID][]git.ID
 	chunked   map[git.ID]snapshot.Node // ignored files whose blob id is not stored
@@ -34,9 +34,11 @@ type Survey struct {
 	committedBlob func() map[git.ID]bool
 }
 
-type ledgerAt struct {
-	prefix string
-	ledger git.ID
+// folderAt is a folder of a checkpoint, with what it inherits from those above.
+type folderAt struct {
+	prefix              string
+	ledger              git.ID
+	ignored, restricted bool
 }
 
 // Take surveys all records. The commits in published, and all before them, have left already.
@@ -62,7 +64,8 @@ func TakeOfFiles(w *workspace.Workspace, records []*inventory.Record) (*Survey, 
 
 func take(w *workspace.Workspace, records []*inventory.Record, history *history) (*Survey, error) {
 	s := &Survey{
-		workspace: w, history: history, objects: w.Reader(), uncommitted: map[snapshot.Uncommitted]bool{}, ledgers: map[ledgerAt]bool{},
+		workspace: w, history: history, objects: w.Reader(),
+		uncommitted: map[snapshot.Uncommitted]bool{}, ledgers: map[folderAt]bool{},
 		converted: map[git.ID][]git.ID{}, chunked: map[git.ID]snapshot.Node{}, unheld: map[string]bool{},
 	}
 	var err error
@@ -130,7 +133,7 @@ func (s *Survey) readRecords(records []*inventory.Record) {
 			if found, isNew := rules.of(checkpoint.State); isNew {
 				s.memory.addRules(found)
 			}
-			s.readLedger("", checkpoint.Files, false)
+			s.readLedger(folderAt{}, checkpoint.Files)
 		}
 		_, _, _ = gather.Copy(id, func(git.ID) bool { return false })
 	}
@@ -139,24 +142,27 @@ func (s *Survey) readRecords(records []*inventory.Record) {
 	}
 }
 
-func (s *Survey) readLedger(prefix string, folder snapshot.Layers, insideIgnored bool) {
-	at := ledgerAt{prefix: prefix, ledger: folder.Private}
+func (s *Survey) readLedger(at folderAt, folder snapshot.Layers) {
+	at.ledger = folder.Private
 	if folder.Private.IsZero() || s.ledgers[at] {
 		return
 	}
 	s.ledgers[at] = true
 	entries, _ := s.objects.List(folder)
 	for _, entry := range entries {
-		path := prefix + entry.Name
-		ignored := entry.Class == snapshot.Ignored || (insideIgnored && entry.Class == snapshot.Nested)
-		if ignored || entry.IsWithheld() {
+		path, ignored := at.prefix+entry.Name, entry.Class == snapshot.Ignored
+		if entry.Class == snapshot.Nested {
+			ignored = at.ignored
+		}
+		if ignored || entry.IsWithheld(at.restricted) {
 			s.addIgnored(path, entry.Node)
 		} else if entry.HasContent() && entry.Content != entry.Blob && entry.Class != snapshot.Nested {
 			// The exact bytes are private too, if the path turns out to be.
 			s.uncommitted[snapshot.Uncommitted{Path: path, Blob: entry.Content, InHead: entry.Class == snapshot.Tracked}] = true
 			s.converted[entry.Blob] = append(s.converted[entry.Blob], entry.Content)
 		}
-		s.readLedger(path+"/", entry.Inside, ignored)
+		inside := folderAt{prefix: path + "/", ignored: ignored, restricted: at.restricted || entry.IsRestricted()}
+		s.readLedger(inside, entry.Inside)
 	}
 }
 

@@ -33,7 +33,8 @@ func (s *Survey) addUnstoredBytes() {
 	}
 	for path := range s.unheld {
 		// What cannot be read cannot have been copied either.
-		_ = filepath.WalkDir(filepath.Join(s.workspace.Repo.Root, path), func(file string, entry fs.DirEntry, err error) error {
+		top := filepath.Join(s.workspace.Repo.Root, path)
+		_ = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 			if err != nil || !entry.Type().IsRegular() {
 				return nil
 			}

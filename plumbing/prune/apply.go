@@ -146,6 +146,10 @@ func (p *Plan) remove(records []*inventory.Record) error {
 		if err := p.removeFolder(r); err != nil {
 			return err
 		}
+		// The reflog of the steps may have outlived its ref, and goes with this.
+		if steps := workspace.StepRefs + r.ID; r.IsSession() && r.Refs[steps].IsZero() {
+			refs = append(refs, git.RefUpdate{Name: steps})
+		}
 		for name := range r.Refs {
 			refs = append(refs, git.RefUpdate{Name: name})
 		}

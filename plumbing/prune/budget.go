@@ -113,7 +113,7 @@ func (p *Plan) fit(due, further []Action, limit float64) error {
 	if float64(room.total) > limit {
 		limit += float64(room.total)
 	}
-	// Newest first, take back each action that the limit can do without, such as that on a small record before a large one.
+	// Newest first, take back each action that the limit can do without, as on a small record before a large one.
 	for i, before := range slices.Backward(replaced) {
 		if isLatest := chosen[before.Record].ends() == further[i].ends(); isLatest {
 			if choose(before); float64(room.total) > limit {
@@ -133,7 +133,8 @@ func (p *Plan) fit(due, further []Action, limit float64) error {
 	return nil
 }
 
-// withSharers lists the records whose private part cannot be released yet, since one that keeps its own has the same checkpoint.
+// withSharers lists the records whose private part cannot be released yet,
+// since one that keeps its own has the same checkpoint.
 func (p *Plan) withSharers(chosen map[*inventory.Record]Action) []*inventory.Record {
 	staying := slices.DeleteFunc(slices.Clone(p.records), func(r *inventory.Record) bool { return chosen[r].ends() })
 	needed := inventory.Checkpoints(staying)

@@ -52,6 +52,9 @@ func isOpen(r *inventory.Record) bool { return r.Session != nil && !r.Session.En
 // unprotected lists the records that the budgets may touch, newest first.
 func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Record {
 	protected := map[*inventory.Record]bool{}
+	if unattended {
+		keepSessions = max(keepSessions, 1)
+	}
 	var recorded, fetched int
 	for _, r := range p.records {
 		// Counted apart, so that a fetch does not displace this machine's latest.
@@ -59,12 +62,13 @@ func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Recor
 		if r.Session != nil && r.Session.Fetched() {
 			count = &fetched
 		}
-		latest := r.IsSession() && (*count < keepSessions || unattended && *count == 0)
+		latest := r.IsSession() && *count < keepSessions
 		if latest {
 			*count++
 		}
 		named := r.Label.Name != "" && r.Label.Origin != snapshot.Emergency
-		damaged := r.Err != nil && !errors.Is(r.Err, inventory.ErrNoFolder) || r.Time.IsZero()
+		unreadable := r.Err != nil && !errors.Is(r.Err, inventory.ErrNoFolder)
+		damaged := unreadable || r.Time.IsZero()
 		recent := unattended && time.Since(r.Time) < day
 		if latest || recent || named || damaged || isOpen(r) || p.undo.need(r.ID) {
 			protected[r] = true

@@ -17,9 +17,22 @@ type Omission struct {
 	Withheld bool
 }
 
-// IsWithheld reports whether a scan kept an untracked file out of the public trees for another cause than its size.
-func (n Node) IsWithheld() bool {
-	return n.Class == Untracked && n.HasContent() && n.Blob.IsZero() && !n.isInParts()
+// IsWithheld reports whether a scan kept an untracked file out of the public trees, and neither its size nor its
+// permissions can be the cause. Restricted says that a folder above it IsRestricted.
+func (n Node) IsWithheld(restricted bool) bool {
+	isUnpublished := n.Class == Untracked && n.HasContent() && n.Blob.IsZero()
+	return isUnpublished && !n.isInParts() && !restricted && !n.IsRestricted()
+}
+
+// IsRestricted reports whether some user may not read a file, or look into a folder.
+func (n Node) IsRestricted() bool {
+	switch n.Kind {
+	case File:
+		return n.Perm&0o044 != 0o044
+	case Folder:
+		return n.Perm&0o055 != 0o055
+	}
+	return false
 }
 
 func (n Node) isInParts() bool { return n.Chunked || !n.Pieces.IsZero() }
@@ -30,10 +43,11 @@ func (o Objects) Omissions(state State) ([]Omission, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.omissionsIn("", state.Files, index)
+	return o.omissionsIn("", state.Files, index, false)
 }
 
-func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (omitted []Omission, err error) {
+func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView, restricted bool) ([]Omission, error) {
+	var omitted []Omission
 	if folder.Private.IsZero() {
 		return nil, nil
 	}
@@ -45,13 +59,13 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 			omitted = append(omitted, Omission{Path: path, Reason: entry.Reason})
 		case entry.Kind == Folder:
 			var inside []Omission
-			inside, err = o.omissionsIn(path+"/", entry.Inside, index)
+			inside, err = o.omissionsIn(path+"/", entry.Inside, index, restricted || entry.IsRestricted())
 			if allPrivate := entry.Inside == (Layers{Private: entry.Inside.Private}); allPrivate && len(inside) > maxNamedFiles {
 				inside = []Omission{{Path: path + "/", Withheld: inside[0].Withheld}}
 			}
 			omitted = append(omitted, inside...)
 		case entry.HasContent() && entry.Content != entry.Blob && !index.isConverted(path, entry.Node):
-			omitted = append(omitted, Omission{Path: path, Withheld: entry.IsWithheld()})
+			omitted = append(omitted, Omission{Path: path, Withheld: entry.IsWithheld(restricted)})
 		}
 	}
 	return omitted, err
@@ -60,6 +74,7 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView) (om
 // isConverted reports whether the public trees hold a file as git would store it, so that a checkout gives it back.
 // Of a large, guarded or flagged file they hold only what the index has.
 func (v *IndexView) isConverted(path string, node Node) bool {
-	flagged := slices.ContainsFunc(v.extras[path], func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 })
+	hasFlag := func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 }
+	flagged := slices.ContainsFunc(v.extras[path], hasFlag)
 	return !node.Blob.IsZero() && !node.isInParts() && !node.Guarded && !flagged
 }

@@ -61,7 +61,8 @@ func (s *Sieve) Copy(checkpoint git.ID, barred func(commit git.ID) bool) (_ git.
 	}
 	state, withheld, err := s.state(whole.State)
 	keep := slices.DeleteFunc(slices.Clone(original.keep), barred)
-	if unchanged := len(withheld) == 0 && len(keep) == len(original.keep); unchanged || err != nil {
+	unchanged := len(withheld) == 0 && len(keep) == len(original.keep)
+	if unchanged || err != nil {
 		return checkpoint, nil, err
 	}
 	copied, err := o.putPublicParts(state, keep)
