@@ -15,6 +15,7 @@ func Program() cli.Program {
 		statusCommand(),
 		logCommand(),
 		showCommand(),
+		blameCommand(),
 		sessionsCommand(),
 		checkpointsCommand(),
 		diffCommand(),

@@ -23,20 +23,20 @@ func runComplete(env *cli.Env, args []string) error {
 	if len(args) == 0 {
 		return cli.Usagef("give the word to complete, even if it is empty")
 	}
+	last := len(args) - 1
 	completer := completion.Completer{
 		Program: Program(),
-		Names:   func(operand cli.Operand) []string { return operandNames(env, operand) },
+		Names:   func(operand cli.Operand) []string { return operandNames(env, operand, args[last]) },
 	}
-	last := len(args) - 1
 	completer.Complete(args[:last], args[last]).Write(env.Stdout)
 	return nil
 }
 
 // operandNames reports no errors: in the middle of a command line, nobody could read them.
-func operandNames(env *cli.Env, operand cli.Operand) []string {
+func operandNames(env *cli.Env, operand cli.Operand, typed string) []string {
 	switch operand {
 	case cli.TargetOperand, cli.SessionOperand:
-		return targetNames(env, operand == cli.SessionOperand)
+		return targetNames(env, typed, operand == cli.SessionOperand)
 	case cli.RuleOperand:
 		return ruleIDs()
 	case cli.RemoteOperand:

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
+	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
@@ -23,15 +25,21 @@ func sessionsCommand() cli.Command {
 		Group:   cli.Inspect,
 		Usage:   "[--json]",
 		Summary: "List the sessions, newest first",
+		Description: `Each comes with its last activity, its branch and working tree, its task, and the files
+that it changed. The short id is the end of the whole one, which --json has.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
-			asJSON := flags.Bool("json", false, "print JSON")
-			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runSessions(env, w, *asJSON) })
+			var options listOptions
+			options.bind(flags)
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+				return runSessions(env, w, options)
+			})
 		},
 	}
 }
 
 type sessionRow struct {
 	ID           string       `json:"id"`
+	ShortID      string       `json:"short_id"`
 	CheckpointID string       `json:"checkpoint_id"`
 	Status       string       `json:"status"`
 	StartedAt    string       `json:"started_at"`
@@ -48,39 +56,76 @@ type sessionRow struct {
 
 func newSessionRow(w *workspace.Workspace, s *session.Session) sessionRow {
 	row := sessionRow{
-		ID: s.ID, CheckpointID: s.CheckpointID, Status: "active", StartedAt: timestamp(s.StartedAt), Task: nullable(s.Task),
-		Path: w.Relative(s.Path()), Ref: workspace.SessionRefs + s.ID, Commit: s.Start,
+		ID: s.ID, ShortID: target.Short(s.ID), CheckpointID: s.CheckpointID, Status: statusOf(s), Task: nullable(s.Task),
+		StartedAt: timestamp(s.StartedAt), Path: w.Relative(s.Path()), Ref: workspace.SessionRefs + s.ID, Commit: s.Start,
 		Kind: s.Kind, AgentCommand: s.AgentCommand, Worktree: s.Worktree, Interrupted: s.Interrupted,
 	}
 	if s.Ended() {
-		row.Status, row.EndedAt = "ended", nullable(timestamp(s.EndedAt))
+		row.EndedAt = nullable(timestamp(s.EndedAt))
 	}
 	return row
 }
 
-func runSessions(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
-	sessions, damaged, err := session.List(w)
+// listedSession is a session with what it holds.
+type listedSession struct {
+	sessionRow
+	LastActivityAt time.Time `json:"last_activity_at"`
+	Branch         *string   `json:"branch"`
+	Turns          int       `json:"turns"`
+	Steps          int       `json:"steps"`
+	Files          []string  `json:"files"` // null if they cannot be read
+	TakenBack      bool      `json:"taken_back"`
+}
+
+func runSessions(env *cli.Env, w *workspace.Workspace, options listOptions) error {
+	history, err := timeline.OpenPast(w)
 	if err != nil {
 		return err
 	}
+	defer history.Close()
+	summaries, damaged := history.Summaries()
 	warnOfDamaged(env, damaged)
-	rows := []sessionRow{}
-	table := [][]string{{"ID", "STATUS", "STARTED", "TASK"}}
-	for _, s := range sessions {
-		row := newSessionRow(w, s)
-		if rows = append(rows, row); s.Interrupted {
-			row.Status += " (interrupted)"
-		}
-		table = append(table, []string{s.ID, row.Status, row.StartedAt, render.Shorten(cmp.Or(s.Task, s.AgentCommand, "-"), 60)})
+	rows := []listedSession{}
+	for _, s := range summaries {
+		rows = append(rows, listedSession{
+			sessionRow: newSessionRow(w, s.Session), LastActivityAt: s.Last.At.Truncate(time.Second), Branch: nullable(s.Branch),
+			Turns: s.Last.Turn, Steps: s.Last.Step, Files: s.Files, TakenBack: s.TakenBack,
+		})
 	}
-	if asJSON {
+	if options.asJSON {
 		return render.JSON(env.Stdout, rows)
 	}
 	if len(rows) == 0 {
 		fmt.Fprintln(env.Stdout, "No sessions yet. Record one with `git viberevert run COMMAND`.")
 		return nil
 	}
-	return render.Table(env.Stdout, table)
+	return options.page(env, w, func(list listing) {
+		for _, row := range rows {
+			row.write(list)
+		}
+	})
+}
+
+func (s listedSession) write(list listing) {
+	status, task, how := s.Status, "", "changed"
+	if s.Interrupted {
+		status += " (interrupted)"
+	}
+	if s.Task != nil {
+		task = "> " + *s.Task
+	}
+	if s.TakenBack {
+		how = "changed and taken back"
+	}
+	work := describeFiles(s.Files, how)
+	if s.Files == nil {
+		work = "its changes cannot be read"
+	}
+	if s.Steps > 0 {
+		work = render.Count(s.Steps, "step") + ", " + work
+	}
+	agent := render.Fit(cmp.Or(s.AgentCommand, string(s.Kind)), maxAgentWidth) + describePlace(s.Branch, s.Worktree)
+	list.record(s.ID, []string{status, localTime(s.LastActivityAt), agent}, task, work)
 }
 
 func warnOfDamaged(env *cli.Env, damaged []session.Damage) {

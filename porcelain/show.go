@@ -1,7 +1,6 @@
 package porcelain
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,10 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"viberevert/git/odb"
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/check"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
@@ -127,7 +124,11 @@ func showMoment(env *cli.Env, w *workspace.Workspace, of target.Target, options 
 	if err != nil {
 		return err
 	}
-	set, err := uncommittedAt(w, moment)
+	list, err := timeline.Uncommitted(w.Reader(), moment)
+	if err != nil {
+		return err
+	}
+	set, err := changes.Of(w.Reader(), list)
 	if err != nil {
 		return err
 	}
@@ -155,18 +156,4 @@ func showMoment(env *cli.Env, w *workspace.Workspace, of target.Target, options 
 		held.write(out)
 		return err
 	})
-}
-
-func uncommittedAt(w *workspace.Workspace, moment snapshot.Checkpoint) (*changes.Set, error) {
-	var head odb.CommitData
-	var err error
-	if !moment.Head.Commit.IsZero() {
-		head, err = odb.ReadCommit(w.Public, moment.Head.Commit)
-	}
-	public := snapshot.Layers{Work: moment.Files.Work, Untracked: moment.Files.Untracked}
-	list, diffErr := w.Reader().Diff(snapshot.Layers{Work: head.Tree}, public)
-	if err := cmp.Or(err, diffErr); err != nil {
-		return nil, err
-	}
-	return changes.Of(w.Reader(), list)
 }

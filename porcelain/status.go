@@ -1,6 +1,7 @@
 package porcelain
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -9,6 +10,7 @@ import (
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
 	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
@@ -27,8 +29,8 @@ func statusCommand() cli.Command {
 		Group:   cli.Inspect,
 		Usage:   "[--json]",
 		Summary: "Show what is being recorded now",
-		Description: `It lists the open sessions with what each has changed, names what checkpoints do not
-hold, and tells of a rollback that was interrupted.`,
+		Description: `It lists the open sessions with what each has changed, and those of other working trees.
+It names what checkpoints do not hold, and tells of a rollback that was interrupted.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := flags.Bool("json", false, "print JSON")
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runStatus(env, w, *asJSON) })
@@ -38,6 +40,7 @@ hold, and tells of a rollback that was interrupted.`,
 
 type statusDocument struct {
 	Sessions            []openSessionRow `json:"sessions"`
+	Elsewhere           []elsewhereRow   `json:"other_worktrees"`
 	NotProtected        []unheldRow      `json:"not_protected"`
 	InterruptedRollback *string          `json:"interrupted_rollback"`
 }
@@ -52,6 +55,14 @@ type openSessionRow struct {
 	UnsureFiles  []string             `json:"unsure_files,omitempty"`
 	Losses       []snapshot.Loss      `json:"losses,omitempty"`
 	Risk         pack.Level           `json:"risk_level"`
+}
+
+type elsewhereRow struct {
+	sessionRow
+	OpenIn  string `json:"open_in"` // empty for the main working tree
+	Turn    int    `json:"turn"`
+	Step    int    `json:"step"`
+	Resting bool   `json:"resting"`
 }
 
 type unheldRow struct {
@@ -73,8 +84,16 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 	if err != nil {
 		return err
 	}
+	elsewhere, err := timeline.OpenElsewhere(w)
+	if err != nil {
+		return err
+	}
 	if !asJSON {
-		writeOpenSessions(env.Stdout, w, open)
+		if len(open) == 0 {
+			writeIdle(env.Stdout, w, len(elsewhere) > 0)
+		}
+		writeOpenSessions(env.Stdout, open, outputWidth(env))
+		writeElsewhere(env.Stdout, elsewhere, outputWidth(env))
 		writeUnprotected(env.Stdout, w, unheld)
 		writeInterrupted(env.Stdout, interrupted)
 		return nil
@@ -87,24 +106,49 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 			Losses: p.Losses,
 		})
 	}
+	document.Elsewhere = []elsewhereRow{}
+	for _, e := range elsewhere {
+		row := elsewhereRow{newSessionRow(w, e.Session), e.Tree, e.Last.Turn, e.Last.Step, e.Last.IsAtRest()}
+		document.Elsewhere = append(document.Elsewhere, row)
+	}
 	for _, skipped := range unheld {
 		document.NotProtected = append(document.NotProtected, unheldRow{Path: skipped.Path, Reason: skipped.Reason.Word()})
 	}
 	return render.JSON(env.Stdout, document)
 }
 
-func writeOpenSessions(out io.Writer, w *workspace.Workspace, open []timeline.Progress) {
-	if len(open) == 0 {
+func writeIdle(out io.Writer, w *workspace.Workspace, isBusyElsewhere bool) {
+	if isBusyElsewhere {
+		fmt.Fprintln(out, "No session is open in this working tree.")
+	} else {
 		fmt.Fprintf(out, "Nothing is being recorded. A session opens with `%s run COMMAND`, or through an agent's hooks.\n", cli.Invocation)
-		if latest, err := session.Latest(w); err == nil {
-			fmt.Fprintf(out, "Latest session: %s, ended %s\n", latest.ID, timestamp(latest.EndedAt))
-		}
 	}
+	if latest, err := session.Latest(w); err == nil && latest.Ended() {
+		fmt.Fprintf(out, "Latest session: %s, ended %s\n", target.Short(latest.ID), localTime(latest.EndedAt))
+	}
+}
+
+func writeElsewhere(out io.Writer, open []timeline.Elsewhere, width int) {
+	if len(open) > 0 {
+		fmt.Fprintln(out, "\nOpen in other working trees:")
+	}
+	for _, e := range open {
+		state := "at work"
+		if e.Last.IsAtRest() {
+			state = "resting"
+		}
+		about := cmp.Or(e.Session.Task, e.Session.AgentCommand, string(e.Session.Kind))
+		text := fmt.Sprintf("%s in %s, %s: %s", target.Short(e.Session.ID), cmp.Or(e.Tree, "the main tree"), state, about)
+		fmt.Fprintln(out, "  "+render.Fit(text, width-2))
+	}
+}
+
+func writeOpenSessions(out io.Writer, open []timeline.Progress, width int) {
 	for i, p := range open {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		writeSessionHeading(out, p.Session, 80)
+		writeSessionHeading(out, p.Session, width)
 		switch {
 		case p.Last.IsAtRest():
 			fmt.Fprintf(out, "Resting after turn %d, step %d: what changes now is yours.\n", p.Last.Turn, p.Last.Step)

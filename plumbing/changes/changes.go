@@ -48,6 +48,7 @@ type Set struct {
 	Files []File
 	// IgnoreSpace makes lines equal that differ only in blanks.
 	IgnoreSpace bool
+	Memo        *Memo
 	unseen      []snapshot.Change
 	objects     snapshot.Objects
 }
@@ -137,6 +138,13 @@ func versionOf(node snapshot.Node) Version {
 
 // Read returns one side of a file that is not withheld. A missing side is empty.
 func (s *Set) Read(version Version) ([]byte, error) {
+	return recall(s.Memo, memoKey{"content", [2]git.ID{version.ID}}, func() ([]byte, int, error) {
+		data, err := s.read(version)
+		return data, len(data), err
+	})
+}
+
+func (s *Set) read(version Version) ([]byte, error) {
 	switch {
 	case version.Mode == 0:
 		return nil, nil
@@ -153,6 +161,8 @@ type Text struct {
 	Before, After []byte
 	Binary        bool
 	ignoreSpace   bool
+	memo          *Memo
+	ids           [2]git.ID
 }
 
 // Text reads both sides of a file that is not withheld.
@@ -160,7 +170,7 @@ func (s *Set) Text(file File) (text Text, err error) {
 	if text.Before, err = s.Read(file.From); err == nil {
 		text.After, err = s.Read(file.To)
 	}
-	text.ignoreSpace = s.IgnoreSpace
+	text.ignoreSpace, text.memo, text.ids = s.IgnoreSpace, s.Memo, [2]git.ID{file.From.ID, file.To.ID}
 	text.Binary = odb.IsBinary(text.Before) || odb.IsBinary(text.After)
 	return text, err
 }
@@ -170,7 +180,11 @@ func (t Text) Hunks(contextLines uint32) (string, error) {
 	if t.Binary {
 		return "", nil
 	}
-	return odb.Hunks(t.Before, t.After, odb.HunkOptions{ContextLines: contextLines, IgnoreSpace: t.ignoreSpace})
+	options := odb.HunkOptions{ContextLines: contextLines, IgnoreSpace: t.ignoreSpace}
+	return recall(t.memo, memoKey{options, t.ids}, func() (string, int, error) {
+		hunks, err := odb.Hunks(t.Before, t.After, options)
+		return hunks, len(hunks), err
+	})
 }
 
 // CountLines counts the added and the removed lines of a file that is not withheld.

@@ -22,16 +22,24 @@ type Lined struct {
 // Lined splits a change that is not binary into its edits.
 func (t Text) Lined() (Lined, error) {
 	lined := Lined{Before: slices.Collect(strings.Lines(string(t.Before))), After: slices.Collect(strings.Lines(string(t.After)))}
+	var err error
+	lined.Edits, err = t.Edits()
+	return lined, err
+}
+
+// Edits lists the runs of changed lines, in order.
+func (t Text) Edits() (edits []Edit, err error) {
 	hunks, err := t.Hunks(0)
 	for line := range strings.Lines(hunks) {
-		if fields := strings.Fields(line); strings.HasPrefix(line, "@@ ") {
+		if strings.HasPrefix(line, "@@ ") {
+			fields := strings.Fields(line)
 			var edit Edit
 			edit.OldStart, edit.OldEnd = parseRange(fields[1])
 			edit.NewStart, edit.NewEnd = parseRange(fields[2])
-			lined.Edits = append(lined.Edits, edit)
+			edits = append(edits, edit)
 		}
 	}
-	return lined, err
+	return edits, err
 }
 
 // parseRange reads `-3,2` or `+3`. An empty range names the line before it.

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/workspace"
 	"viberevert/rules/config"
-	"viberevert/rules/framework"
 	"viberevert/rules/report"
 	"viberevert/rules/risk"
 )
@@ -24,6 +24,7 @@ type Judge struct {
 	repo     *git.Repo
 	settings *config.Config
 	checker  *risk.Checker
+	detected func() detection
 	// trustAllow is nil where no added allow comment counts.
 	trustAllow func(path, line string) bool
 	// mayBeLarge spares most files the question for their size, which costs as much
@@ -34,7 +35,8 @@ type Judge struct {
 // NewJudge prepares the rules. Its judge trusts no allow comment that a change adds.
 func NewJudge(w *workspace.Workspace, settings *config.Config) (*Judge, error) {
 	checker, err := risk.New(settings)
-	return &Judge{repo: w.Repo, settings: settings, checker: checker}, err
+	detected := sync.OnceValue(func() detection { return detect(w.Repo.Root, settings) })
+	return &Judge{repo: w.Repo, settings: settings, checker: checker, detected: detected}, err
 }
 
 var statuses = map[changes.Status]report.Status{
@@ -85,25 +87,6 @@ func (j *Judge) committed(set *changes.Set, path string) string {
 		text, _ = set.Read(file.From)
 	}
 	return string(text)
-}
-
-// Frameworks names those of the config, or else those that the working tree shows.
-func Frameworks(root string, settings *config.Config) []string {
-	if len(settings.Frameworks) > 0 {
-		return settings.Frameworks
-	}
-	return framework.Detect(os.DirFS(root))
-}
-
-// frameworks looks at both ends of a change, so that deleting a framework's mark does not switch its rules off.
-func (j *Judge) frameworks(set *changes.Set) []string {
-	names := Frameworks(j.repo.Root, j.settings)
-	if len(j.settings.Frameworks) == 0 {
-		names = append(names, framework.Detect(set.Before(os.DirFS(j.repo.Root)))...)
-		slices.Sort(names)
-		names = slices.Compact(names)
-	}
-	return names
 }
 
 func (j *Judge) load(set *changes.Set, file changes.File) (risk.Content, error) {

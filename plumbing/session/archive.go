@@ -29,7 +29,7 @@ type Archive struct {
 	Recordings []*Recording // oldest first
 	Damaged    []Damage
 	Rollbacks  []*Rollback
-	// Passages cover the time of each working tree from its first mark on, in the order of their starts.
+	// Passages cover the time of each working tree from its first mark on, in the order of their ends.
 	Passages []*Passage
 
 	byID         map[string]*Recording
@@ -124,7 +124,7 @@ func newArchive(w *workspace.Workspace, recordings []*Recording) *Archive {
 		a.addPassages(on, moments[on], claims[on], on == track{tree: w.Name()})
 	}
 	if len(tracks) > 1 {
-		slices.SortStableFunc(a.Passages, func(a, b *Passage) int { return cmp.Compare(a.From.Order, b.From.Order) })
+		slices.SortStableFunc(a.Passages, func(a, b *Passage) int { return cmp.Compare(a.End(), b.End()) })
 	}
 	return a
 }

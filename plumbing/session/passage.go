@@ -30,6 +30,9 @@ type Passage struct {
 	rollback *Rollback // the one that was applied in it
 }
 
+// End is the Order of To. That of the present is later than all others.
+func (p *Passage) End() int64 { return orderOf(p.To.Mark) }
+
 // StepID names a step among all sessions.
 type StepID struct {
 	Session    string

@@ -21,6 +21,7 @@ func (h *History) headEntries(passage *session.Passage, share session.Share) (en
 		if share.By != nil {
 			step := stepEntry(share.By, share.Turn, share.Step)
 			e.Of, e.SessionID, e.Turn, e.Step, e.Prompt = step.Of, step.SessionID, step.Turn, step.Step, step.Prompt
+			e.Agent = step.Agent
 		}
 		subject, _, _ := strings.Cut(commit.Message, "\n")
 		e.Commit, e.Text, e.Branch = id, secrets.Mask(subject), BranchName(move.To.Branch)

@@ -116,7 +116,7 @@ func (o *outline) slots() []slot {
 			passagesOf[id] = append(passagesOf[id], passage)
 		}
 		if o.covers(passage, o.from, o.to) {
-			o.place(orderOfEnd(passage)-1, func() []*Entry { return o.passageEntries(passage) })
+			o.place(passage.End()-1, func() []*Entry { return o.passageEntries(passage) })
 		}
 	}
 	for _, r := range o.Archive.Recordings {
@@ -127,13 +127,6 @@ func (o *outline) slots() []slot {
 	o.placeRollbacksAndCheckpoints()
 	slices.SortStableFunc(o.list, func(a, b slot) int { return cmp.Compare(a.order, b.order) })
 	return o.list
-}
-
-func orderOfEnd(passage *session.Passage) int64 {
-	if passage.To.IsNow() {
-		return math.MaxInt64
-	}
-	return passage.To.Order
 }
 
 // isOf reports whether the history is about a session.
@@ -165,7 +158,7 @@ func (h *History) isInTrees(tree string) bool {
 }
 
 func (h *History) covers(passage *session.Passage, from, to int64) bool {
-	return h.isInTrees(passage.Tree) && passage.From.Order >= from && orderOfEnd(passage) <= to
+	return h.isInTrees(passage.Tree) && passage.From.Order >= from && passage.End() <= to
 }
 
 func (o *outline) placeSession(r *session.Recording, passagesOf map[session.StepID][]*session.Passage) {
@@ -288,7 +281,7 @@ func (o *outline) placeRollbacksAndCheckpoints() {
 func (o *outline) withWritten(rollback *session.Rollback) *Entry {
 	e := rollbackEntry(rollback)
 	for _, passage := range o.Archive.Passages {
-		if passage.Tree != rollback.Worktree || passage.From.Order > rollback.Order() || orderOfEnd(passage) <= rollback.Order() {
+		if passage.Tree != rollback.Worktree || passage.From.Order > rollback.Order() || passage.End() <= rollback.Order() {
 			continue
 		}
 		shares, _ := o.read(passage) // the passage's own entry names the damage

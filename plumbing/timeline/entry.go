@@ -34,6 +34,7 @@ type Entry struct {
 	// At is, for the user's changes, when they were first recorded.
 	At        time.Time `json:"at"`
 	SessionID string    `json:"session_id,omitempty"`
+	Agent     string    `json:"agent,omitempty"` // its name, or else what opened the session
 	Turn      int       `json:"turn"`
 	Step      int       `json:"step"`
 	// Target names a step or a turn, and else the state after the entry, if that is recorded.
@@ -100,7 +101,7 @@ func (e *Entry) add(share session.Share) {
 func entryAt(kind Kind, r *session.Recording, mark session.Mark) *Entry {
 	e := &Entry{
 		Kind: kind, At: mark.At.Truncate(time.Second), Of: r, SessionID: r.ID, Turn: mark.Turn,
-		Worktree: mark.Worktree, Prompt: promptOf(r, mark.Turn),
+		Agent: cmp.Or(r.AgentCommand, string(r.Kind)), Worktree: mark.Worktree, Prompt: promptOf(r, mark.Turn),
 	}
 	if e.Worktree == nil && r.Worktree != "" {
 		e.Worktree = &r.Worktree

@@ -73,9 +73,7 @@ func (h *History) revisions(passage *session.Passage, scope session.Scope) (revi
 	shares, err := h.Shares(passage, scope)
 	for _, share := range shares {
 		share.Files = slices.DeleteFunc(share.Files, func(c snapshot.Change) bool {
-			isFile := c.From.HasContent() || c.To.HasContent()
-			isEdit := isFile && !c.From.SameOnDisk(c.To)
-			return !isEdit && !c.LosesUnheld()
+			return !changesFile(c) && !c.LosesUnheld()
 		})
 		if len(share.Files) == 0 {
 			continue

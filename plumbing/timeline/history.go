@@ -4,6 +4,9 @@
 package timeline
 
 import (
+	"sync"
+
+	"viberevert/plumbing/changes"
 	"viberevert/plumbing/check"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -18,6 +21,8 @@ type History struct {
 
 	workspace *workspace.Workspace
 	reading   *target.Reading
+	memo      changes.Memo
+	judging   sync.Mutex
 	judges    map[string]*check.Judge // by a session's id, and by its config
 }
 
@@ -26,7 +31,19 @@ func Open(w *workspace.Workspace) (*History, error) { return OpenAt(w, target.Ta
 
 // OpenAt is Open for one session, turn or step.
 func OpenAt(w *workspace.Workspace, of target.Target) (*History, error) {
+	return open(w, of, of.Session == nil || !of.Session.Ended())
+}
+
+// OpenPast is Open for a caller that will hardly look at the present.
+func OpenPast(w *workspace.Workspace) (*History, error) { return open(w, target.Target{}, false) }
+
+func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History, error) {
 	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}}
+	var scan sync.WaitGroup
+	defer scan.Wait()
+	if needsPresent {
+		scan.Go(func() { _, _ = h.Now() }) // a failure comes again where the present is needed
+	}
 	var err error
 	if of.Session == nil {
 		h.Archive, err = session.ReadArchive(w)

@@ -71,3 +71,26 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 		Ignored: set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
 	}, err
 }
+
+// Elsewhere is a session that is open in another working tree.
+type Elsewhere struct {
+	Session *session.Session
+	Tree    string
+	Last    session.Mark
+}
+
+// OpenElsewhere lists the open sessions of the repository's other working trees.
+func OpenElsewhere(w *workspace.Workspace) (open []Elsewhere, err error) {
+	trees, err := w.Linked()
+	for _, tree := range trees {
+		if tree.Name() == w.Name() {
+			continue
+		}
+		sessions, _ := session.ListOpen(tree) // `status` in that tree reports a failure
+		for _, s := range sessions {
+			last, _ := s.LastMark()
+			open = append(open, Elsewhere{Session: s, Tree: tree.Name(), Last: last})
+		}
+	}
+	return open, err
+}

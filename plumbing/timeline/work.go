@@ -4,6 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"iter"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"viberevert/git/odb"
 	"viberevert/plumbing/changes"
@@ -36,14 +40,30 @@ type Work struct {
 // maxCountedFiles bounds the files of an entry that is no step whose lines are counted.
 const maxCountedFiles = 200
 
-// Measured is Entries, each with its Work.
+// Measured is Entries, each with its Work. It measures a few ahead, on all cores.
 func (h *History) Measured(selection Selection) iter.Seq[*Entry] {
+	const batchSize = 24
 	return func(yield func(*Entry) bool) {
+		var batch []*Entry
+		flush := func() (goesOn bool) {
+			var workers errgroup.Group
+			workers.SetLimit(runtime.GOMAXPROCS(0))
+			for _, e := range batch {
+				workers.Go(func() error { h.Measure(e); return nil })
+			}
+			_ = workers.Wait() // each entry has its own Damage
+			return !slices.ContainsFunc(batch, func(e *Entry) bool { return !yield(e) })
+		}
 		for e := range h.Entries(selection) {
-			if h.Measure(e); !yield(e) {
+			if batch = append(batch, e); len(batch) < batchSize {
+				continue
+			}
+			if !flush() {
 				return
 			}
+			batch = nil
 		}
+		flush()
 	}
 }
 
@@ -66,6 +86,7 @@ func (h *History) measure(e *Entry) error {
 	if err != nil {
 		return err
 	}
+	set.Memo = &h.memo
 	e.IgnoredFiles = masked(set.IgnoredPaths())
 	if e.Kind == StepEntry {
 		err = h.assess(e, set)
@@ -101,6 +122,8 @@ func (h *History) assess(e *Entry, set *changes.Set) error {
 
 // judgeOf prepares the rules once for all sessions that have the same config.
 func (h *History) judgeOf(r *session.Recording) (judge *check.Judge, err error) {
+	h.judging.Lock()
+	defer h.judging.Unlock()
 	if judge = h.judges[r.ID]; judge != nil {
 		return judge, nil
 	}

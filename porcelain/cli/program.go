@@ -31,7 +31,7 @@ func (p Program) Run(env *Env, args []string) int {
 			family.WriteOverview(env.Stdout)
 			return 0
 		}
-		fmt.Fprintf(env.Stderr, "viberevert: unknown command %q; `%s help` lists the commands\n", strings.Join(args[:min(2, len(args))], " "), Invocation)
+		fmt.Fprintf(env.Stderr, "viberevert: %s\n", p.unknownCommand(args))
 		return 1
 	}
 	err := command.run(env, rest)

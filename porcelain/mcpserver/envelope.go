@@ -7,6 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"viberevert/git"
+	"viberevert/plumbing/blame"
 	"viberevert/plumbing/check"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
@@ -89,6 +90,8 @@ func (t tool) failure(err error) envelope {
 		return failure("CONFIG_VALIDATION_FAILED", err)
 	case errors.Is(err, workspace.ErrNameInvalid):
 		return invalidInput([]issue{{Code: "custom", Path: []string{"name"}, Message: err.Error()}})
+	case errors.Is(err, errOutside), errors.Is(err, blame.ErrNoText), errors.Is(err, blame.ErrRange):
+		return invalidInput([]issue{{Code: "custom", Path: []string{"path"}, Message: err.Error()}})
 	case errors.Is(err, check.ErrBase):
 		return invalidInput([]issue{{Code: "custom", Path: []string{"since"}, Message: err.Error()}})
 	}

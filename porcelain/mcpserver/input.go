@@ -18,16 +18,20 @@ import (
 // input holds the arguments of all tools. A tool's parameters say which it takes.
 type input struct {
 	Since, Task, Name, Session, Report string
+	Path                               string
+	FirstLine                          int `json:"first_line"`
+	LastLine                           int `json:"last_line"`
 	Staged                             bool
 	Threshold                          pack.Level
 }
 
-// parameter is an optional argument, and also its own JSON schema.
+// parameter is an argument, and also its own JSON schema.
 type parameter struct {
-	Type        string   `json:"type"` // string or boolean
+	Type        string   `json:"type"` // string, boolean or integer
 	Description string   `json:"description"`
 	Enum        []string `json:"enum,omitempty"`
 	MaxLength   int      `json:"maxLength,omitempty"`
+	Minimum     int      `json:"minimum,omitempty"`
 }
 
 type parameters map[string]parameter
@@ -40,9 +44,13 @@ type issue struct {
 }
 
 func (t tool) describe() *mcp.Tool {
+	schema := object{"type": "object", "properties": t.parameters, "additionalProperties": false}
+	if t.required != "" {
+		schema["required"] = []string{t.required}
+	}
 	return &mcp.Tool{
 		Name: t.name, Description: t.description,
-		InputSchema: object{"type": "object", "properties": t.parameters, "additionalProperties": false},
+		InputSchema: schema,
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.onlyReads, DestructiveHint: new(false), OpenWorldHint: new(false)},
 	}
 }
@@ -63,6 +71,9 @@ func (t tool) parse(arguments json.RawMessage) (given input, issues []issue) {
 			issues = append(issues, issue{Code: code, Path: []string{key}, Message: fmt.Sprintf("%q %s", key, problem)})
 		}
 	}
+	if _, isGiven := values[t.required]; t.required != "" && !isGiven {
+		issues = append(issues, issue{Code: "invalid_type", Path: []string{t.required}, Message: fmt.Sprintf("%q is missing", t.required)})
+	}
 	_ = json.Unmarshal(arguments, &given) // there are none, or their faults are listed
 	return given, issues
 }
@@ -70,7 +81,11 @@ func (t tool) parse(arguments json.RawMessage) (given input, issues []issue) {
 func (p parameter) fault(value any) (code, problem string) {
 	text, isText := value.(string)
 	_, isBoolean := value.(bool)
+	number, isNumber := value.(float64)
+	isCount := isNumber && number == float64(int32(number)) && int(number) >= p.Minimum
 	switch {
+	case p.Type == "integer" && !isCount:
+		return "invalid_type", fmt.Sprint("must be a whole number from ", p.Minimum, " on")
 	case p.Type == "string" && !isText, p.Type == "boolean" && !isBoolean:
 		return "invalid_type", "must be a " + p.Type
 	case isText && strings.TrimSpace(text) == "":

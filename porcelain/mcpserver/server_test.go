@@ -22,7 +22,7 @@ func TestOnlyToolsThatReadTimeOut(t *testing.T) {
 			return nil, nil
 		}
 		want := ""
-		if slices.Contains([]string{"explain_diff", "classify_risk", "list_risky_files", "get_policy"}, slow.name) {
+		if slices.Contains([]string{"explain_diff", "classify_risk", "list_risky_files", "get_policy", "file_history", "blame_file"}, slow.name) {
 			want = "MCP_TOOL_TIMEOUT"
 			defer close(release)
 		} else {

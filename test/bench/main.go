@@ -26,6 +26,7 @@ var suites = []suite{
 	{"check", true, checkSuite},
 	{"interfaces", true, interfacesSuite},
 	{"history", true, historySuite},
+	{"long", false, longSessionSuite},
 	{"scale", false, scaleSuite},
 }
 

@@ -79,10 +79,14 @@ func (p *project) write(file string, data []byte) {
 // edit adds a new line to each of some files, which are spread evenly over the tree.
 func (p *project) edit(count int) {
 	for i := range count {
-		file := must(os.OpenFile(filepath.Join(p.dir, p.files[i*len(p.files)/count]), os.O_WRONLY|os.O_APPEND, 0))
-		must(fmt.Fprintf(file, "/* %d */\n", rand.Uint32()))
-		check(file.Close())
+		p.addLine(p.files[i*len(p.files)/count])
 	}
+}
+
+func (p *project) addLine(name string) {
+	file := must(os.OpenFile(filepath.Join(p.dir, name), os.O_WRONLY|os.O_APPEND, 0))
+	must(fmt.Fprintf(file, "/* %d */\n", rand.Uint32()))
+	check(file.Close())
 }
 
 // edited is a contender that times a command after an edit.

@@ -72,9 +72,9 @@ func (v *View) writeWords(w io.Writer, removed, added string) error {
 		return nil
 	}
 	before, after := splitWords(removed), splitWords(added)
-	compared, err := changes.Text{Before: before.lines, After: after.lines}.Lined()
+	edits, err := changes.Text{Before: before.lines, After: after.lines}.Edits()
 	done := 0
-	for _, edit := range compared.Edits {
+	for _, edit := range edits {
 		oldStart, oldEnd := before.span(edit.OldStart, edit.OldEnd)
 		start, end := after.span(edit.NewStart, edit.NewEnd)
 		fmt.Fprint(w, added[done:start],

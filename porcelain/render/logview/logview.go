@@ -21,6 +21,8 @@ const (
 	// MinuteLayout is how lists print a time, in the user's zone. @{...} accepts it.
 	MinuteLayout = "2006-01-02 15:04"
 
+	noPrompt = "(no prompt is recorded)"
+
 	promptLines  = 3
 	tallyWidth   = 21 // what most rows need for their files, lines and risk
 	minTextWidth = 16
@@ -100,21 +102,18 @@ func (l *Log) writePrompt(e *timeline.Entry, turn string) {
 		l.headed = map[string]bool{}
 	}
 	l.heading, l.headed[turn] = turn, true
-	clock, label, text := "", l.name(turn), cmp.Or(e.Prompt, "(no prompt is recorded)")
+	clock, label, text := "", l.name(turn), cmp.Or(e.Prompt, noPrompt)
 	if e.Kind == timeline.TurnEntry {
 		clock = e.At.Local().Format(clockLayout)
 	}
 	if l.Across {
-		text = render.Fit(AgentOf(e), minTextWidth) + inWorktree(e) + ": " + text
+		text = render.Fit(e.Agent, minTextWidth) + inWorktree(e) + ": " + text
 	}
 	for _, line := range render.Wrap(text, l.textWidth(label)-2, promptLines) {
 		l.writeLine(clock, label, render.Yellow, l.Colors.Paint(render.Bold, "> "+line))
 		clock, label = "", ""
 	}
 }
-
-// AgentOf names the agent of an entry's session, or what opened it.
-func AgentOf(e *timeline.Entry) string { return cmp.Or(e.Of.AgentCommand, string(e.Of.Kind)) }
 
 func inWorktree(e *timeline.Entry) string {
 	if e.Worktree == nil || *e.Worktree == "" {

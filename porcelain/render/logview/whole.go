@@ -24,7 +24,7 @@ func (l *Log) WriteWhole(of target.Target, entries []*timeline.Entry) {
 		return
 	}
 	first := entries[0]
-	l.writeField("Agent", AgentOf(first)+inWorktree(first))
+	l.writeField("Agent", first.Agent+inWorktree(first))
 	l.writeField("Date", first.At.Local().Format(time.DateTime))
 	if of.IsWholeSession() {
 		l.writeField("Task", of.Session.Task)

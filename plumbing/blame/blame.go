@@ -1,0 +1,271 @@
+// Package blame finds the step and the prompt behind each line of a file. It follows the
+// lines themselves through the recorded changes, so commits and rebases do not matter to it.
+package blame
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"viberevert/git"
+	"viberevert/git/odb"
+	"viberevert/plumbing/changes"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/timeline"
+	"viberevert/plumbing/workspace"
+	"viberevert/rules/secrets"
+)
+
+// ErrNoText reports a path that has no lines to blame.
+var ErrNoText = errors.New("only a text file has lines")
+
+// ErrRange reports lines that a file does not have.
+var ErrRange = errors.New("the file is too short")
+
+// Owner says who wrote a line.
+type Owner string
+
+// The owners.
+const (
+	Agent  Owner = "agent"
+	Unsure Owner = "unsure" // the step, or somebody else
+	User   Owner = "user"   // no agent, and it is not committed
+	Commit Owner = "commit" // no agent that is recorded
+)
+
+// Line is one line, with its secrets hidden.
+type Line struct {
+	Number int    `json:"line"`
+	Text   string `json:"text"`
+	Origin
+}
+
+// Origin is where a line comes from.
+type Origin struct {
+	Owner Owner `json:"owner"`
+	// Prompt is nil if no agent wrote the line, and empty if none was recorded.
+	Prompt       *string       `json:"prompt"`
+	SessionID    string        `json:"session_id,omitempty"`
+	Turn         int           `json:"turn,omitempty"`
+	Step         int           `json:"step,omitempty"`
+	Target       string        `json:"target,omitempty"`
+	Agent        string        `json:"agent,omitempty"`
+	UnsureReason session.Doubt `json:"unsure_reason,omitempty"`
+	At           time.Time     `json:"at,omitzero"`
+	Commit       git.ID        `json:"commit,omitzero"`
+	Author       string        `json:"author,omitempty"`
+}
+
+// File is the blame of a file as it is now.
+type File struct {
+	Path  string `json:"path"`
+	Lines []Line `json:"lines"`
+	// Damage names what could not be read. The lines that it hides count as no agent's.
+	Damage  []string `json:"damage,omitempty"`
+	Ignored bool     `json:"ignored,omitempty"`
+}
+
+// Narrow keeps the lines from one number to another. Zero stands for an open end.
+func (f *File) Narrow(first, last int) error {
+	if first > len(f.Lines) {
+		return fmt.Errorf("%w: it has no line %d, only %d", ErrRange, first, len(f.Lines))
+	}
+	if last > 0 {
+		f.Lines = f.Lines[:min(last, len(f.Lines))]
+	}
+	f.Lines = f.Lines[min(max(first-1, 0), len(f.Lines)):]
+	return nil
+}
+
+// Of blames a path, which is named from the top of the working tree.
+func Of(w *workspace.Workspace, path string) (*File, error) {
+	commits := startGitBlame(w.Repo, path)
+	defer commits()
+	history, err := timeline.Open(w)
+	if err != nil {
+		return nil, err
+	}
+	defer history.Close()
+	node, content, err := readPresent(history, path)
+	if err != nil {
+		return nil, err
+	}
+	s := search{history: history, at: location{w.Name(), path}, node: node}
+	traced, err := s.trace(path)
+	if err != nil {
+		return nil, err
+	}
+	if donors := s.donors(traced); len(donors) > 0 {
+		if traced, err = s.trace(append(donors, path)...); err != nil {
+			return nil, err
+		}
+	}
+	committed := commits()
+	for _, name := range s.oldNames {
+		if len(committed) == 0 { // git does not know of a rename that is not staged
+			committed, _ = w.Repo.Blame(name, content)
+		}
+	}
+	file := &File{Path: path, Lines: []Line{}, Damage: s.damage, Ignored: node.Class == snapshot.Ignored}
+	texts := strings.Split(changes.Conceal(path, file.Ignored, content), "\n")
+	for i, l := range traced.lines {
+		text := strings.TrimSuffix(texts[min(i, len(texts)-1)], "\r")
+		file.Lines = append(file.Lines, Line{Number: i + 1, Text: text, Origin: originOf(l.written, committed[i+1])})
+	}
+	return file, nil
+}
+
+// startGitBlame asks git beside our own search. Git fails for a file that has no commits.
+func startGitBlame(repo *git.Repo, path string) (wait func() map[int]*git.Authorship) {
+	var lines map[int]*git.Authorship
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		lines, _ = repo.Blame(path, nil)
+	}()
+	return func() map[int]*git.Authorship {
+		<-done
+		return lines
+	}
+}
+
+func readPresent(history *timeline.History, path string) (snapshot.Node, []byte, error) {
+	now, err := history.Now()
+	if err != nil {
+		return snapshot.Node{}, nil, err
+	}
+	entry, err := history.Objects().View(now.Files).At(path)
+	var content []byte
+	if err == nil && entry.HasContent() && !entry.Chunked {
+		content, err = history.Objects().ReadContent(entry.Node)
+	}
+	problem := ""
+	switch {
+	case entry.Kind == snapshot.Absent:
+		problem = "is not in the working tree, though `git viberevert log -- PATH` may know it"
+	case entry.Kind == snapshot.Folder:
+		problem = "is a folder"
+	case entry.Kind == snapshot.Unheld:
+		problem = "is in no checkpoint, since it is " + entry.Reason.String()
+	case entry.Chunked:
+		problem = "is larger than 50 MB"
+	case odb.IsBinary(content):
+		problem = "is binary"
+	}
+	if err == nil && problem != "" {
+		err = fmt.Errorf("%s %s; %w", secrets.Mask(path), problem, ErrNoText)
+	}
+	return entry.Node, content, err
+}
+
+// search is the hunt for the lines of one file.
+type search struct {
+	history *timeline.History
+	at      location
+	node    snapshot.Node
+	// These are set by trace.
+	oldNames, damage []string
+}
+
+// trace replays what happened to some paths, and returns the file's present version.
+func (s *search) trace(paths ...string) (*version, error) {
+	s.oldNames, s.damage = nil, nil
+	for _, damaged := range s.history.Archive.Damaged {
+		s.damage = append(s.damage, damaged.Err.Error())
+	}
+	var revisions []*timeline.Revision
+	for revision, err := range s.history.Follow(timeline.Below(paths...)) {
+		if err != nil {
+			s.damage = append(s.damage, err.Error())
+			continue
+		}
+		revisions = append(revisions, &revision)
+		for _, old := range revision.Renames {
+			s.oldNames = append(s.oldNames, old.Path)
+		}
+	}
+	t := newTracer(s.history.Objects())
+	for _, revision := range slices.Backward(revisions) {
+		if err := t.replay(revision); err != nil {
+			s.damage = append(s.damage, err.Error())
+		}
+	}
+	s.damage = slices.Compact(s.damage)
+	return t.arriveAt(s.at, s.node)
+}
+
+// These bound the search for the files from which the user has moved lines here.
+const (
+	maxDonorPassages = 20
+	maxDonorFiles    = 50
+)
+
+// donors lists the files that lost a line just when it appeared here without an agent.
+func (s *search) donors(traced *version) (paths []string) {
+	var passages []*session.Passage
+	appeared := map[*session.Passage]map[string]bool{}
+	for _, l := range traced.lines {
+		if l.written == nil || l.written.By != nil || countLetters(l.text) < minMatchedLetters {
+			continue
+		}
+		if passage := l.written.Passage; appeared[passage] == nil {
+			passages, appeared[passage] = append(passages, passage), map[string]bool{}
+		}
+		appeared[l.written.Passage][l.text] = true
+	}
+	slices.SortFunc(passages, func(a, b *session.Passage) int { return cmp.Compare(b.From.Order, a.From.Order) })
+	for _, passage := range passages[:min(len(passages), maxDonorPassages)] {
+		shares, _ := s.history.Shares(passage, session.Scope{WithoutIgnored: true}) // trace has noted any damage
+		for _, share := range shares {
+			for _, change := range share.Files[:min(len(share.Files), maxDonorFiles)] {
+				if change.Path != s.at.path && s.losesAny(change, appeared[passage]) {
+					paths = append(paths, change.Path)
+				}
+			}
+		}
+	}
+	return paths
+}
+
+func (s *search) losesAny(change snapshot.Change, texts map[string]bool) bool {
+	t := tracer{objects: s.history.Objects()}
+	before, beforeErr := t.read(change.From)
+	after, afterErr := t.read(change.To)
+	isLost := func(text string) bool { return texts[text] && !slices.Contains(after.texts, text) }
+	return cmp.Or(beforeErr, afterErr) == nil && slices.ContainsFunc(before.texts, isLost)
+}
+
+func originOf(written *timeline.Revision, committed *git.Authorship) (origin Origin) {
+	if origin.Owner = User; written != nil {
+		origin.At = timeline.EntryOf(written.Passage, written.Share).At
+	}
+	if committed != nil {
+		origin.Owner, origin.Commit, origin.Author, origin.At = Commit, committed.Commit, committed.Author, committed.At
+	}
+	if written == nil || written.By == nil || cameWithCommit(written, committed) {
+		return origin
+	}
+	step := timeline.EntryOf(written.Passage, written.Share)
+	origin.Owner, origin.Prompt, origin.At, origin.Agent = Agent, &step.Prompt, step.At, step.Agent
+	origin.SessionID, origin.Turn, origin.Step, origin.Target = step.SessionID, step.Turn, step.Step, step.Target
+	if written.Owner == session.Unsure {
+		origin.Owner, origin.UnsureReason = Unsure, written.Doubt
+	}
+	return origin
+}
+
+// cameWithCommit reports whether a step only pulled, merged or checked out a line that was committed before it.
+func cameWithCommit(written *timeline.Revision, committed *git.Authorship) bool {
+	if committed == nil || !written.MovedHead {
+		return false
+	}
+	// Commits keep only seconds. Within the step's first, its command decides.
+	if began := written.Passage.From.At.Unix(); committed.At.Unix() != began {
+		return committed.At.Unix() < began
+	}
+	return runsGit(written, "rebase", "merge", "pull", "switch", "checkout", "cherry-pick") && !runsGit(written, "commit")
+}
