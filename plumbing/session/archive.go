@@ -108,20 +108,22 @@ func newArchive(w *workspace.Workspace, recordings []*Recording) *Archive {
 	slices.SortFunc(recordings, func(a, b *Recording) int { return strings.Compare(a.ID, b.ID) })
 	a := &Archive{Recordings: recordings, Rollbacks: ReadRollbacks(w), byID: map[string]*Recording{}}
 	var tracks []track
-	moments, claims := map[track][]Moment{}, map[track][]*claim{}
+	moments, claims := map[track][][]Moment{}, map[track][]*claim{}
 	for _, r := range recordings {
 		a.byID[r.ID] = r
-		a.placeholders = slices.Compact(slices.Sorted(slices.Values(append(a.placeholders, r.Placeholders...))))
+		a.placeholders = append(a.placeholders, r.Placeholders...)
 		for _, tree := range r.Trees() {
 			on := track{tree, r.Fetched()}
 			if !slices.Contains(tracks, on) {
 				tracks = append(tracks, on)
 			}
-			moments[on], claims[on] = r.appendMoments(moments[on], tree), r.appendClaims(claims[on], tree)
+			moments[on], claims[on] = append(moments[on], r.momentsIn(tree)), r.appendClaims(claims[on], tree)
 		}
 	}
+	slices.Sort(a.placeholders)
+	a.placeholders = slices.Compact(a.placeholders)
 	for _, on := range tracks {
-		a.addPassages(on, moments[on], claims[on], on == track{tree: w.Name()})
+		a.addPassages(on, slices.Concat(moments[on]...), claims[on], on == track{tree: w.Name()})
 	}
 	if len(tracks) > 1 {
 		slices.SortStableFunc(a.Passages, func(a, b *Passage) int { return cmp.Compare(a.End(), b.End()) })
@@ -129,7 +131,8 @@ func newArchive(w *workspace.Workspace, recordings []*Recording) *Archive {
 	return a
 }
 
-func (r *Recording) appendMoments(moments []Moment, tree string) []Moment {
+func (r *Recording) momentsIn(tree string) []Moment {
+	moments := make([]Moment, 0, len(r.Timeline))
 	for place := range r.Timeline {
 		if mark := &r.Timeline[place]; r.TreeOf(*mark) == tree {
 			moments = append(moments, Moment{Mark: mark, Of: r, Place: place})

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"bytes"
+	"encoding/hex"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -50,14 +52,15 @@ func changeList(capture *workspace.Capture, checkpoint git.ID) string {
 		fields = append(fields, encodeNode(change.From)+" "+encodeNode(change.To)+" "+strconv.Quote(change.Path))
 	}
 	line := strings.Join(fields, "\t")
-	return checksum(line) + "\t" + line + "\n"
+	return checksum([]byte(line)) + "\t" + line + "\n"
 }
 
-func checksum(line string) string {
-	return strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(line))), 16)
-}
+func checksum(line []byte) string { return strconv.FormatUint(uint64(crc32.ChecksumIEEE(line)), 16) }
 
-func listKey(from, to git.ID) string { return from.String() + " " + to.String() }
+func listKey(from, to git.ID) string {
+	key := append(hex.AppendEncode(make([]byte, 0, 129), from.Bytes()), ' ')
+	return string(hex.AppendEncode(key, to.Bytes()))
+}
 
 func encodeID(id git.ID) string {
 	if id.IsZero() {
@@ -69,13 +72,13 @@ func encodeID(id git.ID) string {
 func encodeHead(head git.Head) string { return encodeID(head.Commit) + " " + head.Branch }
 
 func decodeHead(field string) git.Head {
-	hex, branch, _ := strings.Cut(field, " ")
-	return git.Head{Commit: decodeID(hex), Branch: branch}
+	commit, branch, _ := strings.Cut(field, " ")
+	return git.Head{Commit: decodeID(commit), Branch: branch}
 }
 
-func decodeID(hex string) (id git.ID) {
-	if hex != "" {
-		id, _ = git.ParseID(hex) // the checksum vouches for it
+func decodeID(text string) (id git.ID) {
+	if text != "" {
+		id, _ = git.ParseID(text) // the checksum vouches for it
 	}
 	return id
 }
@@ -119,11 +122,10 @@ func (s *Session) appendChangeList(line string) {
 // readChangeLists maps the key of each sound line to the fields after it.
 func (s *Session) readChangeLists() map[string]string {
 	data, _ := os.ReadFile(s.Path(changeListsFile)) // sessions of format 1 and from a backup have none
-	text := string(data)
-	lists := make(map[string]string, strings.Count(text, "\n"))
-	for line := range strings.SplitSeq(text, "\n") {
-		if sum, line, _ := strings.Cut(line, "\t"); sum == checksum(line) {
-			key, fields, _ := strings.Cut(line, "\t")
+	lists := make(map[string]string, bytes.Count(data, []byte("\n")))
+	for line := range bytes.SplitSeq(data, []byte("\n")) {
+		if sum, line, _ := bytes.Cut(line, []byte("\t")); string(sum) == checksum(line) {
+			key, fields, _ := strings.Cut(string(line), "\t")
 			lists[key] = fields
 		}
 	}

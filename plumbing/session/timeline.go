@@ -55,7 +55,9 @@ func (s *Session) LastMark() (Mark, error) {
 	if err != nil {
 		return Mark{}, err
 	}
-	return s.parseMark(line)
+	var mark Mark
+	err = s.parseMark(line, &mark)
+	return mark, err
 }
 
 // LastMarkInTree is the last mark with a checkpoint of the session's Tree.
@@ -78,8 +80,7 @@ func (s *Session) parseMarks(data []byte) ([]Mark, error) {
 	lines := bytes.Split(data[:max(bytes.LastIndexByte(data, '\n'), 0)], []byte("\n"))
 	marks := make([]Mark, len(lines))
 	for i, line := range lines {
-		var err error
-		if marks[i], err = s.parseMark(line); err != nil {
+		if err := s.parseMark(line, &marks[i]); err != nil {
 			return nil, err
 		}
 		// Format 1 has only the times, which may go backwards.
@@ -90,15 +91,15 @@ func (s *Session) parseMarks(data []byte) ([]Mark, error) {
 	return marks, nil
 }
 
-func (s *Session) parseMark(line []byte) (mark Mark, err error) {
-	if err := json.Unmarshal(line, &mark); err != nil {
-		return mark, fmt.Errorf("%s is damaged (%w); `git viberevert rollback %s` still leads to the session's start",
+func (s *Session) parseMark(line []byte, mark *Mark) error {
+	if err := json.Unmarshal(line, mark); err != nil {
+		return fmt.Errorf("%s is damaged (%w); `git viberevert rollback %s` still leads to the session's start",
 			s.Path(marksFile), err, s.CheckpointID)
 	}
 	if mark.Order == 0 {
 		mark.Order = mark.At.UnixNano()
 	}
-	return mark, nil
+	return nil
 }
 
 func encodeMarks(marks ...Mark) (data []byte) {

@@ -106,7 +106,8 @@ func (o *outline) placeEntry(order int64, e *Entry) {
 
 func (o *outline) slots() []slot {
 	o.from, o.to = o.period()
-	passagesOf := map[session.StepID][]*session.Passage{}
+	o.list = make([]slot, 0, 3*len(o.Archive.Passages)) // most have a step, and some a turn
+	passagesOf := make(map[session.StepID][]*session.Passage, len(o.Archive.Passages))
 	for _, passage := range o.Archive.Passages {
 		for _, id := range passage.Steps() {
 			r := o.Archive.Recording(id.Session)

@@ -64,5 +64,8 @@ func (h *History) Now() (snapshot.State, error) { return h.reading.Now() }
 
 // Shares sorts what changed in a passage by whose it is.
 func (h *History) Shares(passage *session.Passage, scope session.Scope) ([]session.Share, error) {
-	return passage.Shares(h.reading.Query(), scope)
+	if passage.To.IsNow() {
+		return passage.Shares(h.reading.Query(), scope)
+	}
+	return passage.Shares(session.Query{Objects: h.Objects()}, scope)
 }

@@ -9,6 +9,7 @@ import (
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
+	"viberevert/rules/secrets"
 )
 
 // Summary says what a session holds.
@@ -27,6 +28,7 @@ type Summary struct {
 func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 	query := session.Query{Objects: h.Objects()}
 	files, isDamaged, inPlace := map[string]map[string]bool{}, map[string]bool{}, map[string]bool{}
+	safeNames := map[string]string{}
 	for _, r := range h.Archive.Recordings {
 		files[r.ID] = map[string]bool{}
 	}
@@ -42,7 +44,10 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 		for _, share := range shares {
 			for _, change := range share.Files {
 				if share.Owner == session.Own && changesFile(change) {
-					files[share.By.ID][change.Path] = true
+					if safeNames[change.Path] == "" {
+						safeNames[change.Path] = secrets.Mask(change.Path)
+					}
+					files[share.By.ID][safeNames[change.Path]] = true
 					inPlace[share.By.ID] = inPlace[share.By.ID] || !share.TakenBack
 				}
 			}
@@ -53,7 +58,7 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 		summary.TakenBack = len(files[r.ID]) > 0 && !inPlace[r.ID]
 		footing, _ := snapshot.ReadFooting(h.workspace.Public, summary.Last.Commit) // without it, the branch is unknown
 		if summary.Branch = BranchName(footing.Branch); !isDamaged[r.ID] {
-			summary.Files = append([]string{}, masked(slices.Sorted(maps.Keys(files[r.ID])))...)
+			summary.Files = append([]string{}, slices.Sorted(maps.Keys(files[r.ID]))...)
 		}
 		summaries = append(summaries, summary)
 	}
