@@ -14,13 +14,16 @@ type Authorship struct {
 	At     time.Time // the author's time, which a rebase keeps
 }
 
-// Blame maps the number of each committed line of a tracked file to its commit. A text, if given, stands for the file.
+// Blame maps the number of each committed line of a file to its commit. A text, if given, stands for the file.
 func (r *Repo) Blame(path string, text []byte) (map[int]*Authorship, error) {
 	args := []string{"-c", "blame.ignoreRevsFile=", "blame", "--incremental", "--no-textconv"}
 	if text != nil {
 		args = append(args, "--contents", "-")
 	}
 	out, err := r.plumb(append(args, "--", path)...).Stdin(bytes.NewReader(text)).Output()
+	if err != nil && strings.Contains(err.Error(), "fatal: no such ") { // the path, or HEAD itself
+		return nil, nil
+	}
 	byLine, byCommit := map[int]*Authorship{}, map[ID]*Authorship{}
 	current := &Authorship{}
 	for line := range strings.SplitSeq(string(out), "\n") {

@@ -1,11 +1,13 @@
 package porcelain
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
@@ -19,7 +21,7 @@ func checkpointCommand() cli.Command {
 		Summary: "Save the working tree, the index and HEAD as they are",
 		Description: `A checkpoint holds tracked, staged and untracked files, and ignored files that were
 made by hand, such as .env. It changes nothing that you can see, and names what it
-does not hold.`,
+does not hold. Between start and end, it also begins a step of that session.`,
 		Examples: []string{"git viberevert checkpoint --name before-refactor", "git viberevert rollback before-refactor --apply"},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			name := flags.String("name", "", "a unique `NAME` to find it by; named checkpoints are never pruned")
@@ -43,6 +45,9 @@ func runCheckpoint(env *cli.Env, w *workspace.Workspace, name string) error {
 	stop()
 	if err != nil {
 		return err
+	}
+	if err := session.StepAfterCheckpoint(w, cmp.Or(name, target.Short(checkpoint.ID))); err != nil {
+		fmt.Fprintf(env.Stderr, "warning: it begins no step of the active session: %s\n", render.Line(err.Error()))
 	}
 	pruneWhenDue(w)
 	writeUnprotected(env.Stderr, w, skipped)

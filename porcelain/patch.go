@@ -49,11 +49,13 @@ type patchPrinter struct {
 	patchOptions
 	palette diffview.Palette
 	escape  bool
+	env     *changes.EnvSecrets
 }
 
 func (o patchOptions) printer(env *cli.Env, w *workspace.Workspace) (patchPrinter, error) {
 	palette, err := diffPalette(env, w.Repo, o.color)
-	return patchPrinter{o, palette, cli.IsTerminal(env.Stdout) || palette != diffview.Palette{}}, err
+	escape := cli.IsTerminal(env.Stdout) || bool(palette.IsColored())
+	return patchPrinter{o, palette, escape, changes.NewEnvSecrets(w.Repo.Root)}, err
 }
 
 // heldBack is what a patch leaves out, in sentences.
@@ -99,7 +101,7 @@ func (p patchPrinter) writeSet(out io.Writer, set *changes.Set) (held heldBack, 
 		}
 	}
 	set.Files, set.IgnoreSpace = slices.DeleteFunc(set.Files, isIgnored), p.ignoreSpace
-	view := &diffview.View{Set: set, Palette: p.palette, Escape: p.escape, Words: p.words}
+	view := &diffview.View{Set: set, Palette: p.palette, Escape: p.escape, Words: p.words, Env: p.env}
 	switch {
 	case p.stat:
 		err = view.Stat(out)

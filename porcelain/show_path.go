@@ -91,7 +91,7 @@ func showOnTerminal(env *cli.Env, w *workspace.Workspace, name string, node snap
 	if odb.IsBinary(content) {
 		return fmt.Errorf("%s is binary; %s", name, exactHint)
 	}
-	text := changes.Conceal(name, node.Class == snapshot.Ignored, content)
+	text := changes.NewEnvSecrets(w.Repo.Root).Conceal(name, node.Class == snapshot.Ignored, content)
 	err = page(env, w.Repo, func(out io.Writer) error {
 		for line := range strings.Lines(text) {
 			fmt.Fprintln(out, render.Code(strings.TrimRight(line, "\r\n")))

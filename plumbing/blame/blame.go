@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"viberevert/git"
@@ -104,14 +105,17 @@ func Of(w *workspace.Workspace, path string) (*File, error) {
 			return nil, err
 		}
 	}
-	committed := commits()
+	committed, err := commits()
 	for _, name := range s.oldNames {
-		if len(committed) == 0 { // git does not know of a rename that is not staged
-			committed, _ = w.Repo.Blame(name, content)
+		if len(committed) == 0 && err == nil { // git does not know of a rename that is not staged
+			committed, err = w.Repo.Blame(name, content)
 		}
 	}
+	if err != nil && node.Class == snapshot.Tracked {
+		s.damage = append(s.damage, err.Error())
+	}
 	file := &File{Path: path, Lines: []Line{}, Damage: s.damage, Ignored: node.Class == snapshot.Ignored}
-	texts := strings.Split(changes.Conceal(path, file.Ignored, content), "\n")
+	texts := strings.Split(changes.NewEnvSecrets(w.Repo.Root).Conceal(path, file.Ignored, content), "\n")
 	for i, l := range traced.lines {
 		text := strings.TrimSuffix(texts[min(i, len(texts)-1)], "\r")
 		file.Lines = append(file.Lines, Line{Number: i + 1, Text: text, Origin: originOf(l.written, committed[i+1])})
@@ -119,18 +123,11 @@ func Of(w *workspace.Workspace, path string) (*File, error) {
 	return file, nil
 }
 
-// startGitBlame asks git beside our own search. Git fails for a file that has no commits.
-func startGitBlame(repo *git.Repo, path string) (wait func() map[int]*git.Authorship) {
-	var lines map[int]*git.Authorship
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		lines, _ = repo.Blame(path, nil)
-	}()
-	return func() map[int]*git.Authorship {
-		<-done
-		return lines
-	}
+// startGitBlame asks git beside our own search.
+func startGitBlame(repo *git.Repo, path string) (wait func() (map[int]*git.Authorship, error)) {
+	wait = sync.OnceValues(func() (map[int]*git.Authorship, error) { return repo.Blame(path, nil) })
+	go func() { _, _ = wait() }()
+	return wait
 }
 
 func readPresent(history *timeline.History, path string) (snapshot.Node, []byte, error) {

@@ -108,8 +108,7 @@ func (s *Set) ChangedKeys(file File) (keys []KeyChange) {
 	return keys
 }
 
-// Conceal hides the secrets in a file, and keeps each line in its place. Of an ignored .env it leaves only the keys.
-func Conceal(file string, isIgnored bool, content []byte) string {
+func conceal(file string, isIgnored bool, content []byte) string {
 	var out strings.Builder
 	hide := func(secret string) {
 		for line := range strings.Lines(secret) {

@@ -167,6 +167,19 @@ func (s *Session) Step(tool, command string) error {
 	return s.addMark(recent, Mark{Kind: StepMark, Tool: tool, Command: note(command)})
 }
 
+// StepAfterCheckpoint begins a step in the session of `start`, if one is active and no hooks mark its steps.
+func StepAfterCheckpoint(w *workspace.Workspace, name string) error {
+	s, err := Active(w)
+	if s == nil || s.Kind != Manual {
+		return err
+	}
+	marks, err := s.Marks()
+	if err != nil || slices.ContainsFunc(marks, func(m Mark) bool { return m.Agent != "" }) {
+		return err
+	}
+	return s.Step("after checkpoint", name)
+}
+
 // note masks text before it cuts it, so that no secret is left half recognisable.
 func note(text string) string {
 	text = secrets.Mask(text[:min(len(text), 4*maxNoteLength)])

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -86,7 +87,14 @@ func ofMark(w *workspace.Workspace, s *session.Session, place int) (Target, erro
 	if place >= len(marks) || marks[place].Thinned {
 		return Target{}, fmt.Errorf("no checkpoint %s is kept; `git viberevert log %s` lists what there is", name, s.ID)
 	}
-	return ofCheckpoint(w, name, marks[place].Commit)
+	return ofDated(w, name, marks[place].Commit, marks[place].At)
+}
+
+// ofDated is ofCheckpoint for one that may be a step, which has no time of its own.
+func ofDated(w *workspace.Workspace, name string, commit git.ID, at time.Time) (Target, error) {
+	found, err := ofCheckpoint(w, name, commit)
+	found.Checkpoint.Time = at.UTC().Truncate(time.Second)
+	return found, err
 }
 
 // ofTime finds the last state that was recorded by a time: of a session, or else of this working tree.
@@ -111,7 +119,7 @@ func ofTime(w *workspace.Workspace, sessionName, phrase string) (Target, error) 
 	case err != nil:
 		return Target{}, err
 	case search.best.ID != "":
-		return ofCheckpoint(w, search.best.ID, search.best.Commit)
+		return ofDated(w, search.best.ID, search.best.Commit, search.best.Time)
 	case search.first.IsZero():
 		return Target{}, session.ErrNone
 	}

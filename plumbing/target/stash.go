@@ -4,13 +4,14 @@ import (
 	"strings"
 
 	"viberevert/git"
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
 // StashCommit stores the target's Moment as a commit in the shape of a stash.
 func (t Target) StashCommit(w *workspace.Workspace) (git.ID, error) {
 	moment, err := t.Moment(w)
-	if isCommit := !moment.Time.IsZero(); err != nil || isCommit {
+	if isCommit := moment.Origin != snapshot.Step; err != nil || isCommit {
 		return moment.Commit, err
 	}
 	return storeCommit(w, moment.Commit, t)

@@ -19,7 +19,7 @@ func lastOf(w *workspace.Workspace, sessionName string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	return ofCheckpoint(w, whole.Session.ID+LastSuffix, last.Commit)
+	return ofDated(w, whole.Session.ID+LastSuffix, last.Commit, last.At)
 }
 
 // ofName picks the checkpoint that has a name. After a backup fetch, several may.

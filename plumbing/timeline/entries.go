@@ -173,6 +173,9 @@ func (o *outline) placeSession(r *session.Recording, passagesOf map[session.Step
 			o.place(mark.Order, func() []*Entry { return o.stepEntries(stepEntry(r, mark.Turn, step), passages) })
 		}
 		beginsTurn := place == 0 || mark.Turn > r.Timeline[place-1].Turn
+		if followsWantedStep := o.reading.Step > 0 && mark.Kind != session.StepMark; followsWantedStep {
+			continue
+		}
 		if beginsTurn && mark.Turn > 0 {
 			o.place(mark.Order, func() []*Entry { return []*Entry{turnEntry(r, *mark)} })
 		}

@@ -21,6 +21,7 @@ func TestOnlyToolsThatReadTimeOut(t *testing.T) {
 			<-release
 			return nil, nil
 		}
+		slow.required = ""
 		want := ""
 		if slices.Contains([]string{"explain_diff", "classify_risk", "list_risky_files", "get_policy", "file_history", "blame_file"}, slow.name) {
 			want = "MCP_TOOL_TIMEOUT"

@@ -28,6 +28,8 @@ type View struct {
 	Palette Palette
 	// Escape shows control characters in the lines as text, as a terminal needs it.
 	Escape bool
+	// Env, if set, has further secrets to hide.
+	Env *changes.EnvSecrets
 	// Words marks the changed words, not whole lines.
 	Words bool
 	// Masked lists, after Patch, the files in which a secret was hidden.
@@ -134,7 +136,7 @@ func (v *View) hunks(file changes.File) (hunks string, binary bool, err error) {
 	if hunks, err = text.Hunks(contextLines); err != nil || hunks == "" {
 		return "", text.Binary, err
 	}
-	masked := MaskHunks(file.Path, text, hunks)
+	masked := MaskHunks(file.Path, text, hunks, v.Env.Around(file.Path)...)
 	if masked != hunks {
 		v.Masked = append(v.Masked, file.Path)
 	}
@@ -143,7 +145,7 @@ func (v *View) hunks(file changes.File) (hunks string, binary bool, err error) {
 
 // MaskHunks hides the secrets of both sides of a file wherever they show in its
 // hunks. The whole sides are searched, since a hunk may show only the middle of a key.
-func MaskHunks(path string, text changes.Text, hunks string) string {
+func MaskHunks(path string, text changes.Text, hunks string, known ...string) string {
 	const shortestPiece = 4
 	var pairs []string
 	for _, side := range [][]byte{text.Before, text.After} {
@@ -154,6 +156,9 @@ func MaskHunks(path string, text changes.Text, hunks string) string {
 				}
 			}
 		}
+	}
+	for _, value := range known {
+		pairs = append(pairs, value, secrets.Redacted)
 	}
 	if len(pairs) == 0 {
 		return hunks
