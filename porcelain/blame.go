@@ -99,7 +99,8 @@ func parseLineRange(text string) (first, last int, err error) {
 	if strings.HasPrefix(end, "+") {
 		last += first - 1
 	}
-	if isBackwards := end != "" && last < first; err != nil || first < 1 || isBackwards {
+	isBackwards := end != "" && last < first
+	if err != nil || first < 1 || isBackwards {
 		return 0, 0, cli.Usagef("-L takes lines such as 40,60 or 40,+5, counted from 1")
 	}
 	return first, last, nil

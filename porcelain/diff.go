@@ -98,13 +98,16 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 	reading := first.Read(w)
 	defer reading.Close()
 	stop := showProgress(env, w, "Comparing")
-	work, err := reading.Work(target.WorkOptions{WithUnsure: options.unsure == restore.TakeUnsure, WithTakenBack: options.takenBack})
+	work, err := reading.Work(target.WorkOptions{
+		WithUnsure: options.unsure == restore.TakeUnsure, WithTakenBack: options.takenBack,
+	})
 	stop()
 	if err != nil {
 		return err
 	}
 	err = show(reading.Objects(), work.Changes)
-	unsure := slices.DeleteFunc(session.ChangedPaths(reading.Objects(), work.Unsure), func(path string) bool { return !wanted(path) })
+	unsure := session.ChangedPaths(reading.Objects(), work.Unsure)
+	unsure = slices.DeleteFunc(unsure, func(path string) bool { return !wanted(path) })
 	if len(unsure) > 0 && options.unsure == restore.Undecided {
 		fmt.Fprintf(env.Stderr, "Unsure whether by the agent or by you, and shown with --unsure take: %s\n",
 			listSome(unsure, maxNamedFiles))

@@ -146,7 +146,9 @@ func logDocument(w *workspace.Workspace, of target.Target, isAcross bool, entrie
 	if isAcross {
 		return map[string]any{"entries": slices.AppendSeq([]*timeline.Entry{}, entries)}
 	}
-	log := sessionLog{Session: newSessionRow(w, of.Session), Turns: []turnRow{}, Steps: []*timeline.Entry{}, Events: []*timeline.Entry{}}
+	log := sessionLog{
+		Session: newSessionRow(w, of.Session), Turns: []turnRow{}, Steps: []*timeline.Entry{}, Events: []*timeline.Entry{},
+	}
 	for e := range entries {
 		if isToldByTurn := e.Kind != timeline.TurnEntry && len(log.Turns) > 0; isToldByTurn {
 			e.Prompt = ""
@@ -225,5 +227,6 @@ func logFooter(w *workspace.Workspace, of target.Target, options logOptions, isE
 	case options.isAcross():
 		return ""
 	}
-	return fmt.Sprintf("\nshow, diff and rollback take a step as %s@N, and a turn as %[1]s@tN.\n", target.Short(of.Session.ID))
+	id := target.Short(of.Session.ID)
+	return fmt.Sprintf("\nshow, diff and rollback take a step as %s@N, and a turn as %s@tN.\n", id, id)
 }

@@ -139,7 +139,9 @@ func describeKeys(path string, keys []changes.KeyChange) string {
 
 // showDiff prints changes through the pager, and says on stderr what it held back.
 // Where files were asked for by name, their keys are the answer, and go with the patch.
-func showDiff(env *cli.Env, w *workspace.Workspace, objects snapshot.Objects, list []snapshot.Change, options diffOptions) error {
+func showDiff(
+	env *cli.Env, w *workspace.Workspace, objects snapshot.Objects, list []snapshot.Change, options diffOptions,
+) error {
 	printer, err := options.printer(env, w)
 	if err != nil {
 		return err

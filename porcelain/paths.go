@@ -79,8 +79,8 @@ func explainPathAsTarget(env *cli.Env, err error, name, spelling string) error {
 
 // topHint is for a search that found nothing, since a path was copied from our output into a subfolder.
 func topHint(repo *git.Repo, given []string) string {
-	i := slices.IndexFunc(given, func(text string) bool { return repo.Prefix != "" && strings.HasPrefix(text, repo.Prefix) })
-	if i < 0 {
+	i := slices.IndexFunc(given, func(text string) bool { return strings.HasPrefix(text, repo.Prefix) })
+	if i < 0 || repo.Prefix == "" {
 		return ""
 	}
 	return fmt.Sprintf(" Paths count from your folder; did you mean %s?",

@@ -73,7 +73,8 @@ func TestShowKeepsSecretsAndEscapesOffATerminal(t *testing.T) {
 	d.write(".env", "DB_PASSWORD=correct7horse\n")
 	d.write("app.js", "\x1b[2Jconnect('correct7horse')\n")
 	d.viberevert("checkpoint", "--name", "at 12:00")
-	for file, want := range map[string]string{".env": `^DB_PASSWORD=\[REDACTED\]`, "app.js": `^\\x1b\[2Jconnect\('\[REDACTED\]'\)`} {
+	wanted := map[string]string{".env": `^DB_PASSWORD=\[REDACTED\]`, "app.js": `^\\x1b\[2Jconnect\('\[REDACTED\]'\)`}
+	for file, want := range wanted {
 		shown := d.onTerminal("show", "at 12:00:"+file)
 		shown.expect(want + `\r\nSecrets are hidden`)
 		shown.wantExit(0)

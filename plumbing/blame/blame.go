@@ -3,10 +3,8 @@
 package blame
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -118,7 +116,7 @@ func Of(w *workspace.Workspace, path string) (*File, error) {
 	texts := strings.Split(changes.NewEnvSecrets(w.Repo.Root).Conceal(path, file.Ignored, content), "\n")
 	for i, l := range traced.lines {
 		text := strings.TrimSuffix(texts[min(i, len(texts)-1)], "\r")
-		file.Lines = append(file.Lines, Line{Number: i + 1, Text: text, Origin: originOf(l.written, committed[i+1])})
+		file.Lines = append(file.Lines, Line{Number: i + 1, Text: text, Origin: s.originOf(l.written, committed[i+1])})
 	}
 	return file, nil
 }
@@ -157,112 +155,4 @@ func readPresent(history *timeline.History, path string) (snapshot.Node, []byte,
 		err = fmt.Errorf("%s %s; %w", secrets.Mask(path), problem, ErrNoText)
 	}
 	return entry.Node, content, err
-}
-
-// search is the hunt for the lines of one file.
-type search struct {
-	history *timeline.History
-	at      location
-	node    snapshot.Node
-	// These are set by trace.
-	oldNames, damage []string
-}
-
-// trace replays what happened to some paths, and returns the file's present version.
-func (s *search) trace(paths ...string) (*version, error) {
-	s.oldNames, s.damage = nil, nil
-	for _, damaged := range s.history.Archive.Damaged {
-		s.damage = append(s.damage, damaged.Err.Error())
-	}
-	var revisions []*timeline.Revision
-	for revision, err := range s.history.Follow(timeline.Below(paths...)) {
-		if err != nil {
-			s.damage = append(s.damage, err.Error())
-			continue
-		}
-		revisions = append(revisions, &revision)
-		for _, old := range revision.Renames {
-			s.oldNames = append(s.oldNames, old.Path)
-		}
-	}
-	t := newTracer(s.history.Objects())
-	for _, revision := range slices.Backward(revisions) {
-		if err := t.replay(revision); err != nil {
-			s.damage = append(s.damage, err.Error())
-		}
-	}
-	s.damage = slices.Compact(s.damage)
-	return t.arriveAt(s.at, s.node)
-}
-
-// These bound the search for the files from which the user has moved lines here.
-const (
-	maxDonorPassages = 20
-	maxDonorFiles    = 50
-)
-
-// donors lists the files that lost a line just when it appeared here without an agent.
-func (s *search) donors(traced *version) (paths []string) {
-	var passages []*session.Passage
-	appeared := map[*session.Passage]map[string]bool{}
-	for _, l := range traced.lines {
-		if l.written == nil || l.written.By != nil || countLetters(l.text) < minMatchedLetters {
-			continue
-		}
-		if passage := l.written.Passage; appeared[passage] == nil {
-			passages, appeared[passage] = append(passages, passage), map[string]bool{}
-		}
-		appeared[l.written.Passage][l.text] = true
-	}
-	slices.SortFunc(passages, func(a, b *session.Passage) int { return cmp.Compare(b.From.Order, a.From.Order) })
-	for _, passage := range passages[:min(len(passages), maxDonorPassages)] {
-		shares, _ := s.history.Shares(passage, session.Scope{WithoutIgnored: true}) // trace has noted any damage
-		for _, share := range shares {
-			for _, change := range share.Files[:min(len(share.Files), maxDonorFiles)] {
-				if change.Path != s.at.path && s.losesAny(change, appeared[passage]) {
-					paths = append(paths, change.Path)
-				}
-			}
-		}
-	}
-	return paths
-}
-
-func (s *search) losesAny(change snapshot.Change, texts map[string]bool) bool {
-	t := tracer{objects: s.history.Objects()}
-	before, beforeErr := t.read(change.From)
-	after, afterErr := t.read(change.To)
-	isLost := func(text string) bool { return texts[text] && !slices.Contains(after.texts, text) }
-	return cmp.Or(beforeErr, afterErr) == nil && slices.ContainsFunc(before.texts, isLost)
-}
-
-func originOf(written *timeline.Revision, committed *git.Authorship) (origin Origin) {
-	if origin.Owner = User; written != nil {
-		origin.At = timeline.EntryOf(written.Passage, written.Share).At
-	}
-	if committed != nil {
-		origin.Owner, origin.Commit, origin.Author, origin.At = Commit, committed.Commit, committed.Author, committed.At
-	}
-	if written == nil || written.By == nil || cameWithCommit(written, committed) {
-		return origin
-	}
-	step := timeline.EntryOf(written.Passage, written.Share)
-	origin.Owner, origin.Prompt, origin.At, origin.Agent = Agent, &step.Prompt, step.At, step.Agent
-	origin.SessionID, origin.Turn, origin.Step, origin.Target = step.SessionID, step.Turn, step.Step, step.Target
-	if written.Owner == session.Unsure {
-		origin.Owner, origin.UnsureReason = Unsure, written.Doubt
-	}
-	return origin
-}
-
-// cameWithCommit reports whether a step only pulled, merged or checked out a line that was committed before it.
-func cameWithCommit(written *timeline.Revision, committed *git.Authorship) bool {
-	if committed == nil || !written.MovedHead {
-		return false
-	}
-	// Commits keep only seconds. Within the step's first, its command decides.
-	if began := written.Passage.From.At.Unix(); committed.At.Unix() != began {
-		return committed.At.Unix() < began
-	}
-	return runsGit(written, "rebase", "merge", "pull", "switch", "checkout", "cherry-pick") && !runsGit(written, "commit")
 }

@@ -89,7 +89,7 @@ func (t *tracer) arriveAt(at location, node snapshot.Node) (*version, error) {
 
 // derive gives each line of a new version to the one that it continues, or else to the revision.
 func (t *tracer) derive(parent *version, node snapshot.Node, revision *timeline.Revision) (*version, error) {
-	bringsBack := mayBringBack(revision)
+	bringsBack := mayBringBack(t.objects.Public, revision)
 	if known := t.byContent[node.Content]; known != nil && bringsBack {
 		return known, nil
 	}
@@ -113,24 +113,6 @@ func (t *tracer) derive(parent *version, node snapshot.Node, revision *timeline.
 	}
 	t.byContent[node.Content] = next
 	return next, nil
-}
-
-// mayBringBack tells a checkout, a merge or an undo from writing. An agent that
-// writes a line anew is its author, even if an earlier attempt had the same line.
-func mayBringBack(revision *timeline.Revision) bool {
-	if revision == nil || revision.By == nil || revision.MovedHead {
-		return true
-	}
-	return runsGit(revision, "checkout", "restore", "stash", "reset", "revert", "merge", "cherry-pick", "viberevert")
-}
-
-// runsGit reports whether a step's command names git, and one of some subcommands.
-func runsGit(revision *timeline.Revision, subcommands ...string) bool {
-	words := strings.FieldsFunc(timeline.EntryOf(revision.Passage, revision.Share).Command, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(";&|()/'\"", r)
-	})
-	isWanted := func(word string) bool { return slices.Contains(subcommands, word) }
-	return slices.Contains(words, "git") && slices.ContainsFunc(words, isWanted)
 }
 
 // read takes what is absent, binary or too large for a file without lines.

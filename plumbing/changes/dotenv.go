@@ -45,7 +45,8 @@ func parseDotenv(content string) (lines []dotenvLine) {
 func isKey(name, value string) bool {
 	const nameBytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 	isMixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
-	if mayBePadding := value == "" && isMixed; mayBePadding || value == "=" {
+	mayBePadding := value == "" && isMixed
+	if mayBePadding || value == "=" {
 		return false
 	}
 	return name != "" && strings.Trim(name, nameBytes) == "" && secrets.Mask(name) == name

@@ -14,7 +14,7 @@ import (
 // maxEnvFileSize is far above any that people write.
 const maxEnvFileSize = 1 << 20
 
-// EnvSecrets knows the secrets of a working tree's .env files. No pattern finds such a value once it is pasted elsewhere.
+// EnvSecrets knows the secrets of a working tree's .env files. No pattern finds one that is pasted elsewhere.
 type EnvSecrets struct {
 	tree     fs.FS
 	byFolder map[string][]string

@@ -49,7 +49,9 @@ func Unjudged(set *changes.Set) []report.ChangedFile {
 	var files []report.ChangedFile
 	for _, file := range set.Files {
 		if !file.Ignored {
-			files = append(files, report.ChangedFile{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]})
+			files = append(files, report.ChangedFile{
+				Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status],
+			})
 		}
 	}
 	return WithMaskedPaths(report.Assess(files, nil)).ChangedFiles

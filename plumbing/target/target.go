@@ -108,7 +108,8 @@ func Resolve(w *workspace.Workspace, text string) (Target, error) {
 
 func before(w *workspace.Workspace, name string) (Target, error) {
 	found, err := Resolve(w, name)
-	if isMoment := found.Session == nil || found.Before; err == nil && isMoment {
+	isMoment := found.Session == nil || found.Before
+	if err == nil && isMoment {
 		err = fmt.Errorf("%s is one moment, with no state before it; ^ goes after a step, a turn or a session", name)
 	}
 	found.Before = true
@@ -171,7 +172,8 @@ func byName(w *workspace.Workspace, text string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	if named := slices.DeleteFunc(slices.Clone(checkpoints), func(c workspace.Listed) bool { return c.Name != text }); len(named) > 0 {
+	named := slices.DeleteFunc(slices.Clone(checkpoints), func(c workspace.Listed) bool { return c.Name != text })
+	if len(named) > 0 {
 		return ofName(w, named)
 	}
 	matches := map[string]func() (Target, error){}
@@ -195,10 +197,11 @@ func byName(w *workspace.Workspace, text string) (Target, error) {
 	case 1:
 		return matches[names[0]]()
 	}
-	return Target{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", text, strings.Join(names[:min(len(names), 5)], ", "))
+	choices := strings.Join(names[:min(len(names), 5)], ", ")
+	return Target{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", text, choices)
 }
 
-// abbreviates reports whether text is the start or the end of an id, with or without the id's prefix, in any letter case.
+// abbreviates reports whether text is the start or the end of an id, in any letter case. The prefix is optional.
 func abbreviates(id, text string) bool {
 	prefix, unique, _ := strings.Cut(strings.ToUpper(id), "_")
 	text = strings.TrimPrefix(strings.ToUpper(text), prefix+"_")

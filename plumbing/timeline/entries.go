@@ -12,6 +12,7 @@ import (
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
+	"viberevert/rules/secrets"
 )
 
 // Selection says which entries to list.
@@ -201,9 +202,10 @@ func turnEntry(r *session.Recording, mark session.Mark) *Entry {
 }
 
 func blockedEntry(r *session.Recording, block session.Block) *Entry {
-	next, _ := slices.BinarySearchFunc(r.Timeline, block.At, func(m session.Mark, at time.Time) int { return m.At.Compare(at) })
+	byTime := func(m session.Mark, at time.Time) int { return m.At.Compare(at) }
+	next, _ := slices.BinarySearchFunc(r.Timeline, block.At, byTime)
 	e := entryAt(BlockedEntry, r, r.Timeline[max(next-1, 0)])
-	e.At, e.Tool, e.Rule, e.Text = block.At.Truncate(time.Second), block.Tool, block.Rule, masked([]string{block.Message})[0]
+	e.At, e.Tool, e.Rule, e.Text = block.At.Truncate(time.Second), block.Tool, block.Rule, secrets.Mask(block.Message)
 	return e
 }
 

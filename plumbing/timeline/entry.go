@@ -93,7 +93,8 @@ func (e *Entry) spans() (spans []session.Span) {
 }
 
 func (e *Entry) add(share session.Share) {
-	e.TakenBack = share.TakenBack && (e.TakenBack || len(e.shares) == 0)
+	allWere := e.TakenBack || len(e.shares) == 0
+	e.TakenBack = allWere && share.TakenBack
 	e.shares = append(e.shares, share)
 }
 

@@ -72,7 +72,8 @@ func (t tool) parse(arguments json.RawMessage) (given input, issues []issue) {
 		}
 	}
 	if _, isGiven := values[t.required]; t.required != "" && !isGiven {
-		issues = append(issues, issue{Code: "invalid_type", Path: []string{t.required}, Message: fmt.Sprintf("%q is missing", t.required)})
+		message := fmt.Sprintf("%q is missing", t.required)
+		issues = append(issues, issue{Code: "invalid_type", Path: []string{t.required}, Message: message})
 	}
 	_ = json.Unmarshal(arguments, &given) // there are none, or their faults are listed
 	return given, issues

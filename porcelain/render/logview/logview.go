@@ -55,7 +55,8 @@ func (l *Log) Write(e *timeline.Entry) {
 		fmt.Fprintln(l.Out, l.Colors.Paint(render.Bold, day))
 		l.day, l.heading = day, ""
 	}
-	if isNewRun := l.Across && turn != "" && turn != l.heading; isNewRun || e.Kind == timeline.TurnEntry {
+	isNewRun := l.Across && turn != "" && turn != l.heading
+	if isNewRun || e.Kind == timeline.TurnEntry {
 		l.writePrompt(e, turn)
 	}
 	if e.Kind != timeline.TurnEntry {
@@ -213,6 +214,9 @@ func pathsOf(e *timeline.Entry) (paths []string) {
 		return nil
 	}
 	for _, file := range e.Files {
+		if file.PreviousPath != "" {
+			file.Path = file.PreviousPath + " => " + file.Path
+		}
 		paths = append(paths, file.Path)
 	}
 	return append(paths, e.IgnoredFiles...)
@@ -272,8 +276,8 @@ func Caveats(e *timeline.Entry) (notes []string) {
 		return notes
 	}
 	if len(e.UnsureFiles) > 0 {
-		count := render.Count(len(e.UnsureFiles), "file")
-		notes = append(notes, fmt.Sprintf("%s unsure, since %s: %s", count, e.UnsureReason, strings.Join(e.UnsureFiles, ", ")))
+		count, names := render.Count(len(e.UnsureFiles), "file"), strings.Join(e.UnsureFiles, ", ")
+		notes = append(notes, fmt.Sprintf("%s unsure, since %s: %s", count, e.UnsureReason, names))
 	}
 	for _, loss := range e.Losses {
 		notes = append(notes, fmt.Sprintf("Lost, since no checkpoint holds it: %s (%s)", loss.Path, loss.Kind))

@@ -36,7 +36,8 @@ func Terminal(file report.File, threshold pack.Level) string {
 
 // Finding is one finding with its evidence and its fix.
 func Finding(finding report.Finding) string {
-	text := render.Line(fmt.Sprintf("%s %s (%s, %s)", badge(finding.Level), finding.Title, finding.ID, finding.FindingID)) + "\n"
+	heading := fmt.Sprintf("%s %s (%s, %s)", badge(finding.Level), finding.Title, finding.ID, finding.FindingID)
+	text := render.Line(heading) + "\n"
 	for _, evidence := range finding.Evidence {
 		text += render.Line("  "+describe(evidence)) + "\n"
 	}
