@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 )
@@ -92,4 +93,13 @@ func (r *Repo) scratchIndex(entries []IndexEntry) (*IndexDraft, error) {
 		return nil, err
 	}
 	return draft, nil
+}
+
+// StoreAs stores content as `git add` would store a file at a path.
+func (r *Repo) StoreAs(path string, content []byte) (ID, error) {
+	hex, err := r.Command("hash-object", "-w", "--stdin", "--path="+path).Stdin(bytes.NewReader(content)).Line()
+	if err != nil {
+		return ID{}, err
+	}
+	return ParseID(hex)
 }

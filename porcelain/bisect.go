@@ -23,6 +23,7 @@ import (
 	"viberevert/porcelain/child"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
+	"viberevert/rules/secrets"
 )
 
 const (
@@ -94,6 +95,8 @@ func runBisect(env *cli.Env, w *workspace.Workspace, name string, argv []string)
 			fmt.Fprintf(env.Stdout, "  %s\n", culpritName(point))
 		}
 		return cli.Exit(onlySkippedStatus)
+	case errors.Is(err, bisect.ErrNeverPassed):
+		return fmt.Errorf("%w%s", err, earlierSessionHint(w, of.Session, argv))
 	case err != nil:
 		return err
 	}
@@ -131,7 +134,10 @@ func testPoint(interrupted context.Context, env *cli.Env, stage *bisect.Stage, f
 		return bisect.Skip, err
 	}
 	exit := child.RunUntil(interrupted, inStage, argv)
-	if exit.Err != nil {
+	if isProgram := !strings.Contains(argv[0], "/") || filepath.IsAbs(argv[0]); exit.Err != nil && isProgram {
+		return bisect.Skip, explainNotStarted(exit.Err, argv)
+	} else if exit.Err != nil {
+		// A script of the project may well be missing at an early step.
 		fmt.Fprintf(env.Stderr, "viberevert: %s\n", render.Line(exit.Err.Error()))
 	}
 	verdict, err := bisect.VerdictOf(exit.Status)
@@ -139,6 +145,30 @@ func testPoint(interrupted context.Context, env *cli.Env, stage *bisect.Stage, f
 		fmt.Fprintf(env.Stderr, "%s: %s\n", point, verdict)
 	}
 	return verdict, err
+}
+
+// explainNotStarted is for a command that says nothing about any step.
+func explainNotStarted(err error, argv []string) error {
+	if len(argv) == 1 && strings.Contains(argv[0], " ") {
+		return fmt.Errorf("%w. Leave out the quotes, or write `-- sh -c %s`", err, render.ShellWord(secrets.Mask(argv[0])))
+	}
+	return fmt.Errorf("%w, so no step was judged", err)
+}
+
+// earlierSessionHint names the session that worked in this tree before another.
+func earlierSessionHint(w *workspace.Workspace, later *session.Session, argv []string) string {
+	all, _, _ := session.List(w) // it is only a hint
+	i := slices.IndexFunc(all, func(s *session.Session) bool {
+		return s.Worktree == w.Name() && s.StartedAt.Before(later.StartedAt)
+	})
+	if i < 0 {
+		return ", and no earlier session is recorded; `git bisect` searches the commits"
+	}
+	words := []string{cli.Invocation, "bisect", target.Short(all[i].ID), "--"}
+	for _, word := range secrets.MaskArgs(argv) {
+		words = append(words, render.ShellWord(word))
+	}
+	return ". To search the session before it: " + strings.Join(words, " ")
 }
 
 func culpritName(point bisect.Point) string {

@@ -22,6 +22,8 @@ func Program() cli.Program {
 		revParseCommand(),
 		bisectCommand(),
 		rollbackCommand(),
+		restoreCommand(),
+		stageCommand(),
 		undoCommand(),
 		checkCommand(),
 		reportCommand(),

@@ -3,10 +3,12 @@ package porcelain
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/restore"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -76,6 +78,9 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 		if hint := topHint(w.Repo, options.paths); hint != "" && len(list) == 0 {
 			fmt.Fprintln(env.Stderr, "Nothing has changed there."+hint)
 		}
+		if w.IsOutside() && !options.rollback {
+			list = places.Respelled(w, w, list)
+		}
 		return showDiff(env, w, objects, list, options)
 	}
 	first, err := target.Resolve(w, optional(options.targets))
@@ -89,7 +94,7 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 		}
 		return show(w.Reader(), list)
 	case options.rollback:
-		receipt, err := restore.Rollback(w, first, restore.Options{Unsure: options.unsure, Review: show})
+		receipt, err := places.Rollback(w, first, restore.Options{Unsure: options.unsure, Review: show})
 		if err == nil && len(receipt.Failures) > 0 {
 			err = fmt.Errorf("this rollback would be refused; `%s rollback %s` says why", cli.Invocation, first)
 		}
@@ -98,14 +103,18 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 	reading := first.Read(w)
 	defer reading.Close()
 	stop := showProgress(env, w, "Comparing")
-	work, err := reading.Work(target.WorkOptions{
-		WithUnsure: options.unsure == restore.TakeUnsure, WithTakenBack: options.takenBack,
-	})
+	extent := target.WorkOptions{WithUnsure: options.unsure == restore.TakeUnsure, WithTakenBack: options.takenBack}
+	work, err := reading.Work(extent)
 	stop()
 	if err != nil {
 		return err
 	}
 	err = show(reading.Objects(), work.Changes)
+	if err == nil && len(options.paths) == 0 {
+		var elsewhere []string
+		elsewhere, err = places.ChangedElsewhere(w, first, extent)
+		writeChangedElsewhere(env.Stderr, elsewhere)
+	}
 	unsure := session.ChangedPaths(reading.Objects(), work.Unsure)
 	unsure = slices.DeleteFunc(unsure, func(path string) bool { return !wanted(path) })
 	if len(unsure) > 0 && options.unsure == restore.Undecided {
@@ -120,6 +129,14 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 		fmt.Fprintln(env.Stderr, "What a rollback has removed is left out, and shown with --taken-back.")
 	}
 	return err
+}
+
+// writeChangedElsewhere names what a patch of this working tree cannot hold.
+func writeChangedElsewhere(out io.Writer, paths []string) {
+	if len(paths) > 0 {
+		fmt.Fprintf(out, "Also changed outside this working tree, as `%s show` prints: %s\n",
+			cli.Invocation, listSome(paths, maxNamedFiles))
+	}
 }
 
 func changesBetween(w *workspace.Workspace, first target.Target, second string) ([]snapshot.Change, error) {

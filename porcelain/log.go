@@ -204,13 +204,11 @@ func writeLog(
 }
 
 func writeEntryChanges(out io.Writer, printer patchPrinter, history *timeline.History, e *timeline.Entry) error {
-	list := history.Changes(e)
-	if len(list) == 0 {
-		return nil
+	pieces := history.Pieces(e)
+	err := printer.writePieces(out, pieces)
+	if len(pieces) > 0 {
+		fmt.Fprintln(out)
 	}
-	held, err := printer.write(out, history.Objects(), list)
-	held.write(out)
-	fmt.Fprintln(out)
 	return err
 }
 

@@ -21,8 +21,7 @@ func page(env *cli.Env, repo *git.Repo, write func(io.Writer) error) (err error)
 		}
 	}
 	if command == "" {
-		out := bufio.NewWriter(env.Stdout)
-		return cmp.Or(write(out), out.Flush())
+		return buffered(env.Stdout, write)
 	}
 	pager := exec.Command("sh", "-c", command)
 	// Git's defaults, which the user's own values override: keep colours, and quit on a short text.
@@ -41,6 +40,11 @@ func page(env *cli.Env, repo *git.Repo, write func(io.Writer) error) (err error)
 	// Quitting the pager early is no failure.
 	_, _ = out.Flush(), pipe.Close()
 	return cmp.Or(err, pager.Wait())
+}
+
+func buffered(to io.Writer, write func(io.Writer) error) error {
+	out := bufio.NewWriter(to)
+	return cmp.Or(write(out), out.Flush())
 }
 
 // isClosed reports whether the reader of page's output has left, so that nothing more needs to be worked out.

@@ -10,6 +10,7 @@ import (
 
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render/diffview"
@@ -86,6 +87,17 @@ func (p patchPrinter) write(out io.Writer, objects snapshot.Objects, list []snap
 	held, err := p.writeSet(out, set)
 	held.note("Also changed, in a way that git does not record", changes.UnseenByGit(list))
 	return held, err
+}
+
+// writePieces prints the changes in each place, each with what it holds back.
+func (p patchPrinter) writePieces(out io.Writer, pieces []timeline.Piece) error {
+	for _, piece := range pieces {
+		held, err := p.write(out, piece.Objects, piece.Changes)
+		if held.write(out); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p patchPrinter) writeSet(out io.Writer, set *changes.Set) (held heldBack, err error) {

@@ -2,17 +2,19 @@ package porcelain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
-	"viberevert/plumbing/places"
 	"viberevert/plumbing/restore"
+	"viberevert/plumbing/takeback"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/child"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
+	"viberevert/porcelain/render/receiptview"
 	"viberevert/rules/config"
 	"viberevert/rules/secrets"
 )
@@ -29,19 +31,19 @@ func rollbackCommand() cli.Command {
 	return cli.Command{
 		Name:    "rollback",
 		Group:   cli.Restore,
-		Usage:   "[TARGET] [--apply] [options]",
+		Usage:   "[TARGET] [--apply] [options] [-- PATH...]",
 		Summary: "Take back a session, or return to a checkpoint",
 		Description: `Without --apply it shows what it would do. An apply first takes an emergency
 checkpoint, to which undo returns, and afterwards runs verify.commands.
 
 For a session it takes back the session's own changes and commits, and keeps your
-own. For a step or a turn it takes back that one and all after it. A checkpoint is
-restored whole.
+own. For a step or a turn it takes back that one and all after it; --step and --turn
+keep the later ones. A checkpoint is restored whole.
 
 Changes that may be the agent's or yours are listed apart. --unsure decides; without
 it a terminal asks, and otherwise they stay. An apply exits 0 if all that was asked
-for is back, 2 if it left undecided changes or damage that no checkpoint can repair,
-and 1 if it refused or failed.
+for is back, 2 if it left conflicts, undecided changes or damage that no checkpoint can
+repair, and 1 if it refused or failed.
 
 The options from --only to --patch select files, and leave HEAD where it is. Repeats
 of one add up, different ones must all match, and a rename goes back whole.
@@ -51,20 +53,29 @@ of one add up, different ones must all match, and a rename goes back whole.
 			"git viberevert rollback",
 			"git viberevert rollback --apply",
 			"git viberevert rollback @t3 --apply",
+			"git viberevert rollback --turn 2 --merge --apply",
 			"git viberevert rollback --risk high --except 'docs/**' --apply",
 		},
 		Operand: cli.TargetOperand,
-		MaxArgs: 1,
+		MaxArgs: cli.Unlimited,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			var options rollbackOptions
 			flags.BoolVar(&options.Apply, "apply", false, "make the changes")
-			flags.BoolVar(&options.Force, "force", false, "with --apply: restore the exact state, over later work and commits")
+			flags.BoolVar(&options.Force, "force", false, "restore the exact state, over later work and commits")
+			flags.BoolVar(&options.Merge, "merge", false, "leave conflict markers instead of refusing")
 			flags.BoolVar(&options.KeepCommits, "keep-commits", false, "restore files and index, and leave HEAD and the branches")
 			bindUnsure(flags, &options.Unsure, "take or keep the changes that may be the agent's or yours")
 			options.selectors.bind(flags)
 			flags.BoolVar(&options.skipVerify, "skip-verify", false, "do not run verify.commands")
 			options.format.bind(flags)
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+				args, paths := cutAtDash(flags, args)
+				if len(args) > 1 {
+					return cli.Usagef("give one target, and put paths after --")
+				}
+				for _, path := range paths {
+					_ = flags.Set("only", path) // it takes any text
+				}
 				options.repeated = givenFlags(flags)
 				return runRollback(env, w, optional(args), options)
 			})
@@ -73,8 +84,11 @@ of one add up, different ones must all match, and a rename goes back whole.
 }
 
 // givenFlags spells the flags that were given, for a shell.
-func givenFlags(flags *pflag.FlagSet) (words []string) {
+func givenFlags(flags *pflag.FlagSet, except ...string) (words []string) {
 	flags.Visit(func(flag *pflag.Flag) {
+		if slices.Contains(except, flag.Name) {
+			return
+		}
 		values := []string{flag.Value.String()}
 		if list, isList := flag.Value.(pflag.SliceValue); isList {
 			values = list.GetSlice()
@@ -94,8 +108,8 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	if err := options.format.validate(); err != nil {
 		return err
 	}
-	if options.Force && !options.Apply && !options.selectors.patch {
-		return cli.Usagef("--force needs --apply")
+	if options.Force && options.Merge {
+		return cli.Usagef("give --merge to see conflicts or --force to overrule them, not both")
 	}
 	if name == "" {
 		if interrupted, err := restore.Interrupted(w); err == nil && interrupted != "undo" {
@@ -104,31 +118,54 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	}
 	named, err := target.Resolve(w, name)
 	if err != nil {
-		return err
+		return explainPathAsTarget(env, err, name, "rollback -- ")
 	}
-	to, err := options.selectors.narrow(env, w, named, &options.Options)
+	rollback, err := options.selectors.narrow(env, w, named, options.Options)
 	if err != nil {
 		return err
 	}
-	if options.Unsure, err = askAboutUnsure(env, w, to, options.Options); err != nil {
+	if err := askAboutUnsure(env, rollback); err != nil {
 		return err
 	}
 	// A config that comes from another machine with the checkpoint does not get to run commands.
-	settings := to.Config(w)
-	stop := showProgress(env, w, "Rolling back")
-	receipt, err := places.Rollback(w, to, options.Options)
-	stop()
-	if err == nil && receipt.Applied && receipt.PreRollbackCheckpointID != nil && !options.skipVerify {
-		if !to.Checkpoint.Foreign {
-			settings = to.Config(w)
-		}
-		err = verifyRollback(env, w, settings.Verify, receipt)
-	}
+	settings := rollback.Target.Config(w)
+	receipt, err := runOrOfferToKeepCommits(env, w, rollback)
 	if err != nil {
 		return err
 	}
+	if wrote := receipt.Applied && receipt.PreRollbackCheckpointID != nil; wrote && !options.skipVerify {
+		if !rollback.Target.Checkpoint.Foreign {
+			settings = rollback.Target.Config(w)
+		}
+		if err := verifyRollback(env, w, settings.Verify, receipt); err != nil {
+			return err
+		}
+	}
+	noteTopHint(w.Repo, options.selectors.only, receipt)
 	apply := append([]string{cli.Invocation, "rollback", render.ShellWord(named.String())}, options.repeated...)
-	return options.format.write(env, receipt, strings.Join(append(apply, "--apply"), " "))
+	if receipt.IsOnlyHeldUpByCommits() {
+		apply = append(apply, "--keep-commits")
+	}
+	return options.format.write(env, w.Repo, receipt, strings.Join(append(apply, "--apply"), " "))
+}
+
+// runOrOfferToKeepCommits asks at a terminal, where only commits refuse an apply, whether to leave them.
+func runOrOfferToKeepCommits(env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollback) (*restore.Receipt, error) {
+	run := func() (*restore.Receipt, error) {
+		defer showProgress(env, w, "Rolling back")()
+		return rollback.Run()
+	}
+	receipt, err := run()
+	if err != nil || !receipt.IsRefused() || !receipt.IsOnlyHeldUpByCommits() || !canAsk(env) {
+		return receipt, err
+	}
+	receiptview.Failures(env.Stderr, "", receipt)
+	if !confirm(env, "Take the changes back in the working tree, and leave history alone?") {
+		fmt.Fprintln(env.Stderr, "Nothing was changed.")
+		return nil, cli.Exit(1)
+	}
+	rollback.Options.KeepCommits = true
+	return run()
 }
 
 // verifyRollback runs the commands in order, at the top of the working tree, up to the first that fails.

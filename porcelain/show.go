@@ -100,9 +100,7 @@ func showWork(env *cli.Env, w *workspace.Workspace, of target.Target, options sh
 		log.WriteWhole(of, entries)
 		writeFindings(out, entries)
 		fmt.Fprintln(out)
-		held, err := printer.write(out, history.Objects(), history.Changes(entries...))
-		held.write(out)
-		return err
+		return printer.writePieces(out, history.Pieces(entries...))
 	})
 }
 

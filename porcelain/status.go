@@ -47,14 +47,15 @@ type statusDocument struct {
 
 type openSessionRow struct {
 	sessionRow
-	Turn         int                  `json:"turn"`
-	Step         int                  `json:"step"`
-	Resting      bool                 `json:"resting"`
-	Files        []report.ChangedFile `json:"files"`
-	IgnoredFiles []string             `json:"ignored_files,omitempty"`
-	UnsureFiles  []string             `json:"unsure_files,omitempty"`
-	Losses       []snapshot.Loss      `json:"losses,omitempty"`
-	Risk         pack.Level           `json:"risk_level"`
+	Turn           int                  `json:"turn"`
+	Step           int                  `json:"step"`
+	Resting        bool                 `json:"resting"`
+	Files          []report.ChangedFile `json:"files"`
+	IgnoredFiles   []string             `json:"ignored_files,omitempty"`
+	UnsureFiles    []string             `json:"unsure_files,omitempty"`
+	FilesElsewhere []string             `json:"files_elsewhere,omitempty"`
+	Losses         []snapshot.Loss      `json:"losses,omitempty"`
+	Risk           pack.Level           `json:"risk_level"`
 }
 
 type elsewhereRow struct {
@@ -103,7 +104,7 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		document.Sessions = append(document.Sessions, openSessionRow{
 			sessionRow: newSessionRow(w, p.Session), Turn: p.Last.Turn, Step: p.Last.Step, Resting: p.Last.IsAtRest(),
 			Files: p.Changes.ChangedFiles, IgnoredFiles: p.Ignored, UnsureFiles: p.Unsure, Risk: p.Changes.RiskLevel,
-			Losses: p.Losses,
+			Losses: p.Losses, FilesElsewhere: p.Elsewhere,
 		})
 	}
 	document.Elsewhere = []elsewhereRow{}
@@ -166,6 +167,7 @@ func writeOpenSessions(out io.Writer, open []timeline.Progress, width int) {
 			fmt.Fprintf(out, "  and %d more\n", more)
 		}
 		writeUnchecked(out, p.Ignored)
+		writeChangedElsewhere(out, p.Elsewhere)
 		writeUnsure(out, p.Unsure)
 		writeLosses(out, "Lost", p.Losses)
 	}

@@ -17,6 +17,7 @@ import (
 // scriptCommands are the commands that scripts have besides testscript's own.
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 	"exits":     scriptExits,
+	"answer":    scriptAnswer,
 	"capture":   scriptCapture,
 	"sh":        scriptShell,
 	"project":   scriptProject,

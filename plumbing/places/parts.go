@@ -8,6 +8,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 )
@@ -138,4 +139,13 @@ func (p *Parts) Close() {
 	for _, w := range p.opened {
 		w.Close()
 	}
+}
+
+// Respelled gives changes in another place the paths by which the user of here knows them.
+func Respelled(here, there *workspace.Workspace, changes []snapshot.Change) []snapshot.Change {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Path = here.Spell(there, changes[i].Path)
+	}
+	return changes
 }

@@ -13,10 +13,7 @@ import (
 // Rollback is restore.Rollback in every place that the target has touched, with one receipt.
 // If any of them would refuse, none is changed.
 func Rollback(w *workspace.Workspace, to target.Target, options restore.Options) (*restore.Receipt, error) {
-	wanted := to.Reaches
-	if options.Alone {
-		wanted = to.Contains
-	}
+	wanted := options.Wanted(to)
 	parts, err := PartsOf(w, to, wanted)
 	defer parts.Close()
 	switch {
@@ -33,7 +30,9 @@ func Rollback(w *workspace.Workspace, to target.Target, options restore.Options)
 	}
 	job := &rollback{Parts: parts, to: to, wanted: wanted}
 	preview := options
-	preview.Apply, preview.Review = false, func(snapshot.Objects, []snapshot.Change) error { return nil }
+	if preview.Apply = false; options.Apply || options.Review == nil {
+		preview.Review = restore.NoReview
+	}
 	receipt, err := job.run(preview)
 	if err != nil || !options.Apply {
 		return receipt, err
@@ -115,6 +114,11 @@ func (r *rollback) run(options restore.Options) (*restore.Receipt, error) {
 func (r *rollback) optionsIn(part Part, options restore.Options) restore.Options {
 	if options.Select != nil && part.Workspace != r.here {
 		options.Select = func(string) bool { return true }
+	}
+	if review := options.Review; review != nil {
+		options.Review = func(objects snapshot.Objects, edits []snapshot.Change) error {
+			return review(objects, Respelled(r.here, part.Workspace, edits))
+		}
 	}
 	return options
 }

@@ -1,6 +1,7 @@
 package places
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -54,6 +55,16 @@ func lastApplied(here *workspace.Workspace) ([]appliedPlace, error) {
 		return nil, err
 	}
 	return note.Places, err
+}
+
+// LastUndoPoint names an emergency checkpoint of the last apply from a tree, in whatever place. It is empty if there was none.
+func LastUndoPoint(here *workspace.Workspace) (string, error) {
+	places, err := lastApplied(here)
+	if err != nil || len(places) > 0 {
+		return cmp.Or(places...).UndoPoint, err
+	}
+	own, err := restore.LastUndoPoint(here)
+	return own.CheckpointID, err
 }
 
 // Undo calls undo in each place of the last rollback, in reverse order, and gives one receipt.

@@ -92,10 +92,7 @@ func (j *job) amendRecord(planned []snapshot.Change, written *Plan) error {
 }
 
 func (j *job) publishEmergency(now *workspace.Capture, delta Delta) (snapshot.Checkpoint, error) {
-	name := "pre-rollback-"
-	if j.record.IsUndo {
-		name = "pre-undo-"
-	}
+	name := "pre-" + string(j.record.operation()) + "-"
 	id := j.record.Target
 	name, err := j.workspace.FreeName(name + id[:min(len(id), strings.IndexByte(id, '_')+1+shortIDLength)])
 	if err != nil {

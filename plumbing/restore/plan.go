@@ -18,7 +18,10 @@ type Plan struct {
 	Commits []git.LogEntry // that are taken back
 	// Merged are the files that keep later work. Overruled are those in which an undo replaces it.
 	Merged, Overruled map[string]bool
-	Left              []Left
+	// Marked are the files that get conflict markers, and Excerpts show the conflicts that are refused.
+	Marked   map[string]bool
+	Excerpts map[string]Excerpt
+	Left     []Left
 	// Later are the paths that changed outside the session: kept, or taken back too if forced.
 	Later    []string
 	Refusals []Refusal
@@ -38,6 +41,8 @@ type Left struct {
 	Reason string
 	// Lost marks damage that no checkpoint can repair. Any other path is left alone on purpose.
 	Lost bool
+	// Conflicts marks a conflict that is left to the user.
+	Conflicts bool
 }
 
 // ErrorCode classifies a refusal or failure for programs.
@@ -57,6 +62,9 @@ type Refusal struct {
 	Code    ErrorCode `json:"error_code"`
 	Message string    `json:"message"`
 	Paths   []string  `json:"affected_paths"`
+	// Excerpts and Commits show a reader what is in the way.
+	Excerpts map[string]Excerpt `json:"-"`
+	Commits  []git.LogEntry     `json:"-"`
 	// partial says that --force may apply the rest of the plan without these paths.
 	partial bool
 }
@@ -132,7 +140,7 @@ func makePlan(now present, r request) (*Plan, error) {
 		seenStores:    map[string]bool{},
 		wantsHeld:     map[string]bool{},
 		lostFiles:     tree{},
-		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}},
+		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}, Marked: map[string]bool{}, Excerpts: map[string]Excerpt{}},
 	}
 	err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles)
 	if err != nil {
@@ -155,7 +163,7 @@ func makePlan(now present, r request) (*Plan, error) {
 		}
 	}
 	if len(p.conflicts) > 0 {
-		p.refuse(Refusal{Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage})
+		p.refuse(Refusal{Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage, Excerpts: p.plan.Excerpts})
 	}
 	if len(p.blocked) > 0 {
 		p.refuse(Refusal{Code: Conflict, Paths: p.blocked, partial: true, Message: blockedMessage})
@@ -164,8 +172,8 @@ func makePlan(now present, r request) (*Plan, error) {
 }
 
 const (
-	conflictMessage = "later work conflicts with the rollback in these files; " +
-		"--force restores the exact starting state, and `git viberevert undo` brings the later work back"
+	conflictMessage = "later work conflicts with the rollback in these files. --merge leaves conflict markers, " +
+		"--except leaves a file out, and --force restores the exact starting state"
 	blockedMessage = "something that no checkpoint can hold is in the way of these paths; " +
 		"make it readable or move it away, and run this again"
 )

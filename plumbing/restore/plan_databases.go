@@ -84,10 +84,11 @@ func (p *planner) planDatabase(db database) (decided bool) {
 		hasJournal = hasJournal || db.present[journal].Kind == snapshot.File || db.wanted[journal].Kind == snapshot.File
 	}
 	_, exists := p.disk.stat(db.main)
+	isNamed := p.Force && p.Select != nil && p.Pick == nil // the user wants this very file back
 	switch {
 	case maps.EqualFunc(db.present, db.wanted, snapshot.Node.SameOnDisk):
 		return true
-	case exists && isIgnored && !p.replay:
+	case exists && isIgnored && !p.replay && !isNamed:
 		p.leaveDatabase(db, "an ignored database may be open")
 	case exists && datastore.IsSnapshot(db.main) && !isTrackedFile(goal) && !p.replay:
 		p.leaveDatabase(db, "its server may be running")
@@ -119,7 +120,7 @@ func (p *planner) isWrittenSince(db database) bool {
 func (p *planner) leaveDatabase(db database, cause string) {
 	reason := "kept, since " + cause
 	if db.wanted[db.main].Kind == snapshot.File && !p.replay {
-		reason += "; to restore it, remove it and roll back again"
+		reason += "; to restore it, stop its program and give --only with --force"
 	}
 	p.leave(db.main, reason)
 }

@@ -105,6 +105,9 @@ func (p *planner) followIndex(ours []git.IndexEntry, history []snapshot.IndexCha
 			p.plan.Overruled[change.Path], result = true, change.To
 		case atGoal:
 			return ours, nil
+		case p.Merge:
+			p.note("What is staged of %s conflicts too, and stays as it is.", change.Path)
+			return ours, nil
 		default:
 			p.conflicts[change.Path] = true
 			return ours, nil

@@ -34,7 +34,7 @@ func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, er
 		p.leave(name, "as at the start; the session overwrote your edit of it, "+
 			"which a rollback of that turn alone brings back")
 	default:
-		p.conflicts[name] = true
+		return p.conflict(ours, changes.coalesced())
 	}
 	return ours, nil
 }

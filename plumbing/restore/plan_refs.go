@@ -9,7 +9,8 @@ import (
 	"viberevert/git"
 )
 
-const headChoices = "--keep-commits restores the files and leaves HEAD where it is; --force moves HEAD too"
+const headChoices = "--keep-commits takes the changes back in the working tree and leaves history alone; " +
+	"--force moves HEAD too"
 
 // branchFacts is how the branches stand now.
 type branchFacts struct {
@@ -36,8 +37,9 @@ func (p *planner) planRefs() (err error) {
 	}
 	if p.headHasMoved(now.tips) && !p.Force {
 		message := fmt.Sprintf("HEAD has moved since: it is on %s, not %s. %s", p.now.Head, p.refs.From, headChoices)
-		p.refuse(Refusal{Code: HeadMismatch, Message: message})
-		return nil
+		dropped, err := p.commitsTakenBack(move)
+		p.refuse(Refusal{Code: HeadMismatch, Message: message, Commits: dropped})
+		return err
 	}
 	if move.From == move.To && !slices.ContainsFunc(move.Branches, BranchChange.moves) {
 		return nil
@@ -138,20 +140,33 @@ func (p *planner) obstacleTo(branch BranchChange, now branchFacts) string {
 	return ""
 }
 
-// listCommits finds the commits that the move takes back, and refuses if others have them.
-func (p *planner) listCommits(move *RefDelta) error {
+// knownCommits are those that the target had, which are no part of what goes back.
+func (p *planner) knownCommits(move *RefDelta) ([]git.ID, error) {
 	known, err := p.objects.Branches(p.goal)
+	return append(slices.Collect(maps.Values(known)), move.To.Commit), err
+}
+
+func (p *planner) commitsTakenBack(move *RefDelta) ([]git.LogEntry, error) {
+	bases, err := p.knownCommits(move)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	tips, bases := move.leftBehind(), append(slices.Collect(maps.Values(known)), move.To.Commit)
-	if p.plan.Commits, err = p.repo.Log(tips, bases); err != nil {
+	return p.repo.Log(move.leftBehind(), bases)
+}
+
+// listCommits finds the commits that the move takes back, and refuses if others have them.
+func (p *planner) listCommits(move *RefDelta) (err error) {
+	if p.plan.Commits, err = p.commitsTakenBack(move); err != nil {
 		return err
 	}
 	if len(p.plan.Commits) == 0 || p.Force || p.replay {
 		return nil
 	}
-	pushed, err := p.repo.Pushed(tips, bases)
+	bases, err := p.knownCommits(move)
+	if err != nil {
+		return err
+	}
+	pushed, err := p.repo.Pushed(move.leftBehind(), bases)
 	if pushed {
 		message := "commits of the session have been pushed, or were pulled from a remote. " + headChoices
 		p.refuse(Refusal{Code: HeadMismatch, Message: message})

@@ -19,6 +19,17 @@ const OutOfScope = "Only files and git state are restored. Databases, deployment
 
 const noMatchNote = "No change that is still in place matches the selection; `git viberevert diff --name-status` lists the files."
 
+// Operation is the command that a receipt is of.
+type Operation string
+
+// The operations.
+const (
+	RollingBack Operation = "rollback"
+	Undoing     Operation = "undo"
+	Restoring   Operation = "restore"
+	Staging     Operation = "stage"
+)
+
 // Mode tells a preview from an apply.
 type Mode string
 
@@ -46,14 +57,16 @@ type Action string
 
 // The actions.
 const (
-	Restore  Action = "restore"
-	Recreate Action = "recreate"
-	Delete   Action = "delete"
-	Merge    Action = "merge"
-	Chmod    Action = "chmod"
-	Restage  Action = "restage"
-	Keep     Action = "keep"
-	Fail     Action = "fail"
+	Restore    Action = "restore"
+	Recreate   Action = "recreate"
+	Delete     Action = "delete"
+	Merge      Action = "merge"
+	Chmod      Action = "chmod"
+	Restage    Action = "restage"
+	AddToIndex Action = "stage"
+	Keep       Action = "keep"
+	Fail       Action = "fail"
+	Mark       Action = "conflict" // left to the user, with conflict markers where it is text
 )
 
 // Result is one path of a receipt. A folder's ends in a slash.
@@ -66,6 +79,12 @@ type Result struct {
 	Lost bool `json:"lost,omitempty"`
 }
 
+// IsChange reports whether the path is written.
+func (r Result) IsChange() bool {
+	isLeftConflict := r.Action == Mark && r.Outcome == SkippedExcluded
+	return r.Action != Keep && r.Action != Fail && !isLeftConflict
+}
+
 // Move is a change of HEAD or of a branch.
 type Move struct {
 	Ref  string `json:"ref"`
@@ -75,8 +94,13 @@ type Move struct {
 
 // Receipt says what a rollback did, or would do.
 type Receipt struct {
-	SchemaVersion             string         `json:"schema_version"`
-	RollbackID                string         `json:"rollback_id"`
+	SchemaVersion string    `json:"schema_version"`
+	RollbackID    string    `json:"rollback_id"`
+	Operation     Operation `json:"operation"`
+	// Selection says in words what was chosen of the target, if not all.
+	Selection string `json:"selection,omitempty"`
+	// Of, if set, is what a reader is told in the place of Target.
+	Of                        string         `json:"-"`
 	Target                    string         `json:"target"`
 	SessionID                 *string        `json:"session_id"`
 	CheckpointID              string         `json:"checkpoint_id"`
@@ -102,7 +126,18 @@ type Receipt struct {
 // IsPartial reports whether an apply leaves unsure changes that nobody has decided, or damage that it cannot repair.
 func (r *Receipt) IsPartial() bool {
 	undecided := len(r.Unsure) > 0 && r.Decision == Undecided
-	return undecided || slices.ContainsFunc(r.Results, func(result Result) bool { return result.Lost })
+	return undecided || slices.ContainsFunc(r.Results, func(result Result) bool { return result.Lost || result.Action == Mark })
+}
+
+// IsRefused reports whether an apply has not begun.
+func (r *Receipt) IsRefused() bool {
+	return r.Mode == Apply && !r.Applied && r.PreRollbackCheckpointID == nil
+}
+
+// IsOnlyHeldUpByCommits reports whether KeepCommits would lift all that refuses the plan.
+func (r *Receipt) IsOnlyHeldUpByCommits() bool {
+	isOther := func(failure Refusal) bool { return failure.Code != HeadMismatch }
+	return len(r.Failures) > 0 && !slices.ContainsFunc(r.Failures, isOther)
 }
 
 func (j *job) newReceipt(plan *Plan) *Receipt {
@@ -111,7 +146,8 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		CheckpointID: j.target.Checkpoint.ID, Mode: DryRun, Forced: j.options.Force, WrittenAt: time.Now().UTC().Truncate(time.Second),
 		Results: results(plan), Moves: moves(plan.Refs), Commits: []git.LogEntry{}, Failures: []Refusal{},
 		ForcedUnrelatedDirtyPaths: []string{}, DirtyTreeCheck: "performed", OutOfScopeNotice: OutOfScope, Notes: plan.Notes,
-		Unsure: append([]UnsureChange{}, j.unsure...), Decision: j.options.Unsure,
+		Operation: j.record.operation(),
+		Unsure:    append([]UnsureChange{}, j.unsure...), Decision: j.options.Unsure,
 	}
 	for _, commit := range plan.Commits {
 		r.Commits = append(r.Commits, git.LogEntry{ID: commit.ID, Subject: secrets.Mask(commit.Subject)})
@@ -120,14 +156,14 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		r.addFailure(refusal)
 	}
 	switch {
+	case j.options.Force:
+		r.ForcedUnrelatedDirtyPaths = append(r.ForcedUnrelatedDirtyPaths, plan.Later...)
 	case !j.options.Apply:
 		for _, name := range plan.Later {
 			r.Results = append(r.Results, Result{Path: name, Outcome: SkippedLaterWork, Action: Keep, Reason: "not the session's work"})
 		}
-	case j.options.Force:
-		r.ForcedUnrelatedDirtyPaths = append(r.ForcedUnrelatedDirtyPaths, plan.Later...)
-		fallthrough
-	default:
+	}
+	if j.options.Apply {
 		r.Mode = Apply
 	}
 	if s := j.target.Session; s != nil {
@@ -136,9 +172,11 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 			r.DirtyTreeCheck = "skipped_no_after_state"
 		}
 	}
-	if j.options.Select != nil && plan.Empty() && len(plan.Refusals) == 0 {
+	isSelection := j.options.Select != nil && r.Operation == RollingBack
+	if isSelection && plan.Empty() && len(plan.Refusals)+len(plan.Left)+len(j.unsure) == 0 {
 		r.Notes = append(r.Notes, noMatchNote)
 	}
+	r.Notes = append(r.Notes, reinstallAdvice(plan)...)
 	if j.target.Checkpoint.Foreign {
 		r.Notes = append(r.Notes, "This checkpoint comes from another machine or has lost its private part, so it is without ignored files, files over 50 MB and the files of nested repositories.")
 	}
@@ -171,7 +209,11 @@ func results(plan *Plan) []Result {
 		results = append(results, fileResult(plan, edit, false))
 	}
 	for _, left := range plan.Left {
-		results = append(results, Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason, Lost: left.Lost})
+		result := Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason, Lost: left.Lost}
+		if left.Conflicts {
+			result.Action = Mark
+		}
+		results = append(results, result)
 	}
 	return results
 }
@@ -189,6 +231,8 @@ func fileResult(plan *Plan, edit snapshot.Change, isFolder bool) Result {
 		result.Outcome, result.Action = UntrackedDeleted, Delete
 	case edit.From.Kind == snapshot.Absent:
 		result.Action = Recreate
+	case plan.Marked[edit.Path]:
+		result.Action, result.Reason = Mark, "resolve the lines between its markers"
 	case plan.Merged[edit.Path]:
 		result.Action, result.Reason = Merge, "other changes in it are kept"
 	case edit.From.Kind == edit.To.Kind && edit.From.Content == edit.To.Content:
@@ -224,6 +268,9 @@ func moves(refs *RefDelta) []Move {
 
 func (r *Receipt) addFailure(failure Refusal) {
 	failure.Paths = append([]string{}, failure.Paths...)
+	for i, commit := range failure.Commits {
+		failure.Commits[i].Subject = secrets.Mask(commit.Subject)
+	}
 	r.Failures = append(r.Failures, failure)
 	r.Results = slices.DeleteFunc(r.Results, func(result Result) bool {
 		_, failed := slices.BinarySearch(failure.Paths, result.Path)
@@ -255,6 +302,9 @@ func (r *Receipt) FailVerification(w *workspace.Workspace, problem string) error
 
 // save keeps the receipt in the folder of its session or checkpoint.
 func (r *Receipt) save(w *workspace.Workspace) error {
+	if r.Operation == Restoring || r.Operation == Staging {
+		return nil // it is of no rollback of its target
+	}
 	name := "rollback-receipt.json"
 	if r.Mode == DryRun {
 		name = "rollback-dry-run-receipt.json"

@@ -2,6 +2,7 @@ package restore
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -25,13 +26,31 @@ type record struct {
 	ID     string
 	Target string
 	IsUndo bool
-	Delta  Delta
+	// Operation is set for a restore and a stage.
+	Operation Operation
+	Delta     Delta
 	// Before is the emergency checkpoint.
 	Before   git.ID
 	BeforeID string
 	// What the apply does to the TakenBack of a session.
 	SessionID               string
 	PartsBefore, PartsAfter []session.Part
+}
+
+func (r *record) operation() Operation {
+	if r.IsUndo {
+		return Undoing
+	}
+	return cmp.Or(r.Operation, RollingBack)
+}
+
+// unfinished is the error of a command that finds this record pending.
+func (r *record) unfinished() error {
+	again := "rollback " + r.Target + " --apply"
+	if r.IsUndo {
+		again = "undo"
+	}
+	return fmt.Errorf("`git viberevert %s` was interrupted; run it again to finish it", again)
 }
 
 // readRecord returns nil if there is none.
@@ -74,7 +93,9 @@ func (r *record) finish(w *workspace.Workspace) error {
 	if r.Delta.Refs != nil {
 		note.Head = r.Delta.Refs.To.Commit
 	}
-	_ = note.Save(w, r.Delta.Files, r.PartsBefore, r.PartsAfter) // without it, the log says less
+	if onlyStages := len(r.Delta.Files) == 0 && r.Operation == Staging; !onlyStages {
+		_ = note.Save(w, r.Delta.Files, r.PartsBefore, r.PartsAfter) // without it, the log says less
+	}
 	return os.Rename(w.OwnPath(pendingFile), w.OwnPath(lastFile))
 }
 

@@ -22,18 +22,31 @@ type Options struct {
 	Unsure      Decision
 	// Select, if set, limits the rollback to the paths that it accepts. HEAD then stays.
 	Select func(path string) bool
-	// Alone takes back the target's step and keeps the later ones. It needs Select.
-	Alone bool
+	// Pick, if set, takes back only the steps that it accepts, and keeps the later ones. It needs Select.
+	Pick func(turn, step int) bool
+	// Merge leaves conflict markers in a file that would otherwise be refused.
+	Merge bool
 	// OnlyHere leaves out what the target did in other places, as a choice among this tree's files does.
 	OnlyHere bool
 	// Partial replaces the planned content of some files.
 	Partial map[string]Partial
 	// Review, if set, sees the file edits of a preview.
-	Review func(objects snapshot.Objects, edits []snapshot.Change) error
+	Review Review
 
 	// spareNothing also deletes and overwrites ignored files.
 	spareNothing bool
 	exclude      []string // besides the target's own
+}
+
+// Review looks at the edits of a preview, while their objects can be read.
+type Review func(objects snapshot.Objects, edits []snapshot.Change) error
+
+// Wanted tells the steps that a rollback to a target takes back.
+func (o Options) Wanted(to target.Target) func(turn, step int) bool {
+	if o.Pick != nil {
+		return o.Pick
+	}
+	return to.Reaches
 }
 
 // Partial is a file with some of its hunks taken back.
@@ -79,11 +92,7 @@ func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Recei
 	case pending != nil && !pending.IsUndo && pending.Target == to.String():
 		err = j.resume(pending)
 	case pending != nil && !options.Force:
-		again := "rollback " + pending.Target + " --apply"
-		if pending.IsUndo {
-			again = "undo"
-		}
-		err = fmt.Errorf("`git viberevert %s` was interrupted; run it again to finish it, or give --force to go to %s regardless", again, to)
+		err = fmt.Errorf("%w, or give --force to go to %s regardless", pending.unfinished(), to)
 	case to.Session == nil:
 		j.request = j.checkpointRequest
 	default:
@@ -96,14 +105,16 @@ func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Recei
 }
 
 // Undo takes back the last apply, or what an interrupted one has done so far.
-// Work since then is kept where it can be merged. With force, the emergency
+// Work since then is kept where it can be merged. With Force, the emergency
 // checkpoint is restored whole.
-func Undo(w *workspace.Workspace, force, keepCommits bool) (*Receipt, error) {
-	unlock, err := w.Lock()
-	if err != nil {
-		return nil, err
+func Undo(w *workspace.Workspace, options Options) (*Receipt, error) {
+	if options.Apply {
+		unlock, err := w.Lock()
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
 	}
-	defer unlock()
 	pending, err := readRecord(w, pendingFile)
 	last := pending
 	if last == nil && err == nil {
@@ -116,7 +127,7 @@ func Undo(w *workspace.Workspace, force, keepCommits bool) (*Receipt, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{workspace: w, target: target.Target{Checkpoint: before}, options: Options{Apply: true, Force: force, KeepCommits: keepCommits}}
+	j := &job{workspace: w, target: target.Target{Checkpoint: before}, options: options}
 	if pending != nil && pending.IsUndo {
 		if err := j.resume(pending); err != nil {
 			return nil, err
@@ -126,7 +137,7 @@ func Undo(w *workspace.Workspace, force, keepCommits bool) (*Receipt, error) {
 	j.record = record{Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, PartsBefore: last.PartsAfter, PartsAfter: last.PartsBefore}
 	j.supersedes = pending != nil
 	j.request = func(now *workspace.Capture) (request, error) {
-		if force {
+		if options.Force {
 			return j.checkpointRequest(now)
 		}
 		back := last.Delta.reversed()
@@ -164,3 +175,6 @@ func refsStayingAt(head git.Head) *RefDelta {
 	}
 	return refs
 }
+
+// NoReview is the Review of a preview that only a program looks at, and that is therefore not saved.
+func NoReview(snapshot.Objects, []snapshot.Change) error { return nil }

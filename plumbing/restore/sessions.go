@@ -23,7 +23,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	}
 	j.record.SessionID, j.record.PartsBefore, j.record.PartsAfter = s.ID, s.TakenBack, s.TakenBack
 	spans, rewound, err := j.reachedSpans(now)
-	if err != nil && j.options.Force && !j.options.Alone {
+	if err != nil && j.options.Force && j.options.Pick == nil {
 		j.notes = []string{"Some steps cannot be read, so branches other than HEAD's stay where they are: " + err.Error()}
 		return whole, nil
 	}
@@ -35,7 +35,10 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 		return request{}, err
 	}
 	all.rewound = rewound
-	j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
+	// Beside picked steps, the other steps' files differ too, and are nobody else's work.
+	if j.options.Pick == nil {
+		j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
+	}
 	own, unsure := session.SplitUnsure(spans)
 	switch {
 	case j.options.Force && j.workspace.IsOutside():
@@ -44,8 +47,8 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 		return all, nil
 	case j.options.Force:
 		j.noteTakenBack(spans)
-		if j.options.Alone {
-			whole.deltas[0], j.later = whole.deltas[0].limitedTo(all.deltas), nil
+		if j.options.Pick != nil {
+			whole.deltas[0] = whole.deltas[0].limitedTo(all.deltas)
 		}
 		whole.refs = cmp.Or(all.refs, whole.refs)
 		return whole, nil
@@ -63,11 +66,8 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 // reachedSpans lists the spans that the target reaches. Of those that a rollback
 // has removed already, it gives only the way back of their files.
 func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewound []Delta, err error) {
-	query := session.Query{Objects: now.Objects, Wanted: j.target.Reaches}
+	query := session.Query{Objects: now.Objects, Wanted: j.options.Wanted(j.target)}
 	query.Now = func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
-	if j.options.Alone {
-		query.Wanted = j.target.Contains
-	}
 	spans, err := j.target.Session.Spans(query)
 	j.rewoundHeads = map[git.Head]git.Head{}
 	for _, span := range spans {
@@ -94,7 +94,7 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
 		if j.workspace.IsOutside() {
 			// Its checkpoints do not list a folder, so they cannot tell that one is empty.
-			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return c.To.Kind == snapshot.Folder || c.From.Kind == snapshot.Folder })
+			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return isFolder(c.From) || isFolder(c.To) })
 		}
 		if span.OwnsHead {
 			if delta.GitFiles, err = gitFilesBetween(now.Objects, span.From, span.To); err != nil {

@@ -18,13 +18,24 @@ type Selectors struct {
 	Only, Except func(path string) bool
 	Risk         pack.Level
 	Findings     []string // finding ids, or ids of rules
-	// Alone says that the target's step is taken back without the later ones.
-	Alone bool
+	// Steps and Turns are taken back without the later ones.
+	Steps, Turns []int
 }
 
 // Any reports whether there is a selector at all.
 func (s Selectors) Any() bool {
-	return s.Only != nil || s.Except != nil || s.Risk != "" || len(s.Findings) > 0 || s.Alone
+	return s.ChoosesFiles() || s.Except != nil || s.Pick() != nil
+}
+
+// ChoosesFiles reports whether only some files of one working tree are wanted.
+func (s Selectors) ChoosesFiles() bool { return s.Only != nil || s.Risk != "" || len(s.Findings) > 0 }
+
+// Pick tells the chosen steps. It is nil if no step or turn was chosen.
+func (s Selectors) Pick() func(turn, step int) bool {
+	if len(s.Steps)+len(s.Turns) == 0 {
+		return nil
+	}
+	return func(turn, step int) bool { return slices.Contains(s.Steps, step) || slices.Contains(s.Turns, turn) }
 }
 
 // Assess gives the findings of a set of changes.
@@ -32,10 +43,11 @@ type Assess func(set *changes.Set) ([]report.Finding, error)
 
 // Select returns the test for a path. A rename matches under either name, and is selected whole.
 func (s Selectors) Select(reading *target.Reading, assess Assess) (func(path string) bool, error) {
-	list, err := reading.Onward()
-	if s.Alone {
-		list, err = reading.Changes()
+	wanted := s.Pick()
+	if wanted == nil {
+		wanted = reading.Reaches
 	}
+	list, err := reading.ChangesIn(wanted)
 	if err != nil {
 		return nil, err
 	}

@@ -206,10 +206,11 @@ func (c *claimer) claimWithoutHooks() {
 			next = &c.marks[i+1]
 		}
 		typed := mark.Kind == StepMark && mark.Agent == ""
+		goesOn := mark.Kind == RolledBackMark && c.session.ownsAll()
 		switch {
 		case mark.Kind == RollbackMark:
 			c.add(restoring, mark, mark.Order, orderOf(next), "")
-		case mark.Kind == StartMark || typed:
+		case mark.Kind == StartMark || typed || goesOn:
 			var doubt Doubt
 			if isLast := next == nil || next.Kind == EndMark; isLast && c.session.Interrupted {
 				doubt = DoubtKilled

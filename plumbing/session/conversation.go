@@ -82,6 +82,7 @@ func (s *Session) learn(event Event) (isNew bool) {
 	if !event.Anonymous {
 		add(&s.Conversations, event.Agent)
 	}
+	isNew, s.Hooked = isNew || !s.Hooked, true
 	add(&s.Named, event.Named...)
 	isNew = s.noteTree(s.workspace) || isNew
 	if announces := event.Kind == TurnMark || event.Prompt != ""; announces && !s.Prompted {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -98,6 +99,29 @@ func (s *Session) lastWork() int64 {
 	if s.Kind != Agent && s.Kind != MCP {
 		return s.lastOrderByHand(marks)
 	}
+	return s.lastChange(marks)
+}
+
+// WorkedSince returns a session that has begun to change this working tree after a time, or nil.
+func WorkedSince(w *workspace.Workspace, moment time.Time) (*Session, error) {
+	candidates, err := byLastMark(w)
+	for _, next := range candidates {
+		if next.order < moment.UnixNano() {
+			break
+		}
+		s, readErr := Read(w, next.id)
+		if readErr != nil || s.Fetched() || s.Tree() != w.Name() {
+			continue
+		}
+		if marks, readErr := s.Marks(); readErr == nil && s.lastChange(marks) > moment.UnixNano() {
+			return s, err
+		}
+	}
+	return nil, err
+}
+
+// lastChange is the Order of the session's last step that changed anything here, or zero.
+func (s *Session) lastChange(marks []Mark) int64 {
 	intervals, err := s.intervals(marks)
 	if err != nil {
 		return marks[len(marks)-1].Order

@@ -36,7 +36,10 @@ func AfterRollback(w *workspace.Workspace) error {
 	}
 	for _, s := range open {
 		marks, err := s.Marks()
-		if err != nil || marks[len(marks)-1].Kind != RollbackMark || !s.hasOpenClaims(marks) {
+		if err != nil || marks[len(marks)-1].Kind != RollbackMark {
+			continue
+		}
+		if !s.ownsAll() && !s.hasOpenClaims(marks) {
 			continue
 		}
 		if err := s.addMark(marks, Mark{Kind: RolledBackMark}); err != nil {

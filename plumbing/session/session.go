@@ -74,6 +74,8 @@ type Session struct {
 	FirstOrder int64 `json:"first_order,omitempty"`
 	// Conversations are the keys under which agents' later events find it.
 	Conversations []string `json:"conversations,omitempty"`
+	// Hooked says that an agent's hooks have been heard.
+	Hooked bool `json:"hooked,omitempty"`
 	// Prompted says that its agent announces prompts.
 	Prompted bool `json:"prompted,omitempty"`
 	// Placeholders are the paths at which its agent's sandbox keeps empty files and folders.
@@ -181,4 +183,7 @@ func (s *Session) replaceWith(stored *Session, err error) error {
 func (s *Session) Fetched() bool { return !s.Export.IsZero() }
 
 // HasHooks reports whether an agent's hooks have told the session's work from the user's.
-func (s *Session) HasHooks() bool { return s.Kind == Agent || len(s.Conversations) > 0 }
+func (s *Session) HasHooks() bool { return s.Kind == Agent || s.Hooked }
+
+// ownsAll reports whether all that changes while the session is open is its own: it has neither hooks nor a shell.
+func (s *Session) ownsAll() bool { return !s.HasHooks() && s.Kind != Shell }

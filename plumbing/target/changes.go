@@ -69,10 +69,6 @@ func (r *Reading) joined(wanted func(turn, step int) bool) ([]session.Span, erro
 	return r.Session.Spans(query)
 }
 
-// Onward lists what a rollback to the target could take back: the session's
-// changes from the step or turn on, unsure ones too, or all since a checkpoint.
-func (r *Reading) Onward() ([]snapshot.Change, error) { return r.changes(r.Reaches) }
-
 // Since lists all that has changed between the target's checkpoint and now.
 func (r *Reading) Since() ([]snapshot.Change, error) {
 	now, err := r.Now()
@@ -82,10 +78,8 @@ func (r *Reading) Since() ([]snapshot.Change, error) {
 	return r.objects.Diff(r.Checkpoint.Files, now.Files)
 }
 
-// Changes lists what the session, step or turn changed, or may have. For a checkpoint it is Since.
-func (r *Reading) Changes() ([]snapshot.Change, error) { return r.changes(r.Contains) }
-
-func (r *Reading) changes(wanted func(turn, step int) bool) ([]snapshot.Change, error) {
+// ChangesIn lists what the wanted steps of a session changed, or may have. For a checkpoint it is Since.
+func (r *Reading) ChangesIn(wanted func(turn, step int) bool) ([]snapshot.Change, error) {
 	if r.Session == nil {
 		return r.Since()
 	}

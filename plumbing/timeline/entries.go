@@ -222,11 +222,11 @@ func (o *outline) stepEntries(step *Entry, passages []*session.Passage) []*Entry
 				isSteps = isSteps && share.Step == step.Step
 			}
 			if isSteps {
-				step.add(share)
+				o.addToStep(step, passage.Tree, share)
 			}
 		}
 	}
-	if len(step.shares) > 0 || step.Damage != "" {
+	if o.addGuests(step); !step.isEmpty() || step.Damage != "" {
 		return []*Entry{step}
 	}
 	if step.Step == 0 {

@@ -64,12 +64,13 @@ type Entry struct {
 	// Of is the session, if the entry belongs to one.
 	Of     *session.Recording `json:"-"`
 	shares []session.Share
+	away   []placed // a step's changes outside this working tree
 }
 
 // HasChanges reports whether the entry is of a kind that changes files.
 func (e *Entry) HasChanges() bool { return e.Kind == StepEntry || len(e.shares) > 0 }
 
-// Changes sums up what entries changed, without what is unsure. They are given oldest first.
+// Changes sums up what entries changed in their own working tree, without what is unsure. They are given oldest first.
 func (h *History) Changes(entries ...*Entry) []snapshot.Change {
 	var spans []session.Span
 	for _, e := range entries {
@@ -93,10 +94,22 @@ func (e *Entry) spans() (spans []session.Span) {
 }
 
 func (e *Entry) add(share session.Share) {
-	allWere := e.TakenBack || len(e.shares) == 0
-	e.TakenBack = allWere && share.TakenBack
+	e.noteFate(share.TakenBack)
 	e.shares = append(e.shares, share)
 }
+
+func (e *Entry) addAway(part placed, isTakenBack bool) {
+	e.noteFate(isTakenBack)
+	e.away = append(e.away, part)
+}
+
+// noteFate lets an entry count as taken back only if all its changes are.
+func (e *Entry) noteFate(isTakenBack bool) {
+	allWere := e.TakenBack || e.isEmpty()
+	e.TakenBack = allWere && isTakenBack
+}
+
+func (e *Entry) isEmpty() bool { return len(e.shares)+len(e.away) == 0 }
 
 // entryAt begins an entry of a session at one of its marks.
 func entryAt(kind Kind, r *session.Recording, mark session.Mark) *Entry {

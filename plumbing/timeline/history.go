@@ -4,6 +4,7 @@
 package timeline
 
 import (
+	"slices"
 	"sync"
 
 	"viberevert/plumbing/changes"
@@ -24,6 +25,8 @@ type History struct {
 	memo      changes.Memo
 	judging   sync.Mutex
 	judges    map[string]*check.Judge // by a session's id, and by its config
+	guests    map[string][]guest      // by a session's id
+	toClose   []func()
 }
 
 // Open reads the timelines of all sessions in all working trees.
@@ -38,7 +41,7 @@ func OpenAt(w *workspace.Workspace, of target.Target) (*History, error) {
 func OpenPast(w *workspace.Workspace) (*History, error) { return open(w, target.Target{}, false) }
 
 func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History, error) {
-	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}}
+	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}, guests: map[string][]guest{}}
 	var scan sync.WaitGroup
 	defer scan.Wait()
 	if needsPresent {
@@ -54,7 +57,12 @@ func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History
 }
 
 // Close releases the reading of the working tree.
-func (h *History) Close() { h.reading.Close() }
+func (h *History) Close() {
+	for _, release := range slices.Backward(h.toClose) {
+		release()
+	}
+	h.reading.Close()
+}
 
 // Objects can read all that the history has returned so far.
 func (h *History) Objects() snapshot.Objects { return h.reading.Objects() }

@@ -1,7 +1,10 @@
 package timeline
 
 import (
+	"slices"
+
 	"viberevert/plumbing/check"
+	"viberevert/plumbing/places"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -19,6 +22,8 @@ type Progress struct {
 	Ignored []string
 	Unsure  []string // changed files that may be the session's or somebody else's
 	Losses  []snapshot.Loss
+	// Elsewhere names the changed files outside this working tree.
+	Elsewhere []string
 }
 
 // Present lists the open sessions, newest first, and what a checkpoint taken now would not hold.
@@ -65,9 +70,14 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	if err != nil {
 		return Progress{}, err
 	}
+	// Damage in another place is for a rollback to name.
+	elsewhere, _ := places.ChangedElsewhere(w, target.Target{Session: s}, target.WorkOptions{})
 	assessment, err := judge.AssessSession(set, s)
+	for i, file := range assessment.ChangedFiles {
+		assessment.ChangedFiles[i].Path = w.Spell(w, file.Path)
+	}
 	return Progress{
-		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment), Losses: losses,
+		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment), Losses: losses, Elsewhere: masked(elsewhere),
 		Ignored: set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
 	}, err
 }
@@ -81,6 +91,7 @@ type Elsewhere struct {
 
 // OpenElsewhere lists the open sessions of the repository's other working trees.
 func OpenElsewhere(w *workspace.Workspace) (open []Elsewhere, err error) {
+	here, _ := session.ListOpen(w) // Present reports a failure
 	trees, err := w.Linked()
 	for _, tree := range trees {
 		if tree.Name() == w.Name() {
@@ -88,6 +99,9 @@ func OpenElsewhere(w *workspace.Workspace) (open []Elsewhere, err error) {
 		}
 		sessions, _ := session.ListOpen(tree) // `status` in that tree reports a failure
 		for _, s := range sessions {
+			if slices.ContainsFunc(here, func(known *session.Session) bool { return known.ID == s.ID }) {
+				continue
+			}
 			last, _ := s.LastMark()
 			open = append(open, Elsewhere{Session: s, Tree: tree.Name(), Last: last})
 		}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"iter"
@@ -79,32 +80,46 @@ func (h *History) Measure(e *Entry) {
 }
 
 func (h *History) measure(e *Entry) error {
-	if len(e.shares) == 0 {
-		return nil
+	if w := h.workspace; w.IsOutside() {
+		for i, path := range e.Paths {
+			e.Paths[i] = w.Spell(w, path)
+		}
 	}
-	set, err := changes.Of(h.Objects(), h.Changes(e))
-	if err != nil {
-		return err
+	for _, part := range h.byPlace(e) {
+		work, err := h.workIn(e, part)
+		if err != nil {
+			return err
+		}
+		e.absorb(work, func(path string) string { return h.workspace.Spell(part.place, path) })
 	}
-	set.Memo = &h.memo
-	e.IgnoredFiles = masked(set.IgnoredPaths())
-	if e.Kind == StepEntry {
-		err = h.assess(e, set)
-	} else {
-		e.Files, e.Uncounted = check.Unjudged(set), len(set.Files) > maxCountedFiles
-	}
-	if err != nil || e.Uncounted {
-		return err
-	}
-	return e.countLines(set)
+	return nil
 }
 
-func (h *History) assess(e *Entry, set *changes.Set) error {
-	_, unsure := session.SplitUnsure(e.spans())
-	if e.UnsureFiles = masked(session.ChangedPaths(h.Objects(), unsure)); len(e.UnsureFiles) > 0 {
-		e.UnsureReason = unsure[0].Doubt
+// workIn measures an entry in one place, under the paths of that place, which the rules go by.
+func (h *History) workIn(e *Entry, part placed) (work Work, err error) {
+	set, err := changes.Of(part.objects, part.sureChanges())
+	if err != nil {
+		return work, err
 	}
-	judge, err := h.judgeOf(e.Of)
+	set.Memo = &h.memo
+	work.IgnoredFiles = masked(set.IgnoredPaths())
+	if e.Kind == StepEntry {
+		err = h.assess(&work, e.Of, part, set)
+	} else {
+		work.Files, work.Uncounted = check.Unjudged(set), len(set.Files) > maxCountedFiles
+	}
+	if err == nil && !work.Uncounted {
+		err = work.countLines(set)
+	}
+	return work, err
+}
+
+func (h *History) assess(work *Work, of *session.Recording, part placed, set *changes.Set) error {
+	_, unsure := session.SplitUnsure(part.spans)
+	if work.UnsureFiles = masked(session.ChangedPaths(part.objects, unsure)); len(work.UnsureFiles) > 0 {
+		work.UnsureReason = unsure[0].Doubt
+	}
+	judge, err := h.judgeOf(of)
 	if err != nil {
 		return err
 	}
@@ -113,11 +128,47 @@ func (h *History) assess(e *Entry, set *changes.Set) error {
 		return err
 	}
 	assessment = check.WithMaskedPaths(assessment)
-	if e.Files, e.Findings = assessment.ChangedFiles, assessment.Results; len(e.Findings) > 0 {
-		e.Risk = assessment.RiskLevel
+	if work.Files, work.Findings = assessment.ChangedFiles, assessment.Results; len(work.Findings) > 0 {
+		work.Risk = assessment.RiskLevel
 	}
-	e.Losses, err = session.Losses(h.Objects(), e.spans())
+	work.Losses, err = session.Losses(part.objects, part.spans)
 	return err
+}
+
+// absorb adds the work in one place, whose paths spell translates.
+func (w *Work) absorb(other Work, spell func(string) string) {
+	spellAll := func(paths []string) (spelled []string) {
+		for _, path := range paths {
+			spelled = append(spelled, spell(path))
+		}
+		return spelled
+	}
+	for _, file := range other.Files {
+		if file.Path = spell(file.Path); file.PreviousPath != "" {
+			file.PreviousPath = spell(file.PreviousPath)
+		}
+		w.Files = append(w.Files, file)
+	}
+	for _, finding := range other.Findings {
+		finding.Files, finding.Evidence = spellAll(finding.Files), slices.Clone(finding.Evidence)
+		for i, evidence := range finding.Evidence {
+			if evidence.File != "" {
+				finding.Evidence[i].File = spell(evidence.File)
+			}
+		}
+		w.Findings = append(w.Findings, finding)
+	}
+	for _, loss := range other.Losses {
+		loss.Path = spell(loss.Path)
+		w.Losses = append(w.Losses, loss)
+	}
+	w.IgnoredFiles = append(w.IgnoredFiles, spellAll(other.IgnoredFiles)...)
+	w.UnsureFiles = append(w.UnsureFiles, spellAll(other.UnsureFiles)...)
+	w.Added, w.Removed, w.Uncounted = w.Added+other.Added, w.Removed+other.Removed, other.Uncounted
+	w.UnsureReason = cmp.Or(w.UnsureReason, other.UnsureReason)
+	if w.Risk == "" || other.Risk.Rank() > w.Risk.Rank() {
+		w.Risk = other.Risk
+	}
 }
 
 // judgeOf prepares the rules once for all sessions that have the same config.

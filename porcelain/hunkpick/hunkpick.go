@@ -3,6 +3,7 @@ package hunkpick
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -59,31 +60,45 @@ func (p *Picker) Review(objects snapshot.Objects, edits []snapshot.Change) error
 
 func (p *Picker) reviewFile(objects snapshot.Objects, file changes.File, change snapshot.Change) error {
 	var text changes.Text
-	if file.Status == changes.Modified && change.To.Kind == snapshot.File && file.Withheld == "" && !file.Ignored {
-		var err error
-		if text.Before, err = objects.ReadContent(change.From); err != nil {
+	if mayShow := file.Withheld == "" && !file.Ignored && file.Status != changes.Renamed; mayShow {
+		before, beforeErr := contentOf(objects, change.From)
+		after, afterErr := contentOf(objects, change.To)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
 			return err
 		}
-		if text.After, err = objects.ReadContent(change.To); err != nil {
-			return err
-		}
+		text.Before, text.After = before, after
 		text.Binary = odb.IsBinary(text.Before) || odb.IsBinary(text.After)
 	}
 	lined, err := text.Lined()
 	if err != nil {
 		return err
 	}
-	if len(lined.Edits) == 0 {
+	fmt.Fprintln(p.Out)
+	mask := func(hunk string) string { return diffview.MaskHunks(file.Path, text, hunk) }
+	if len(lined.Edits) > 0 {
+		fmt.Fprintln(p.Out, render.Line(file.Path))
+	}
+	if len(lined.Edits) == 0 || file.Status != changes.Modified {
+		for _, hunk := range lined.Group(contextLines) {
+			p.View.Hunks(p.Out, mask(lined.Hunk(hunk, contextLines)))
+		}
 		p.reviewWhole(file)
 		return nil
 	}
-	fmt.Fprintf(p.Out, "\n%s\n", render.Line(file.Path))
-	taken := p.reviewHunks(lined, func(hunk string) string { return diffview.MaskHunks(file.Path, text, hunk) })
+	taken := p.reviewHunks(lined, mask)
 	p.Chosen[file.Path] = len(taken) > 0
 	if len(taken) > 0 && len(taken) < len(lined.Edits) {
 		p.Partial[file.Path] = restore.Partial{Of: change.To.Content, Text: lined.Without(taken)}
 	}
 	return nil
+}
+
+// contentOf is empty for all but a file.
+func contentOf(objects snapshot.Objects, node snapshot.Node) ([]byte, error) {
+	if node.Kind != snapshot.File {
+		return nil, nil
+	}
+	return objects.ReadContent(node)
 }
 
 // reviewWhole asks once about a change that has no hunks to choose among.
@@ -92,7 +107,6 @@ func (p *Picker) reviewWhole(file changes.File) {
 		changes.Added: "the addition of ", changes.Deleted: "the deletion of ", changes.Modified: "the change to ",
 		changes.TypeChanged: "the change of type of ", changes.Renamed: "the rename of " + file.PreviousPath + " to ",
 	}[file.Status]
-	fmt.Fprintln(p.Out)
 	if answer := p.ask("Take back "+render.Line(what+file.Path), "ynqad"); answer == 'y' || answer == 'a' {
 		p.Chosen[file.Path], p.Chosen[file.PreviousPath] = true, true
 	}

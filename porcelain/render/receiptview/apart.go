@@ -40,11 +40,8 @@ func writeLost(w io.Writer, results []restore.Result) {
 }
 
 func writeRows(w io.Writer, rows []string) {
-	for _, row := range rows[:min(len(rows), maxKeptRows)] {
+	for _, row := range shorten(rows, maxListRows) {
 		fmt.Fprintf(w, "  %s\n", render.Line(row))
-	}
-	if more := len(rows) - maxKeptRows; more > 0 {
-		fmt.Fprintf(w, "  and %d more, which --json lists\n", more)
 	}
 	fmt.Fprintln(w)
 }

@@ -1,174 +1,138 @@
-// Package receiptview prints the receipt of a rollback.
+// Package receiptview prints the receipt of a rollback, a restore, a stage or an undo.
 package receiptview
 
 import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"viberevert/plumbing/restore"
 	"viberevert/porcelain/render"
 )
 
-// maxKeptRows keeps untouched paths from burying those that change. JSON and Markdown list all.
-const maxKeptRows = 20
+// These keep minor rows from burying the others. JSON and Markdown list all.
+const (
+	maxMinorRows = 5
+	maxListRows  = 20
+)
 
-func title(r *restore.Receipt) string {
-	switch {
-	case r.Mode == restore.DryRun:
-		return "Preview of the rollback to " + r.Target
-	case r.Applied && changesNothing(r):
-		return "Nothing changed by the rollback to " + r.Target
-	case r.Applied && r.IsPartial():
-		return "Rolled back in part to " + r.Target
-	case r.Applied:
-		return "Rolled back to " + r.Target
-	case r.PreRollbackCheckpointID == nil:
-		return "Refused the rollback to " + r.Target
-	}
-	return "Did not finish the rollback to " + r.Target
-}
-
-func changedPaths(r *restore.Receipt) (count int) {
-	for _, result := range r.Results {
-		if result.Action != restore.Keep && result.Action != restore.Fail {
-			count++
-		}
-	}
-	return count
-}
-
-func changesNothing(r *restore.Receipt) bool {
-	return changedPaths(r)+len(r.Moves)+len(r.Failures) == 0
-}
-
-// summary says in one sentence where things stand.
-func summary(r *restore.Receipt) string {
-	paths := render.Count(changedPaths(r), "path")
-	switch {
-	case changesNothing(r) && len(r.Unsure) > 0:
-		return "Nothing else is left to take back."
-	case changesNothing(r) && r.IsPartial():
-		return "There is nothing that can be taken back."
-	case changesNothing(r):
-		return "There is nothing to take back."
-	case r.Mode == restore.DryRun:
-		return paths + " would change. Nothing has been changed yet."
-	case r.Applied:
-		return paths + " restored and verified."
-	case r.PreRollbackCheckpointID == nil:
-		return "Nothing was changed."
-	}
-	return "Some of these changes were made."
+var actionColors = map[restore.Action]string{
+	restore.Delete: render.Red, restore.Fail: render.Red, restore.Mark: render.Red,
+	restore.Recreate: render.Green, restore.AddToIndex: render.Green,
+	restore.Restore: render.Yellow, restore.Merge: render.Yellow, restore.Chmod: render.Yellow,
+	restore.Keep: render.Faint, restore.Restage: render.Faint,
+	"move": render.Cyan, "uncommit": render.Red,
 }
 
 // Terminal prints a receipt as text. The command in apply carries out a preview.
-func Terminal(w io.Writer, r *restore.Receipt, apply string) {
-	fmt.Fprintf(w, "%s\n\n", render.Line(title(r)))
-	rows := r.Results
-	if r.Mode == restore.Apply && !r.Applied && r.PreRollbackCheckpointID == nil {
-		rows = nil
+func Terminal(w io.Writer, r *restore.Receipt, apply string, colors render.Colors) {
+	fmt.Fprintf(w, "%s\n\n", colors.Paint(render.Bold, render.Line(title(r))))
+	if !r.IsRefused() {
+		writeChanges(w, r, colors)
+		writeLost(w, r.Results)
 	}
-	kept := 0
-	for _, result := range rows {
-		if result.Lost {
-			continue
-		}
-		if result.Action == restore.Keep {
-			if kept++; kept > maxKeptRows {
-				continue
-			}
-		}
-		line := fmt.Sprintf("  %-9s%s", result.Action, result.Path)
-		if result.Reason != "" {
-			line += "  (" + result.Reason + ")"
-		}
-		fmt.Fprintln(w, render.Line(line))
-	}
-	if kept > maxKeptRows {
-		fmt.Fprintf(w, "  %-9s%d more, which --json lists\n", restore.Keep, kept-maxKeptRows)
-	}
-	for _, move := range r.Moves {
-		fmt.Fprintln(w, render.Line(fmt.Sprintf("  %-9s%s from %s to %s", "move", move.Ref, move.From, move.To)))
-	}
-	for _, commit := range r.Commits {
-		fmt.Fprintln(w, render.Line(fmt.Sprintf("  %-9s%s %s", "uncommit", commit.ID.Short(), commit.Subject)))
-	}
-	if len(rows)+len(r.Moves) > 0 {
-		fmt.Fprintln(w)
-	}
-	writeLost(w, rows)
 	Unsure(w, r)
 	for _, line := range slices.Concat([]string{summary(r)}, notes(r)) {
 		fmt.Fprintln(w, render.Line(line))
 	}
-	if r.Mode == restore.DryRun {
-		Failures(w, "An apply would be refused: ", r)
+	if r.Mode != restore.DryRun {
+		return
 	}
-	if r.Mode == restore.DryRun && len(r.Failures) == 0 && changedPaths(r)+len(r.Moves) > 0 {
+	Failures(w, "An apply would be refused: ", r)
+	canGoOn := len(r.Failures) == 0 || r.IsOnlyHeldUpByCommits()
+	if canGoOn && changedPaths(r)+len(r.Moves) > 0 && apply != "" {
 		fmt.Fprintf(w, "Next: %s\n", render.Line(apply))
 	}
 }
 
-func notes(r *restore.Receipt) []string {
-	lines := slices.Clone(r.Notes)
-	if len(r.Unsure) > 0 && r.Decision == restore.Undecided {
-		lines = append(lines, "The unsure changes stay. `git viberevert diff --unsure take` shows them; decide with --unsure take or --unsure keep.")
+// writeChanges lists the files that change, then HEAD and the branches, and last the minor rows.
+func writeChanges(w io.Writer, r *restore.Receipt, colors render.Colors) {
+	written := 0
+	row := func(action restore.Action, text string) {
+		written++
+		fmt.Fprintf(w, "  %s%s\n", colors.Paint(actionColors[action], fmt.Sprintf("%-9s", action)), render.Line(text))
 	}
-	if len(r.ForcedUnrelatedDirtyPaths) > 0 {
-		lines = append(lines, "--force also took back later work in "+render.Count(len(r.ForcedUnrelatedDirtyPaths), "file")+".")
+	later := map[string]bool{}
+	for _, path := range r.ForcedUnrelatedDirtyPaths {
+		later[path] = r.Forced
 	}
-	if r.PreRollbackCheckpointID != nil {
-		lines = append(lines, "The state before is checkpoint "+*r.PreRollbackCheckpointID+"; `git viberevert undo` returns to it.")
+	minor := map[restore.Action][]string{}
+	for _, result := range r.Results {
+		text := result.Path
+		if result.Reason != "" {
+			text += "  (" + result.Reason + ")"
+		} else if later[result.Path] {
+			text += "  (later work)"
+		}
+		switch {
+		case result.Lost:
+		case result.Action == restore.Keep || result.Action == restore.Restage:
+			minor[result.Action] = append(minor[result.Action], text)
+		default:
+			row(result.Action, text)
+		}
 	}
-	if changedPaths(r) > 0 && len(r.Failures) == 0 {
-		lines = append(lines, r.OutOfScopeNotice)
+	for _, move := range r.Moves {
+		row("move", fmt.Sprintf("%s from %s to %s", move.Ref, move.From, move.To))
 	}
-	return lines
+	for _, commit := range r.Commits {
+		row("uncommit", commit.ID.Short()+" "+commit.Subject)
+	}
+	for _, action := range []restore.Action{restore.Restage, restore.Keep} {
+		for _, text := range shorten(minor[action], minorLimit(r, action)) {
+			row(action, text)
+		}
+	}
+	if written > 0 {
+		fmt.Fprintln(w)
+	}
 }
 
-// Failures prints each failure after a prefix, with its paths.
+// minorLimit shows more of what stays where that is something which the user may have expected back.
+func minorLimit(r *restore.Receipt, action restore.Action) int {
+	isSurprise := func(result restore.Result) bool {
+		return result.Action == action && result.Outcome == restore.SkippedExcluded
+	}
+	if slices.ContainsFunc(r.Results, isSurprise) {
+		return maxListRows
+	}
+	return maxMinorRows
+}
+
+// shorten ends a long list with the number of the rest.
+func shorten(rows []string, limit int) []string {
+	if len(rows) <= limit+1 {
+		return rows
+	}
+	return append(rows[:limit:limit], fmt.Sprintf("%d more, which --json lists", len(rows)-limit))
+}
+
+// Failures prints each failure after a prefix, with what is in the way.
 func Failures(w io.Writer, prefix string, r *restore.Receipt) {
 	for _, failure := range r.Failures {
 		fmt.Fprintf(w, "%s%s\n", prefix, render.Line(failure.Message))
-		for _, path := range failure.Paths {
-			fmt.Fprintf(w, "  %s\n", render.Line(path))
+		for i, path := range failure.Paths {
+			excerpt, hasLines := failure.Excerpts[path]
+			if !hasLines || i >= maxMinorRows {
+				fmt.Fprintf(w, "  %s\n", render.Line(path))
+				continue
+			}
+			fmt.Fprintf(w, "  %s, at line %d:\n", render.Line(path), excerpt.Line)
+			for line := range strings.Lines(excerpt.Text) {
+				fmt.Fprintf(w, "    %s\n", render.Fit(render.Code(strings.TrimRight(line, "\r\n")), maxExcerptWidth))
+			}
+		}
+		var commits []string
+		for _, commit := range failure.Commits {
+			commits = append(commits, commit.ID.Short()+" "+commit.Subject)
+		}
+		if len(commits) > 0 {
+			fmt.Fprintln(w, "--force would drop these commits:")
+			writeRows(w, commits)
 		}
 	}
 }
 
-// Markdown prints a receipt as a document.
-func Markdown(w io.Writer, r *restore.Receipt) {
-	text := render.Markdown
-	fmt.Fprintf(w, "# %s\n\n%s\n\n- Rollback: `%s`\n- Mode: `%s`\n- Checkpoint: %s\n", text(title(r)), summary(r), r.RollbackID, r.Mode, text(r.CheckpointID))
-	if len(r.Results) > 0 {
-		fmt.Fprint(w, "\n## Paths\n\n| Path | Action | Outcome | Reason |\n|---|---|---|---|\n")
-	}
-	for _, result := range r.Results {
-		fmt.Fprintf(w, "| %s | %s | `%s` | %s |\n", text(result.Path), result.Action, result.Outcome, text(result.Reason))
-	}
-	if len(r.Unsure) > 0 {
-		fmt.Fprint(w, "\n## Unsure, and left in place\n\n")
-	}
-	for _, change := range r.Unsure {
-		fmt.Fprintf(w, "- %s: %s\n", text(change.Path), change.Reason)
-	}
-	if len(r.Moves) > 0 {
-		fmt.Fprint(w, "\n## HEAD and branches\n\n")
-	}
-	for _, move := range r.Moves {
-		fmt.Fprintf(w, "- %s moves from %s to %s\n", text(move.Ref), text(move.From), text(move.To))
-	}
-	for _, commit := range r.Commits {
-		fmt.Fprintf(w, "- Taken back: `%s` %s\n", commit.ID.Short(), text(commit.Subject))
-	}
-	if len(r.Failures) > 0 {
-		fmt.Fprint(w, "\n## Failures\n\n")
-	}
-	for _, failure := range r.Failures {
-		fmt.Fprintf(w, "- `%s`: %s\n", failure.Code, text(failure.Message))
-	}
-	for _, note := range notes(r) {
-		fmt.Fprintf(w, "\n%s\n", text(note))
-	}
-}
+// maxExcerptWidth keeps a minified line from filling the screen.
+const maxExcerptWidth = 160

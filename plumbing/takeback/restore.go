@@ -1,0 +1,115 @@
+package takeback
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"viberevert/plumbing/restore"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/timeline"
+	"viberevert/plumbing/workspace"
+)
+
+// Wanted is a file, a folder or a glob, counted from the top.
+type Wanted struct {
+	Name string
+	session.Scope
+}
+
+// root is the file or folder in which all that is wanted lies.
+func (w Wanted) root() string {
+	if isGlob := w.Folder == nil; isGlob {
+		return "."
+	}
+	return w.Name
+}
+
+// Restore brings files and folders back: from a source, or else each in its latest
+// recorded version that differs from the present.
+func Restore(
+	w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint, options restore.Options,
+) (*restore.Receipt, error) {
+	sources, err := findSources(w, all, source)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, found := range sources {
+		if name := target.Short(found.Checkpoint.ID); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	receipt, err := restore.Files(w, sources, options)
+	if err == nil {
+		receipt.Of = strings.Join(names, ", ")
+	}
+	return receipt, err
+}
+
+func findSources(w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint) (sources []restore.Source, err error) {
+	if source != nil {
+		for _, wanted := range all {
+			sources = append(sources, restore.Source{Checkpoint: *source, Wants: wanted.Path})
+			if err := requireHeld(w.Reader(), *source, wanted); err != nil {
+				return nil, err
+			}
+		}
+		return sources, nil
+	}
+	now, err := w.Peek(workspace.Reading{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
+	if err != nil {
+		return nil, err
+	}
+	defer now.Close()
+	for _, wanted := range all {
+		found, err := latestOther(w, now, wanted)
+		if sources = append(sources, found); err != nil {
+			return nil, err
+		}
+	}
+	return sources, nil
+}
+
+func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wanted) error {
+	entry, err := objects.View(source.Files).At(wanted.Name)
+	if err != nil {
+		return err
+	}
+	exists := entry.Kind != snapshot.Absent
+	if !exists && wanted.root() != wanted.Name {
+		matches, err := restore.Source{Checkpoint: source, Wants: wanted.Path}.Changes(objects, snapshot.State{})
+		if exists = len(matches) > 0; err != nil {
+			return err
+		}
+	}
+	switch name := target.Short(source.ID); {
+	case !exists:
+		return fmt.Errorf("%s did not exist at %s; `git viberevert log -- PATH` lists a file's versions", wanted.Name, name)
+	case entry.Kind == snapshot.Unheld:
+		return fmt.Errorf("%s does not hold %s: %s", name, wanted.Name, entry.Reason)
+	}
+	return nil
+}
+
+// latestOther finds the latest checkpoint from which something that is wanted would come back.
+func latestOther(w *workspace.Workspace, now *workspace.Capture, wanted Wanted) (restore.Source, error) {
+	source, isRecorded := restore.Source{Wants: wanted.Path}, false
+	bringsContent := func(edit snapshot.Change) bool { return edit.To.HasContent() }
+	for version, err := range timeline.Versions(w, wanted.root()) {
+		if err != nil {
+			return source, fmt.Errorf("%w; name another version with --source", err)
+		}
+		isRecorded, source.Checkpoint = true, version.Checkpoint
+		edits, err := source.Changes(now.Objects, now.State)
+		if err != nil || slices.ContainsFunc(edits, bringsContent) {
+			return source, err
+		}
+	}
+	if isRecorded {
+		return source, fmt.Errorf("no recorded version of %s differs from the present", wanted.Name)
+	}
+	return source, fmt.Errorf("no checkpoint of this working tree holds %s", wanted.Name)
+}

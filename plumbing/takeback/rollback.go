@@ -1,0 +1,141 @@
+// Package takeback holds the commands that change the user's files or index:
+// rollback, restore, stage and undo. The command line and the browser both call it.
+package takeback
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"viberevert/plumbing/changes"
+	"viberevert/plumbing/check"
+	"viberevert/plumbing/places"
+	"viberevert/plumbing/restore"
+	"viberevert/plumbing/selection"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
+	"viberevert/rules/report"
+)
+
+// Rollback is a rollback whose selection has been worked out. It can be run as a preview, and again as an apply.
+type Rollback struct {
+	Target  target.Target
+	Options restore.Options
+
+	workspace *workspace.Workspace
+	named     target.Target
+	selection string
+}
+
+// NewRollback narrows a target by the selectors.
+func NewRollback(w *workspace.Workspace, to target.Target, selectors selection.Selectors, options restore.Options) (*Rollback, error) {
+	r := &Rollback{Target: to, Options: options, workspace: w, named: to, selection: describe(selectors)}
+	if !selectors.Any() {
+		return r, nil
+	}
+	var err error
+	if r.Options.Pick = selectors.Pick(); r.Options.Pick != nil {
+		if r.Target, err = firstPicked(w, to, selectors); err != nil {
+			return nil, err
+		}
+		r.named = target.Target{Session: to.Session}
+	}
+	reading := r.Target.Read(w)
+	defer reading.Close()
+	r.Options.OnlyHere = selectors.ChoosesFiles()
+	r.Options.Select, err = selectors.Select(reading, r.findingsIn)
+	return r, err
+}
+
+// firstPicked is the earliest of the chosen steps and turns, all of which must exist.
+func firstPicked(w *workspace.Workspace, of target.Target, selectors selection.Selectors) (target.Target, error) {
+	if of.Session == nil {
+		return of, errors.New("steps and turns are those of a session, and this is a checkpoint")
+	}
+	var picked []target.Target
+	for _, step := range selectors.Steps {
+		part, err := of.At(w, step, 0)
+		if picked = append(picked, part); err != nil {
+			return of, err
+		}
+	}
+	for _, turn := range selectors.Turns {
+		part, err := of.At(w, 0, turn)
+		if picked = append(picked, part); err != nil {
+			return of, err
+		}
+	}
+	marks, err := of.Session.Marks()
+	for _, mark := range marks {
+		if i := slices.IndexFunc(picked, func(part target.Target) bool { return part.Contains(mark.Turn, mark.Step) }); i >= 0 {
+			return picked[i], err
+		}
+	}
+	return picked[0], err
+}
+
+// describe says in words what the selectors choose.
+func describe(selectors selection.Selectors) string {
+	var parts []string
+	for _, kind := range []struct {
+		noun    string
+		numbers []int
+	}{{"turn", selectors.Turns}, {"step", selectors.Steps}} {
+		var numbers []string
+		for _, number := range slices.Compact(slices.Sorted(slices.Values(kind.numbers))) {
+			numbers = append(numbers, strconv.Itoa(number))
+		}
+		if len(numbers) > 1 {
+			kind.noun += "s"
+		}
+		if len(numbers) > 0 {
+			parts = append(parts, kind.noun+" "+strings.Join(numbers, ", "))
+		}
+	}
+	steps := strings.Join(parts, " and ")
+	switch choosesFiles := selectors.ChoosesFiles() || selectors.Except != nil; {
+	case choosesFiles && steps != "":
+		return fmt.Sprint("the chosen files of ", steps)
+	case choosesFiles:
+		return "the chosen files"
+	}
+	return steps
+}
+
+// findingsIn judges changes as `check` does for the target.
+func (r *Rollback) findingsIn(set *changes.Set) ([]report.Finding, error) {
+	judge, err := check.NewJudge(r.workspace, r.Target.Config(r.workspace))
+	if err != nil {
+		return nil, err
+	}
+	assessment, err := judge.AssessSession(set, r.Target.Session)
+	return assessment.Findings(), err
+}
+
+// LimitToHunks narrows the rollback to what the user has chosen in a preview.
+func (r *Rollback) LimitToHunks(chosen map[string]bool, partial map[string]restore.Partial) {
+	r.selection, r.Options.OnlyHere = "the chosen hunks", true
+	r.Options.Select, r.Options.Partial = func(path string) bool { return chosen[path] }, partial
+}
+
+// Run previews or applies, as the options say.
+func (r *Rollback) Run() (*restore.Receipt, error) { return r.runWith(r.Options) }
+
+// Preview shows the edits to review, if that is not nil, and leaves no receipt behind.
+func (r *Rollback) Preview(review restore.Review) (*restore.Receipt, error) {
+	options := r.Options
+	if options.Apply, options.Review = false, review; review == nil {
+		options.Review = restore.NoReview
+	}
+	return r.runWith(options)
+}
+
+func (r *Rollback) runWith(options restore.Options) (*restore.Receipt, error) {
+	receipt, err := places.Rollback(r.workspace, r.Target, options)
+	if err == nil {
+		receipt.Selection, receipt.Of = r.selection, r.named.String()
+	}
+	return receipt, err
+}

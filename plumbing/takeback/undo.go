@@ -1,0 +1,25 @@
+package takeback
+
+import (
+	"viberevert/plumbing/places"
+	"viberevert/plumbing/restore"
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/workspace"
+)
+
+// Undo previews or applies the way back from the last rollback, restore or stage, in every place that it changed.
+func Undo(w *workspace.Workspace, options restore.Options) (*restore.Receipt, error) {
+	if !options.Apply && options.Review == nil {
+		options.Review = restore.NoReview
+	}
+	return places.Undo(w, func(place *workspace.Workspace) (*restore.Receipt, error) { return restore.Undo(place, options) })
+}
+
+// WorkedSinceUndoPoint returns a session that has changed this working tree since what Undo would reverse, or nil.
+func WorkedSinceUndoPoint(w *workspace.Workspace) (*session.Session, error) {
+	point, err := places.LastUndoPoint(w)
+	if interrupted, _ := restore.Interrupted(w); err != nil || point == "" || interrupted != "" {
+		return nil, err
+	}
+	return session.WorkedSince(w, workspace.TimeOf(point))
+}

@@ -1,0 +1,91 @@
+package porcelain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"viberevert/plumbing/restore"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/takeback"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
+	"viberevert/porcelain/cli"
+)
+
+type restoreOptions struct {
+	source string
+	dryRun bool
+	format receiptFormat
+}
+
+func restoreCommand() cli.Command {
+	return cli.Command{
+		Name:    "restore",
+		Group:   cli.Restore,
+		Usage:   "PATH... [--source TARGET] [--dry-run] [--json | --markdown]",
+		Summary: "Bring files back as they were",
+		Description: `It acts at once, after an emergency checkpoint to which undo returns. Without --source,
+each PATH comes back in its latest recorded version that differs from the present, so a
+deleted file needs no search. With --source, @3 is the state after step 3, and @3^ the
+state before it.
+
+A folder brings back its files, and keeps those that are newer. The index and HEAD stay.
+
+` + targetHelp,
+		Examples: []string{
+			"git viberevert restore notes.md", "git viberevert restore src --source @t2^",
+			"git viberevert restore .env --source '@{yesterday 17:00}'",
+		},
+		MaxArgs: cli.Unlimited,
+		Bind: func(flags *pflag.FlagSet) cli.Action {
+			var options restoreOptions
+			flags.StringVarP(&options.source, "source", "s", "", "take the files from `TARGET`")
+			flags.BoolVarP(&options.dryRun, "dry-run", "n", false, "only show what it would do")
+			options.format.bind(flags)
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+				if len(args) == 0 {
+					return cli.Usagef("name the files to bring back; `%s rollback` takes back a whole session", cli.Invocation)
+				}
+				if flags.Changed("source") && options.source == "" {
+					return cli.Usagef("--source is empty")
+				}
+				return runRestore(env, w, args, options)
+			})
+		},
+	}
+}
+
+func runRestore(env *cli.Env, w *workspace.Workspace, given []string, options restoreOptions) error {
+	if err := options.format.validate(); err != nil {
+		return err
+	}
+	var source *snapshot.Checkpoint
+	if options.source != "" {
+		moment, err := target.Moment(w, options.source)
+		if err != nil {
+			return err
+		}
+		source = &moment
+	}
+	var wanted []takeback.Wanted
+	for _, text := range given {
+		path, err := pathFromTop(w.Repo, text)
+		if err != nil {
+			return err
+		}
+		scope, err := pathScope(w.Repo, []string{text})
+		if err != nil {
+			return err
+		}
+		wanted = append(wanted, takeback.Wanted{Name: path, Scope: scope})
+	}
+	stop := showProgress(env, w, "Restoring")
+	receipt, err := takeback.Restore(w, wanted, source, restore.Options{Apply: !options.dryRun})
+	stop()
+	if err != nil {
+		return fmt.Errorf("%w%s", err, strings.Replace(topHint(w.Repo, given), " ", ". ", 1))
+	}
+	return options.format.write(env, w.Repo, receipt, "")
+}
