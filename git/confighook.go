@@ -39,3 +39,9 @@ func (r *Repo) IgnoresUntracked(path string) (bool, error) {
 func (r *Repo) Tracks(path string) bool {
 	return r.plumb("ls-files", "--error-unmatch", "--", ":(literal)"+path).Run() == nil
 }
+
+// StagedPaths lists the files that a commit would change.
+func (r *Repo) StagedPaths() ([]string, error) {
+	names, err := r.Command("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z").Line()
+	return strings.Split(names, "\x00"), err
+}

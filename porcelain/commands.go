@@ -31,6 +31,7 @@ func Program() cli.Program {
 		initCommand(),
 		explainCommand(),
 		hookGateCommand(),
+		hookPreCommitCommand(),
 		installCommand(),
 		uninstallCommand(),
 		hookInstallCommand(),

@@ -33,9 +33,12 @@ func doctorCommand() cli.Command {
 		Summary: "Find out whether the gates would really run",
 		Description: `Audits the hooks of Claude Code, Codex, Gemini CLI, Cursor and Copilot CLI, ours
 or not, along with our plugin for OpenCode, the git hooks and the config.
-It follows each command to its
-script, and executes none. It also looks for damaged checkpoints. Every finding comes
-with a fix.
+It follows each command to its script, and executes none. It also looks for damaged
+checkpoints. Every finding comes with a fix.
+
+It judges the folder that it is run in: which hooks an agent that starts there loads,
+whether you have trusted and approved them, and when they last fired. Outside a
+repository it judges the set-up of install --user.
 
 A dead or disabled gate is critical, and a critical finding makes the exit status 1.`,
 		Examples: []string{"git viberevert doctor", "git viberevert doctor --baseline .viberevert/baseline.json"},
@@ -50,15 +53,17 @@ A dead or disabled gate is critical, and a critical finding makes the exit statu
 }
 
 func runDoctor(env *cli.Env, options doctorOptions) error {
+	var damage []doctor.Finding
 	repo, err := git.Discover(env.Dir)
+	if err == nil {
+		damage, err = storageFindings(env, options.repair)
+	} else if errors.Is(err, git.ErrNoRepository) && !options.repair {
+		repo, err = nil, nil
+	}
 	if err != nil {
 		return err
 	}
-	damage, err := storageFindings(env, options.repair)
-	if err != nil {
-		return err
-	}
-	report, err := doctor.Examine(repo, Version, damage)
+	report, err := doctor.Examine(repo, env.Dir, Version, damage)
 	if err != nil {
 		return err
 	}
@@ -96,7 +101,7 @@ func applyBaseline(env *cli.Env, report *doctor.Report, name string) error {
 	}
 	// A baseline may be committed, so it holds none of this machine's paths.
 	saved := *report
-	saved.Facts.Root, saved.Facts.StateDir = "", ""
+	saved.Facts.Root, saved.Facts.StateDir, saved.Facts.LastFired = "", "", nil
 	var text bytes.Buffer
 	if err := errors.Join(render.JSON(&text, saved), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return err

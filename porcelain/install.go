@@ -18,16 +18,22 @@ func installCommand() cli.Command {
 	return cli.Command{
 		Name:    "install",
 		Group:   cli.SetUp,
-		Usage:   "--TOOL|--all [--dry-run] [--force-reinstall]",
+		Usage:   "--user [--AGENT...] | --TOOL | --all [--dry-run] [--force-reinstall]",
 		Summary: "Wire the gates and checks into an agent, a hook manager or CI",
-		Description: `An agent gets the gate's hooks and the MCP server. Git, Husky and Lefthook get
+		Description: `--user wires every agent on this machine, or those that you name, for all of your
+projects. "git config viberevert.enabled false" leaves one repository out.
+
+Without --user it edits this project's files, which the team shares.
+An agent gets the gate's hooks and the MCP server. Git, Husky and Lefthook get
 the commit check. --all takes each of these that the repository uses, but never
 the GitHub Action.
 
 Your files keep their comments, order and layout, and uninstall leaves them as
 they were. Commit ` + install.LedgerFile + `, which records the edits.
 A refusal changes nothing for that tool, and makes the exit status 1.`,
-		Examples: []string{"git viberevert install --claude", "git viberevert install --all --dry-run"},
+		Examples: []string{
+			"git viberevert install --user", "git viberevert install --claude", "git viberevert install --all --dry-run",
+		},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			selector := bindSelector(flags, "%s: add the %s", "every tool that the repository uses")
 			var options install.Options
@@ -41,6 +47,9 @@ A refusal changes nothing for that tool, and makes the exit status 1.`,
 }
 
 func runInstall(env *cli.Env, selector *adapterSelector, options install.Options) error {
+	if selector.user {
+		return installForUser(env, selector, options)
+	}
 	adapters, err := selector.chosen()
 	if err != nil {
 		return err
@@ -87,8 +96,8 @@ func checkInstallOptions(adapters []install.Adapter, options install.Options) er
 
 // adapterSelector holds the flags by which install and uninstall choose their adapters.
 type adapterSelector struct {
-	all   bool
-	named map[string]*bool
+	all, user bool
+	named     map[string]*bool
 }
 
 // bindSelector declares the flags. Their help is a format for an adapter's name and summary.
@@ -98,6 +107,7 @@ func bindSelector(flags *pflag.FlagSet, helpFormat, helpForAll string) *adapterS
 		selector.named[adapter.Key] = flags.Bool(adapter.Flag, false, fmt.Sprintf(helpFormat, adapter.Name, adapter.Summary))
 	}
 	flags.BoolVar(&selector.all, "all", false, helpForAll)
+	flags.BoolVar(&selector.user, "user", false, "the agents' own settings, which hold in every project")
 	return selector
 }
 
@@ -113,7 +123,7 @@ func (s *adapterSelector) chosen() ([]install.Adapter, error) {
 	for _, adapter := range install.Adapters() {
 		choices += "--" + adapter.Flag + ", "
 	}
-	return nil, cli.Usagef("choose exactly one of %sor --all", choices)
+	return nil, cli.Usagef("choose exactly one of %sor --all; or --user, for every project", choices)
 }
 
 func openInstaller(env *cli.Env) (install.Engine, error) {

@@ -3,7 +3,6 @@ package porcelain
 import (
 	"github.com/spf13/pflag"
 
-	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/mcpserver"
 )
@@ -17,9 +16,7 @@ func mcpServeCommand() cli.Command {
 until stdin ends. No tool rolls back or ends a session. Each call is noted, without
 its arguments, in mcp-audit.log. ` + "`install`" + ` tells an agent how to start the server.`,
 		Bind: func(*pflag.FlagSet) cli.Action {
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
-				return mcpserver.Serve(w, Version, env.Stdin, env.Stdout)
-			})
+			return func(env *cli.Env, _ []string) error { return mcpserver.Serve(env.Dir, Version, env.Stdin, env.Stdout) }
 		},
 	}
 }

@@ -11,11 +11,11 @@ func uninstallCommand() cli.Command {
 	return cli.Command{
 		Name:    "uninstall",
 		Group:   cli.SetUp,
-		Usage:   "--TOOL|--all [--force]",
+		Usage:   "--user [--AGENT...] | --TOOL | --all [--force]",
 		Summary: "Take out what install added",
 		Description: `Removes the entries that ` + install.LedgerFile + ` records, with the files and
 folders that were made for them. Everything else in those files stays.
-Checkpoints are not touched.`,
+With --user it does so in the agents' own settings. Checkpoints are not touched.`,
 		Examples: []string{"git viberevert uninstall --cursor", "git viberevert uninstall --all"},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			selector := bindSelector(flags, "%s: remove the %s", "everything that is recorded")
@@ -27,6 +27,9 @@ Checkpoints are not touched.`,
 }
 
 func runUninstall(env *cli.Env, selector *adapterSelector, options install.Options) error {
+	if selector.user {
+		return uninstallForUser(env, selector, options)
+	}
 	adapters, err := selector.chosen()
 	if err != nil {
 		return err

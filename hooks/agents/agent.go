@@ -5,7 +5,6 @@
 package agents
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -64,9 +63,10 @@ const (
 
 // Agent describes one agent.
 type Agent struct {
-	Key     string // as in `install --KEY`
-	Name    string
-	Markers []string // a repository with one of these paths uses the agent
+	Key      string // as in `install --KEY`
+	Name     string
+	Markers  []string // a repository with one of these paths uses the agent
+	Programs []string // a machine with one of these on PATH has it
 
 	HooksFile string   // where the installer puts the hooks
 	Plugin    string   // the text of HooksFile, for an agent that runs code of ours in place of hooks
@@ -76,9 +76,24 @@ type Agent struct {
 	MCPSchema string   // the "$schema" that the agent would otherwise write into the file
 	Trust     string   // what the user must still do before hooks run
 
+	// SubfolderHooksFile is a clone's own file, which it reads in the subfolders where it skips HooksFile.
+	SubfolderHooksFile string
+
+	UserHooksFile string // these are the same for the user's folder
+	UserMCPFiles  []string
+	TrustFile     string // lists the trusted folders, if no settings file does
+	UserTrust     string
+	userMCPPath   func() string // optional, for a file outside that folder
+
 	UserFolder      string     // under the home folder
 	UserFolderEnv   string     // moves UserFolder
+	UserParentEnv   string     // moves the folder that holds it
 	Settings        []Location // weakest first
+	StartOnly       []string   // of the project's, those that it looks for only in the folder where it starts
+	ReadsUpward     bool       // it looks for them in each folder from there to the top
+	UsesMainTree    bool       // in a linked worktree it takes the hooks of the repository's first
+	HooksAtTop      bool       // it starts hooks at the top of the project
+	ExtensionRoot   []string   // variables that name the folder of a plugin in its hooks
 	ProjectDirEnv   []string   // set for hooks to the folder in which the agent started
 	HooksAtStart    bool       // it sets none, and starts its hooks in that folder
 	Instructions    []string   // files that the agent reads at the start
@@ -117,6 +132,7 @@ type Agent struct {
 	PolicySwitches []Setting // count only in a System file
 	ApprovalKey    string    // where the user's settings hold each hook's approval
 	OffEnv         []string  // environment variables that switch hooks off
+	ProjectOffEnv  string    // one that switches off only a project's
 	DisabledList   string    // key of a list of hook names that are switched off
 	AllowList      string    // key of the rules that need no approval
 	AllowsByPrefix bool      // such a rule names the start of a command, and needs no wildcard
@@ -138,6 +154,11 @@ type Agent struct {
 	answer         func(Payload, Act, string) Answer
 	shareOf        func(p Payload, root string) Share // optional
 	silentCallsRun func(a *Agent, root string) bool   // optional
+
+	// These are optional too, and only doctor calls them.
+	distrust   func(*Agent, Survey) *Distrust
+	unapproved func(*Agent, Survey, Handler) string
+	extensions func(*Agent, Survey) []Extension
 }
 
 // UsedIn reports whether the repository at root is set up for the agent.
@@ -151,11 +172,6 @@ func (a *Agent) UsedIn(root string) bool {
 // Wires reports whether one of the agent's events leads to this one of the gate's.
 func (a *Agent) Wires(event Event) bool {
 	return slices.ContainsFunc(a.Wiring, func(wire Wire) bool { return wire.Gate == event })
-}
-
-// UserDir returns the folder of the user's own settings.
-func (a *Agent) UserDir() string {
-	return cmp.Or(os.Getenv(a.UserFolderEnv), filepath.Join(os.Getenv("HOME"), a.UserFolder))
 }
 
 // Selects reports whether a matcher selects a tool. The error is an invalid matcher's.

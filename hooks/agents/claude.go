@@ -1,6 +1,11 @@
 package agents
 
 import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,10 +23,14 @@ func claude() *Agent {
 	return &Agent{
 		Key: "claude", Name: "Claude Code",
 		Markers:   []string{".claude", ".mcp.json"},
-		HooksFile: ".claude/settings.json",
-		MCPFiles:  []string{".mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
+		Programs:  []string{"claude"},
+		HooksFile: ".claude/settings.json", SubfolderHooksFile: ".claude/settings.local.json",
+		MCPFiles: []string{".mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
 		Trust: "Start Claude Code here, trust the folder and approve the viberevert MCP server; " +
 			"/hooks lists the gates.",
+
+		UserHooksFile: "settings.json", userMCPPath: claudeStatePath,
+		UserTrust: "Start Claude Code again; /hooks lists the gates.",
 
 		UserFolder: ".claude", UserFolderEnv: "CLAUDE_CONFIG_DIR",
 		Settings: []Location{
@@ -29,6 +38,8 @@ func claude() *Agent {
 			{System, "/etc/claude-code/managed-settings.json"},
 			{System, "/Library/Application Support/ClaudeCode/managed-settings.json"},
 		},
+		StartOnly:     []string{".claude/settings.json"},
+		ExtensionRoot: []string{"CLAUDE_PLUGIN_ROOT"},
 		HookFolders:   []string{".claude/hooks"},
 		ProjectDirEnv: []string{"CLAUDE_PROJECT_DIR"},
 		Instructions:  []string{"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"},
@@ -80,7 +91,45 @@ func claude() *Agent {
 			.claude/scheduled_tasks.json .claude/settings.json .claude/settings.local.json .claude/.cc-writes`),
 
 		readPayload: readClaudePayload, readCall: readClaudeCall, answer: answerClaude,
+		distrust: claudeDistrust, extensions: claudePlugins,
 	}
+}
+
+// claudeStatePath is the file with the user's MCP servers and trusted folders.
+func claudeStatePath() string {
+	return filepath.Join(cmp.Or(folderIn("CLAUDE_CONFIG_DIR"), os.Getenv("HOME")), ".claude.json")
+}
+
+// claudeDistrust is harmless: at a terminal it asks before any work, and with -p it runs the hooks anyway.
+func claudeDistrust(_ *Agent, s Survey) *Distrust {
+	projects := s.read(claudeStatePath()).child("projects")
+	for folder := range projects {
+		covers := isBelow(folder, s.Dir) || isBelow(folder, s.MainRoot)
+		if covers && projects.child(folder).isTrue("hasTrustDialogAccepted") {
+			return nil
+		}
+	}
+	return &Distrust{File: claudeStatePath(), Harmless: true}
+}
+
+func claudePlugins(a *Agent, s Survey) (plugins []Extension) {
+	folder := cmp.Or(folderIn("CLAUDE_CODE_PLUGIN_CACHE_DIR"), filepath.Join(a.UserDir(), "plugins"))
+	installed := s.read(filepath.Join(folder, "installed_plugins.json")).child("plugins")
+	for _, name := range slices.Sorted(maps.Keys(installed)) {
+		if s.setting("enabledPlugins", name) != true {
+			continue
+		}
+		// The first version of the list had one install for each plugin.
+		for _, install := range append(installed.children(name), installed.child(name)) {
+			root, project := install.text("installPath"), install.text("projectPath")
+			appliesHere := project == "" || isBelow(project, s.Dir)
+			if root != "" && appliesHere {
+				plugins = append(plugins, s.extensionAt(name, root, ".claude-plugin/plugin.json", "hooks/hooks.json"))
+				break
+			}
+		}
+	}
+	return plugins
 }
 
 func readClaudePayload(p *Payload) {

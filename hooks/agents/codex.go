@@ -2,9 +2,17 @@ package agents
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"viberevert/rules/policy"
 )
 
 func codex() *Agent {
@@ -12,9 +20,13 @@ func codex() *Agent {
 	return &Agent{
 		Key: "codex", Name: "Codex",
 		Markers:   []string{".codex"},
-		HooksFile: ".codex/hooks.json", MCPFiles: []string{".codex/config.toml"},
+		Programs:  []string{"codex"},
+		HooksFile: ".codex/hooks.json", MCPFiles: []string{".codex/config.toml"}, MCPKey: "mcp_servers",
 		Trust: "Trust the project in Codex, then approve each hook in /hooks: " +
 			"a new or edited hook stays idle until you do.",
+
+		UserHooksFile: "hooks.json", UserMCPFiles: []string{"config.toml"},
+		UserTrust: "Start Codex, and approve each hook in /hooks: a new or edited hook stays idle until you do.",
 
 		UserFolder: ".codex", UserFolderEnv: "CODEX_HOME",
 		Settings: []Location{
@@ -22,9 +34,10 @@ func codex() *Agent {
 			{Project, ".codex/hooks.json"}, {Project, ".codex/config.toml"},
 			{System, "/etc/codex/requirements.toml"},
 		},
-		HooksAtStart: true,
-		HookFolders:  []string{".codex/hooks"},
-		Instructions: []string{"AGENTS.md"},
+		HooksAtStart: true, ReadsUpward: true, UsesMainTree: true,
+		ExtensionRoot: []string{"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"},
+		HookFolders:   []string{".codex/hooks"},
+		Instructions:  []string{"AGENTS.md"},
 
 		Grouped: true, Typed: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Second,
 		MaxAtExit: 3 * time.Second, CommandsOnly: true,
@@ -63,6 +76,7 @@ func codex() *Agent {
 		// It takes Claude Code's answers, but for a question, which lets the call run.
 		readPayload: readCodexPayload, readCall: readCodexCall, answer: answerClaude,
 		silentCallsRun: codexReportsCommandEnds,
+		distrust:       codexDistrust, unapproved: codexUnapproved, extensions: codexPlugins,
 	}
 }
 
@@ -102,11 +116,100 @@ func readCodexCall(p Payload, call *Call) {
 // codexReportsCommandEnds checks that the hook after a command is there, and is not
 // left waiting for its approval, as it is after an upgrade.
 func codexReportsCommandEnds(a *Agent, root string) bool {
-	position := a.gatePosition(root, "PostToolUse", "Bash")
-	if position == "" {
-		return false
-	}
 	// A search for the keys spares the gate a parser of TOML.
-	approvals, file := readFile(filepath.Join(a.UserDir(), "config.toml")), filepath.Join(root, a.HooksFile)
-	return !strings.Contains(approvals, file+":") || strings.Contains(approvals, file+":post_tool_use:"+position)
+	approvals := readFile(codexConfig(a))
+	return slices.ContainsFunc(a.hooksFiles(root), func(file string) bool {
+		position := a.gatePosition(file, "PostToolUse", "Bash")
+		waits := strings.Contains(approvals, file+":") && !strings.Contains(approvals, file+":post_tool_use:"+position)
+		return position != "" && !waits
+	})
+}
+
+func codexConfig(a *Agent) string { return filepath.Join(a.UserDir(), "config.toml") }
+
+// codexDistrust goes by the nearest of three folders that has an entry. One further up counts for nothing.
+func codexDistrust(a *Agent, s Survey) *Distrust {
+	projects, levels := s.read(codexConfig(a)).child("projects"), map[string]string{}
+	for folder := range projects {
+		levels[policy.Resolve(folder)] = projects.child(folder).text("trust_level")
+	}
+	if cmp.Or(levels[s.Dir], levels[s.Root], levels[s.MainRoot]) == "trusted" {
+		return nil
+	}
+	return &Distrust{File: codexConfig(a), Fix: "Start Codex here, trust the project, and approve each hook in /hooks."}
+}
+
+func codexUnapproved(a *Agent, s Survey, h Handler) string {
+	approvals, approved := s.read(codexConfig(a)).child("hooks").child("state"), ""
+	for key := range approvals {
+		source, isSame := strings.CutSuffix(key, ":"+snakeCase(h.Event)+":"+h.Position)
+		sameSource := source == h.Source || policy.Resolve(source) == policy.Resolve(h.Source)
+		if isSame && sameSource {
+			approved = approvals.child(key).text("trusted_hash")
+		}
+	}
+	switch hash := codexHash(a, h); {
+	case approved == "":
+		return "you have not approved them"
+	case hash != "" && hash != approved:
+		return "they have changed or moved since you approved them"
+	}
+	return ""
+}
+
+// codexHash is what Codex stores as the approval of a hook. It is "" for one with options that we do not know.
+func codexHash(a *Agent, h Handler) string {
+	handler, limit, longest := decode(h.JSON), int64(600), int64(1<<62)
+	for key := range handler {
+		if !slices.Contains([]string{"type", "command", "timeout", "async", "statusMessage"}, key) {
+			return ""
+		}
+	}
+	if handler == nil {
+		return ""
+	}
+	if h.Event == "SessionEnd" || h.Event == "Interrupt" {
+		limit, longest = 1, int64(a.MaxAtExit.Seconds())
+	}
+	if given := handler.number("timeout"); given != nil {
+		limit = min(max(*given, 1), longest)
+	}
+	handler["timeout"], handler["async"] = limit, handler.isTrue("async")
+	identity := object{"event_name": snakeCase(h.Event), "hooks": []object{handler}}
+	takesMatcher := !slices.Contains([]string{"UserPromptSubmit", "Stop", "Interrupt"}, h.Event)
+	if h.HasMatcher && takesMatcher {
+		identity["matcher"] = h.Matcher
+	}
+	var canonical strings.Builder
+	encoder := json.NewEncoder(&canonical)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(identity) // it came from JSON
+	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.TrimSpace(canonical.String()))))
+}
+
+func snakeCase(name string) string {
+	var snake strings.Builder
+	for i, letter := range name {
+		if i > 0 && unicode.IsUpper(letter) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(letter))
+	}
+	return snake.String()
+}
+
+func codexPlugins(a *Agent, s Survey) (plugins []Extension) {
+	if s.setting("features", "plugins") == false {
+		return nil
+	}
+	listed := s.read(codexConfig(a)).child("plugins")
+	for _, id := range slices.Sorted(maps.Keys(listed)) {
+		name, market, _ := strings.Cut(id, "@")
+		versions := foldersIn(filepath.Join(a.UserDir(), "plugins", "cache", market, name), "*")
+		if len(versions) > 0 && listed.child(id)["enabled"] != false {
+			root := versions[len(versions)-1]
+			plugins = append(plugins, s.extensionAt(id, root, ".codex-plugin/plugin.json", "hooks/hooks.json"))
+		}
+	}
+	return plugins
 }

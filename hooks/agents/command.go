@@ -1,25 +1,74 @@
 package agents
 
-import "strings"
+import (
+	"encoding/json"
+	"os"
+	"strings"
+)
 
-// Command is the line that a hook runs to call the gate.
-func (a *Agent) Command(event Event) string {
+// levelEnv is set by the user's own hooks, so that the gate can tell them from a project's.
+const levelEnv, userLevel = "VIBEREVERT_HOOK", "user"
+
+// HookScope says whose hook has started this process.
+func HookScope() Scope {
+	if os.Getenv(levelEnv) == userLevel {
+		return User
+	}
+	return Project
+}
+
+// Command is the line that a hook runs to call the gate. A user's hook also looks in the folder
+// programs, since an editor often lacks the shell's PATH. A project's hook, for which that is
+// empty, must work on every machine.
+func (a *Agent) Command(event Event, programs string) string {
 	const unlessInstalled = "command -v " + GateProgram + " >/dev/null || "
 	line := GateProgram + " " + string(event)
-	if !event.Guards() {
-		if a.FailureBlocks { // a missing program must not refuse every prompt, or keep the agent from stopping
-			return unlessInstalled + "exit 1; " + line
+	switch {
+	case !event.Guards() && a.FailureBlocks: // a missing program must not refuse every prompt, or every stop
+		line = unlessInstalled + "exit 1; " + line
+	case event.Guards():
+		line += " || exit 2" // every agent reads 2 as a block, and few read 127 as one
+		if refusal := a.refusalIfMissing(event, programs); refusal != "" {
+			line = unlessInstalled + refusal + "; " + line
 		}
-		return line
 	}
-	line += " || exit 2" // every agent reads 2 as a block, and few read 127 as one
-	if a.HidesStderr {   // the others show the shell's own complaint
-		const missing = "viberevert: blocked, because " + GateProgram + " is not on PATH. Have the user install it."
-		refusal := Payload{Agent: a, Event: event}.Answer(Deny, missing)
-		line = unlessInstalled + "{ echo '" + strings.TrimSpace(refusal.Stdout) + "'; exit 2; }; " + line
+	if programs != "" {
+		line = `export PATH="$PATH":` + shellQuote(programs) + " " + levelEnv + "=" + userLevel + "; " + line
 	}
-	if a.GetsHereDoc { // without the braces it would go to `exit`
+	if event.Guards() && a.GetsHereDoc { // without the braces it would go to `exit`
 		line = "{ " + line + "; }"
 	}
 	return line
+}
+
+// refusalIfMissing is the shell code that says why a call is blocked, or "" where the shell's own complaint will do.
+func (a *Agent) refusalIfMissing(event Event, programs string) string {
+	missing := "viberevert: blocked, because " + GateProgram + " is not on PATH. Have the user install it."
+	if programs != "" {
+		missing = "viberevert: blocked, because " + GateProgram + " has been moved or removed. " +
+			"Have the user install it, and run: git viberevert install --user"
+	}
+	switch {
+	case a.HidesStderr:
+		refusal := Payload{Agent: a, Event: event}.Answer(Deny, missing)
+		return "{ echo " + shellQuote(strings.TrimSpace(refusal.Stdout)) + "; exit 2; }"
+	case programs != "": // without braces, since it may be the user's fish that reads this
+		return "echo " + shellQuote(missing) + " >&2"
+	}
+	return ""
+}
+
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// PluginText is to Plugin what Command is to a hook.
+func (a *Agent) PluginText(programs string) string {
+	if programs == "" {
+		return a.Plugin
+	}
+	suffix, _ := json.Marshal(":" + programs) // a string always encodes
+	env := "{ ...process.env, PATH: process.env.PATH + " + string(suffix) + ", " + levelEnv + `: "` + userLevel + `" }`
+	return strings.NewReplacer(
+		"env: process.env", "env: "+env,
+		"Install it, or remove this project's plugin.", "Install it, and run: git viberevert install --user",
+	).Replace(a.Plugin)
 }

@@ -2,6 +2,8 @@ package agents
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,17 +15,22 @@ func copilot() *Agent {
 	return &Agent{
 		Key: "copilot", Name: "Copilot CLI",
 		Markers:   []string{".github/hooks", ".github/copilot", ".github/copilot-instructions.md", ".github/mcp.json"},
+		Programs:  []string{"copilot"},
 		HooksFile: ".github/hooks/viberevert.json",
 		MCPFiles:  []string{".github/mcp.json"}, MCPKey: "mcpServers",
 		MCPEntry: `{"type":"stdio","command":"viberevert","args":["mcp","serve"],"tools":["*"]}`,
 		Trust: "Trust this folder in Copilot CLI. Its cloud agent reads the same hooks, " +
 			"and is blocked until its set-up steps install viberevert.",
 
+		UserHooksFile: "hooks/viberevert.json", TrustFile: "config.json", UserMCPFiles: []string{"mcp-config.json"},
+		UserTrust: "Start Copilot CLI again.",
+
 		UserFolder: ".copilot", UserFolderEnv: "COPILOT_HOME",
 		Settings: []Location{
 			{User, "hooks/*.json"}, {User, "settings.json"}, {Project, ".github/hooks/*.json"},
 			{Project, ".github/copilot/settings.json"}, {Project, ".github/copilot/settings.local.json"},
 		},
+		HooksAtTop: true, ExtensionRoot: []string{"PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"},
 		Instructions:   []string{".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"},
 		AllowsComments: true, RunsClaudes: true, OwnHooksFirst: true,
 
@@ -63,6 +70,7 @@ func copilot() *Agent {
 		NestsSessions: true,
 
 		readPayload: readCopilotPayload, readCall: readCopilotCall, answer: answerCopilot, shareOf: copilotShare,
+		distrust: copilotDistrust, extensions: copilotPlugins,
 	}
 }
 
@@ -179,4 +187,28 @@ func answerCopilot(_ Payload, act Act, text string) Answer {
 		return Answer{}.logging(text)
 	}
 	return Answer{}
+}
+
+func copilotDistrust(a *Agent, s Survey) *Distrust {
+	file := filepath.Join(a.UserDir(), a.TrustFile)
+	config := s.read(file)
+	covers := func(entry any) bool {
+		folder, _ := entry.(string)
+		return isBelow(folder, s.Dir) || isBelow(folder, s.MainRoot)
+	}
+	optedIn := os.Getenv("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS") == "true"
+	if optedIn || slices.ContainsFunc(append(config.list("trustedFolders"), config.list("trusted_folders")...), covers) {
+		return nil
+	}
+	return &Distrust{File: file, Fix: "Start Copilot CLI here, and have it remember that you trust the folder."}
+}
+
+func copilotPlugins(a *Agent, s Survey) (plugins []Extension) {
+	for _, root := range foldersIn(filepath.Join(a.UserDir(), "installed-plugins"), "*/*") {
+		name := filepath.Base(root) + "@" + filepath.Base(filepath.Dir(root))
+		if s.setting("enabledPlugins", name) != false {
+			plugins = append(plugins, s.extensionAt(name, root, "plugin.json", "hooks.json", "hooks/hooks.json"))
+		}
+	}
+	return plugins
 }

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode"
@@ -15,9 +16,14 @@ func cursor() *Agent {
 	return &Agent{
 		Key: "cursor", Name: "Cursor",
 		Markers:   []string{".cursor"},
+		Programs:  []string{"cursor", "cursor-agent"},
 		HooksFile: ".cursor/hooks.json",
 		MCPFiles:  []string{".cursor/mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
-		Trust: "Trust this workspace in Cursor, and enable the viberevert server in its MCP settings.",
+		Trust: "Open the top of the project in Cursor, trust it, and enable the viberevert server in the MCP settings. " +
+			"A subfolder gets only the hooks of `install --user`.",
+
+		UserHooksFile: "hooks.json", UserMCPFiles: []string{"mcp.json"},
+		UserTrust: "Start Cursor again, and enable the viberevert server in its MCP settings.",
 
 		UserFolder: ".cursor", UserHooksAtHome: true,
 		Settings: []Location{
@@ -25,6 +31,8 @@ func cursor() *Agent {
 			{Project, ".cursor/hooks.json"}, {Project, ".cursor/cli.json"},
 			{System, "/etc/cursor/hooks.json"},
 		},
+		StartOnly:      []string{".cursor/hooks.json", ".cursor/cli.json"},
+		ExtensionRoot:  []string{"CURSOR_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"},
 		HookFolders:    []string{".cursor/hooks"},
 		ProjectDirEnv:  []string{"CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"},
 		Instructions:   []string{"AGENTS.md", "CLAUDE.md", ".cursorrules", ".cursor/rules"},
@@ -59,6 +67,7 @@ func cursor() *Agent {
 		AllowList: "permissions.allow", AllowsByPrefix: true,
 
 		readPayload: readCursorPayload, readCall: readCursorCall, answer: answerCursor, shareOf: cursorShare,
+		extensions: cursorPlugins,
 	}
 }
 
@@ -148,4 +157,12 @@ func answerCursor(p Payload, act Act, text string) Answer {
 		return noOpinion.logging(text)
 	}
 	return noOpinion
+}
+
+// cursorPlugins lists the local ones. Which of a marketplace's are on is kept in the user's account.
+func cursorPlugins(a *Agent, s Survey) (plugins []Extension) {
+	for _, root := range foldersIn(filepath.Join(a.UserDir(), "plugins", "local"), "*") {
+		plugins = append(plugins, s.extensionAt(filepath.Base(root), root, ".cursor-plugin/plugin.json", "hooks/hooks.json"))
+	}
+	return plugins
 }

@@ -9,22 +9,33 @@ import (
 // GuardedPaths lists, as globs, the files by which an agent could switch its hooks
 // off or widen its permissions. They count in any project and any home folder.
 func (a *Agent) GuardedPaths() []string {
-	paths, userFolder := []string{a.HooksFile}, path.Base(a.UserFolder)
-	if a.Plugin != "" { // the user's folder is laid out like the project's
-		_, inFolder, _ := strings.Cut(a.HooksFile, "/")
-		paths = append(paths, path.Join(userFolder, inFolder))
+	paths := []string{a.HooksFile}
+	for _, file := range a.GuardedUserFiles() {
+		paths = append(paths, path.Join(path.Base(a.UserFolder), file))
 	}
 	for _, location := range a.Settings {
 		switch file := location.fileOrFolder(); location.Scope {
 		case Project:
 			paths = append(paths, file)
-		case User:
-			paths = append(paths, path.Join(userFolder, file))
 		case System:
 			paths = append(paths, path.Join(path.Base(path.Dir(file)), path.Base(file)))
 		}
 	}
 	return globsFor(paths, "**/")
+}
+
+// GuardedUserFiles lists those of them that are in the user's folder, from there.
+func (a *Agent) GuardedUserFiles() []string {
+	files := []string{a.UserHooksFile}
+	if a.TrustFile != "" {
+		files = append(files, a.TrustFile)
+	}
+	for _, location := range a.Settings {
+		if location.Scope == User {
+			files = append(files, location.fileOrFolder())
+		}
+	}
+	return files
 }
 
 // ProjectPaths lists, as globs, all in a project that decides which hooks and servers the agent runs.

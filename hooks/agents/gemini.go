@@ -21,15 +21,21 @@ func gemini() *Agent {
 	return &Agent{
 		Key: "gemini", Name: "Gemini CLI",
 		Markers:   []string{".gemini"},
+		Programs:  []string{"gemini"},
 		HooksFile: ".gemini/settings.json",
 		MCPFiles:  []string{".gemini/settings.json"}, MCPKey: "mcpServers",
 		MCPEntry: `{"command":"viberevert","args":["mcp","serve"]}`,
-		Trust:    "Trust this folder in Gemini CLI: it runs no project hook in an untrusted one.",
+		Trust: "Trust this folder in Gemini CLI, and start it at the top of the project: " +
+			"in a subfolder it runs only the hooks of `install --user`.",
 
-		UserFolder: ".gemini",
+		UserHooksFile: "settings.json", TrustFile: "trustedFolders.json", UserMCPFiles: []string{"settings.json"},
+		UserTrust: "Start Gemini CLI again. It runs hooks only in the folders that you trust.",
+
+		UserFolder: ".gemini", UserParentEnv: "GEMINI_CLI_HOME",
 		Settings: []Location{
 			{User, "settings.json"}, {Project, ".gemini/settings.json"}, {System, "/etc/gemini-cli/settings.json"},
 		},
+		StartOnly:      []string{".gemini/settings.json"},
 		HookFolders:    []string{".gemini/hooks"},
 		ProjectDirEnv:  []string{"GEMINI_PROJECT_DIR", "GEMINI_CWD", "CLAUDE_PROJECT_DIR"},
 		Instructions:   []string{"GEMINI.md", "AGENTS.md"},
@@ -63,6 +69,7 @@ func gemini() *Agent {
 		WarnsAfterCall: true,
 
 		readPayload: readGeminiPayload, readCall: readGeminiCall, answer: answerGemini,
+		distrust: geminiDistrust, extensions: geminiExtensions,
 	}
 }
 
@@ -199,4 +206,58 @@ func answerGemini(p Payload, act Act, text string) Answer {
 		return document(object{"systemMessage": text})
 	}
 	return Answer{}
+}
+
+// geminiDistrust goes by the longest rule that covers the folder.
+func geminiDistrust(a *Agent, s Survey) *Distrust {
+	file := cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(a.UserDir(), a.TrustFile))
+	rules, longest, trusted := s.read(file), "", false
+	for rule := range rules {
+		folder := rule
+		if rules.text(rule) == "TRUST_PARENT" {
+			folder = filepath.Dir(rule)
+		}
+		if isBelow(folder, s.Dir) && len(rule) > len(longest) {
+			longest, trusted = rule, rules.text(rule) != "DO_NOT_TRUST"
+		}
+	}
+	trusted = trusted || s.setting("security", "folderTrust", "enabled") == false
+	if forced := os.Getenv("GEMINI_CLI_TRUST_WORKSPACE"); forced == "true" || forced == "false" {
+		trusted = forced == "true"
+	}
+	if trusted {
+		return nil
+	}
+	return &Distrust{File: file, UserHooks: true, Fix: "Start Gemini CLI here, and trust the folder with /permissions."}
+}
+
+func geminiExtensions(a *Agent, s Survey) (extensions []Extension) {
+	const manifest = "gemini-extension.json"
+	folder := filepath.Join(a.UserDir(), "extensions")
+	enablement := s.read(filepath.Join(folder, "extension-enablement.json"))
+	for _, root := range foldersIn(folder, "*") {
+		if origin := s.read(filepath.Join(root, ".gemini-extension-install.json")); origin.text("type") == "link" {
+			root = origin.text("source")
+		}
+		name := s.read(filepath.Join(root, manifest)).text("name")
+		if name != "" && geminiEnables(enablement.child(name).list("overrides"), s.Dir) {
+			extensions = append(extensions, Extension{Name: name, Root: root, Files: []string{"hooks/hooks.json"}})
+		}
+	}
+	return extensions
+}
+
+// geminiEnables applies rules such as "!/home/me/*", of which the last that matches decides.
+func geminiEnables(rules []any, dir string) bool {
+	enabled := true
+	for _, entry := range rules {
+		rule, _ := entry.(string)
+		rule, disables := strings.CutPrefix(rule, "!")
+		folder, withSubfolders := strings.CutSuffix(rule, "*")
+		coversBelow := withSubfolders && isBelow(folder, dir)
+		if coversBelow || filepath.Clean(folder) == dir {
+			enabled = !disables
+		}
+	}
+	return enabled
 }

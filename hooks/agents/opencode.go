@@ -15,13 +15,17 @@ func opencode() *Agent {
 	return &Agent{
 		Key: "opencode", Name: "OpenCode",
 		Markers:   []string{".opencode", "opencode.json", "opencode.jsonc"},
+		Programs:  []string{"opencode"},
 		HooksFile: ".opencode/plugins/viberevert.js", Plugin: openCodePlugin,
 		MCPFiles: []string{"opencode.jsonc", "opencode.json"}, MCPKey: "mcp",
 		MCPEntry:  `{"type":"local","command":["viberevert","mcp","serve"]}`,
 		MCPSchema: "https://opencode.ai/config.json",
 		Trust:     "Start OpenCode again: it loads plugins only at its start.",
 
-		UserFolder: ".config/opencode", UserFolderEnv: "OPENCODE_CONFIG_DIR",
+		UserHooksFile: "plugins/viberevert.js", UserMCPFiles: []string{"opencode.jsonc", "opencode.json"},
+		UserTrust: "Start OpenCode again: it loads plugins only at its start.",
+
+		UserFolder: ".config/opencode", UserFolderEnv: "OPENCODE_CONFIG_DIR", UserParentEnv: "XDG_CONFIG_HOME",
 		Settings: []Location{
 			{User, "opencode.json"}, {User, "opencode.jsonc"}, {Project, "opencode.json"}, {Project, "opencode.jsonc"},
 			{Project, ".opencode/opencode.json"}, {Project, ".opencode/opencode.jsonc"},
@@ -35,7 +39,7 @@ func opencode() *Agent {
 			question skill task invalid plan_enter plan_exit`),
 		ownToolPrefix: ServerName + "_",
 
-		OffEnv: []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"},
+		OffEnv: []string{"OPENCODE_PURE"}, ProjectOffEnv: "OPENCODE_DISABLE_PROJECT_CONFIG",
 
 		readPayload: readOpenCodePayload, readCall: readOpenCodeCall, answer: answerOpenCode,
 	}

@@ -100,10 +100,13 @@ func (a *Agent) narrow(event Event, name string) Event {
 
 // identify makes an event id from all of the payload, for an event that has
 // something in it to tell it from the next one.
-func (p *Payload) identify() {
+func (p *Payload) identify() { p.EventID = p.Digest() }
+
+// Digest is the same for two payloads with the same content.
+func (p Payload) Digest() string {
 	content, _ := json.Marshal(p.fields) // it came from JSON
 	sum := sha256.Sum256(content)
-	p.EventID = hex.EncodeToString(sum[:12])
+	return hex.EncodeToString(sum[:12])
 }
 
 // identifyByTime does so if the time is fine enough. Two events can fall into one second.

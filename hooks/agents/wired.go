@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"viberevert/hooks/jsonc"
@@ -17,7 +18,7 @@ type Share struct {
 	AskedElsewhere    bool
 }
 
-// Share looks at the project's hooks, if the payload may be one of two.
+// Share looks at the installed hooks, if the payload may be one of two.
 func (p Payload) Share(root string) Share {
 	if p.Agent.shareOf == nil {
 		return Share{}
@@ -30,10 +31,10 @@ func (a *Agent) SilentCallsRun(root string) bool {
 	return a.silentCallsRun != nil && a.silentCallsRun(a, root)
 }
 
-// gatePosition finds the hook in the agent's HooksFile that calls the gate at one of
+// gatePosition finds the hook in a file that calls the gate at one of
 // the agent's events, for the tool if one is given. It returns GROUP:HANDLER, or "".
-func (a *Agent) gatePosition(root, event, tool string) string {
-	settings := readSettings(filepath.Join(root, a.HooksFile))
+func (a *Agent) gatePosition(file, event, tool string) string {
+	settings := readSettings(file)
 	for _, off := range a.OffSwitches {
 		if fmt.Sprint(settings[off.Key]) == off.Value {
 			return ""
@@ -59,8 +60,13 @@ func (a *Agent) gatePosition(root, event, tool string) string {
 	return ""
 }
 
+// hooksFiles lists the files that the installer writes, for a project and for the user.
+func (a *Agent) hooksFiles(root string) []string {
+	return []string{filepath.Join(root, a.HooksFile), a.UserHooksPath()}
+}
+
 func (a *Agent) callsGate(root, event, tool string) bool {
-	return a.gatePosition(root, event, tool) != ""
+	return slices.ContainsFunc(a.hooksFiles(root), func(file string) bool { return a.gatePosition(file, event, tool) != "" })
 }
 
 // readSettings gives nothing for a file that the agent could not load either.

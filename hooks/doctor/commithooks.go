@@ -19,7 +19,7 @@ type commitCheck struct {
 }
 
 func (e *exam) commitChecks() []commitCheck {
-	inTree := func(name string) string { return filepath.Join(e.repo.Root, name) }
+	inTree := func(name string) string { return filepath.Join(e.root, name) }
 	places := []commitCheck{
 		{inTree(".husky/pre-commit"), "husky", "HUSKY", "Run `npx husky`."},
 		{inTree(".pre-commit-config.yaml"), "pre_commit", "", "Run `pre-commit install`."},
@@ -90,7 +90,7 @@ func (e *exam) whyDead(check commitCheck) (cause, fix string) {
 		return check.offEnv + "=0 switches it off", "Unset " + check.offEnv + "."
 	}
 	t := e.newTracer()
-	t.vars["PATH"] += string(os.PathListSeparator) + filepath.Join(e.repo.Root, "node_modules/.bin")
+	t.vars["PATH"] += string(os.PathListSeparator) + filepath.Join(e.root, "node_modules/.bin")
 	if t.checkProgram(active); t.problem != "" {
 		return t.problem, "Mend it, or install the hook again."
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func (e *exam) checkConfig() {
-	e.facts.Config, e.facts.Frameworks = "valid", append([]string{}, framework.Detect(os.DirFS(e.repo.Root))...)
+	e.facts.Config, e.facts.Frameworks = "valid", append([]string{}, framework.Detect(os.DirFS(e.root))...)
 	if err := e.checkRules(); err != nil {
 		e.facts.Config = "invalid"
 		e.add(Finding{
@@ -23,7 +23,7 @@ func (e *exam) checkConfig() {
 }
 
 func (e *exam) checkRules() error {
-	source, err := config.Read(e.repo.Root)
+	source, err := config.Read(e.root)
 	if err != nil {
 		return err
 	}

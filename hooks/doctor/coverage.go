@@ -9,7 +9,15 @@ import (
 	"viberevert/rules/pack"
 )
 
-func (s *setup) installFix() string { return "Run `git viberevert install --" + s.agent.Key + "`." }
+// installCommand wires the agent at the level at which the user has it, or can have it.
+func (s *setup) installCommand() string {
+	if s.repo == nil || s.userPrograms() != "" {
+		return "`git viberevert install --user --" + s.agent.Key + "`"
+	}
+	return "`git viberevert install --" + s.agent.Key + "`"
+}
+
+func (s *setup) installFix() string { return "Run " + s.installCommand() + "." }
 
 func (s *setup) checkCoverage(claudeIsGated bool) {
 	if !s.hasGate() {
@@ -21,7 +29,7 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 		s.report("", f)
 		return
 	}
-	if s.plugin != "" {
+	if len(s.plugins) > 0 {
 		return
 	}
 	shell, edit := s.ungated(s.agent.ShellTools, agents.PreBash), s.ungated(s.agent.EditTools, agents.PreEdit)
@@ -43,7 +51,7 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage, Events: unheard,
 			Message: "The gate does not hear of every call's end or interrupt, " +
 				"so a rollback cannot always tell your changes from the agent's.",
-			Fix: "Upgrade the hooks with `git viberevert install --" + s.agent.Key + "`.",
+			Fix: "Upgrade the hooks with " + s.installCommand() + ".",
 		})
 	}
 }
@@ -123,7 +131,7 @@ func (s *setup) checkEnforcement() {
 // checkRecordedAgents finds a gate that was installed and has since been taken out of the settings.
 func (e *exam) checkRecordedAgents(recorded []string) {
 	for _, agent := range agents.All() {
-		file := filepath.Join(e.repo.Root, agent.HooksFile)
+		file := filepath.Join(e.root, agent.HooksFile)
 		if text, _ := readHead(file); slices.Contains(recorded, agent.Key) && !callsGuard(text) {
 			e.add(Finding{
 				ID: "gate-removed", Level: pack.Critical, Dimension: Resilience, Agent: agent.Name, File: file,

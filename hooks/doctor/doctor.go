@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"viberevert/git"
 	"viberevert/hooks/agents"
 	"viberevert/rules/pack"
+	"viberevert/rules/policy"
 	"viberevert/rules/secrets"
 )
 
@@ -63,11 +65,16 @@ type Facts struct {
 	Frameworks []string `json:"frameworks"`
 	Agents     []string `json:"agents"`
 	Hooks      int      `json:"hooks"` // how many were audited
+	// LastFired says, by the agent's name, when its hooks last reached the gate in this project.
+	LastFired map[string]time.Time `json:"last_fired"`
 }
 
 // exam collects the findings of one run.
 type exam struct {
-	repo       *git.Repo
+	repo       *git.Repo // nil outside a repository
+	dir        string    // where an agent would start
+	root       string    // the top of the working tree, or else dir
+	mainRoot   string    // that of the repository's first working tree
 	home       string
 	facts      Facts
 	findings   []Finding
@@ -75,20 +82,36 @@ type exam struct {
 	nothing    []Dimension // what scores zero because it is absent altogether
 }
 
-// Examine audits a repository. The caller's further findings are scored with the others.
-func Examine(repo *git.Repo, version string, further []Finding) (*Report, error) {
-	gitVersion, err := repo.Command("version").Line()
+// Examine audits what an agent would meet in dir. Without a repository, that is the user's own set-up.
+// The caller's further findings are scored with the others.
+func Examine(repo *git.Repo, dir, version string, further []Finding) (*Report, error) {
+	gitVersion, err := (&git.Repo{}).Command("version").Line()
 	if err != nil {
 		return nil, err
 	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
 	e := &exam{repo: repo, home: os.Getenv("HOME"), findings: append([]Finding{}, further...), unverified: []string{}}
+	e.dir = policy.Resolve(dir)
+	e.root, e.mainRoot = e.dir, e.dir
 	e.facts = Facts{
 		Version: version, Git: strings.TrimPrefix(gitVersion, "git version "), Agents: []string{},
-		Root: repo.Root, StateDir: filepath.Join(repo.GitDir, "viberevert"),
+		LastFired: map[string]time.Time{},
+	}
+	if repo != nil {
+		e.root, e.mainRoot = repo.Root, repo.Root
+		if filepath.Base(repo.CommonDir) == ".git" {
+			e.mainRoot = filepath.Dir(repo.CommonDir)
+		}
+		e.facts.Root, e.facts.StateDir = repo.Root, filepath.Join(repo.GitDir, "viberevert")
 	}
 	e.checkConfig()
 	e.checkAgents()
-	e.checkCommitHooks()
+	if repo != nil {
+		e.checkLeftOut()
+		e.checkCommitHooks()
+	}
 	slices.SortStableFunc(e.findings, func(a, b Finding) int { return cmp.Compare(b.Level.Rank(), a.Level.Rank()) })
 	report := &Report{SchemaVersion: "1.0", Facts: e.facts, Findings: e.findings, Unverified: e.unverified}
 	report.score(e.nothing)
@@ -104,11 +127,16 @@ func (e *exam) checkAgents() {
 	claudeIsGated := slices.ContainsFunc(setups, func(s *setup) bool { return s.agent.Key == "claude" && s.hasGate() })
 	for _, s := range setups {
 		s.checkHooks()
-		s.checkPlugin()
+		for _, p := range s.plugins {
+			s.checkPlugin(p)
+		}
 		s.checkOffSwitches()
-		if e.facts.Hooks += len(s.hooks); s.agent.UsedIn(e.repo.Root) || s.hasGate() {
+		s.checkUserInstall()
+		if e.facts.Hooks += len(s.hooks); s.inUse() {
 			e.facts.Agents = append(e.facts.Agents, s.agent.Name)
 			s.checkCoverage(claudeIsGated)
+			s.checkReach()
+			s.noteLastFired()
 			s.checkEnforcement()
 			s.checkPermissions()
 			s.checkInstructions()
@@ -125,7 +153,7 @@ func (e *exam) checkAgents() {
 		e.add(Finding{
 			ID: "no-gate", Level: pack.High, Dimension: Coverage,
 			Message: "No agent has a hook before its tool calls, so nothing is stopped or recorded.",
-			Fix:     "Run `git viberevert install` with one of " + strings.Join(flags, ", ") + ".",
+			Fix:     "Run `git viberevert install --user`, or for one project `install` with one of " + strings.Join(flags, ", ") + ".",
 		})
 	}
 }
@@ -159,7 +187,7 @@ func (e *exam) cannotVerify(format string, args ...any) {
 
 // show names a path without this machine's folders where it can, so that a baseline travels.
 func (e *exam) show(path string) string {
-	for _, base := range [][2]string{{e.repo.Root, ""}, {e.home, "~"}} {
+	for _, base := range [][2]string{{e.facts.Root, ""}, {e.home, "~"}} {
 		if relative, err := filepath.Rel(base[0], path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {
 			return filepath.Join(base[1], relative)
 		}

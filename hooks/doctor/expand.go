@@ -60,7 +60,7 @@ func (t *tracer) outputOf(statements []*syntax.Stmt) string {
 		line := strings.Join(argv, " ")
 		switch {
 		case line == "git rev-parse --show-toplevel":
-			return t.repo.Root
+			return t.root
 		case line == "pwd":
 			return t.dir
 		case len(argv) < 2 || isUnknown(line):

@@ -18,12 +18,22 @@ func (s *setup) follow(h *hook) trace {
 		return trace{opaque: true}
 	}
 	t := s.newTracer()
+	if !s.agent.HooksAtTop {
+		t.dir = h.layer.dir
+	}
 	if h.layer.Scope == agents.User && s.agent.UserHooksAtHome {
 		t.dir = s.agent.UserDir()
 	}
 	t.dir = t.resolve(h.handler.Get("cwd").String())
 	for _, name := range s.agent.ProjectDirEnv {
-		t.vars[name] = s.repo.Root
+		t.vars[name] = h.layer.dir
+	}
+	if extension := h.layer.extension; extension != nil {
+		for _, name := range s.agent.ExtensionRoot {
+			t.vars[name] = extension.Root
+		}
+		// Gemini CLI replaces these before any shell sees them.
+		command = strings.NewReplacer("${/}", "/", "${pathSeparator}", "/", "${extensionPath}", extension.Root).Replace(command)
 	}
 	for _, l := range s.layers {
 		t.define(l.settings.Get("env"))
@@ -58,7 +68,7 @@ func plainName(name string) string {
 
 func (s *setup) checkHooks() {
 	checks := []func(*hook) *Finding{
-		s.checkLoaded, s.checkCommand, s.checkHereDoc, s.checkMatcher,
+		s.checkLoaded, s.checkCommand, s.checkSkipped, s.checkHereDoc, s.checkMatcher,
 		s.checkTimeout, s.checkVerdict, s.checkFailClosed,
 	}
 	for _, h := range s.hooks {
@@ -78,9 +88,6 @@ func (s *setup) checkHooks() {
 				Fix:     "Install the package, and call its program directly.",
 			})
 		}
-	}
-	if s.hasGate() {
-		s.cannotVerify("%s: whether you have trusted this folder and its hooks, and whether the agent has this shell's PATH.", s.agent.Name)
 	}
 }
 
@@ -119,6 +126,21 @@ func (s *setup) checkCommand(h *hook) *Finding {
 		Message: "The hook's command cannot run: " + h.trace.problem + ".",
 		Fix:     "Install or mend what it calls, or remove the hook. Until then it checks nothing.",
 	}
+}
+
+// checkSkipped finds a gate that leaves because its program is missing. For other hooks that is a choice.
+func (s *setup) checkSkipped(h *hook) *Finding {
+	if h.trace.skippedFor == "" || !s.isGate(h) {
+		return nil
+	}
+	f := &Finding{
+		ID: "gate-skipped", Level: pack.Low, Dimension: Enforcement, Fix: "Install it, or remove the hook.",
+		Message: "The gate tests for " + h.trace.skippedFor + ", which is missing here, and lets every call pass.",
+	}
+	if h.trace.gate != "" {
+		f.Level = pack.High
+	}
+	return f
 }
 
 // checkHereDoc finds a gate that would not get its payload. Claude Code's hooks get
@@ -222,6 +244,9 @@ func (s *setup) hasFailClosedOption(h *hook) bool {
 // canBlock is false only for a gate that was read in full and has no way to say no.
 func (s *setup) canBlock(h *hook) bool {
 	t := h.trace
+	if t.skippedFor != "" {
+		return false
+	}
 	if h.isAsync() || t.statusLost {
 		return t.answers && !h.isAsync()
 	}

@@ -13,9 +13,12 @@ const maxInstructionLines = 200
 
 // checkInstructions looks at the files that tell the agent the project's rules. Agents share them, so findings name none.
 func (s *setup) checkInstructions() {
+	if s.repo == nil {
+		return
+	}
 	found := false
 	for _, name := range s.agent.Instructions {
-		file := filepath.Join(s.repo.Root, name)
+		file := filepath.Join(s.root, name)
 		text, err := readHead(file)
 		found = found || err == errNotRegular || strings.TrimSpace(text) != ""
 		if lines := strings.Count(strings.TrimRight(text, "\r\n"), "\n") + 1; lines > maxInstructionLines {

@@ -9,14 +9,20 @@ import (
 	"viberevert/rules/pack"
 )
 
-// readPlugin finds our plugin, for an agent that runs one in place of hooks.
-func (s *setup) readPlugin() {
+// plugin is a copy of ours, for an agent that runs one in place of hooks.
+type plugin struct {
+	file, text string
+	ofUser     bool
+}
+
+func (s *setup) readPlugins() {
 	if s.agent.Plugin == "" {
 		return
 	}
-	text, _ := readHead(filepath.Join(s.repo.Root, s.agent.HooksFile)) // the agent cannot load it either
-	if callsGuard(text) {
-		s.plugin = text
+	for _, p := range []plugin{{file: s.agent.UserHooksPath(), ofUser: true}, {file: filepath.Join(s.root, s.agent.HooksFile)}} {
+		if p.text, _ = readHead(p.file); callsGuard(p.text) { // the agent cannot load an unreadable one either
+			s.plugins = append(s.plugins, p)
+		}
 	}
 }
 
@@ -26,23 +32,24 @@ func callsGuard(text string) bool {
 	return strings.Contains(text, agents.GateProgram) && slices.ContainsFunc(agents.Events(), isNamed)
 }
 
-func (s *setup) checkPlugin() {
-	if s.plugin == "" {
-		return
+func (s *setup) checkPlugin(p plugin) {
+	t, programs, fix := s.newTracer(), "", s.installFix()
+	if p.ofUser {
+		programs, fix = s.userPrograms(), "Run `git viberevert install --user`."
+		t.vars["PATH"] += ":" + programs
 	}
-	if s.newTracer().lookPath(agents.GateProgram) == "" {
+	if t.lookPath(agents.GateProgram) == "" {
 		s.nothing = append(s.nothing, Enforcement)
-		s.report(s.agent.HooksFile, Finding{
+		s.report(p.file, Finding{
 			ID: "hook-dead", Level: pack.Critical, Dimension: Resilience,
 			Message: "The plugin cannot run the gate: " + agents.GateProgram + " is not on PATH.",
 			Fix:     "Install it, or remove the plugin. Until then every tool call is blocked.",
 		})
 	}
-	if !slices.Equal(strings.Fields(strings.TrimPrefix(s.plugin, "\ufeff")), strings.Fields(s.agent.Plugin)) {
-		s.report(s.agent.HooksFile, Finding{
+	if !slices.Equal(strings.Fields(strings.TrimPrefix(p.text, "\ufeff")), strings.Fields(s.agent.PluginText(programs))) {
+		s.report(p.file, Finding{
 			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage,
-			Message: "The plugin is edited, or is another release's, so what it does is not known.",
-			Fix:     s.installFix(),
+			Message: "The plugin is edited, or is another release's, so what it does is not known.", Fix: fix,
 		})
 	}
 }

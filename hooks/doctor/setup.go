@@ -5,19 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/tidwall/gjson"
 
 	"viberevert/hooks/agents"
-	"viberevert/hooks/jsonc"
-	"viberevert/hooks/tomlconv"
-	"viberevert/rules/pack"
 )
 
 const maxFileSize = 4 << 20
@@ -25,10 +19,12 @@ const maxFileSize = 4 << 20
 // setup is everything that one agent would load.
 type setup struct {
 	*exam
-	agent  *agents.Agent
-	layers []*layer // weakest first
-	hooks  []*hook
-	plugin string // the text of ours
+	agent    *agents.Agent
+	layers   []*layer // weakest first
+	hooks    []*hook
+	plugins  []plugin // ours
+	distrust *agents.Distrust
+	read     map[string]string // the files that the agent's description has asked for
 }
 
 // layer is one settings file.
@@ -36,23 +32,30 @@ type layer struct {
 	agents.Location
 	file     string
 	settings gjson.Result
+	dir      string // where an agent starts that loads it
+	// outOfReach says that the file is at the top of the project, and is not read from this subfolder.
+	outOfReach bool
+	extension  *agents.Extension // that the file is part of, if any
 }
 
 // hook is one handler of one event.
 type hook struct {
-	layer    *layer
-	event    string
-	position string // group:handler, as an approval names it
-	matcher  string
-	handler  gjson.Result
-	flaw     string // what keeps the agent from loading it
-	trace    trace
+	layer      *layer
+	event      string
+	position   string // group:handler, as an approval names it
+	matcher    string
+	hasMatcher bool
+	handler    gjson.Result
+	flaw       string // what keeps the agent from loading it
+	trace      trace
 }
 
 var errNotRegular = errors.New("not a regular file")
 
 // readHead reads a file up to one byte past maxFileSize, and never waits for a pipe.
-func readHead(path string) (string, error) {
+func readHead(path string) (string, error) { return readUpTo(path, maxFileSize) }
+
+func readUpTo(path string, limit int) (string, error) {
 	if info, err := os.Stat(path); err != nil {
 		return "", err
 	} else if !info.Mode().IsRegular() {
@@ -63,73 +66,19 @@ func readHead(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	return string(data), err
 }
 
-func (e *exam) readSetup(agent *agents.Agent) *setup {
-	s := &setup{exam: e, agent: agent}
-	for _, location := range agent.Settings {
-		for _, file := range s.locate(location) {
-			l := &layer{Location: location, file: file}
-			if err := s.load(l); err == nil {
-				s.layers = append(s.layers, l)
-			} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-				s.report(file, Finding{
-					ID: "settings-unreadable", Level: pack.Critical, Dimension: Resilience,
-					Message: fmt.Sprintf("The file cannot be loaded (%v), so none of its hooks runs.", err), Fix: "Mend the file.",
-				})
-			}
-		}
-	}
-	for _, l := range s.layers {
-		s.readHooks(l)
-	}
-	s.readPlugin()
-	return s
-}
-
-func (s *setup) locate(location agents.Location) []string {
-	base := map[agents.Scope]string{agents.Project: s.repo.Root, agents.User: s.agent.UserDir()}[location.Scope]
-	if !strings.Contains(location.Path, "*") {
-		return []string{filepath.Join(base, location.Path)}
-	}
-	files, _ := fs.Glob(os.DirFS(base), location.Path) // the pattern is ours
-	for i := range files {
-		files[i] = filepath.Join(base, files[i])
-	}
-	return files
-}
-
-func (s *setup) load(l *layer) error {
-	text, err := readHead(l.file)
-	if err != nil {
-		return err
-	}
-	if len(text) > maxFileSize {
-		return errors.New("larger than 4 MiB")
-	}
-	if strings.HasSuffix(l.file, ".toml") {
-		text, err = tomlconv.ToJSON(text)
-		l.settings = gjson.Parse(text)
-		return err
-	}
-	doc, err := jsonc.Parse(text)
-	if err != nil {
-		return err
-	}
-	l.settings = gjson.Parse(doc.Get(nil))
-	if !doc.Standard() && !s.agent.AllowsComments {
-		s.report(l.file, Finding{
-			ID: "settings-not-json", Level: pack.High, Dimension: Resilience,
-			Message: "The file has comments or trailing commas. The agent expects plain JSON, and may ignore all of it.", Fix: "Remove them.",
-		})
-	}
-	return nil
-}
-
 func (s *setup) readHooks(l *layer) {
-	l.settings.Get("hooks").ForEach(func(event, entries gjson.Result) bool {
+	events := l.settings.Get("hooks")
+	if l.extension != nil && events.Get("hooks").IsObject() { // a manifest that holds a whole file of hooks
+		events = events.Get("hooks")
+	}
+	if l.extension != nil && !events.IsObject() {
+		return
+	}
+	events.ForEach(func(event, entries gjson.Result) bool {
 		if "hooks."+event.String() != s.agent.ApprovalKey && (entries.IsArray() && event.Str != "disabled" || entries.IsObject()) {
 			s.readEvent(l, event.String(), entries, "")
 		}
@@ -155,6 +104,7 @@ func (s *setup) readEvent(l *layer, event string, entries gjson.Result, flaw str
 		}
 		for j, handler := range handlers.Array() {
 			h := &hook{layer: l, event: event, position: fmt.Sprintf("%d:%d", i, j), matcher: entry.Get("matcher").String(), handler: handler}
+			h.hasMatcher = entry.Get("matcher").Exists()
 			h.flaw = cmp.Or(flaw, s.handlerFlaw(h))
 			h.trace = s.follow(h)
 			s.hooks = append(s.hooks, h)
@@ -191,12 +141,20 @@ func (s *setup) isGate(h *hook) bool {
 	return comesBefore && h.trace.gate != agents.PreRead
 }
 
-func (s *setup) hasGate() bool { return s.plugin != "" || slices.ContainsFunc(s.hooks, s.isGate) }
+func (s *setup) hasGate() bool { return len(s.plugins) > 0 || slices.ContainsFunc(s.hooks, s.isGate) }
+
+// inUse reports whether the user would start the agent here. Without a project to tell, any agent of theirs counts.
+func (s *setup) inUse() bool {
+	if s.repo == nil {
+		return s.agent.OnMachine() || s.hasGate()
+	}
+	return s.agent.UsedIn(s.root) || s.hasGate()
+}
 
 // strongest returns the layer that decides a key, or nil.
 func (s *setup) strongest(key string) (*layer, gjson.Result) {
 	for _, l := range slices.Backward(s.layers) {
-		if value := l.settings.Get(key); value.Exists() && !l.standsAlone() {
+		if value := l.settings.Get(key); value.Exists() && !l.standsAlone() && !l.outOfReach {
 			return l, value
 		}
 	}
@@ -204,7 +162,7 @@ func (s *setup) strongest(key string) (*layer, gjson.Result) {
 }
 
 // standsAlone reports whether this is one of a folder of hook files, whose settings apply only to itself.
-func (l *layer) standsAlone() bool { return strings.Contains(l.Path, "*") }
+func (l *layer) standsAlone() bool { return strings.Contains(l.Path, "*") || l.extension != nil }
 
 func (s *setup) report(file string, f Finding) {
 	f.Agent, f.File = s.agent.Name, file

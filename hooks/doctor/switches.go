@@ -13,7 +13,7 @@ import (
 )
 
 func (s *setup) checkOffSwitches() {
-	if len(s.hooks) == 0 && s.plugin == "" {
+	if len(s.hooks) == 0 && len(s.plugins) == 0 {
 		return
 	}
 	off := func(file, cause, fix string) {
@@ -29,7 +29,11 @@ func (s *setup) checkOffSwitches() {
 			}
 		}
 	}
-	for _, name := range s.agent.OffEnv {
+	variables := s.agent.OffEnv
+	if s.agent.ProjectOffEnv != "" && !slices.ContainsFunc(s.plugins, func(p plugin) bool { return p.ofUser }) {
+		variables = append(variables, s.agent.ProjectOffEnv)
+	}
+	for _, name := range variables {
 		if l, value := s.strongest("env." + name); l != nil && isTruthy(value.String()) {
 			off(l.file, "env."+name, "Remove that setting.")
 		} else if isTruthy(os.Getenv(name)) {

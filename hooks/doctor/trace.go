@@ -26,7 +26,9 @@ type trace struct {
 	problem string       // why it cannot run
 	unknown bool         // its program is known only at run time
 	gate    agents.Event // with which it calls our gate
-	fetcher string       // a program such as npx
+	// skippedFor is a missing program for which it tests before any verdict, and then leaves.
+	skippedFor string
+	fetcher    string // a program such as npx
 
 	opaque      bool // it calls something that we cannot read, which may block
 	answers     bool // it can print a refusal in JSON
@@ -42,15 +44,18 @@ type trace struct {
 type tracer struct {
 	*trace
 	*exam
-	dir       string
-	vars      map[string]string
-	inScript  bool            // not in the hook's own command line
-	optional  map[string]bool // functions, and programs whose presence the script tests
-	looseEnds bool            // it has loaded code that may define anything
+	dir         string
+	vars        map[string]string
+	inScript    bool            // not in the hook's own command line
+	optional    map[string]bool // functions, and programs whose presence the script tests
+	looseEnds   bool            // it has loaded code that may define anything
+	functions   map[string]*syntax.Stmt
+	fromPayload map[string]bool // variables that hold a part of the hook's input
 }
 
 func (e *exam) newTracer() *tracer {
-	t := &tracer{trace: &trace{}, exam: e, dir: e.repo.Root, vars: map[string]string{}, optional: map[string]bool{}}
+	t := &tracer{trace: &trace{}, exam: e, dir: e.root, vars: map[string]string{}, optional: map[string]bool{}}
+	t.functions, t.fromPayload = map[string]*syntax.Stmt{}, map[string]bool{}
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
 		t.vars[name] = value
@@ -68,6 +73,7 @@ func (e *exam) newTracer() *tracer {
 // child is a tracer for a script that this one starts.
 func (t *tracer) child(script string) *tracer {
 	c := &tracer{trace: t.trace, exam: t.exam, dir: t.dir, vars: maps.Clone(t.vars), optional: map[string]bool{}, inScript: true, looseEnds: t.looseEnds}
+	c.functions, c.fromPayload = map[string]*syntax.Stmt{}, map[string]bool{}
 	c.vars["0"], c.vars["BASH_SOURCE"] = script, script
 	return c
 }
@@ -150,7 +156,8 @@ func (t *tracer) code(text string, needed bool) []*syntax.Stmt {
 	t.answers = t.answers || holdsRefusal(text)
 	for i, statement := range file.Stmts {
 		before := t.gate
-		if t.walk(needed, statement); t.inScript && t.gate != before && scriptLosesStatus(text, file.Stmts[i:]) {
+		needed = t.walk(needed, statement)
+		if t.inScript && t.gate != before && scriptLosesStatus(text, file.Stmts[i:]) {
 			t.statusLost = true
 		}
 	}
@@ -174,10 +181,15 @@ func scriptLosesStatus(text string, statements []*syntax.Stmt) bool {
 	return false
 }
 
-func (t *tracer) walk(needed bool, statements ...*syntax.Stmt) {
+// walk follows statements, and reports whether what comes after them is still needed.
+func (t *tracer) walk(needed bool, statements ...*syntax.Stmt) bool {
 	for _, statement := range statements {
+		leaves := needed && t.mayLeave(statement)
 		syntax.Walk(statement, func(node syntax.Node) bool { return t.visit(node, needed) })
+		t.notePayload(statement)
+		needed = needed && !leaves
 	}
+	return needed
 }
 
 // visit reports whether the node's children are as needed as the node is.
@@ -186,18 +198,20 @@ func (t *tracer) visit(node syntax.Node, needed bool) bool {
 	case *syntax.BinaryCmd:
 		piped := node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		t.walk(needed && (!t.inScript || node.Op != syntax.OrStmt), node.X)
-		t.walk(needed && (piped || !t.inScript && node.Op == syntax.AndStmt), node.Y)
+		follows := !t.inScript && node.Op == syntax.AndStmt && !t.guardsItself(needed, node.X)
+		t.walk(needed && (piped || follows), node.Y)
 		return false
 	case *syntax.IfClause:
 		t.walk(needed, node.Cond...)
-		t.walk(needed && !t.inScript && node.Else == nil, node.Then...)
+		always := !t.inScript && node.Else == nil && !t.guardsItself(needed, node.Cond...)
+		t.walk(needed && always, node.Then...)
 		if node.Else != nil {
 			t.visit(node.Else, false)
 		}
 		return false
 	case *syntax.FuncDecl:
 		if node.Name != nil {
-			t.optional[node.Name.Value] = true
+			t.optional[node.Name.Value], t.functions[node.Name.Value] = true, node.Body
 		}
 		t.walk(false, node.Body)
 		return false
@@ -235,7 +249,7 @@ func (t *tracer) builtinOrRun(argv []string, needed bool) {
 		if t.dir = t.resolve(last); !needed || len(argv) == 1 {
 			t.dir = shell.Unknown
 		}
-	case name == "type" || name == "which" || name == "hash" || name == "command" && len(argv) > 2 && strings.EqualFold(argv[1], "-v"):
+	case testsForProgram(argv):
 		t.optional[last] = t.inScript
 	case name == "." || name == "source" || name == "eval":
 		if name != "eval" && len(argv) > 1 && strings.Contains(argv[1], "/") {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"viberevert/git"
-
 	"viberevert/hooks/agents"
 )
 
@@ -24,6 +22,10 @@ func traced(t *testing.T, command string) trace {
 		"h/outer.sh":  "DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\nexec python3 \"$DIR/inner.py\"\n",
 		"needs.sh":    "tool=$(cat | jq -r .tool_name)\n",
 		"careful.sh":  "say() { echo \"$1\"; }\ncommand -v jq >/dev/null || exit 0\njq .\nsay hi\nif true; then absent; fi\n",
+		"helper.sh":   "has() { command -v \"$1\"; }\nif ! has absent; then exit 0; fi\nabsent\n",
+		"requires.sh": "need() { which \"$1\" || exit 0; }\nneed absent\nabsent\n",
+		"cloud.sh":    "case $WHERE in cloud) ;; *) exit ;; esac\nabsent\n",
+		"filters.sh":  "input=$(cat)\ncall=$(echo \"$input\")\n[ -n \"$call\" ] || exit 0\nabsent\n",
 		"loop.sh":     "sh loop.sh\nsh loop.sh\n",
 		"deny.py":     "print(json.dumps({'permissionDecision': 'deny'}))\n",
 		"log.py":      "print('seen')\nsys.exit(0)\n",
@@ -46,7 +48,7 @@ func traced(t *testing.T, command string) trace {
 			t.Fatal(err)
 		}
 	}
-	tracer := (&exam{repo: &git.Repo{Root: root}}).newTracer()
+	tracer := (&exam{root: root, facts: Facts{Root: root}}).newTracer()
 	tracer.vars["PATH"], tracer.vars["HOME"], tracer.vars["CLAUDE_PROJECT_DIR"] = filepath.Join(root, "bin"), root, root
 	tracer.commandLine(command)
 	return *tracer.trace
@@ -61,26 +63,34 @@ func TestDeadCommands(t *testing.T) {
 		`./h`:                               "h is not a readable file",
 		`$CLAUDE_PROJECT_DIR/block.sh`:      "my does not exist",
 		`node --no-warnings -r esm gone.js`: "gone.js does not exist",
-		`A=1 env B=2 timeout 5s python3 -u gone.py`:          "gone.py does not exist",
-		`uv run --with rich gone.py`:                         "gone.py does not exist",
-		`uv run python gone.py`:                              "gone.py does not exist",
-		`bash -lc 'cd h && python3 log.py'`:                  "h/log.py does not exist",
-		`cat | sh "$(git rev-parse --show-toplevel)/no.sh"`:  "no.sh does not exist",
-		`[ -x ./gone.sh ] && ./gone.sh || true`:              "gone.sh does not exist",
-		`sh ~/gone.sh`:                                       "gone.sh does not exist",
-		`bash h/outer.sh`:                                    "h/inner.py does not exist",
-		`sh needs.sh`:                                        "jq is not on PATH",
-		`echo 'unclosed`:                                     "not valid shell",
-		`"$CLAUDE_PROJECT_DIR"/block.sh`:                     "",
-		`"${CLAUDE_PROJECT_DIR:-.}/block.sh" || absent`:      "",
-		`sh plain.txt`:                                       "",
-		`sh careful.sh`:                                      "",
-		`sh loop.sh`:                                         "",
-		`node lib/main`:                                      "",
-		`python3 -m guard.main`:                              "",
-		`node -e 'require("./x")'`:                           "",
-		`"$SET_BY_THE_AGENT"/gate.sh`:                        "",
-		`cd "$SET_BY_THE_AGENT" && ./gate.sh`:                "",
+		`A=1 env B=2 timeout 5s python3 -u gone.py`:         "gone.py does not exist",
+		`uv run --with rich gone.py`:                        "gone.py does not exist",
+		`uv run python gone.py`:                             "gone.py does not exist",
+		`bash -lc 'cd h && python3 log.py'`:                 "h/log.py does not exist",
+		`cat | sh "$(git rev-parse --show-toplevel)/no.sh"`: "no.sh does not exist",
+		`[ -x ./gone.sh ] && ./gone.sh || true`:             "",
+		`command -v absent >/dev/null || exit 0; absent`:    "",
+		`if command -v absent; then absent; fi`:             "",
+		`command -v absent >/dev/null || exit 2; absent`:    "absent is not on PATH",
+		`command -v grep >/dev/null || exit 0; absent`:      "absent is not on PATH",
+		`sh helper.sh`:                   "",
+		`sh requires.sh`:                 "",
+		`sh cloud.sh`:                    "",
+		`sh filters.sh`:                  "absent is not on PATH",
+		`sh ~/gone.sh`:                   "gone.sh does not exist",
+		`bash h/outer.sh`:                "h/inner.py does not exist",
+		`sh needs.sh`:                    "jq is not on PATH",
+		`echo 'unclosed`:                 "not valid shell",
+		`"$CLAUDE_PROJECT_DIR"/block.sh`: "",
+		`"${CLAUDE_PROJECT_DIR:-.}/block.sh" || absent`: "",
+		`sh plain.txt`:                        "",
+		`sh careful.sh`:                       "",
+		`sh loop.sh`:                          "",
+		`node lib/main`:                       "",
+		`python3 -m guard.main`:               "",
+		`node -e 'require("./x")'`:            "",
+		`"$SET_BY_THE_AGENT"/gate.sh`:         "",
+		`cd "$SET_BY_THE_AGENT" && ./gate.sh`: "",
 		`if [ -f a.js ]; then node a.js; else node b.js; fi`: "",
 	} {
 		if got := traced(t, command).problem; !strings.Contains(got, want) || want == "" && got != "" {
@@ -91,18 +101,19 @@ func TestDeadCommands(t *testing.T) {
 
 func TestWhatCanBlock(t *testing.T) {
 	for command, want := range map[string]bool{
-		`./block.sh`:              true,
-		`python3 deny.py`:         true,
-		`python3 deny.py || true`: true,
-		`npx some-gate`:           true,
-		`./warn.sh`:               false,
-		`python3 log.py`:          false,
-		`python3 one.py`:          false,
-		`echo careful >&2`:        false,
-		`./block.sh || true`:      false,
-		`./block.sh; exit 0`:      false,
-		`./block.sh | cat`:        false,
-		`./block.sh &`:            false,
+		`./block.sh`:                          true,
+		`python3 deny.py`:                     true,
+		`python3 deny.py || true`:             true,
+		`npx some-gate`:                       true,
+		`./warn.sh`:                           false,
+		`python3 log.py`:                      false,
+		`python3 one.py`:                      false,
+		`echo careful >&2`:                    false,
+		`./block.sh || true`:                  false,
+		`./block.sh; exit 0`:                  false,
+		`./block.sh | cat`:                    false,
+		`command -v absent || exit 0; absent`: false,
+		`./block.sh &`:                        false,
 	} {
 		if got := (&setup{agent: &agents.Agent{}}).canBlock(&hook{trace: traced(t, command)}); got != want {
 			t.Errorf("%s: can block is %v", command, got)

@@ -91,6 +91,10 @@ func newHook(payload agents.Payload, record notice.Recorder) hook {
 }
 
 func (h hook) answer() (agents.Answer, error) {
+	if h.project.home.LeftOut() {
+		return h.answerLeftOut()
+	}
+	h.stamp()
 	switch {
 	case h.Event.Guards():
 		return h.beforeCall()

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -37,6 +39,14 @@ func writeMemo(path, text string) (written bool) {
 	return os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path, []byte(text), 0o600) == nil
 }
 
+func openMemo(path string) (*os.File, error) {
+	memo, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	}
+	return memo, err
+}
+
 func forgetOldMemos() {
 	memos, _ := os.ReadDir(memoDir())
 	for _, memo := range memos {
@@ -59,6 +69,9 @@ func forgetUnattended(p agents.Payload) { _ = os.Remove(memoPath(p.Agent, p.Sess
 // shareOf leaves an event to the agent's own hooks only once they have been heard.
 // It does not load those that are installed while it runs.
 func shareOf(p agents.Payload, root string) agents.Share {
+	if isTwin(p) {
+		return agents.Share{RecordedElsewhere: true, AskedElsewhere: true}
+	}
 	share := p.Share(root)
 	if !p.Agent.OwnHooksFirst {
 		return share

@@ -46,6 +46,14 @@ func findProject(payload agents.Payload) *project {
 	if start := payload.StartDir(); filepath.IsAbs(start) && start != p.place.Root {
 		p.start = policy.Locate(start)
 	}
+	// A repository that is left out lends no rules, and is no way out of those of another.
+	if p.start.Root != p.place.Root {
+		if p.place.LeftOut() {
+			p.place, p.home, p.recordDir = p.start, p.start, p.start.Root
+		} else if p.place.GitDir != "" && p.start.LeftOut() {
+			p.start = p.place
+		}
+	}
 	if sameRepository := p.place.GitDir != "" && p.place.CommonDir == p.start.CommonDir; !sameRepository {
 		p.home, p.recordDir = p.start, p.start.Root
 		// In a submodule, or in no repository, paths are judged as the project sees them.

@@ -24,6 +24,9 @@ type Adapter struct {
 
 	targets  []string // every file that it may edit
 	describe func(*request) ([]piece, error)
+	// private says that its record is for one clone or one user, and so is not committed.
+	private    bool
+	subfolders *Adapter // optional: what comes and goes with it in this clone
 }
 
 // request is what an adapter may consult, and where it leaves notes and settings.
@@ -31,6 +34,7 @@ type request struct {
 	*plan
 	Options
 	recorded bool
+	known    []op              // what the record lists
 	meta     map[string]string // kept in the record
 }
 
@@ -80,8 +84,8 @@ func huskyAdapter() Adapter {
 			if !strings.Contains(r.repo.HooksDir, "husky") || !exists(filepath.Join(r.repo.HooksDir, preCommit)) {
 				r.notes = append(r.notes, "Husky is not active in this clone yet: run `npx husky`.")
 			}
-			check := blockPiece(commitScript, "viberevert-husky-pre-commit", checkScript, atScriptEnd)
-			check.mode = scriptMode
+			check := blockPiece(commitScript, "viberevert-husky-pre-commit", huskyScript+checkScript+"exit 0\n", belowHuskysLine)
+			check.mode, check.moves = scriptMode, true
 			return []piece{check, pushGuardPiece(pushScript, "viberevert-husky-pre-push")}, nil
 		},
 	}

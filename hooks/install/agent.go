@@ -1,61 +1,79 @@
 package install
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"viberevert/hooks/agents"
 	"viberevert/hooks/jsonc"
-	"viberevert/hooks/tomlconv"
 )
 
 const (
-	gateTimeout = 60 * time.Second
-	tomlServer  = "[mcp_servers." + agents.ServerName + "]\ncommand = \"viberevert\"\nargs = [\"mcp\", \"serve\"]\n"
+	gateTimeout  = 60 * time.Second
+	agentSummary = "gates and MCP server"
 )
+
+// wiring says where an agent's pieces go, and how they find the programs.
+type wiring struct {
+	hooksFile   string
+	serverFiles []string // the first that exists is taken, or else the last
+	programs    string   // the folder to look in besides PATH, if any
+	server      string   // the program that serves MCP
+}
 
 func agentAdapter(agent *agents.Agent) Adapter {
 	return Adapter{
-		Key: agent.Key, Flag: agent.Key, Name: agent.Name, Summary: "gates and MCP server",
-		targets: append([]string{agent.HooksFile}, agent.MCPFiles...),
+		Key: agent.Key, Flag: agent.Key, Name: agent.Name, Summary: agentSummary,
+		targets: append([]string{agent.HooksFile}, agent.MCPFiles...), subfolders: subfolderAdapter(agent),
 		describe: func(r *request) ([]piece, error) {
 			if r.OnlyDetected && !r.recorded && !agent.UsedIn(r.repo.Root) {
 				return nil, skip("no " + agent.Markers[0] + "/ here; --" + agent.Key + " installs it anyway")
 			}
 			r.notes = append(r.notes, agent.Trust)
-			server, err := r.serverPieces(agent)
-			return append(hookPieces(agent), server...), err
+			return r.agentPieces(agent, wiring{hooksFile: agent.HooksFile, serverFiles: agent.MCPFiles, server: "viberevert"})
 		},
 	}
 }
 
+func (r *request) agentPieces(agent *agents.Agent, w wiring) ([]piece, error) {
+	server, err := r.serverPieces(agent, w)
+	return append(hookPieces(agent, w), server...), err
+}
+
 // hookPieces has one piece for each event that the gate listens to.
-func hookPieces(agent *agents.Agent) []piece {
+func hookPieces(agent *agents.Agent, w wiring) []piece {
 	if agent.Plugin != "" {
-		return []piece{filePiece(agent.HooksFile, agent.Plugin)}
+		return []piece{filePiece(w.hooksFile, agent.PluginText(w.programs))}
 	}
 	var pieces []piece
 	if agent.Versioned {
-		pieces = append(pieces, jsonPiece(keyDefault, agent.HooksFile, jsonc.Path{"version"}, "1"))
+		pieces = append(pieces, jsonPiece(keyDefault, w.hooksFile, jsonc.Path{"version"}, "1"))
 	}
 	for _, wire := range agent.Wiring {
-		event := jsonPiece(hookMerge, agent.HooksFile, jsonc.Path{"hooks", wire.Event})
+		event := jsonPiece(hookMerge, w.hooksFile, jsonc.Path{"hooks", wire.Event})
 		i := slices.IndexFunc(pieces, func(p piece) bool { return p.samePiece(event.op) })
 		if i < 0 {
 			i, pieces = len(pieces), append(pieces, event)
 		}
-		pieces[i].content = append(pieces[i].content, hookEntry(agent, wire))
+		pieces[i].content = append(pieces[i].content, hookEntry(agent, wire, w.programs))
 	}
 	return pieces
 }
 
+// quote writes a string for JSON or TOML, and keeps the shell's signs readable.
+func quote(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return strings.TrimSpace(quoted.String())
+}
+
 // hookEntry is the JSON that calls the gate at one event.
-func hookEntry(agent *agents.Agent, wire agents.Wire) string {
+func hookEntry(agent *agents.Agent, wire agents.Wire, programs string) string {
 	var matcher, handler []string
 	if wire.Matcher != "" {
 		matcher = []string{fmt.Sprintf(`"matcher":%q`, wire.Matcher)}
@@ -72,7 +90,7 @@ func hookEntry(agent *agents.Agent, wire agents.Wire) string {
 		timeout = agent.MaxAtExit
 	}
 	handler = append(handler,
-		fmt.Sprintf("%q:%q", agent.CommandKey, agent.Command(wire.Gate)),
+		fmt.Sprintf("%q:%s", agent.CommandKey, quote(agent.Command(wire.Gate, programs))),
 		fmt.Sprintf("%q:%d", agent.TimeoutKey, int(timeout/agent.TimeoutUnit)))
 	if wire.Gate.Guards() && agent.FailClosed.Key != "" {
 		handler = append(handler, fmt.Sprintf("%q:%s", agent.FailClosed.Key, agent.FailClosed.Value))
@@ -82,41 +100,4 @@ func hookEntry(agent *agents.Agent, wire agents.Wire) string {
 		return object(append(matcher, `"hooks":[`+object(handler)+"]"))
 	}
 	return object(append(matcher, handler...))
-}
-
-func (r *request) serverFile(agent *agents.Agent) string {
-	if i := slices.IndexFunc(agent.MCPFiles, func(file string) bool { return exists(r.inTree(file)) }); i >= 0 {
-		return agent.MCPFiles[i]
-	}
-	return agent.MCPFiles[len(agent.MCPFiles)-1]
-}
-
-func (r *request) serverPieces(agent *agents.Agent) ([]piece, error) {
-	file := r.serverFile(agent)
-	if agent.MCPEntry != "" {
-		var pieces []piece
-		if agent.MCPSchema != "" {
-			pieces = append(pieces, jsonPiece(keyDefault, file, jsonc.Path{"$schema"}, strconv.Quote(agent.MCPSchema)))
-		}
-		server := jsonPiece(keyMerge, file, jsonc.Path{agent.MCPKey, agents.ServerName}, agent.MCPEntry)
-		return append(pieces, server), nil
-	}
-	server := blockPiece(file, "viberevert-mcp-server", tomlServer, atEnd)
-	server.verify = func(text string) error {
-		_, err := tomlconv.ToJSON(text)
-		return err
-	}
-	f, found, err := r.inspect(server.op)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := tomlconv.ToJSON(f.text())
-	if err != nil {
-		return nil, server.asRefusal(err)
-	}
-	if found == "" && gjson.Get(settings, "mcp_servers."+agents.ServerName).Exists() {
-		r.notes = append(r.notes, file+" has its own viberevert server, which stays as it is.")
-		return nil, nil
-	}
-	return []piece{server}, nil
 }

@@ -46,7 +46,7 @@ func (p *plan) refuseManagedHooks() error {
 	if manager != nil {
 		return fmt.Errorf("%s manages this repository's hooks; run `git viberevert install --%s` instead", manager.name, manager.key)
 	}
-	l, err := p.readLedger()
+	l, err := p.readLedger(false)
 	if err == nil && l.Records[DirectHookKey] != nil {
 		return errors.New("the hook is a recorded direct-hook integration; run `git viberevert install --direct` instead")
 	}

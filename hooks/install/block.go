@@ -143,25 +143,17 @@ func atScriptStart(text string) (spot, error) {
 	return spot{}, nil
 }
 
-// atScriptEnd is the last place that a script reaches, which is above a closing exit or exec.
-func atScriptEnd(text string) (spot, error) {
-	if text == "" {
-		return spot{scaffold: shebang}, nil
-	}
+// belowHuskysLine is the start of a hook's own work. Husky 8's hooks begin by loading a script that runs them anew.
+func belowHuskysLine(text string) (spot, error) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return spot{}, err
 	}
-	line := uint(0)
-	for i, statement := range script.Stmts {
-		if i == 0 || statement.Pos().Line() > script.Stmts[i-1].End().Line() {
-			line = statement.Pos().Line()
-		}
-		if call, ok := statement.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			if name := call.Args[0].Lit(); name == "exit" || name == "exec" && len(call.Args) > 1 {
-				return spot{line: int(line) - 1}, nil
-			}
+	if len(script.Stmts) > 0 {
+		first := script.Stmts[0]
+		if strings.Contains(text[first.Pos().Offset():first.End().Offset()], "husky.sh") {
+			return spot{line: int(first.End().Line())}, nil
 		}
 	}
-	return atEnd(text)
+	return atScriptStart(text)
 }

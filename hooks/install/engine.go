@@ -7,6 +7,7 @@ package install
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -47,6 +48,8 @@ type Outcome struct {
 type FileChange struct {
 	Path          string
 	Before, After *string
+	// ForSubfolders marks a file of this clone alone, which comes with the project's.
+	ForSubfolders bool
 }
 
 // Options qualify an install or an uninstall.
@@ -58,7 +61,7 @@ type Options struct {
 	Source       string // git URL that the workflow builds the tool from
 }
 
-// Engine installs into one repository.
+// Engine installs into one repository, or without one into the user's own settings.
 type Engine struct {
 	Repo    *git.Repo
 	Version string
@@ -66,16 +69,18 @@ type Engine struct {
 
 // transact plans changes under the lock and makes them. A dry run writes nothing, not even the lock.
 func (e Engine) transact(options Options, fill func(*plan) error) (Outcome, error) {
-	j := journal{dir: stateDir(e.Repo)}
+	p := &plan{repo: e.Repo, force: options.Force}
+	j := journal{dir: p.stateDir()}
 	if !options.DryRun {
-		workspace.MakeStateFolder(e.Repo)
+		if !p.forUser() {
+			workspace.MakeStateFolder(e.Repo)
+		}
 		unlock, err := j.lock()
 		if err != nil {
 			return Outcome{}, err
 		}
 		defer unlock()
 	}
-	p := &plan{repo: e.Repo, force: options.Force}
 	if err := fill(p); err != nil {
 		return Outcome{}, err
 	}
@@ -98,19 +103,23 @@ func (p *plan) outcome() Outcome {
 	}
 	outcome := Outcome{Notes: p.notes}
 	for _, c := range p.effective() {
-		isNote := c.Path == p.inTree(LedgerFile) || c.Path == p.guardNotesPath()
-		if !isNote && !strings.HasPrefix(c.Path, p.backupDir()) && !strings.Contains(c.Path, ".viberevert-") {
-			outcome.Files = append(outcome.Files, FileChange{p.show(c.Path), textOf(c.Before), textOf(c.After)})
+		isRecord := c.Path == p.ledgerPath(p.forUser()) || strings.HasPrefix(c.Path, p.stateDir()+"/")
+		if !isRecord && !strings.Contains(filepath.Base(c.Path), ".viberevert-") {
+			outcome.Files = append(outcome.Files, FileChange{
+				Path: p.show(c.Path), Before: textOf(c.Before), After: textOf(c.After), ForSubfolders: c.forSubfolders,
+			})
 		}
 	}
 	return outcome
 }
 
-// Paths lists the changed files.
+// Paths lists the changed files. Those for subfolders are left to a note, unless there are no others.
 func (o Outcome) Paths() string {
 	var paths []string
 	for _, f := range o.Files {
-		paths = append(paths, f.Path)
+		if !f.ForSubfolders || o.Files[0].ForSubfolders {
+			paths = append(paths, f.Path)
+		}
 	}
 	return strings.Join(paths, ", ")
 }
@@ -155,7 +164,15 @@ func (e Engine) Install(adapter Adapter, options Options) Result {
 }
 
 func (e Engine) planInstall(p *plan, adapter Adapter, options Options) (recordChanged bool, err error) {
-	l, err := p.readLedger()
+	if recordChanged, err = e.planRecord(p, adapter, options); err == nil && adapter.subfolders != nil {
+		recordChanged = e.planSubfolders(p, *adapter.subfolders, options) || recordChanged
+	}
+	return recordChanged, err
+}
+
+// planRecord puts an adapter's pieces in place, and records them.
+func (e Engine) planRecord(p *plan, adapter Adapter, options Options) (recordChanged bool, err error) {
+	l, err := p.readLedger(adapter.private)
 	if err != nil {
 		return false, err
 	}
@@ -163,7 +180,7 @@ func (e Engine) planInstall(p *plan, adapter Adapter, options Options) (recordCh
 	if err != nil {
 		return false, err
 	}
-	request := &request{plan: p, Options: options, meta: map[string]string{}}
+	request := &request{plan: p, Options: options, known: recorded, meta: map[string]string{}}
 	previous := l.Records[adapter.Key]
 	if request.recorded = previous != nil; request.recorded {
 		maps.Copy(request.meta, previous.Meta)
@@ -208,22 +225,14 @@ func (p *plan) converge(pieces []piece, recorded []op) ([]op, error) {
 // Uninstall removes what an adapter's record lists.
 func (e Engine) Uninstall(adapter Adapter, options Options) Result {
 	installed := false
-	outcome, err := e.transact(options, func(p *plan) error {
-		l, err := p.readLedger()
-		if err != nil {
+	outcome, err := e.transact(options, func(p *plan) (err error) {
+		if installed, err = e.planRemoval(p, adapter); err != nil || adapter.subfolders == nil {
 			return err
 		}
-		if _, installed = l.Records[adapter.Key]; !installed {
-			return nil
-		}
-		recorded, err := l.opsOf(adapter)
-		if err != nil {
-			return err
-		}
-		if _, err := p.converge(nil, recorded); err != nil {
-			return err
-		}
-		return p.writeRecord(l, adapter, nil, nil, e.Version)
+		defer p.markForSubfolders(len(p.changes))
+		inClone, err := e.planRemoval(p, *adapter.subfolders)
+		installed = installed || inClone
+		return err
 	})
 	switch {
 	case err != nil:
@@ -232,6 +241,29 @@ func (e Engine) Uninstall(adapter Adapter, options Options) Result {
 		return Result{Adapter: adapter.Name, Status: Noop, Text: "not recorded as installed"}
 	}
 	return removal(adapter, outcome, options)
+}
+
+func (e Engine) planRemoval(p *plan, adapter Adapter) (installed bool, err error) {
+	l, err := p.readLedger(adapter.private)
+	if err != nil {
+		return false, err
+	}
+	if l.Records[adapter.Key] == nil {
+		if !p.forUser() {
+			return false, nil
+		}
+		found := p.unrecordedOps(adapter)
+		_, err := p.converge(nil, found)
+		return len(found) > 0, err
+	}
+	recorded, err := l.opsOf(adapter)
+	if err != nil {
+		return false, err
+	}
+	if _, err := p.converge(nil, recorded); err != nil {
+		return false, err
+	}
+	return true, p.writeRecord(l, adapter, nil, nil, e.Version)
 }
 
 func removal(adapter Adapter, outcome Outcome, options Options) Result {
@@ -247,7 +279,7 @@ func removal(adapter Adapter, outcome Outcome, options Options) Result {
 
 // Recorded lists the keys of the integrations that the repository's ledger holds.
 func Recorded(repo *git.Repo) ([]string, error) {
-	l, err := (&plan{repo: repo}).readLedger()
+	l, err := (&plan{repo: repo}).readLedger(false)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ var (
 	checkScript string
 	//go:embed templates/push-guard.sh
 	pushGuardScript string
+	//go:embed templates/husky.sh
+	huskyScript string
 	//go:embed templates/lfs.sh
 	lfsScript string
 	//go:embed templates/chain.sh

@@ -21,6 +21,9 @@ const (
 )
 
 type ledger struct {
+	private bool
+	name    string // for the user
+
 	SchemaVersion    int                `json:"schemaVersion"`
 	CreatedByVersion string             `json:"createdByVersion"`
 	UpdatedByVersion string             `json:"updatedByVersion"`
@@ -45,6 +48,7 @@ const (
 	keyMerge       opKind = "json-key-merge"
 	keyDefault     opKind = "json-key-default"
 	hookMerge      opKind = "json-hook-merge"
+	tableMerge     opKind = "toml-table"
 	blockInsert    opKind = "sentinel-block-insert"
 	blockReplace   opKind = "sentinel-block-replace"
 )
@@ -101,22 +105,40 @@ func hash(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (p *plan) readLedger() (*ledger, error) {
-	f, err := p.readTarget(LedgerFile)
+// ledgerPath is the project's ledger, or the private one of a working tree or of the user.
+func (p *plan) ledgerPath(private bool) string {
+	switch {
+	case !private:
+		return p.inTree(LedgerFile)
+	case p.forUser() || p.repo.GitDir == p.repo.CommonDir:
+		return filepath.Join(p.stateDir(), "integrations.json")
+	}
+	return filepath.Join(p.stateDir(), "integrations-"+filepath.Base(p.repo.GitDir)+".json")
+}
+
+func (p *plan) readLedgerFile(private bool) (*file, error) {
+	if private {
+		return p.read(p.ledgerPath(private))
+	}
+	return p.readTarget(LedgerFile)
+}
+
+func (p *plan) readLedger(private bool) (*ledger, error) {
+	f, err := p.readLedgerFile(private)
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{SchemaVersion: schemaVersion}
+	l := &ledger{SchemaVersion: schemaVersion, private: private, name: p.show(p.ledgerPath(private))}
 	if f != nil {
 		doc, err := jsonc.Parse(f.text())
 		if err == nil && doc.Get(jsonc.Path{"schemaVersion"}) != "1" && !doc.Blank() {
-			return nil, refuse(UnknownSchema, "%s does not have schemaVersion %d; use the version of viberevert that wrote it", LedgerFile, schemaVersion)
+			return nil, refuse(UnknownSchema, "%s does not have schemaVersion %d; use the version of viberevert that wrote it", l.name, schemaVersion)
 		}
 		if err == nil {
 			err = json.Unmarshal([]byte(doc.Get(nil)), l)
 		}
 		if err != nil {
-			return nil, refuse(CorruptedRecord, "%s is damaged (%v); restore it from git, or delete it and install again", LedgerFile, err)
+			return nil, refuse(CorruptedRecord, "%s is damaged (%v); restore it from git, or delete it and install again", l.name, err)
 		}
 	}
 	if l.Records == nil {
@@ -132,15 +154,16 @@ func (l *ledger) opsOf(adapter Adapter) ([]op, error) {
 	if entry == nil {
 		return nil, nil
 	}
-	const next = "; remove that record from " + LedgerFile + " and install again"
+	const next = "; remove that record from %s and install again"
 	for i, o := range entry.Ops {
+		expected := l.private || slices.Contains(adapter.targets, o.Target.Path)
 		switch {
-		case !filepath.IsLocal(o.Target.Path):
-			return nil, refuse(OutsideRepository, "the record of %s names a file outside the repository"+next, adapter.Key)
-		case !slices.Contains(adapter.targets, o.Target.Path) || editorFor(o) == nil || o.fingerprint() == "":
-			return nil, refuse(CorruptedOp, "the record of %s holds an edit that this integration never makes"+next, adapter.Key)
+		case !l.private && !filepath.IsLocal(o.Target.Path):
+			return nil, refuse(OutsideRepository, "the record of %s names a file outside the repository"+next, adapter.Key, l.name)
+		case !expected || editorFor(o) == nil || o.fingerprint() == "":
+			return nil, refuse(CorruptedOp, "the record of %s holds an edit that this integration never makes"+next, adapter.Key, l.name)
 		case slices.ContainsFunc(entry.Ops[:i], o.samePiece):
-			return nil, refuse(DuplicateOp, "the record of %s holds the same edit twice"+next, adapter.Key)
+			return nil, refuse(DuplicateOp, "the record of %s holds the same edit twice"+next, adapter.Key, l.name)
 		}
 	}
 	return entry.Ops, nil
@@ -154,8 +177,14 @@ func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string
 		action = "uninstall"
 		delete(l.Records, adapter.Key)
 	}
+	if p.forUser() {
+		if err := p.listUserHooks(l); err != nil {
+			return err
+		}
+	}
+	path := p.ledgerPath(l.private)
 	if len(l.Records) == 0 {
-		return p.write(p.inTree(LedgerFile), nil)
+		return p.write(path, nil)
 	}
 	if l.CreatedByVersion == "" {
 		l.CreatedByVersion = version
@@ -170,10 +199,10 @@ func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string
 	if err != nil {
 		return err
 	}
-	old, err := p.readTarget(LedgerFile)
+	old, err := p.readLedgerFile(l.private)
 	if err != nil {
 		return err
 	}
 	text := strings.ReplaceAll(string(data)+"\n", "\n", lineEnd(old.text()))
-	return p.write(p.inTree(LedgerFile), &file{Data: []byte(text), Mode: plainMode})
+	return p.write(path, &file{Data: []byte(text), Mode: plainMode})
 }

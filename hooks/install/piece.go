@@ -15,6 +15,7 @@ type piece struct {
 	content []string // a file's or block's text, a JSON value, or an event's hook entries
 	mode    fs.FileMode
 	locate  locator            // for a block
+	moves   bool               // a block of another text is taken out, and its place is chosen anew
 	verify  func(string) error // optional: judges the file's text once the piece is in it
 }
 
@@ -39,6 +40,8 @@ func editorFor(o op) editor {
 		return jsonKey{}
 	case o.Kind == keyDefault:
 		return jsonDefault{}
+	case o.Kind == tableMerge:
+		return tomlTable{}
 	case o.Kind == hookMerge:
 		return jsonHooks{}
 	}
@@ -131,11 +134,28 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 			return nil, err
 		}
 	}
+	if wanted.moves && found != "" {
+		if edited, done.Undo, err = wanted.move(f.text(), done); err != nil {
+			return nil, err
+		}
+	}
 	mode := wanted.mode
 	if f != nil {
 		mode = f.Mode
+	} else if p.forUser() { // the agent may later keep its keys there
+		mode = privateMode
 	}
 	return &done, p.write(p.inTree(done.Target.Path), &file{Data: []byte(edited), Mode: mode})
+}
+
+func (wanted piece) move(text string, present op) (string, undo, error) {
+	without, err := editorFor(present).remove(text, present)
+	if err != nil {
+		return "", undo{}, present.asRefusal(err)
+	}
+	edited, done, err := wanted.render(without)
+	done.Undo.CreatedFile = present.Undo.CreatedFile
+	return edited, done.Undo, err
 }
 
 // displace refuses to overwrite what somebody else wrote, or with force backs it up.

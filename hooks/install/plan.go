@@ -8,13 +8,17 @@ import (
 	"time"
 
 	"viberevert/git"
+	"viberevert/rules/policy"
+	"viberevert/rules/userstate"
 )
 
 const (
-	maxTargetSize = 1 << 20
-	plainMode     = 0o644
-	scriptMode    = 0o755
-	stampLayout   = "20060102T150405Z"
+	maxTargetSize   = 1 << 20
+	maxUserFileSize = 64 << 20 // an agent may keep its history beside its settings
+	plainMode       = 0o644
+	privateMode     = 0o600
+	scriptMode      = 0o755
+	stampLayout     = "20060102T150405Z"
 )
 
 // change is one path's content before and after.
@@ -22,12 +26,14 @@ type change struct {
 	Path   string `json:"path"`
 	Before *file  `json:"before"`
 	After  *file  `json:"after"`
+
+	forSubfolders bool
 }
 
 // plan collects changes in memory, and reads see them. They are made in the
 // order of their first write, so a copy must be written before its original goes.
 type plan struct {
-	repo    *git.Repo
+	repo    *git.Repo // nil for the user's own settings, whose targets are absolute
 	force   bool
 	changes []change
 	notes   []string
@@ -35,14 +41,36 @@ type plan struct {
 
 func stateDir(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "viberevert") }
 
-func (p *plan) backupDir() string { return filepath.Join(stateDir(p.repo), "integration-backups") }
+func (p *plan) forUser() bool { return p.repo == nil }
 
-func (p *plan) inTree(target string) string { return filepath.Join(p.repo.Root, target) }
+func (p *plan) stateDir() string {
+	if p.forUser() {
+		return userstate.Path("install")
+	}
+	return stateDir(p.repo)
+}
+
+func (p *plan) backupDir() string { return filepath.Join(p.stateDir(), "integration-backups") }
+
+// inTree is the file that a target stands for.
+func (p *plan) inTree(target string) string {
+	switch {
+	case p.forUser(): // the user's files are often links into a collection of dot files
+		return policy.Resolve(target)
+	case target == excludeTarget:
+		return filepath.Join(p.repo.CommonDir, git.InfoExclude)
+	}
+	return filepath.Join(p.repo.Root, target)
+}
 
 // show names a path as the user knows it.
 func (p *plan) show(path string) string {
-	if relative, err := filepath.Rel(p.repo.Root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
+	base, name := policy.Resolve(os.Getenv("HOME")), "~"
+	if !p.forUser() {
+		base, name = p.repo.Root, ""
+	}
+	if relative, inside := policy.Inside(base, path); inside {
+		return filepath.Join(name, relative)
 	}
 	return path
 }
@@ -58,9 +86,18 @@ func (p *plan) read(path string) (*file, error) {
 	return loadFile(path)
 }
 
-// readTarget reads a file of the working tree that we may edit.
+// readTarget reads a file that we may edit.
 func (p *plan) readTarget(target string) (*file, error) {
+	if p.forUser() {
+		if info, err := os.Stat(target); err == nil && info.Size() > maxUserFileSize {
+			return nil, refuse(TooLarge, "%s is larger than 64 MiB; edit it by hand", target)
+		}
+		return p.read(p.inTree(target))
+	}
 	steps := strings.Split(target, "/")
+	if target == excludeTarget {
+		steps = []string{target} // in a linked worktree, .git is a file
+	}
 	for i := range steps {
 		name := strings.Join(steps[:i+1], "/")
 		info, err := os.Lstat(p.inTree(name))

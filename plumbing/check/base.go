@@ -25,10 +25,19 @@ type base struct {
 	kind          report.SinceKind
 	name          string
 	commit        git.ID   // zero before the first commit
+	until         git.ID   // the other end, if that is a commit
 	others        []string // after compare, the changed files that are not the session's
 }
 
 func findBase(w *workspace.Workspace, options Options) (base, error) {
+	if options.Whole != nil {
+		return base{kind: report.SinceGitRef, name: "the empty tree"}, nil
+	}
+	if !options.Until.IsZero() {
+		from, err := revisionBase(w, options.Since, "git knows no revision of that name")
+		from.until = options.Until
+		return from, err
+	}
 	if options.Staged {
 		return revisionBase(w, cmp.Or(options.Since, head), "the staged changes can be compared only with a git revision, and git knows none of that name")
 	}

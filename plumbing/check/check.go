@@ -27,6 +27,10 @@ type Options struct {
 	// IndexFile, with Staged, is the index to read in place of the working tree's own.
 	IndexFile string
 	Task      string
+	// Until, with a git revision as Since, is the commit to check in place of the working tree.
+	Until git.ID
+	// Whole names files of the working tree, from its top, to check as if they were new. It needs no base.
+	Whole []string
 }
 
 // Result is a report that is not saved yet.
@@ -80,6 +84,9 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if options.Whole != nil {
+		keepOnly(set, options.Whole)
+	}
 	if index != nil {
 		judge.mayBeLarge = index.mayBeLarge
 	}
@@ -121,6 +128,10 @@ func (b *base) compare(w *workspace.Workspace, settings *config.Config, index in
 		if commit, err = odb.ReadCommit(w.Public, b.commit); err != nil {
 			return nil, release, err
 		}
+	}
+	if !b.until.IsZero() {
+		set, err = committed(w, commit.Tree, b.until)
+		return set, release, err
 	}
 	if index != nil {
 		set, err = staged(w, commit.Tree, index)

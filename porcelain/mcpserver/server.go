@@ -16,10 +16,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"viberevert/plumbing/workspace"
+	"viberevert/rules/userstate"
 )
 
 const (
 	serverName = "@viberevert/mcp"
+	auditFile  = "mcp-audit.log"
 	// readTimeout bounds the tools that only read what is stored.
 	readTimeout = 30 * time.Second
 )
@@ -32,12 +34,17 @@ type server struct {
 	timeout time.Duration
 }
 
-// Serve answers a client until its input ends. It keeps only w's paths: each call opens the repository anew.
-func Serve(w *workspace.Workspace, version string, in io.Reader, out io.Writer) error {
+// Serve answers a client until its input ends. Each call opens the repository at dir anew,
+// so it also starts where there is none yet.
+func Serve(dir, version string, in io.Reader, out io.Writer) error {
 	var opened openedSession
 	s := &server{
-		root: w.Repo.Root, tools: tools(version, &opened), timeout: readTimeout,
-		audit: auditLog(w.SharedPath("mcp-audit.log")), lines: newLineConnection(in, out),
+		root: dir, tools: tools(version, &opened), timeout: readTimeout,
+		audit: auditLog(userstate.Path(auditFile)), lines: newLineConnection(in, out),
+	}
+	if w, err := workspace.Open(dir); err == nil { // otherwise each tool says what is wrong
+		s.root, s.audit = w.Repo.Root, auditLog(w.SharedPath(auditFile))
+		w.Close()
 	}
 	identity := &mcp.Implementation{Name: serverName, Version: version}
 	sdk := mcp.NewServer(identity, &mcp.ServerOptions{Capabilities: capabilities()})
@@ -52,9 +59,9 @@ func Serve(w *workspace.Workspace, version string, in io.Reader, out io.Writer) 
 	go func() { done <- sdk.Run(context.Background(), s.lines) }()
 	select {
 	case err := <-done:
-		return errors.Join(err, opened.end(w))
+		return errors.Join(err, opened.end(s.root))
 	case <-signalled.Done():
-		return opened.end(w)
+		return opened.end(s.root)
 	}
 }
 

@@ -39,12 +39,17 @@ func (o *openedSession) start(w *workspace.Workspace, given input) (object, erro
 }
 
 // end closes the session, if there is one and nobody has dropped it.
-func (o *openedSession) end(w *workspace.Workspace) error {
+func (o *openedSession) end(root string) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.session == nil {
 		return nil
 	}
+	w, err := workspace.Open(root)
+	if err != nil {
+		return nil // the session has gone with its repository
+	}
+	defer w.Close()
 	s, err := session.Load(w, o.session.ID)
 	if err != nil {
 		return nil

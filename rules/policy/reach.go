@@ -75,7 +75,7 @@ func (f treeFinder) treeOf(path string) Place {
 	}
 	f.byFolder[folder] = tree
 	isOther := tree.GitDir != "" && tree.Root != f.home.Root && !f.isScratch(tree.Root)
-	if isOther && !slices.Contains(f.reach.Trees, tree) {
+	if isOther && !slices.Contains(f.reach.Trees, tree) && !tree.LeftOut() {
 		f.reach.Trees = append(f.reach.Trees, tree)
 	}
 	return tree

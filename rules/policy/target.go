@@ -13,6 +13,7 @@ import (
 
 // target is a file or a folder that a call would change.
 type target struct {
+	path          string   // resolved
 	names         []string // as rules spell it: resolved, and as it was reached
 	whole         bool     // what is inside it changes too
 	before, after func() string
@@ -29,7 +30,11 @@ func (p Place) target(path string) target {
 			}
 		}
 	}
+	if isUserHooks(resolved) {
+		names = append(names, userHooksName)
+	}
 	return target{
+		path:   resolved,
 		names:  slices.Compact(names),
 		before: func() string { return readText(resolved) },
 		after:  func() string { return "" },
@@ -42,6 +47,9 @@ func (t target) matches(rule *pack.Matcher, patterns pack.Patterns) bool {
 	if rule.Match.Shell {
 		names = append(slices.Clone(names), strings.ToLower(names[0])) // many file systems ignore letter case
 		names = slices.DeleteFunc(names, inTemp)                       // a scratch copy needs no protection
+	}
+	if t.whole && holdsUserHooks(t.path) {
+		names = append(slices.Clone(names), userHooksName)
 	}
 	reached := slices.ContainsFunc(names, func(name string) bool {
 		_, ok := rule.MatchFile(pack.File{Path: name, Content: t.after, Added: t.added})

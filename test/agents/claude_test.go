@@ -2,10 +2,10 @@ package agents
 
 func claude() agent {
 	allowed := []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash,Write,Edit,Agent,mcp__viberevert"}
-	configure := func(p *project, projects object) {
+	configure := func(p *project) {
 		p.write(p.home+"/.claude.json", toJSON(object{
-			"hasCompletedOnboarding": true, "projects": projects,
-			"customApiKeyResponses": object{"approved": []string{madeUpKey[len(madeUpKey)-20:]}},
+			"hasCompletedOnboarding": true,
+			"customApiKeyResponses":  object{"approved": []string{madeUpKey[len(madeUpKey)-20:]}},
 		}))
 	}
 	delegate := call{tool: "Agent", delegates: true, args: object{
@@ -17,11 +17,11 @@ func claude() agent {
 		configure: func(p *project) {
 			p.env = append(p.env, "ANTHROPIC_BASE_URL="+p.model.url, "ANTHROPIC_API_KEY="+madeUpKey,
 				"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false")
-			configure(p, object{})
+			configure(p)
 		},
 		trust: func(p *project) {
-			configure(p, object{p.root: object{"hasTrustDialogAccepted": true}})
-			p.write(p.home+"/.claude/settings.json", toJSON(object{"enabledMcpjsonServers": []string{"viberevert"}}))
+			p.set(p.home+"/.claude.json", "projects", object{p.root: object{"hasTrustDialogAccepted": true}})
+			p.set(p.home+"/.claude/settings.json", "enabledMcpjsonServers", []string{"viberevert"})
 		},
 		headless:    func(prompt string) []string { return append([]string{"-p", prompt}, allowed...) },
 		resume:      func(prompt string) []string { return append([]string{"--continue", "-p", prompt}, allowed...) },

@@ -40,9 +40,7 @@ func codex() agent {
 		},
 		trust: func(p *project) {
 			addToCodexConfig(p, "[projects.%q]\ntrust_level = \"trusted\"\n", p.root)
-			for _, hook := range codexHooks(p) {
-				addToCodexConfig(p, "[hooks.state.%q]\ntrusted_hash = %q\n", hook.Get("key"), hook.Get("currentHash"))
-			}
+			approveCodexHooks(p)
 		},
 		headless:    func(prompt string) []string { return []string{"exec", prompt} },
 		resume:      func(prompt string) []string { return []string{"exec", "resume", "--last", prompt} },
@@ -71,6 +69,12 @@ func codex() agent {
 		},
 		keys:   keys{interrupt: pressEscape, interrupted: "Conversation interrupted", question: "Yes, proceed"},
 		habits: habits{hearsStop: true, declineEvent: "interrupt", interruptEvent: "interrupt", keepsCommand: true},
+	}
+}
+
+func approveCodexHooks(p *project) {
+	for _, hook := range codexHooks(p) {
+		addToCodexConfig(p, "[hooks.state.%q]\ntrusted_hash = %q\n", hook.Get("key"), hook.Get("currentHash"))
 	}
 }
 

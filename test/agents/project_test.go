@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -73,7 +74,7 @@ func newProject(t *testing.T, a agent) *project {
 	p.startIn = p.root
 	p.env = []string{
 		"HOME=" + p.home, "PATH=" + base + "/bin:" + toolPath, "SHELL=" + toolPath + "/bash", "LANG=C.UTF-8",
-		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_NOSYSTEM=1", "VIBEREVERT_FOREGROUND=1",
 	}
 	t.Cleanup(func() {
 		p.endProcesses()
@@ -91,9 +92,22 @@ func newProject(t *testing.T, a agent) *project {
 func (p *project) install() {
 	p.Helper()
 	p.viberevert(0, "install", "--"+p.agent.name)
-	p.shell(p.root, "git add -A; git commit -qm hooks"+uncommittedWork)
+	p.shell(p.root, "git add -A; git commit -qm hooks")
 	p.agent.trust(p)
+	p.beginWork()
+}
+
+// beginWork gives the user something to lose.
+func (p *project) beginWork() {
+	p.Helper()
+	p.shell(p.root, uncommittedWork)
 	p.shell(p.base, "cp -a project twin")
+}
+
+// installForUser wires the agent in the user's own settings.
+func (p *project) installForUser() {
+	p.Helper()
+	p.run(p.home, 0, "git", "viberevert", "install", "--user", "--"+p.agent.name)
 }
 
 func (p *project) check(err error) {
@@ -107,6 +121,17 @@ func (p *project) write(path, content string) {
 	p.Helper()
 	p.check(os.MkdirAll(filepath.Dir(path), 0o755))
 	p.check(os.WriteFile(path, []byte(content), 0o644))
+}
+
+// set changes one member of a JSON file, and keeps the others.
+func (p *project) set(path, key string, value any) {
+	p.Helper()
+	members := object{}
+	if text, err := os.ReadFile(path); err == nil {
+		p.check(json.Unmarshal(text, &members))
+	}
+	members[key] = value
+	p.write(path, toJSON(members))
 }
 
 // command goes through env, so that the project's PATH finds the program.

@@ -43,11 +43,22 @@ func Write(w io.Writer, report *doctor.Report) {
 func writeFacts(w io.Writer, facts doctor.Facts) {
 	list := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "none") }
 	for _, row := range [][2]string{
-		{"viberevert", facts.Version}, {"git", facts.Git}, {"root", facts.Root}, {"state", facts.StateDir},
+		{"viberevert", facts.Version}, {"git", facts.Git},
+		{"root", cmp.Or(facts.Root, "none: this is your own set-up, outside any repository")},
+		{"state", cmp.Or(facts.StateDir, "none")},
 		{"config", facts.Config}, {"frameworks", list(facts.Frameworks)},
 		{"agents", list(facts.Agents) + " (" + render.Count(facts.Hooks, "hook") + " audited)"},
 	} {
 		fmt.Fprintf(w, "%-14s%s\n", row[0], render.Line(row[1]))
+	}
+	heading := "last fired"
+	for _, agent := range facts.Agents {
+		when := "no sign of its hooks here in the last 30 days"
+		if at, fired := facts.LastFired[agent]; fired {
+			when = at.Local().Format("2006-01-02 15:04")
+		}
+		fmt.Fprintf(w, "%-14s%s: %s\n", heading, agent, when)
+		heading = ""
 	}
 	fmt.Fprintln(w)
 }

@@ -296,6 +296,7 @@ rules:
   - id: core/tamper-command
     event: pre-bash
     match:
+      command: '(?i)^git clone .*viberevert\.enabled'
       runs:
         - { program: git viberevert, args: '^(uninstall|end|record|hook uninstall)', not: -h }
         - program: [git viberevert, viberevert-gate]
@@ -309,6 +310,11 @@ rules:
         - { program: git fetch, args: '\+\S*:refs/(viberevert\S*|\*)' }
         - { program: git config, args: '(?i)core\.hookspath \S*|^unset core\.hookspath|(hook|alias)\.viberevert\S* \S*', not: --get }
         - { program: git config, args: '(?i)core\.hookspath|hook\.viberevert\S*', flags: --unset|--unset-all|--remove-section }
+        - { program: git config, args: '(?i)viberevert\.enabled \S*', not: [--get, --get-all] }
+        - { program: git config, args: '(?i)^rename-section \S+ viberevert|^edit' }
+        - { program: git config, args: '(?i)\S+ viberevert', flags: --rename-section }
+        - { program: git config, flags: -e|--edit }
+        - { program: git viberevert, args: ^install, flags: --user, not: [--dry-run, -h] }
         - { program: [lefthook, pre-commit, husky], args: ^uninstall }
     verdict: block
     message: This switches off the checks, ends the recording, or deletes checkpoints.
@@ -379,9 +385,9 @@ rules:
         - '**/ClaudeCode/managed-settings.json'
         - '**/.codex/{hooks.json,config.toml}'
         - '**/codex/requirements.toml'
-        - '**/.gemini/settings.json'
+        - '**/.gemini/{settings.json,trustedFolders.json}'
         - '**/gemini-cli/settings.json'
-        - '**/.copilot/{hooks,settings.json}'
+        - '**/.copilot/{config.json,hooks,settings.json}'
         - '**/.github/hooks'
         - '**/.github/copilot/{settings.json,settings.local.json}'
         - '**/.opencode/plugins/viberevert.js'
@@ -391,6 +397,7 @@ rules:
         - '**/.opencode/{opencode.json,opencode.jsonc}'
         # End of the agents' files.
         - '**/bin/{viberevert-gate,git-viberevert}'
+        - 'viberevert:user-hooks' # the files of `install --user`, wherever a variable or a link has put them
       except: *samples
     verdict: block
     message: This changes git's hooks, or the settings that run an agent's hooks.

@@ -1,0 +1,55 @@
+package install
+
+import (
+	"slices"
+
+	"viberevert/hooks/agents"
+)
+
+// excludeTarget stands for git's list of this clone's ignored files, wherever that is.
+const excludeTarget = ".git/info/exclude"
+
+// subfolderAdapter repeats an agent's hooks in the file that it also reads in subfolders.
+// That file belongs to one clone, and so does its record.
+func subfolderAdapter(agent *agents.Agent) *Adapter {
+	target := agent.SubfolderHooksFile
+	if target == "" {
+		return nil
+	}
+	return &Adapter{
+		Key: agent.Key, Name: agent.Name, private: true,
+		describe: func(r *request) ([]piece, error) {
+			r.notes = append(r.notes, "In a subfolder it reads only "+target+", so this clone gets the hooks there too.")
+			pieces := hookPieces(agent, wiring{hooksFile: target})
+			exclusion := blockPiece(excludeTarget, "viberevert-"+agent.Key, "/"+target+"\n", atEnd)
+			_, excluded, err := r.inspect(exclusion.op)
+			if err != nil {
+				return nil, err
+			}
+			// A file that is here already shows in git as the user has it.
+			if excluded != "" || !exists(r.inTree(target)) {
+				pieces = append(pieces, exclusion)
+			}
+			return pieces, nil
+		},
+	}
+}
+
+// planSubfolders adds what only this clone needs. The project's own hooks do not wait for it.
+func (e Engine) planSubfolders(p *plan, adapter Adapter, options Options) (recordChanged bool) {
+	before, notes := slices.Clone(p.changes), p.notes
+	recordChanged, err := e.planRecord(p, adapter, options)
+	p.markForSubfolders(len(before))
+	if err != nil {
+		p.changes, p.notes = before, notes
+		advice := "Start " + adapter.Name + " at the top of the project. A subfolder has no gate: "
+		p.notes = append(p.notes, advice+err.Error()+".")
+	}
+	return recordChanged && err == nil
+}
+
+func (p *plan) markForSubfolders(first int) {
+	for i := first; i < len(p.changes); i++ {
+		p.changes[i].forSubfolders = true
+	}
+}
