@@ -6,6 +6,9 @@ import (
 
 const lookupOnly = unix.O_RDONLY
 
+// Only F_FULLFSYNC, which os.File.Sync uses, empties the drive's cache.
+const fsyncFlushes = false
+
 func traitsOf(system *unix.Statfs_t) Traits {
 	kind := unix.ByteSliceToString(system.Fstypename[:])
 	return Traits{TimesFolders: kind == "apfs" || kind == "hfs"}

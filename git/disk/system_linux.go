@@ -7,6 +7,9 @@ import (
 // lookupOnly opens a folder just far enough to look names up in it.
 const lookupOnly = unix.O_PATH
 
+// fsyncFlushes says that fsync also empties the drive's cache.
+const fsyncFlushes = true
+
 const zfsMagic = 0x2fc12fc1
 
 func traitsOf(system *unix.Statfs_t) Traits {

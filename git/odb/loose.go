@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 )
 
 // concurrentSyncs lets the disk serve many of our syncs with one flush.
@@ -43,13 +44,13 @@ func compress(kind Type, parts ...[]byte) []byte {
 	return out.Bytes()
 }
 
-// stage writes one loose object durably, under a name that git does not look at.
+// stage sends one loose object to the drive, under a name that git does not look at.
 func (b *Batch) stage(id git.ID, compressed []byte) error {
 	dir, err := b.staging()
 	if err != nil {
 		return err
 	}
-	return b.store.writeSynced(filepath.Join(dir, id.String()), compressed)
+	return b.store.writeAndSend(filepath.Join(dir, id.String()), compressed)
 }
 
 func (b *Batch) stageWaiting() error {
@@ -80,6 +81,12 @@ func (b *Batch) isLooseAlready(id git.ID) bool {
 }
 
 func (b *Batch) installStaged() error {
+	if len(b.staged) == 0 {
+		return nil
+	}
+	if err := disk.Flush(b.store.dir); err != nil {
+		return err
+	}
 	changed := map[string]bool{}
 	for _, id := range b.staged {
 		target := loosePath(b.store.dir, id)
@@ -88,7 +95,7 @@ func (b *Batch) installStaged() error {
 		}
 		b.watch.add(target)
 	}
-	return syncFolders(changed)
+	return b.store.syncFolders(changed)
 }
 
 // install moves a file to its place in the store, and notes the folders that need a sync.
@@ -133,18 +140,18 @@ func (s *Store) create(name string) (*os.File, error) {
 	return file, err
 }
 
-func (s *Store) writeSynced(name string, data []byte) error {
+func (s *Store) writeAndSend(name string, data []byte) error {
 	file, err := s.create(name)
 	if err != nil {
 		return err
 	}
 	if _, err = file.Write(data); err == nil {
-		err = file.Sync()
+		err = disk.Send(file)
 	}
 	return errors.Join(err, file.Close())
 }
 
-func syncFolders(folders map[string]bool) error {
+func (s *Store) syncFolders(folders map[string]bool) error {
 	var syncs errgroup.Group
 	syncs.SetLimit(concurrentSyncs)
 	for name := range folders {
@@ -156,8 +163,11 @@ func syncFolders(folders map[string]bool) error {
 			if err != nil {
 				return err
 			}
-			return errors.Join(folder.Sync(), folder.Close())
+			return errors.Join(disk.Send(folder), folder.Close())
 		})
 	}
-	return syncs.Wait()
+	if err := syncs.Wait(); err != nil {
+		return err
+	}
+	return disk.Flush(s.dir)
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"viberevert/git"
+	"viberevert/git/disk"
 )
 
 const packHeaderSize = 12
@@ -88,8 +89,8 @@ func (p *packWriter) install(store *Store) (string, error) {
 	}
 	staged, target := strings.TrimSuffix(p.file.Name(), ".pack"), store.packPath(name)
 	var syncs errgroup.Group
-	syncs.Go(p.file.Sync)
-	if err := cmp.Or(store.writeSynced(staged+".idx", p.index(name)), syncs.Wait()); err != nil {
+	syncs.Go(func() error { return disk.Send(p.file) })
+	if err := cmp.Or(store.writeAndSend(staged+".idx", p.index(name)), syncs.Wait()); err != nil {
 		return "", err
 	}
 	return target, store.installPack(staged, target)
@@ -97,7 +98,7 @@ func (p *packWriter) install(store *Store) (string, error) {
 
 // installPack moves a pack and its index, both named without extension, into the store.
 func (s *Store) installPack(staged, target string) error {
-	if err := s.keepPack(target); err != nil {
+	if err := cmp.Or(disk.Flush(s.dir), s.keepPack(target)); err != nil {
 		return err
 	}
 	changed := map[string]bool{}
@@ -106,7 +107,7 @@ func (s *Store) installPack(staged, target string) error {
 			return err
 		}
 	}
-	return syncFolders(changed)
+	return s.syncFolders(changed)
 }
 
 // finish writes the header, whose count is known only now, and the checksum over it all.
