@@ -16,13 +16,27 @@ func Processes(wanted func(program string) bool) (processes []Process, err error
 	defer proc.Close()
 	names, err := proc.Readdirnames(0)
 	folder := int(proc.Fd())
+	ofKernel := kernelThreads(folder)
 	for _, pid := range names {
 		isProcess := pid[0] >= '0' && pid[0] <= '9'
-		if isProcess && wanted(programName(folder, pid)) {
+		if isProcess && !ofKernel[pid] && wanted(programName(folder, pid)) {
 			processes = append(processes, describeProcess("/proc/"+pid))
 		}
 	}
 	return processes, err
+}
+
+// kernelThreads are most of a machine's processes, and one file lists them. A container sees none.
+func kernelThreads(proc int) map[string]bool {
+	if programName(proc, "2") != "kthreadd" {
+		return nil
+	}
+	children, _ := os.ReadFile("/proc/2/task/2/children") // without it, each is looked at
+	threads := map[string]bool{}
+	for pid := range strings.FieldsSeq(string(children)) {
+		threads[pid] = true
+	}
+	return threads
 }
 
 func describeProcess(entry string) Process {
