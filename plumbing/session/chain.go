@@ -116,10 +116,15 @@ func (s *Session) newLink(objects *odb.Batch) *link {
 	return l
 }
 
+var errNoLink = errors.New("no link")
+
 func (s *Session) readLink(objects *odb.Batch, id git.ID) (*link, error) {
+	if id.IsZero() {
+		return nil, errNoLink // reading it would note damage, and the next checkpoint would read all objects again
+	}
 	commit, err := odb.ReadCommit(objects, id)
 	if err != nil || !strings.HasPrefix(commit.Message, linkSubject) {
-		return nil, errors.New("no link")
+		return nil, errNoLink
 	}
 	l := s.newLink(objects)
 	l.kept = slices.DeleteFunc(commit.Parents, func(parent git.ID) bool {
