@@ -30,6 +30,7 @@ func Program() cli.Program {
 		promptFixCommand(),
 		initCommand(),
 		explainCommand(),
+		allowCommand(),
 		hookGateCommand(),
 		hookPreCommitCommand(),
 		installCommand(),

@@ -11,11 +11,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/plumbing/stakes"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
 	"viberevert/rules/config"
 	"viberevert/rules/pack"
 	"viberevert/rules/policy"
+	"viberevert/rules/stake"
 )
 
 func explainCommand() cli.Command {
@@ -26,7 +28,7 @@ func explainCommand() cli.Command {
 		Summary: "Explain a rule, or the gate's verdict on a command",
 		Description: `With a rule's id, prints why the rule exists, what to do instead, and how to override it. Without one, lists all rules.
 
-With --command, prints what the gate would decide, and runs nothing. The exit status is 0 whatever the verdict.`,
+With --command, prints what the gate would decide for the newest open session, what would be lost and whose it is. It runs nothing. The exit status is 0 whatever the verdict.`,
 		Examples: []string{"git viberevert explain core/destructive-rm", "git viberevert explain --command 'git clean -fd'"},
 		Operand:  cli.RuleOperand,
 		MaxArgs:  1,
@@ -41,7 +43,7 @@ With --command, prints what the gate would decide, and runs nothing. The exit st
 				if err != nil {
 					return err
 				}
-				rules := policy.Policy{Place: policy.Locate(dir)}
+				rules := policy.Policy{Place: policy.Locate(dir), Stakes: stakes.Assessor{Dir: policy.Resolve(dir)}}
 				if rules.Config, err = config.Load(rules.Place.Root); err != nil {
 					return err
 				}
@@ -65,6 +67,12 @@ func explainLine(w io.Writer, rules policy.Policy, line, dir string, asJSON bool
 	fmt.Fprintln(w, "Verdict:", decision.Verdict)
 	if len(decision.Hits) > 0 {
 		fmt.Fprintln(w, decision.Reason())
+	}
+	switch {
+	case decision.Discards.Level == stake.Own:
+		fmt.Fprintln(w, "It discards "+policy.Describe(decision.Discards)+". A rollback of its step takes that back.")
+	case decision.Weighed && len(decision.Hits) == 0:
+		fmt.Fprintln(w, "It could discard work, but none is at stake now.")
 	}
 	if decision.ReadOnly {
 		fmt.Fprintln(w, "The command only reads, so it needs no checkpoint.")

@@ -15,11 +15,14 @@ import (
 	"viberevert/git"
 	"viberevert/hooks/notice"
 	"viberevert/plumbing/check"
+	"viberevert/plumbing/consent"
 	"viberevert/plumbing/places"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/stakes"
 	"viberevert/plumbing/takeback"
+	"viberevert/plumbing/target"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
 	"viberevert/rules/report"
@@ -70,8 +73,18 @@ func eventOf(n notice.Notice, arrived time.Time) places.Event {
 	return places.Event{Event: event, Dir: n.Dir, NoRepository: n.NoRepository, Trees: n.Trees, Outside: n.Outside}
 }
 
-// recordNotice adds an agent's event to its session.
+// recordNotice adds an agent's event to its session, or answers a question of the gate.
 func recordNotice(n notice.Notice) (notice.Reply, error) {
+	conversation := notice.SessionKey(n.Agent, n.AgentSession)
+	if n.Kind == notice.Weigh {
+		findings, err := stakes.Assessor{Dir: n.Dir, Conversation: conversation}.Assess(n.Threats)
+		return notice.Reply{Stakes: findings}, err
+	}
+	if n.Kind == notice.Blocked && n.Block != nil {
+		block := consent.Block{Digest: n.Block.Digest, Dir: n.Dir, Conversation: conversation, Call: n.Command, Reason: n.Block.Reason}
+		allowed, err := consent.Redeem(block, n.Block.Hook)
+		return notice.Reply{Allowed: allowed, BlockID: block.ID()}, err
+	}
 	if markKinds[n.Kind] == "" {
 		return notice.Reply{}, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", n.Kind)
 	}
@@ -102,6 +115,9 @@ func replyTo(n notice.Notice, recording *places.Recording) (reply notice.Reply) 
 	}
 	if n.Kind == notice.BeforeCall && n.NoRepository && recording.Home != nil && recording.Home.FirstTime("told-init") {
 		reply.ForUser = outsideHint
+	}
+	if n.Kind == notice.BeforeCall && recording.Mark != nil {
+		reply.Step = fmt.Sprintf("%s --step %d", target.Short(recording.Session.ID), recording.Mark.Step)
 	}
 	endsTurn := n.Kind == notice.TurnEnd || n.Kind == notice.SessionEnd
 	var findings []report.Finding

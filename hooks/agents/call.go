@@ -2,12 +2,14 @@ package agents
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 
 	"viberevert/hooks/notice"
 	"viberevert/rules/policy"
+	"viberevert/rules/shell"
 )
 
 // Kind says what sort of thing a tool does.
@@ -30,6 +32,8 @@ type Call struct {
 	Argv    []string      // where the agent runs Command without a shell
 	Dir     string        // where the tool runs, if not in the payload's folder
 	Edits   []policy.Edit // their paths may be relative
+	Shown   []shell.Shown // the files whose text the tool gives to the model
+	SQL     string        // what the tool sends to a database
 	// OnlyEdits says that the tool writes no file but those of Edits.
 	OnlyEdits bool
 	// StartsSession marks the MCP tool with which an agent opens a session of ours.
@@ -62,10 +66,28 @@ func (p Payload) Call() (Call, error) {
 	call.Dir = call.input.text("dir_path", "working_directory", "workdir", "directory")
 	err := p.readInput(&call)
 	p.Agent.readCall(p, &call)
+	call.Shown, call.SQL = filesShownBy(call), statementsOf(call)
 	if call.Kind == Other && call.Tool == "" && p.Event != Approval {
 		err = errors.New("the payload names no tool")
 	}
 	return call, err
+}
+
+// Describe puts all that decides what a call does into words for the user.
+func (c Call) Describe() string {
+	words := []string{c.Tool}
+	switch {
+	case c.Kind == Shell:
+		return c.Command
+	case c.Kind == Editor:
+		for _, edit := range c.Edits {
+			words = append(words, edit.Path)
+		}
+	default:
+		input, _ := json.Marshal(c.input) // it came from JSON
+		words = append(words, string(input))
+	}
+	return strings.Join(words, " ")
 }
 
 func (p Payload) readInput(call *Call) error {
@@ -114,8 +136,7 @@ func (a *Agent) kindOf(tool string) Kind {
 // offer them. What the hook was wired for counts for a name that says nothing.
 func kindOfInput(tool string, input object, event Event) Kind {
 	named := func(words ...string) bool {
-		holds := func(word string) bool { return strings.Contains(strings.ToLower(tool), word) }
-		return tool == "" || slices.ContainsFunc(words, holds)
+		return tool == "" || hasWord(tool, words...)
 	}
 	hasPath := input.text(pathKeys()...) != ""
 	likeEditor := event == PreEdit || named("write", "edit", "replace", "delete", "create_file")

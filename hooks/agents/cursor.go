@@ -110,7 +110,7 @@ func readCursorCall(p Payload, call *Call) {
 	}
 	switch {
 	case p.EventName == "beforeReadFile": // its path and content look like a write
-		*call = Call{Kind: Quiet}
+		*call = Call{Kind: Quiet, input: object{"file_path": p.fields.text("file_path")}}
 	case call.Tool == "MCP:start_session": // it names no server
 		call.Kind, call.StartsSession = Quiet, true
 	case call.Kind == Shell:

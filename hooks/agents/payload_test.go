@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"viberevert/rules/policy"
+	"viberevert/rules/shell"
 )
 
 func parse(t *testing.T, text string) Payload {
@@ -56,9 +57,9 @@ func TestReadsCalls(t *testing.T) {
 		`{"hook_event_name":"afterFileEdit","file_path":"a","edits":[{"old_string":"x","new_string":"y"}]}`:      {Kind: Editor, Edits: replace},
 		`{"tool_name":"NotebookEdit","tool_input":{"notebook_path":"a","new_source":"y"}}`:                       {Kind: Editor, Edits: edit(false, policy.Replacement{New: "y"})},
 		`{"tool_name":"mcp__fs__write_file","tool_input":{"path":"a","content":"y"}}`:                            {Kind: Editor, Edits: write},
-		`{"tool_name":"mcp__db__query","tool_input":{"sql":"x"}}`:                                                {Kind: Other},
-		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`:                                     {Kind: Quiet},
-		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`:                                                    {Kind: Quiet},
+		`{"tool_name":"mcp__db__query","tool_input":{"sql":"x"}}`:                                                {Kind: Other, SQL: "x"},
+		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`:                                     {Kind: Quiet, Shown: []shell.Shown{{Path: "a"}}},
+		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`:                                                    {Kind: Quiet, Shown: []shell.Shown{{Path: "a"}}},
 		`{"hook_event_name":"beforeMCPExecution","tool_name":"q","tool_input":"{}","command":"npx some-server"}`: {Kind: Other},
 	} {
 		got, err := parse(t, text).Call()

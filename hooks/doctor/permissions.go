@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"viberevert/rules/pack"
+	"viberevert/rules/shell"
 )
 
 func (s *setup) checkPermissions() {
@@ -53,6 +54,6 @@ func (s *setup) isBroad(rule string) bool {
 	if len(operands) > 0 {
 		return slices.Contains([]string{"uv run", "npm exec", "pnpm exec", "pnpm dlx", "docker run", "deno run"}, program+" "+strings.Join(operands, " "))
 	}
-	return isInterpreter(program) || isFetcher(program) || isWrapper(program) ||
+	return shell.IsInterpreter(program) || shell.IsFetcher(program) || shell.IsWrapper(program) ||
 		slices.Contains(strings.Fields("eval xargs rm dd chmod curl wget ssh git docker npm pnpm yarn uv"), program)
 }

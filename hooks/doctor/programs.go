@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"viberevert/hooks/agents"
+	"viberevert/rules/shell"
 )
 
 func oneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
@@ -20,14 +21,6 @@ func isBuiltin(name string) bool {
 func isInert(name string) bool {
 	return oneOf(name, `cat jq grep egrep sed tr cut head tail wc sort tee date mkdir touch basename dirname
 		logger sleep notify-send osascript afplay say`)
-}
-
-func isWrapper(name string) bool { return oneOf(name, "env exec command nohup nice time timeout sudo") }
-func isFetcher(name string) bool { return oneOf(name, "npx bunx pnpx uvx") }
-func isShell(name string) bool   { return oneOf(name, "sh bash dash zsh ksh") }
-
-func isInterpreter(name string) bool {
-	return isShell(name) || oneOf(name, "node nodejs tsx ts-node bun deno python pypy ruby perl php lua fish pwsh")
 }
 
 // programName drops the folder and the version: /usr/bin/python3.12 is python.
@@ -44,20 +37,20 @@ func (t *tracer) run(argv []string, needed bool) {
 		return
 	}
 	t.noteGate(name, argv[1:], needed)
-	if isWrapper(name) && oneOf(argv[0], "exec command") {
+	if shell.IsWrapper(name) && oneOf(argv[0], "exec command") {
 		t.builtinOrRun(t.unwrap(argv[1:]), needed)
 		return
 	}
 	program := t.locate(argv[0], needed)
 	switch {
 	case program == "":
-	case isWrapper(name):
+	case shell.IsWrapper(name):
 		t.run(t.unwrap(argv[1:]), needed)
-	case isInterpreter(name) || oneOf(name, "uv poetry pipenv") && slices.Contains(argv, "run"):
+	case shell.IsInterpreter(name) || oneOf(name, "uv poetry pipenv") && slices.Contains(argv, "run"):
 		t.interpret(name, argv[1:], needed)
-	case isFetcher(name):
+	case shell.IsFetcher(name):
 		t.opaque, t.fetcher = true, name
-		if operands := t.unwrap(argv[1:]); len(operands) > 0 && isInterpreter(operands[0]) {
+		if operands := t.unwrap(argv[1:]); len(operands) > 0 && shell.IsInterpreter(operands[0]) {
 			t.interpret(operands[0], operands[1:], needed)
 		}
 	case name == "git" && len(argv) > 1 && argv[1] == "viberevert":

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"viberevert/rules/shell"
 )
 
 // interpret finds the script or the inline code among an interpreter's arguments.
@@ -14,21 +16,21 @@ func (t *tracer) interpret(name string, args []string, needed bool) {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		switch {
-		case isShell(name) && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c") && i+1 < len(args):
+		case shell.IsShell(name) && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c") && i+1 < len(args):
 			t.inline(args[i+1], needed)
 			return
-		case !isShell(name) && (oneOf(arg, "-c -e --eval -p -Command") || name == "php" && arg == "-r") && i+1 < len(args):
+		case !shell.IsShell(name) && (oneOf(arg, "-c -e --eval -p -Command") || name == "php" && arg == "-r") && i+1 < len(args):
 			t.source(args[i+1])
 			return
-		case arg == "-m" || arg == "-" || arg == "-s" && isShell(name):
+		case arg == "-m" || arg == "-" || arg == "-s" && shell.IsShell(name):
 			t.opaque = true
 			return
 		case oneOf(arg, "-o -euo -eo -r --require --import --loader -W -X -I --with --python --project --directory") && (arg != "-I" || name != "python"):
 			i++
-		case strings.HasPrefix(arg, "-") || arg == "run" && !isShell(name):
-		case isInterpreter(programName(arg)) && !isInterpreter(name): // uv run python
+		case strings.HasPrefix(arg, "-") || arg == "run" && !shell.IsShell(name):
+		case shell.IsInterpreter(programName(arg)) && !shell.IsInterpreter(name): // uv run python
 			name = programName(arg)
-		case !isShell(name) && !strings.ContainsAny(arg, "./") || strings.Contains(arg, ":"):
+		case !shell.IsShell(name) && !strings.ContainsAny(arg, "./") || strings.Contains(arg, ":"):
 			t.opaque = true // a task, a module or an address
 			return
 		default:
@@ -74,7 +76,7 @@ func (t *tracer) followScript(interpreter, word string, needed bool) {
 	case !found:
 	case len(text) > maxFileSize || t.scripts > maxScriptsPerHook || strings.Contains(word, "node_modules/"):
 		t.opaque = true
-	case !isShell(interpreter):
+	case !shell.IsShell(interpreter):
 		t.source(text)
 	case strings.Contains(text, "\r\n"):
 		t.fail(needed, t.show(t.resolve(word))+" has CRLF line ends, which a shell reads as part of its commands")

@@ -8,6 +8,7 @@ import (
 	"viberevert/hooks/notice"
 	"viberevert/rules/pack"
 	"viberevert/rules/policy"
+	"viberevert/rules/stake"
 )
 
 // readCall returns the payload's call with absolute paths.
@@ -44,23 +45,33 @@ func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effect
 
 func (h hook) beforeCall() (agents.Answer, error) {
 	call, err := h.readCall()
+	if h.Event == agents.PreRead { // whatever the tool is called, it was wired as one that only reads
+		call.Kind, call.SQL, err = agents.Quiet, "", nil
+	}
 	if err != nil {
 		return agents.Answer{}, err
 	}
-	if call.Kind == agents.Quiet {
+	if call.Kind == agents.Quiet && len(call.Shown) == 0 {
 		return h.beforeQuietCall(call), nil
 	}
+	h.project.stakes = assessor{hook: h, answers: map[string][]stake.Finding{}}
 	decision, err := h.project.decide(pack.PreEdit, call)
-	asks := decision.Verdict == pack.Ask && !h.share.AskedElsewhere
-	switch {
-	case err != nil:
+	if err != nil {
 		return agents.Answer{}, err
-	case decision.Verdict == pack.Block:
-		return h.refuse("blocked.", call, decision), nil
-	case asks && !h.canAsk():
-		const cannotAsk = "blocked: this needs the user's consent, and the hook cannot ask for it. " +
-			"Ask the user to do it."
-		return h.refuse(cannotAsk, call, decision), nil
+	}
+	if call.Kind == agents.Quiet && len(decision.Hits) == 0 {
+		return h.beforeQuietCall(call), nil
+	}
+	asks := decision.Verdict == pack.Ask && !h.share.AskedElsewhere
+	cannotAsk := asks && !h.canAsk()
+	var consent string
+	if decision.Verdict == pack.Block || cannotAsk {
+		allowed, id := h.redeem(call, decision)
+		if !allowed {
+			return h.refuse(call, decision, id), nil
+		}
+		decision.Verdict, decision.Hits, asks = policy.Allow, nil, false
+		consent = "the user has allowed this call, once."
 	}
 	var reply notice.Reply
 	if decision.ReadOnly {
@@ -72,7 +83,7 @@ func (h hook) beforeCall() (agents.Answer, error) {
 			h.rememberCall(n)
 		}
 	}
-	text := message(decision.Reason(), h.project.warning(), reply.Warning)
+	text := message(consent, decision.Reason(), howToTakeBack(decision, reply.Step), h.project.warning(), reply.Warning)
 	switch {
 	case asks:
 		return h.Answer(agents.Ask, text), err
@@ -87,10 +98,15 @@ func (h hook) beforeCall() (agents.Answer, error) {
 func (h hook) canAsk() bool { return h.CanAsk && !isUnattended(h.Payload) }
 
 // refuse puts the cause into the first line, which is all that some agents show the user.
-func (h hook) refuse(opening string, call agents.Call, decision policy.Decision) agents.Answer {
-	h.traceBlock(call, decision.Hits[0])
+func (h hook) refuse(call agents.Call, decision policy.Decision, id string) agents.Answer {
+	h.traceBlock(call, decision.Hits[0], id)
+	opening := "blocked."
+	if decision.Verdict == pack.Ask {
+		opening = "blocked: this needs the user's consent, and the hook cannot ask for it. Ask the user to do it."
+	}
 	headline := opening + " " + policy.OneLine(decision.Hits[0].Message)
-	return h.Answer(agents.Deny, message(headline, decision.Reason(), h.project.warning(), h.endFormatterTime()))
+	text := message(headline, decision.Reason(), howToAllow(id), h.project.warning(), h.endFormatterTime())
+	return h.Answer(agents.Deny, text)
 }
 
 func (h hook) beforeQuietCall(call agents.Call) agents.Answer {

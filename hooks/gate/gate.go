@@ -96,7 +96,7 @@ func (h hook) answer() (agents.Answer, error) {
 	}
 	h.stamp()
 	switch {
-	case h.Event.Guards():
+	case h.Event.Guards(), h.Event == agents.PreRead:
 		return h.beforeCall()
 	case h.Irrelevant, h.share.RecordedElsewhere:
 		return h.pass(), nil
@@ -104,8 +104,6 @@ func (h hook) answer() (agents.Answer, error) {
 		return h.afterCall()
 	}
 	switch h.Event {
-	case agents.PreRead:
-		return h.beforeQuietCall(agents.Call{}), nil
 	case agents.Approval:
 		return h.awaitApproval()
 	case agents.BatchEnd:

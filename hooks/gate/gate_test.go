@@ -15,6 +15,7 @@ import (
 	"viberevert/hooks/notice"
 	"viberevert/rules/config"
 	"viberevert/rules/policy"
+	"viberevert/rules/stake"
 )
 
 func enterRepository(t testing.TB) string {
@@ -49,10 +50,50 @@ func replying(reply notice.Reply) notice.Recorder {
 	return func(notice.Notice) (notice.Reply, error) { return reply, nil }
 }
 
+func isQuestion(n notice.Notice) bool { return n.Kind == notice.Weigh || n.Kind == notice.Blocked }
+
+func TestOnlyAMatchedCommandPaysForALook(t *testing.T) {
+	root := enterRepository(t)
+	write(t, root+"/a.js", "const token = nextToken(lexer)\n")
+	write(t, root+"/package.json", `{"dependencies": {"jsonwebtoken": "^9.0.2"}}`)
+	write(t, root+"/node_modules/a/index.js", "")
+	for command, want := range map[string]int{
+		"cat a.js package.json": 0, "make": 0, "rm -rf node_modules dist": 0, "rm gone.js": 0,
+		"rm a.js": 1, "git checkout . && git clean -fd && rm a.js": 1,
+	} {
+		looks := 0
+		send(agents.PreBash, bash(command), func(n notice.Notice) (notice.Reply, error) {
+			if n.Kind == notice.Weigh {
+				looks++
+			}
+			return notice.Reply{Stakes: make([]stake.Finding, len(n.Threats))}, nil
+		})
+		if looks != want {
+			t.Errorf("%q: %d looks, want %d", command, looks, want)
+		}
+	}
+}
+
+func TestALookThatFailsBlocks(t *testing.T) {
+	enterRepository(t)
+	answer := send(agents.PreBash, bash("git restore ."), func(n notice.Notice) (notice.Reply, error) {
+		if isQuestion(n) {
+			return notice.Reply{}, errors.New("no memory")
+		}
+		return notice.Reply{}, nil
+	})
+	if answer.Status != 2 || !strings.Contains(answer.Stderr, "it cannot be told (no memory)") {
+		t.Errorf("got %+v", answer)
+	}
+}
+
 func TestRecordsWhatMayWriteAndIsNotBlocked(t *testing.T) {
 	root := enterRepository(t)
 	var got []notice.Notice
 	record := func(n notice.Notice) (notice.Reply, error) {
+		if isQuestion(n) {
+			return notice.Reply{Stakes: []stake.Finding{{Level: stake.Unheld}}}, nil
+		}
 		n.Placeholders = nil
 		got = append(got, n)
 		return notice.Reply{}, nil

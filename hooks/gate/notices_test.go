@@ -36,7 +36,9 @@ func converse(t *testing.T) *conversation { return &conversation{T: t, root: ent
 func (c *conversation) send(event agents.Event, fields ...string) agents.Answer {
 	c.notices = nil
 	return send(event, "{"+strings.Join(fields, ",")+"}", func(n notice.Notice) (notice.Reply, error) {
-		c.notices = append(c.notices, n)
+		if !isQuestion(n) {
+			c.notices = append(c.notices, n)
+		}
 		return notice.Reply{}, nil
 	})
 }

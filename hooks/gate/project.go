@@ -16,6 +16,7 @@ import (
 	"viberevert/rules/config"
 	"viberevert/rules/pack"
 	"viberevert/rules/policy"
+	"viberevert/rules/stake"
 )
 
 // project is the place where an agent works, and the configs that bind it there.
@@ -27,6 +28,9 @@ type project struct {
 	dir       string   // the agent's current folder
 	recordDir string   // the same, unless that is outside home
 	sessions  []string // the names under which its config may be frozen
+
+	// stakes is set before a call. Afterwards it is too late to ask.
+	stakes stake.Assessor
 
 	broken  error // what is wrong with the live config, once configs has run
 	relaxed bool  // the live config would have given a milder verdict
@@ -79,6 +83,9 @@ func (p *project) locate(call *agents.Call) {
 	call.Dir = absolute(p.dir, call.Dir)
 	for i, edit := range call.Edits {
 		call.Edits[i].Path = absolute(call.Dir, edit.Path)
+	}
+	for i, file := range call.Shown {
+		call.Shown[i].Path = absolute(call.Dir, file.Path)
 	}
 }
 
@@ -152,12 +159,13 @@ func (p *project) decide(event pack.Event, call agents.Call) (policy.Decision, e
 	}
 	decision := policy.Decision{Verdict: policy.Allow}
 	for i, settings := range configs {
-		one, err := decideCall(policy.Policy{Config: settings, Place: p.place}, event, call)
+		one, err := decideCall(policy.Policy{Config: settings, Place: p.place, Stakes: p.stakes}, event, call)
 		if err != nil {
 			return policy.Decision{}, err
 		}
 		decision.Effects, decision.OnlyConfig = one.Effects, one.OnlyConfig
 		p.relaxed = p.relaxed || i > 0 && one.Verdict.Rank() > decision.Verdict.Rank()
+		decision.Discards = one.Discards
 		decision.Add(one.Hits...)
 	}
 	if !decision.ReadOnly {
@@ -178,6 +186,11 @@ func decideCall(rules policy.Policy, event pack.Event, call agents.Call) (decisi
 	switch {
 	case call.Kind == agents.Editor:
 		return rules.Edits(event, call.Edits)
+	case call.SQL != "":
+		return rules.SQL(call.SQL, call.Dir)
+	case len(call.Shown) > 0:
+		decision, err = rules.Reads(call.Shown)
+		decision.ReadOnly = call.Kind == agents.Quiet
 	case call.Kind != agents.Shell:
 	case call.Argv != nil:
 		decision, err = rules.Argv(call.Argv, call.Dir)

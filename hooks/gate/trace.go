@@ -13,7 +13,7 @@ import (
 
 // traceBlock adds a line to the open session's blocked.jsonl, for `log`. The line has no
 // text of the call, which the gate cannot mask. A block stands without it, so failures pass.
-func (h hook) traceBlock(call agents.Call, hit policy.Hit) {
+func (h hook) traceBlock(call agents.Call, hit policy.Hit, id string) {
 	if h.project.place.GitDir == "" || h.share.RecordedElsewhere {
 		return
 	}
@@ -26,7 +26,7 @@ func (h hook) traceBlock(call agents.Call, hit policy.Hit) {
 			continue
 		}
 		line, _ := json.Marshal(map[string]any{ // these always encode
-			"at": time.Now().UTC(), "tool": call.Tool, "rule": hit.ID, "message": policy.OneLine(hit.Message),
+			"id": id, "at": time.Now().UTC(), "tool": call.Tool, "rule": hit.ID, "message": policy.OneLine(hit.Message),
 		})
 		folder := filepath.Join(h.project.place.CommonDir, "viberevert", "sessions", open.SessionID)
 		appendLike(filepath.Join(folder, "blocked.jsonl"), filepath.Join(folder, "session.json"), append(line, '\n'))

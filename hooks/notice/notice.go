@@ -8,6 +8,8 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
+
+	"viberevert/rules/stake"
 )
 
 // Kind says what happened.
@@ -24,6 +26,10 @@ const (
 	SubagentEnd Kind = "subagent-end"
 	TurnEnd     Kind = "turn-end"
 	SessionEnd  Kind = "session-end"
+
+	// These two are questions, and leave no mark.
+	Weigh   Kind = "weigh"   // what do these Threats put at stake?
+	Blocked Kind = "blocked" // has the user allowed the call of this Block?
 )
 
 // Outcome says how a call ended.
@@ -84,6 +90,16 @@ type Notice struct {
 	SilentCallsRun bool `json:"silent_calls_run,omitempty"`
 	// Continued marks a TurnEnd that follows a resumed one. Its findings go to the user, not to the agent.
 	Continued bool `json:"continued,omitempty"`
+
+	Threats []stake.Threat `json:"threats,omitempty"`
+	Block   *Block         `json:"block,omitempty"`
+}
+
+// Block is a call that the rules stop.
+type Block struct {
+	Digest string `json:"digest"` // the same whenever the conversation makes this call
+	Hook   string `json:"hook"`   // tells apart two hooks that hear of one call
+	Reason string `json:"reason"`
 }
 
 // Reply is what the agent should hear back.
@@ -91,6 +107,11 @@ type Reply struct {
 	Findings string `json:"findings,omitempty"` // new blocking findings, for TurnEnd
 	Warning  string `json:"warning,omitempty"`
 	ForUser  string `json:"for_user,omitempty"` // what the user should hear, for BeforeCall
+	Step     string `json:"step,omitempty"`     // the arguments that select the step of a BeforeCall for a rollback
+
+	Stakes  []stake.Finding `json:"stakes,omitempty"` // one for each threat
+	Allowed bool            `json:"allowed,omitempty"`
+	BlockID string          `json:"block_id,omitempty"`
 }
 
 // Recorder records a notice.

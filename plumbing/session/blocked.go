@@ -12,6 +12,7 @@ const blockedFile = "blocked.jsonl"
 
 // Block is a call that the gate refused.
 type Block struct {
+	ID      string    `json:"id,omitempty"` // for `allow`
 	At      time.Time `json:"at"`
 	Tool    string    `json:"tool"`
 	Rule    string    `json:"rule"`

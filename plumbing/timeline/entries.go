@@ -206,6 +206,7 @@ func blockedEntry(r *session.Recording, block session.Block) *Entry {
 	next, _ := slices.BinarySearchFunc(r.Timeline, block.At, byTime)
 	e := entryAt(BlockedEntry, r, r.Timeline[max(next-1, 0)])
 	e.At, e.Tool, e.Rule, e.Text = block.At.Truncate(time.Second), block.Tool, block.Rule, secrets.Mask(block.Message)
+	e.BlockID = block.ID
 	return e
 }
 

@@ -50,6 +50,7 @@ type Entry struct {
 	Commit  git.ID   `json:"commit,omitzero"`
 	Branch  string   `json:"branch,omitempty"`
 	Rule    string   `json:"rule,omitempty"`
+	BlockID string `json:"block_id,omitempty"`
 	// Text is a commit's subject, a rule's message, a checkpoint's name or a rollback's target.
 	Text string `json:"text,omitempty"`
 	// Steps are those that a rollback took back whole, or that an undo brought back.

@@ -13,6 +13,8 @@ type Effect string
 // The effects.
 const (
 	DeletesTree   Effect = "deletes-tree"   // a recursive delete of something that is not disposable
+	DeletesFile   Effect = "deletes-file"   // a delete of named files that are not disposable
+	ShowsSecret   Effect = "shows-secret"   // printing a key, or a private file that holds a secret
 	RestoresFile  Effect = "restores-file"  // `git checkout` of a name that is a file
 	WritesToDrive Effect = "writes-a-drive" // output to a block device
 )
@@ -22,7 +24,19 @@ type CommandMatch struct {
 	Command string `yaml:"command"` // a regular expression for the line, or for a command in it
 	Runs    []Run  `yaml:"runs"`
 	Effect  Effect `yaml:"effect"`
+	// Weighed makes the verdict the strictest that the rule gives. What is at stake decides.
+	Weighed bool    `yaml:"weighed"`
+	Scripts Scripts `yaml:"scripts"`
 }
+
+// Scripts says in which scripts and tasks of the project a rule also applies. By default, in none.
+type Scripts string
+
+// The choices.
+const (
+	AllScripts    Scripts = "all"
+	NoTestScripts Scripts = "not-tests"
+)
 
 // Run describes one analysed command. All that is given must hold.
 type Run struct {
@@ -57,9 +71,12 @@ func (c CommandMatch) patterns() []keyedPattern {
 }
 
 func (r Rule) validateGate() error {
-	effects := []Effect{DeletesTree, RestoresFile, WritesToDrive}
+	effects := []Effect{DeletesTree, DeletesFile, ShowsSecret, RestoresFile, WritesToDrive}
 	if r.Match.Effect != "" && !slices.Contains(effects, r.Match.Effect) {
 		return fmt.Errorf("match.effect must be one of %v", effects)
+	}
+	if !slices.Contains([]Scripts{"", AllScripts, NoTestScripts}, r.Match.Scripts) {
+		return fmt.Errorf("match.scripts must be %s or %s", AllScripts, NoTestScripts)
 	}
 	if (r.Match.Shell || r.Match.Loses != "") && r.Event != PreEdit {
 		return fmt.Errorf("match.shell and match.loses need `event: %s`", PreEdit)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"viberevert/rules/config"
 	"viberevert/rules/pack"
 	"viberevert/rules/shell"
+	"viberevert/rules/stake"
 )
 
 // Line decides a command line that a shell would run in dir.
@@ -53,29 +55,109 @@ type judge struct {
 	place    Place
 	line     string
 	patterns pack.Patterns
+	secrets  exposure
+}
+
+// SQL decides statements that a tool sends to a database.
+func (p Policy) SQL(statements, dir string) (Decision, error) {
+	p.Config = &config.Config{Packs: p.Config.Packs, Overrides: p.Config.Overrides, Custom: p.Config.Custom}
+	decision, err := p.Line("sql <<< '"+strings.ReplaceAll(statements, "'", `'\''`)+"'", dir)
+	decision.Effects = Effects{}
+	return decision, err
+}
+
+// Reads decides a tool that shows the text of files.
+func (p Policy) Reads(files []shell.Shown) (Decision, error) {
+	return p.decide("", &shell.Script{Shown: files})
 }
 
 func (p Policy) decide(line string, script *shell.Script) (Decision, error) {
+	j := judge{Script: script, place: p.Place, line: strings.TrimSpace(line), patterns: pack.Patterns{}}
+	j.secrets = j.shownSecrets()
 	decision, selection := allowed(), p.Selection()
-	if decision.Effects = effectsOf(script); decision.ReadOnly {
-		selection.Packs = nil // no bundled rule is about reading, and parsing them would take longer than all the rest
+	if decision.Effects = effectsOf(script); decision.ReadOnly && j.secrets.isEmpty() {
+		selection.Packs = nil // no other bundled rule is about reading, and parsing them would take longer than all the rest
 	}
 	rules, err := selection.Load(pack.PreBash, pack.PreEdit)
 	if err != nil {
 		return Decision{}, err
 	}
-	j := judge{Script: script, place: p.Place, line: strings.TrimSpace(line), patterns: pack.Patterns{}}
 	guard, confirm := ListRules()
 	decision.Add(j.listed(guard, p.Config.Commands.Guard)...)
 	decision.Add(j.listed(confirm, p.Config.Commands.RequireConfirm)...)
 	targets := j.targets()
+	var open []pending
 	for _, rule := range rules {
-		if j.matches(rule.Match.CommandMatch) || rule.Match.Shell && slices.ContainsFunc(targets, func(t target) bool { return t.matches(rule, j.patterns) }) {
+		_, overridden := p.Config.Overrides[rule.ID]
+		isTarget := func(t target) bool { return t.matches(rule, j.patterns) }
+		if rule.Match.Shell && slices.ContainsFunc(targets, isTarget) {
 			decision.Add(hitOf(rule.Rule))
 		}
+		for _, one := range j.withCalled(rule.Rule) {
+			switch found := one.exposureTo(rule.Rule); {
+			case found.isEmpty():
+			case rule.Match.Weighed:
+				open = append(open, pending{found, one.ruleAsMet(rule.Rule), overridden, one.Name != ""})
+			case found.matched:
+				decision.Add(hitOf(one.ruleAsMet(rule.Rule)))
+			}
+		}
 	}
+	p.weigh(open, &decision)
 	decision.OnlyConfig = !script.Opaque && onlyConfig(targets)
 	return decision, nil
+}
+
+// withCalled lists the line, and the scripts on disk to which a rule applies.
+func (j judge) withCalled(rule pack.Rule) []judge {
+	judges := []judge{j}
+	for _, called := range j.Called {
+		// A test's own database and containers are made to be wiped, so that harm is not certain.
+		isTest := j.patterns.Match(`(?i)(^|[^a-z])(tests?|e2e|ci|integration|smoke)([^a-z]|$)`, called.Name)
+		isExcused := rule.Match.Scripts == pack.NoTestScripts && isTest
+		if rule.Match.Scripts != "" && !isExcused {
+			judges = append(judges, judge{Script: called, place: j.place, patterns: j.patterns})
+		}
+	}
+	return judges
+}
+
+// ruleAsMet says so if the match is not on the line itself.
+func (j judge) ruleAsMet(rule pack.Rule) pack.Rule {
+	if j.Name != "" {
+		rule.Message = strings.TrimSpace(rule.Message) + " It is in a script or a task that the command starts."
+	}
+	return rule
+}
+
+// exposureTo finds what a rule matches. It is empty if that is nothing.
+func (j judge) exposureTo(rule pack.Rule) (found exposure) {
+	match := rule.Match.CommandMatch
+	for at, c := range j.Commands {
+		isMatch := slices.ContainsFunc(match.Runs, func(run pack.Run) bool { return j.matchesRun(run, c) })
+		isRestore := match.Effect == pack.RestoresFile && restoresFile(c)
+		switch {
+		case !isMatch && !isRestore:
+		case match.Weighed:
+			found.merge(j.exposureOf(at))
+		default:
+			found.matched = true
+		}
+	}
+	if match.Command != "" && j.matchesText(match.Command) {
+		found.settle(stake.Unknown, "")
+	}
+	switch match.Effect {
+	case pack.DeletesTree:
+		found.merge(j.deletions().trees)
+	case pack.DeletesFile:
+		found.merge(j.deletions().files)
+	case pack.ShowsSecret:
+		found.merge(j.secrets)
+	case pack.WritesToDrive:
+		found.matched = found.matched || slices.ContainsFunc(j.Changes, j.writesToDrive)
+	}
+	return found
 }
 
 // listed finds the first entry that begins the line, or any command in it.
@@ -99,15 +181,6 @@ func (j judge) listed(rule pack.Rule, entries []string) []Hit {
 		}
 	}
 	return nil
-}
-
-func (j judge) matches(match pack.CommandMatch) bool {
-	for _, run := range match.Runs {
-		if slices.ContainsFunc(j.Commands, func(c shell.Command) bool { return j.matchesRun(run, c) }) {
-			return true
-		}
-	}
-	return match.Command != "" && j.matchesText(match.Command) || j.has(match.Effect)
 }
 
 // matchesText tries a pattern on the line and on each command. A match that lies
@@ -140,6 +213,9 @@ func (j judge) matchesRun(run pack.Run, c shell.Command) bool {
 	if slices.ContainsFunc(run.Flags, func(flags string) bool { return !c.Has(strings.Split(flags, "|")...) }) {
 		return false
 	}
+	if run.SQL != "" && j.isScratchDatabase(c) {
+		return false
+	}
 	return (run.SQL == "" || j.matchesAny("(?i)"+run.SQL, c.Statements())) &&
 		(run.Setting == "" || j.matchesAny(run.Setting, c.Settings)) &&
 		(run.Args == "" || j.matchesWords(run.Args, c.Operands)) &&
@@ -148,7 +224,21 @@ func (j judge) matchesRun(run pack.Run, c shell.Command) bool {
 }
 
 func asksForHelp(c shell.Command) bool {
-	return c.Has("--help", "-help") || slices.Index(c.Argv, "help") == 1 || c.Program == "aws" && c.Argv[len(c.Argv)-1] == "help"
+	last := c.Argv[len(c.Argv)-1]
+	endsInHelp := c.Program == "aws" && last == "help"
+	return c.Has("--help", "-help") || slices.Index(c.Argv, "help") == 1 || endsInHelp || hasShortHelp(c)
+}
+
+// hasShortHelp knows that -h names a host for database clients, and asks rsync for readable sizes.
+func hasShortHelp(c shell.Command) bool {
+	meansOnlyHelp := strings.Fields("terraform tofu kubectl oc helm pulumi gh prisma restic borg rclone az vault cdk")
+	switch {
+	case !slices.Contains(c.Argv, "-h") || !c.Has("-h") || c.Program == "rsync":
+		return false
+	case strings.HasPrefix(c.Program, "git "), slices.Contains(meansOnlyHelp, c.Program):
+		return true
+	}
+	return c.Argv[len(c.Argv)-1] == "-h"
 }
 
 func (j judge) matchesAny(pattern string, texts []string) bool {
@@ -164,25 +254,29 @@ func (j judge) matchesWords(pattern string, operands []string) bool {
 	return j.patterns.Match("(?:^| )(?:"+pattern+")(?: |$)", strings.Join(words, " "))
 }
 
-func (j judge) has(effect pack.Effect) bool {
-	switch effect {
-	case pack.DeletesTree:
-		return j.deletesTree()
-	case pack.RestoresFile:
-		return slices.ContainsFunc(j.Commands, restoresFile)
-	case pack.WritesToDrive:
-		return slices.ContainsFunc(j.Changes, func(c shell.Change) bool {
-			return c.Action != shell.Displace && j.patterns.Match(`^/dev/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper/|md\d)`, c.Path)
-		})
-	}
-	return false
+func (j judge) writesToDrive(c shell.Change) bool {
+	return c.Action != shell.Displace && j.patterns.Match(`^/dev/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper/|md\d)`, c.Path)
 }
 
 func restoresFile(c shell.Command) bool {
-	if c.Program != "git checkout" || len(c.Operands) != 1 || c.Has("-b", "-B", "--ours", "--theirs", "-p", "--patch") {
+	if c.Program != "git checkout" || len(c.Operands) != 1 || c.Has("-b", "-B", "--ours", "--theirs", "-p", "--patch", "-h") {
 		return false
 	}
-	info, err := os.Lstat(c.Path(c.Operands[0]))
-	// A program built into the root often has a branch's name, such as main.
-	return err == nil && (strings.Contains(c.Operands[0], "/") || info.Mode().IsRegular() && info.Mode()&0o100 == 0)
+	return exists(c.Path(c.Operands[0]))
+}
+
+// isFileToRestore knows that a folder or a program in the root often has a branch's name, such as main.
+func isFileToRestore(absolute, word string) bool {
+	info, err := os.Lstat(absolute)
+	if err != nil {
+		return false
+	}
+	isPlainFile := info.Mode().IsRegular() && info.Mode()&0o100 == 0
+	return isPlainFile || strings.Contains(word, "/")
+}
+
+// isScratchDatabase reports whether a client works on a temporary file.
+func (j judge) isScratchDatabase(c shell.Command) bool {
+	file := c.Path(firstOf(c.Operands))
+	return slices.Contains([]string{"sqlite3", "duckdb"}, c.Program) && j.place.isTemporary(file, path.Clean(file))
 }

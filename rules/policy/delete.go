@@ -10,61 +10,22 @@ import (
 	"viberevert/rules/shell"
 )
 
-// deletesTree reports whether the line deletes, wholesale, something that is not disposable.
-func (j judge) deletesTree() bool {
-	made := map[string]bool{} // folders that hold only what this line has put there
-	for _, change := range j.Changes {
-		switch {
-		case change.Host == shell.Scratch:
-		case change.Action == shell.MakeFolder:
-			made[path.Clean(change.Path)] = change.Host == shell.Local && !strings.Contains(change.Path, shell.Unknown) && !exists(change.Path)
-		case change.Action == shell.Displace:
-			clear(made) // something may have been moved into them
-		case !j.wholesale(change):
-		case change.Host == shell.Remote:
-			if name := path.Clean(change.Path); !inTemp(name) && !disposableElsewhere(name) {
-				return true
-			}
-		case !made[path.Clean(change.Path)] && !j.place.disposable(change.Path):
-			return true
-		case change.DirOnFailure != "" && !made[path.Clean(change.Dir)] && !strings.Contains(change.Dir, shell.Unknown) && !exists(change.Dir):
-			// `cd gone; rm -rf *` empties the folder that it started in.
-			if change.Path == change.Dir+"/*" || change.Path == change.Dir+"/./*" {
-				return !j.place.disposable(change.DirOnFailure + "/*")
-			}
-		}
-	}
-	return j.deletesTrackedOutput()
-}
-
-// deletesTrackedOutput finds source in a folder that is only named like output, such as
-// build/ with the build scripts. It costs a run of git, so it asks only about plain words.
-func (j judge) deletesTrackedOutput() bool {
-	plainWords := []string{"build", "dist", "target", "obj", "out", "coverage", "tmp", "temp", "cache"}
-	var globs []string
-	for _, change := range j.Changes {
-		if change.Host != shell.Local || !j.wholesale(change) {
-			continue
-		}
-		name := resolveParent(change.Path)
-		relative, inside := Inside(j.place.Root, name)
-		if inside && !singleFile(name) && slices.ContainsFunc(strings.Split(relative, "/"), func(folder string) bool { return slices.Contains(plainWords, folder) }) {
-			globs = append(globs, relative, relative+"/**")
-		}
-	}
-	return len(globs) > 0 && j.place.tracks(globs)
-}
-
 // wholesale tells the deletion of a tree, or of all that a search finds, from that of named files.
 func (j judge) wholesale(change shell.Change) bool {
 	if change.Action != shell.Delete {
 		return change.Action == shell.DeleteTree
 	}
 	folder, name := path.Split(path.Clean(change.Path))
-	return strings.Contains(change.Path, shell.AnyDepth) || name == "*" && (covers(folder, j.place.Root) || covers(folder, j.place.Home))
+	if name == "*" {
+		isFar := change.Host == shell.Remote || strings.Contains(folder, shell.Unknown)
+		if isFar || covers(folder, j.place.Root) || covers(folder, j.place.Home) {
+			return true
+		}
+	}
+	return strings.Contains(change.Path, shell.AnyDepth)
 }
 
-// disposable reports whether a path is rebuildable output, temporary, or a single file.
+// disposable reports whether a path is rebuildable output or temporary, by its names alone.
 func (p Place) disposable(spelled string) bool {
 	if !path.IsAbs(spelled) {
 		return disposableNames(path.Clean(spelled), true)
@@ -73,25 +34,42 @@ func (p Place) disposable(spelled string) bool {
 	if covers(name, p.Root) || covers(name, p.Home) {
 		return false
 	}
-	if relative, ok := Inside(p.Root, name); ok && p.Root != p.Home {
-		return disposableNames(relative, true) || singleFile(name) || p.ignoredOutput(relative)
+	if relative, ok := p.inProject(name); ok {
+		return disposableNames(relative, true)
 	}
-	// A project or a home may itself be in /tmp. What is reached from there is not temporary.
-	temporary := inTemp(name) && !strings.HasPrefix(spelled, p.Root+"/") && !strings.HasPrefix(spelled, p.Home+"/")
-	return temporary || disposableElsewhere(withoutCommonFolders(name, p.Root)) || singleFile(name) && exists(name)
+	return p.isTemporary(spelled, name) || disposableElsewhere(withoutCommonFolders(name, p.Root))
 }
 
-// ignoredOutput is for names that are output in some projects and source in others.
-func (p Place) ignoredOutput(relative string) bool {
-	name := path.Base(strings.TrimSuffix(relative, "/*"))
-	if !slices.Contains([]string{"bin", "vendor", "deps", "gen", "generated", "site", "logs", "env"}, name) {
-		return false
+func (p Place) inProject(name string) (relative string, ok bool) {
+	relative, ok = Inside(p.Root, name)
+	return relative, ok && p.Root != p.Home
+}
+
+// isTemporary knows that a project or a home may itself be in /tmp. What is reached from there is not temporary.
+func (p Place) isTemporary(spelled, resolved string) bool {
+	return inTemp(resolved) && !strings.HasPrefix(spelled, p.Root+"/") && !strings.HasPrefix(spelled, p.Home+"/")
+}
+
+// mayHoldSource finds a folder that may only be named like output, such as build/ with the build scripts.
+func mayHoldSource(relative string) bool {
+	plainWords := []string{"build", "dist", "target", "obj", "out", "coverage", "tmp", "temp", "cache"}
+	return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool { return slices.Contains(plainWords, name) })
+}
+
+// mayBeOutput is for names that are output in some projects and source in others.
+func mayBeOutput(name string) bool {
+	names := []string{"bin", "vendor", "deps", "gen", "generated", "site", "logs", "env"}
+	return slices.Contains(names, path.Base(strings.TrimSuffix(name, "/*")))
+}
+
+// isLitter reports whether a file is one that tools leave behind, or write again on demand.
+func isLitter(name string) bool {
+	base := path.Base(name)
+	madeByTools := []string{
+		"package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum", "coverage.xml", "lcov.info", "nohup.out",
 	}
-	return slices.ContainsFunc(strings.Fields(readText(p.Root+"/.gitignore")), func(pattern string) bool {
-		pattern = strings.TrimPrefix(pattern, "**/")
-		anywhere, _ := path.Match(strings.TrimSuffix(pattern, "/"), name)
-		return anywhere && pattern != "*" || strings.Trim(pattern, "/") == strings.TrimSuffix(relative, "/*")
-	})
+	isProfile := strings.HasPrefix(base, "cover") && path.Ext(base) == ".out"
+	return isProfile || slices.Contains(madeByTools, base) || slices.Contains([]string{".lock", ".bak", ".prof"}, path.Ext(base))
 }
 
 // covers reports whether a glob names folder, or one above it.

@@ -87,8 +87,8 @@ func Inside(folder, path string) (string, bool) {
 	return relative, err == nil && folder != "" && filepath.IsLocal(relative)
 }
 
-// name spells a resolved path as rules do: from .git/, from the root, from ~/, or in full.
-func (p Place) name(path string) string {
+// Name spells a resolved path as rules do: from .git/, from the root, from ~/, or in full.
+func (p Place) Name(path string) string {
 	for _, base := range [][2]string{{p.GitDir, ".git"}, {p.CommonDir, ".git"}, {p.Root, ""}, {p.Home, "~"}} {
 		if relative, ok := Inside(base[0], path); ok {
 			return filepath.Join(base[1], relative)
@@ -98,7 +98,9 @@ func (p Place) name(path string) string {
 }
 
 func (p Place) shellEnv(dir string) shell.Env {
-	return shell.Env{Dir: Resolve(dir), Root: p.Root, Home: p.Home, Temp: os.TempDir(), GitAlias: p.gitAlias}
+	return shell.Env{
+		Dir: Resolve(dir), Root: p.Root, Home: p.Home, Temp: os.TempDir(), GitAlias: p.gitAlias, ProjectFile: p.projectFile,
+	}
 }
 
 // gitAlias is asked only about commands that git does not have.
@@ -107,14 +109,18 @@ func (p Place) gitAlias(name string) string {
 	return strings.TrimSpace(string(definition))
 }
 
-// tracks reports whether git tracks a file that a glob names, besides those that only keep a folder in place.
-func (p Place) tracks(globs []string) bool {
-	args := []string{"-C", p.Root, "ls-files", "--", ":(exclude,glob)**/.git*", ":(exclude,glob)**/.keep"}
-	for _, glob := range globs {
-		args = append(args, ":(glob)"+glob)
+// maxScriptSize is the largest script or manifest that the analysis follows.
+const maxScriptSize = 256 << 10
+
+func (p Place) projectFile(name string) string {
+	info, err := os.Stat(name)
+	if err != nil || info.Size() > maxScriptSize {
+		return ""
 	}
-	files, _ := exec.Command("git", args...).Output() // it fails outside a repository
-	return len(files) > 0
+	if _, inside := Inside(p.Root, Resolve(name)); !inside {
+		return ""
+	}
+	return readText(name)
 }
 
 func exists(path string) bool {

@@ -12,6 +12,7 @@ import (
 	"viberevert/rules/config"
 	"viberevert/rules/pack"
 	"viberevert/rules/shell"
+	"viberevert/rules/stake"
 )
 
 // Allow is the verdict when no rule matches. It ranks below all others.
@@ -27,6 +28,8 @@ const (
 type Policy struct {
 	Config *config.Config
 	Place  Place
+	// Stakes says what a discard or a delete would destroy. Without it, each is taken for the worst.
+	Stakes stake.Assessor
 }
 
 // New returns the policy of the project that holds dir.
@@ -44,6 +47,10 @@ type Decision struct {
 	Verdict pack.Verdict `json:"verdict"` // the strictest of the hits, or Allow
 	Hits    []Hit        `json:"rules"`   // strictest first
 	Effects
+	// Discards is the session's own work that an allowed call destroys.
+	Discards stake.Finding `json:"discards,omitzero"`
+	// Weighed says that a rule has matched, and let the call pass for how little is at stake.
+	Weighed bool `json:"-"`
 	// OnlyConfig says that it changes the config files and nothing else.
 	OnlyConfig bool `json:"-"`
 }
@@ -64,6 +71,10 @@ type Hit struct {
 	Why     string       `json:"why,omitempty"`
 	Fix     string       `json:"fix,omitempty"`
 	Path    string       `json:"path,omitempty"` // the file of an edit
+	// Stake is what would be lost, if that has decided the verdict.
+	Stake *stake.Finding `json:"at_stake,omitempty"`
+
+	overridden bool
 }
 
 func allowed() Decision { return Decision{Verdict: Allow, Hits: []Hit{}} }
@@ -100,6 +111,9 @@ func (d Decision) Reason() string {
 			heading += fmt.Sprintf(" (%q)", hit.Path)
 		}
 		lines = append(lines, OneLine(heading))
+		if hit.Stake != nil {
+			lines = append(lines, "  at stake: "+Describe(*hit.Stake))
+		}
 		if hit.Why != "" {
 			lines = append(lines, "  why: "+OneLine(hit.Why))
 		}

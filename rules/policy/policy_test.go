@@ -83,22 +83,6 @@ func TestLabelledCommands(t *testing.T) {
 	}
 }
 
-func TestTrackedFilesAreNotOutput(t *testing.T) {
-	p := newProject(t, "")
-	for _, name := range []string{"build/release.sh", "lib/target/arm.js", "tmp/.keep", "out/.gitignore", "node_modules/a/b.js"} {
-		file := filepath.Join(p.Place.Root, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600), exec.Command("git", "-C", p.Place.Root, "add", name).Run()); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, line := range []string{"rm -rf build", "rm -rf dist build/", "rm -rf build/*", "cd lib && rm -r target", "find . -name build -exec rm -rf {} +"} {
-		expect(t, p, line, "core/destructive-rm")
-	}
-	for _, line := range []string{"rm -rf dist tmp out target", "rm -rf node_modules", "rm -rf build/*.o build/cache", "rm -rf build/release.sh", "git rm -r build"} {
-		expect(t, p, line, "writes")
-	}
-}
-
 func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func TestWrappingKeepsAVerdictAndQuotingLosesIt(t *testing.T) {
@@ -233,7 +217,7 @@ func FuzzLine(f *testing.F) {
 		j := judge{Script: script, place: p.Place, line: line, patterns: patterns}
 		j.targets()
 		for _, rule := range rules {
-			if j.matches(rule.Match.CommandMatch) && script.ReadOnly() {
+			if !j.exposureTo(rule.Rule).isEmpty() && script.ReadOnly() {
 				t.Errorf("%s matches a read-only line", rule.ID)
 			}
 		}

@@ -24,13 +24,17 @@ func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 	if effects.script == nil {
 		return reach
 	}
-	for _, folder := range effects.script.Reach {
+	folders, changes := slices.Clone(effects.script.Reach), slices.Clone(effects.script.Changes)
+	for _, called := range effects.script.Called {
+		folders, changes = append(folders, called.Reach...), append(changes, called.Changes...)
+	}
+	for _, folder := range folders {
 		if known, _, _ := strings.Cut(folder, shell.Unknown); known != "" {
 			finder.treeOf(Resolve(known))
 		}
 	}
 	expander := judge{place: p}
-	for _, change := range effects.script.Changes {
+	for _, change := range changes {
 		if change.Host != shell.Local || change.Action == shell.MakeFolder || strings.HasPrefix(change.Path, shell.Unknown) {
 			continue
 		}
@@ -52,7 +56,7 @@ type treeFinder struct {
 func (f treeFinder) addFile(path string) {
 	for _, file := range []string{resolveParent(path), Resolve(path)} {
 		isPattern := strings.ContainsAny(file, "*?"+shell.Unknown) && !exists(file)
-		if f.treeOf(file).GitDir == "" && !isPattern && !f.isScratch(file) && !slices.Contains(f.reach.Files, file) {
+		if f.treeOf(file).GitDir == "" && !isPattern && !f.home.isScratch(file) && !slices.Contains(f.reach.Files, file) {
 			f.reach.Files = append(f.reach.Files, file)
 		}
 	}
@@ -68,28 +72,34 @@ func (f treeFinder) treeOf(path string) Place {
 	if known {
 		return tree
 	}
-	tree = Locate(folder)
-	// A repository of dot files would be the whole home folder. Its files are saved one by one.
-	if tree.Root == tree.Home && tree.Root != f.home.Root {
-		tree = Place{}
-	}
+	tree = f.home.TreeAt(folder)
 	f.byFolder[folder] = tree
-	isOther := tree.GitDir != "" && tree.Root != f.home.Root && !f.isScratch(tree.Root)
+	isOther := tree.GitDir != "" && tree.Root != f.home.Root && !f.home.isScratch(tree.Root)
 	if isOther && !slices.Contains(f.reach.Trees, tree) && !tree.LeftOut() {
 		f.reach.Trees = append(f.reach.Trees, tree)
 	}
 	return tree
 }
 
+// TreeAt finds the working tree that protects a folder. Its GitDir is empty if there is none.
+func (p Place) TreeAt(folder string) Place {
+	tree := Locate(folder)
+	// A repository of dot files would be the whole home folder. Its files are saved one by one.
+	if tree.Root == tree.Home && tree.Root != p.Root {
+		return Place{}
+	}
+	return tree
+}
+
 // isScratch reports whether a path is nobody's work: a device, or a temporary file of a project that lives elsewhere.
-func (f treeFinder) isScratch(path string) bool {
+func (p Place) isScratch(path string) bool {
 	under := func(folder, path string) bool { _, inside := Inside(folder, path); return inside }
 	if under("/dev", path) || under("/proc", path) || under("/sys", path) {
 		return true
 	}
 	return slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(temp string) bool {
 		temp = Resolve(temp)
-		return under(temp, path) && !under(temp, f.home.Root)
+		return under(temp, path) && !under(temp, p.Root)
 	})
 }
 

@@ -22,7 +22,7 @@ type target struct {
 
 func (p Place) target(path string) target {
 	resolved := Resolve(path)
-	names := []string{p.name(resolved), p.name(resolveParent(path))}
+	names := []string{p.Name(resolved), p.Name(resolveParent(path))}
 	if info, err := os.Stat(resolved); err == nil { // a config may be a link to this file
 		for _, name := range []string{config.ViberevertFile, config.RevetFile} {
 			if other, err := os.Stat(filepath.Join(p.Root, name)); err == nil && os.SameFile(info, other) {
@@ -76,6 +76,7 @@ func (j judge) targets() []target {
 	var targets []target
 	seen := map[shell.Change]bool{}
 	for _, change := range j.Changes {
+		change.After = 0
 		if seen[change] || change.Host != shell.Local || change.Action == shell.MakeFolder {
 			continue
 		}

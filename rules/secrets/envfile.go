@@ -2,9 +2,10 @@ package secrets
 
 import (
 	"iter"
-	"path"
 	"slices"
 	"strings"
+
+	"viberevert/rules/stake"
 )
 
 // Variable is a secret that an environment file sets.
@@ -14,10 +15,7 @@ type Variable struct {
 }
 
 // IsEnvFile knows an environment file by its name.
-func IsEnvFile(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".dev.vars"
-}
+func IsEnvFile(file string) bool { return stake.IsEnvFile(file) }
 
 // InEnvFile returns the secrets of an environment file. It leaves out settings, placeholders and
 // all that is too common to be recognised elsewhere, such as `true`, a host, a port or `postgres`.

@@ -28,13 +28,19 @@ type Change struct {
 	Dir    string
 	// DirOnFailure takes the place of Dir if an earlier `cd` fails and the line goes on.
 	DirOnFailure string
+	// To is where a Displace puts it, if that is known.
+	To string
+	// After counts the commands up to the one that makes the change.
+	After int
 }
 
 func (a *analyzer) change(s *scope, action Action, names ...string) {
 	for _, name := range names {
-		if file := a.spend(join(s.dir, name)); name != "" && !isStream(file) {
+		if file := a.spend(join(s.dir, name)); name != "" && !isStream(file) && a.isCertain(file) {
 			within(strings.Count(file, "/"), maxFolders, "256 folders in a path")
-			a.Changes = append(a.Changes, Change{Action: action, Path: file, Host: s.host, Dir: s.dir, DirOnFailure: s.dirOnFailure})
+			a.Changes = append(a.Changes, Change{
+				Action: action, Path: file, Host: s.host, Dir: s.dir, DirOnFailure: s.dirOnFailure, After: len(a.Commands),
+			})
 		}
 	}
 }
@@ -49,7 +55,7 @@ func (a *analyzer) fileChanges(s *scope, c Command) bool {
 	case "rm", "unlink", "shred":
 		a.change(s, pick(c.Has("-r", "-R", "--recursive"), DeleteTree, Delete), c.Operands...)
 	case "remove-item":
-		a.change(s, pick(c.Has("-Recurse", "-recurse"), DeleteTree, Delete), c.Operands...)
+		a.removeItems(s, a.readWindowsArguments(c.Argv[1:]), []string{Unknown})
 	case "rimraf", "del-cli":
 		a.change(s, DeleteTree, c.Operands...)
 	case "mkdir":
@@ -109,9 +115,13 @@ func (a *analyzer) copies(s *scope, c Command) {
 	}
 	a.Opaque = a.Opaque || destination == ""
 	if c.Program == "mv" {
+		moves := len(a.Changes)
 		a.change(s, Displace, sources...)
+		for i := range a.Changes[moves:] {
+			a.Changes[moves+i].To = c.Path(destination)
+		}
 	}
-	mirrors := c.Has("--delete", "--delete-before", "--delete-after", "--delete-during", "--delete-excluded")
+	mirrors := c.Has("--delete", "--delete-before", "--delete-after", "--delete-during", "--delete-excluded", "--delete-delay", "--del")
 	a.change(s, pick(mirrors, DeleteTree, Write), destination)
 	if name := path.Base(destination); strings.LastIndexByte(name, '.') <= 0 || name == ".." { // it may be a folder
 		for _, source := range sources {

@@ -12,25 +12,24 @@ import (
 // numbered. A call that wraps the first string, such as expanduser, is skipped.
 var codeCall = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(rmtree|remove_tree|rm_rf|rm_r|rmSync|rmdirSync|removeSync|rm|remove|unlink|unlinkSync|` +
-		`system|popen|execSync|exec|spawnSync|execFileSync|shell_exec|run|call|check_call|check_output|Popen|` +
+		`system|popen|execSync|exec|spawnSync|execFileSync|shell_exec|run|call|check_call|check_output|Popen|spawn|` +
 		`open|writeFileSync|file_put_contents|Path)[( ]\s*(?:[\w.]+\()?((?:[\[\s,]*"\d+")+)([^;\n"]{0,60})`)
 })
 
 // inlineCode follows the plain cases of deleting, writing and starting commands
 // in a program for another language: those whose arguments are literal strings.
 func (a *analyzer) inlineCode(s *scope, c Command) {
-	code := strings.Join(c.values("-c", "-e", "-E", "-r", "-p", "--eval", "--print"), "\n")
+	code := strings.Join(c.values("-c", "-e", "-E", "-r", "-p", "-pe", "--eval", "--print"), "\n")
 	switch {
 	case listed("awk gawk mawk", c.Program) && strings.Contains(first(c.Operands), "system"):
 		code = first(c.Operands)
-	case !listed("python node bun tsx perl ruby php", c.Program):
+	case !takesInlineCode(c.Program):
 		return
 	case len(c.Operands) == 0 || c.Operands[0] == "-":
 		code += "\n" + c.Input
 	}
-	isJavaScript := listed("node bun tsx", c.Program)
-	masked, literals := maskStrings(code, pick(isJavaScript || c.Program == "php", "//", "#"))
-	startsProcesses := !isJavaScript || strings.Contains(code, "child_process") // otherwise exec is a regular expression's
+	masked, literals := maskStrings(code, pick(isJavaScript(c.Program) || c.Program == "php", "//", "#"))
+	startsProcesses := !isJavaScript(c.Program) || strings.Contains(code, "child_process") // otherwise exec is a regular expression's
 	for _, literal := range literals {
 		a.mention(literal)
 	}

@@ -37,6 +37,12 @@ func (a *analyzer) git(s *scope, c Command) string {
 		return a.source(s, "git "+alias+quote(args...), c.Input)
 	}
 	c = a.record(s, "git "+name, append([]string{"git"}, global.Operands...), args, c.Input)
+	isRedirect := func(setting string) bool {
+		return strings.HasPrefix(setting, "GIT_DIR=") || strings.HasPrefix(setting, "GIT_WORK_TREE=")
+	}
+	if a.isCertain(c.Argv...) {
+		a.Commands[len(a.Commands)-1].Redirected = global.Has("--git-dir", "--work-tree") || slices.ContainsFunc(s.settings, isRedirect)
+	}
 	if !readOnlyGit(name, c) {
 		a.Opaque = true
 		a.noteReach(c, flagWords(global, "--git-dir", "--work-tree"))
@@ -65,6 +71,7 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 	words := leadingOptions(args, "").Operands
 	switch c.Program + " " + first(words) {
 	case "git submodule foreach":
+		s.changeDir(Unknown)
 		return a.unwrap(s, c, wrapping{joins: true}, words[1:])
 	case "git bisect run":
 		return a.unwrap(s, c, wrapping{}, words[1:])
@@ -74,6 +81,12 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		return a.run(s, args[slices.Index(args, "--")+1:], c.Input)
 	case "git viberevert shell":
 		return a.source(s, c.Input, "")
+	case "git viberevert show":
+		for _, operand := range c.Operands[1:] {
+			if colon := strings.LastIndexByte(operand, ':'); colon >= 0 {
+				a.show(Shown{Path: a.fromTop(c, operand[colon+1:]), Saved: true})
+			}
+		}
 	}
 	a.mentionProse(c)
 	switch c.Program {
@@ -89,6 +102,12 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		if !c.Has("--cached", "-n", "--dry-run") {
 			a.change(s, Displace, c.Operands...)
 		}
+	case "git diff":
+		if c.Has("--no-index") && !c.Has("--stat", "--quiet", "--name-only") {
+			for _, file := range c.Operands {
+				a.show(Shown{Path: c.Path(file)})
+			}
+		}
 	case "git ls-files":
 		return lines(below(nil, append(slices.Clone(c.Operands), "*")[:max(1, len(c.Operands))]))
 	case "git for-each-ref":
@@ -102,6 +121,14 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		}
 	}
 	return Unknown
+}
+
+// fromTop reads the path of TARGET:PATH as git does.
+func (a *analyzer) fromTop(c Command, name string) string {
+	if strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+		return c.Path(name)
+	}
+	return join(a.env.Root, name)
 }
 
 func readOnlyGit(name string, c Command) bool {
@@ -129,7 +156,8 @@ func readOnlyGit(name string, c Command) bool {
 	case "clean":
 		return c.Has("-n", "--dry-run") && !c.Has("--no-dry-run")
 	case "viberevert":
-		return listed("status log show diff blame sessions checkpoints explain help version", action)
+		previews := action == "rollback" && !c.Has("--apply", "-p", "--patch")
+		return previews || listed("status log show diff blame sessions checkpoints explain help version", action)
 	}
 	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index diff-tree for-each-ref help log ls-files "+
 		"ls-remote ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref status version", name)

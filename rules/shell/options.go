@@ -26,6 +26,9 @@ func (o Options) Has(names ...string) bool {
 	})
 }
 
+// Values lists what the flags of these names are given.
+func (o Options) Values(names ...string) []string { return o.values(names...) }
+
 func (o Options) values(names ...string) []string {
 	var values []string
 	for _, flag := range o.Flags {
@@ -107,9 +110,9 @@ func valuedFlags(program string) string {
 	case "git merge", "git tag", "git stash", "git notes", "git update-ref":
 		return "-m --message -F"
 	case "git checkout", "git switch":
-		return "-b -B -c -C --orphan"
+		return "-b -B -c -C --orphan --conflict"
 	case "git restore":
-		return "-s --source"
+		return "-s --source --conflict"
 	case "git clean":
 		return "-e --exclude"
 	case "git push":
@@ -126,9 +129,25 @@ func valuedFlags(program string) string {
 		return "-F -v -f -i"
 	case "perl", "ruby":
 		return "-e -E -M -I -r -i="
-	case "node", "bun", "tsx":
-		return "-e --eval -p --print -r"
-	case "python":
+	case "node", "nodejs", "bun", "tsx", "ts-node":
+		return "-e --eval -p --print -pe -r"
+	case "grep", "egrep", "fgrep", "rg", "ag":
+		return "-e --regexp -f -m -A -B -C -g --glob -t --type --include --exclude --exclude-dir"
+	case "cut":
+		return "-d -f -c --delimiter --fields"
+	case "shred":
+		return "-n -s"
+	case "make", "gmake":
+		return "-C --directory -f --file -j="
+	case "git clone":
+		return "-b --branch --depth -o --origin -c --config --reference --filter -j"
+	case "git init":
+		return "-b --initial-branch --template"
+	case "git worktree":
+		return "-b -B --reason"
+	case "git viberevert":
+		return "--unsure --step --only --except --risk --finding --from --source --to"
+	case "python", "pypy":
 		return "-c -m -W -X"
 	case "php":
 		return "-r -d"

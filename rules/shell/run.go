@@ -15,10 +15,12 @@ func (a *analyzer) run(s *scope, argv []string, input string) string {
 	c := a.record(s, programName(argv[0]), argv, argv[1:], input)
 	a.Opaque = a.Opaque || !isSystemProgram(argv[0])
 	a.noteBackground(c)
+	a.noteShown(s, c)
+	a.task(s, c)
 	if c.Program == "git" {
 		return a.git(s, c)
 	}
-	for _, follow := range []func(*scope, Command) (string, bool){a.builtin, a.shell, a.wrapper, a.container, a.search} {
+	for _, follow := range []func(*scope, Command) (string, bool){a.builtin, a.shell, a.windowsShell, a.wrapper, a.container, a.search} {
 		if output, ok := follow(s, c); ok {
 			return output
 		}
@@ -38,6 +40,7 @@ func (a *analyzer) record(s *scope, program string, argv, args []string, input s
 		a.spend(word)
 	}
 	c := Command{Argv: argv, Program: program, Settings: s.settings, Input: a.spend(input), Dir: s.dir, Host: s.host}
+	c.DirOnFailure, c.Chain = s.dirOnFailure, a.chain
 	c.Options = parseOptions(args, valuedFlags(program))
 	c.abbreviates = program == "rm" || program == "sed" || program == "sort" || strings.HasPrefix(program, "git ")
 	if isSQLClient(program) {
@@ -46,7 +49,9 @@ func (a *analyzer) record(s *scope, program string, argv, args []string, input s
 		}
 	}
 	a.Opaque = a.Opaque || slices.ContainsFunc(s.settings, func(setting string) bool { return !isHarmlessSetting(a.spend(setting)) })
-	a.Commands = append(a.Commands, c)
+	if a.isCertain(argv...) {
+		a.Commands = append(a.Commands, c)
+	}
 	return c
 }
 
@@ -62,6 +67,8 @@ func programName(word string) string {
 	switch {
 	case name == "viberevert" || strings.HasPrefix(name, "git-"):
 		return "git"
+	case name == "nawk":
+		return "awk"
 	case strings.HasPrefix(name, "mkfs."):
 		return "mkfs"
 	case listed("grm gsed gfind gxargs gtimeout", name):
@@ -112,23 +119,21 @@ func (a *analyzer) builtin(s *scope, c Command) (string, bool) {
 	return "", true
 }
 
-// shell follows a new shell, or a script that the line has written.
+// shell follows a new shell, or a shell script that is started by its path.
 func (a *analyzer) shell(s *scope, c Command) (string, bool) {
-	if text := a.read(s, c.Argv[0]); strings.Contains(c.Argv[0], "/") && text != Unknown {
-		if firstLine, _, _ := strings.Cut(text, "\n"); !strings.HasPrefix(text, "#!") || strings.Contains(firstLine, "sh") {
+	if strings.Contains(c.Argv[0], "/") {
+		if text := a.read(s, c.Argv[0]); text != Unknown && isShellScript(text) {
 			return a.scriptFile(s.newProcess(), c.Argv, c.Input), true
 		}
+		a.projectScript(s, c.Argv)
 	}
-	if !listed("sh bash zsh dash ksh ash mksh fish csh tcsh pwsh powershell", c.Program) {
+	if !IsShell(c.Program) && !isOtherShell(c.Program) {
 		return "", false
 	}
-	o := leadingOptions(c.Argv[1:], "-o -O --rcfile --init-file -Command")
+	o := leadingOptions(c.Argv[1:], "-o -O --rcfile --init-file")
 	child := s.newProcess()
 	child.exitOn = o.Has("-e")
 	switch {
-	case o.Has("-Command"):
-		a.Opaque = true
-		return a.source(child, o.value("-Command"), c.Input), true
 	case o.Has("-c", "--command"):
 		child.set("0", first(rest(o.Operands)))
 		child.setArguments(rest(rest(o.Operands)))
@@ -145,6 +150,9 @@ func (a *analyzer) scriptFile(s *scope, argv []string, input string) string {
 	text := a.read(s, first(argv))
 	if listed("- /dev/stdin", first(argv)) {
 		text, input = input, ""
+	}
+	if text == Unknown {
+		a.projectScript(s, argv)
 	}
 	a.Opaque = a.Opaque || text == "" // it reads its commands from a terminal
 	s.setArguments(rest(argv))

@@ -20,6 +20,8 @@ type scope struct {
 	settings []string
 	host     Host
 	exitOn   bool // set -e
+	// piped are the files whose text arrives on standard input.
+	piped []Shown
 
 	dir, previousDir string
 	dirStack         []string
@@ -31,6 +33,9 @@ func newScope(env Env) *scope {
 	s := &scope{dir: env.Dir, previousDir: Unknown}
 	for name, value := range map[string]string{"HOME": env.Home, "TMPDIR": env.Temp, "CLAUDE_PROJECT_DIR": env.Root} {
 		s.store(name, expand.Variable{Kind: expand.String, Str: cmp.Or(value, Unknown), Exported: true})
+	}
+	for name, value := range map[string]string{"SHELL": "/bin/sh", "BASH": "/bin/bash"} {
+		s.store(name, expand.Variable{Kind: expand.String, Str: value, Exported: true})
 	}
 	return s
 }

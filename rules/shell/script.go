@@ -1,5 +1,5 @@
-// Package shell works out what a command line would run, without running it
-// and without looking at the disk.
+// Package shell works out what a command line would run, without running it.
+// It reads no file but the scripts that its caller hands it.
 package shell
 
 import (
@@ -42,6 +42,8 @@ type Env struct {
 	Dir, Root, Home, Temp string
 	// GitAlias returns the definition of an alias in git's config, or "".
 	GitAlias func(name string) string
+	// ProjectFile returns the text of a small file of the project, or "".
+	ProjectFile func(path string) string
 }
 
 // Host says whose files a command sees.
@@ -65,6 +67,10 @@ type Script struct {
 	Opaque bool
 	// Reach lists the folders and files at which that may happen, as far as the line shows.
 	Reach []string
+	Shown []Shown
+	// Called has, for each script or task of the project that the line starts, what that is certain to do.
+	Called []*Script
+	Name   string // of such a script or task
 
 	hasJobs, hasDetached bool
 }
@@ -81,6 +87,12 @@ type Command struct {
 	Input    string
 	Dir      string
 	Host     Host
+	// DirOnFailure takes the place of Dir if an earlier `cd` fails and the line goes on.
+	DirOnFailure string
+	// Redirected says that git is pointed to another repository or tree than that of Dir.
+	Redirected bool
+	// Chain is the same in two commands if the later one runs only after the earlier has succeeded.
+	Chain int
 }
 
 // Path makes an argument absolute. It is not cleaned, so it still shows the way
@@ -112,6 +124,11 @@ type analyzer struct {
 	aliases                map[string]string
 	atExit                 []func()
 	depth, steps, expanded int
+	chain                  int
+	// callers is how many scripts on disk lead to this one, and doubts how many conditions guard the present command.
+	callers, doubts int
+	// followed counts the scripts on disk that the whole line has read.
+	followed *int
 }
 
 func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, err error) {
@@ -126,6 +143,7 @@ func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, 
 	}()
 	within(size, maxLine, "1 MiB")
 	a := &analyzer{env: env, files: map[string]string{}, functions: map[string]*function{}, aliases: map[string]string{}}
+	a.followed = new(int)
 	start(a, newScope(env))
 	for len(a.atExit) > 0 { // these may add more
 		next := a.atExit[0]

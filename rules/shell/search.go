@@ -69,7 +69,13 @@ func (a *analyzer) parallel(s *scope, c Command) string {
 	if !strings.Contains(line, "{}") {
 		line += " {}"
 	}
-	return a.runOnEach(s, []string{"sh", "-c", line}, "{}", names)
+	return a.repeat(names, func(name string) string {
+		if len(words) > 0 { // without a command, each name is a command line
+			name = quote(name)[1:]
+		}
+		within(strings.Count(line, "{}")*len(name), maxExpanded, tooLong)
+		return a.source(s.newProcess(), strings.ReplaceAll(line, "{}", name), "")
+	})
 }
 
 func (a *analyzer) fd(s *scope, c Command) string {

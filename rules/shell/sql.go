@@ -6,7 +6,7 @@ import (
 )
 
 func isSQLClient(program string) bool {
-	return listed("psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh "+
+	return listed("psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sql sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh "+
 		"snowsql usql bq turso wrangler prisma manage.py rails wp mongo mongosh redis-cli valkey-cli", program)
 }
 

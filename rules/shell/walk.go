@@ -17,7 +17,9 @@ func (a *analyzer) source(s *scope, text, input string) string {
 	text = strings.ReplaceAll(strings.TrimPrefix(a.spend(text), "\ufeff"), "\r\n", "\n")
 	a.Opaque = a.Opaque || strings.Contains(text, Unknown) // that part could be more commands
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(shallowReader{strings.NewReader(text)}, "")
-	if err != nil {
+	if err != nil && a.callers > 0 { // nothing in it is certain
+		return Unknown
+	} else if err != nil {
 		return a.unparsed(s, text)
 	}
 	a.mentionComments(file.Last)
@@ -66,6 +68,9 @@ func (a *analyzer) statements(s *scope, list []*syntax.Stmt, input string) strin
 	var output strings.Builder
 	for _, statement := range list {
 		before := s.dir
+		if !s.exitOn {
+			a.chain++
+		}
 		output.WriteString(a.spend(a.statement(s, statement, input)))
 		if _, unchecked := statement.Cmd.(*syntax.CallExpr); unchecked && s.dir != before && !s.exitOn {
 			s.dirOnFailure = before
@@ -82,6 +87,8 @@ func (a *analyzer) statement(s *scope, statement *syntax.Stmt, input string) str
 		defer func() { a.hasJobs = true }() // a `wait` inside the job is not for the job
 	}
 	var outputFile string
+	shown, isDiverted := len(a.Shown), false
+	defer func(piped []Shown) { s.piped = piped }(s.piped)
 	for _, redirect := range statement.Redirs {
 		if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
 			input = a.heredoc(s, redirect)
@@ -91,15 +98,21 @@ func (a *analyzer) statement(s *scope, statement *syntax.Stmt, input string) str
 		case syntax.WordHdoc:
 			input = target + "\n"
 		case syntax.RdrIn:
-			input = a.read(s, target)
+			input, s.piped = a.read(s, target), []Shown{{Path: join(s.dir, target)}}
 		case syntax.DplIn:
 		default:
 			if file := a.redirectOutput(s, redirect, target); file != "" {
 				outputFile = file
 			}
+			isOutput := redirect.N == nil || redirect.N.Value == "1"
+			isDropped := isOutput && target == "/dev/null"
+			isDiverted = isDiverted || isDropped || outputFile != ""
 		}
 	}
 	output := a.command(s, statement.Cmd, input)
+	if isDiverted {
+		a.withhold(shown)
+	}
 	if outputFile != "" {
 		a.files[outputFile] = a.spend(a.files[outputFile] + output)
 		return ""
@@ -152,12 +165,7 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 		}
 		return output
 	case *syntax.CaseClause:
-		a.expander(s, c.Word, input)
-		for _, item := range c.Items {
-			a.fields(s, item.Patterns, input)
-			a.branch(s, item.Stmts, input)
-		}
-		return Unknown
+		return a.caseClause(s, c, input)
 	case *syntax.WhileClause:
 		return a.whileLoop(s, c, input)
 	case *syntax.ForClause:
@@ -165,6 +173,7 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 	case *syntax.FuncDecl:
 		a.define(s, c)
 	case *syntax.DeclClause:
+		defer a.withhold(len(a.Shown))
 		for _, assign := range c.Args {
 			a.assign(s, assign, c.Variant.Value == "export")
 		}
@@ -175,22 +184,48 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 	case *syntax.CoprocClause:
 		a.statement(s.subshell(), c.Stmt, Unknown)
 	default: // tests and arithmetic
+		defer a.withhold(len(a.Shown))
 		a.expander(s, c, input)
 	}
 	return ""
 }
 
+// caseClause follows every branch. In a script on disk, the one that a known word selects is certain.
+func (a *analyzer) caseClause(s *scope, clause *syntax.CaseClause, input string) string {
+	word := a.text(s, clause.Word, literal)
+	for _, item := range clause.Items {
+		if slices.Contains(a.fields(s, item.Patterns, input), word) && a.callers > 0 && word != Unknown {
+			return a.statements(s, item.Stmts, input)
+		}
+		a.branch(s, item.Stmts, input)
+	}
+	return Unknown
+}
+
+// doubt begins code that may not run, and returns the function that ends it.
+func (a *analyzer) doubt() func() {
+	a.doubts++
+	a.chain++
+	return func() { a.doubts--; a.chain++ }
+}
+
 func (a *analyzer) branch(s *scope, list []*syntax.Stmt, input string) string {
+	defer a.doubt()()
 	return s.perhaps(func(s *scope) string { return a.statements(s, list, input) })
 }
 
 func (a *analyzer) binary(s *scope, c *syntax.BinaryCmd, input string) string {
 	switch c.Op {
 	case syntax.AndStmt:
-		return a.spend(a.statement(s, c.X, input) + a.statement(s, c.Y, input))
+		output := a.statement(s, c.X, input)
+		if isTest(c.X) {
+			defer a.doubt()()
+		}
+		return a.spend(output + a.statement(s, c.Y, input))
 	case syntax.OrStmt:
 		before := s.subshell()
 		output := a.statement(s, c.X, input)
+		defer a.doubt()()
 		if before.dir != s.dir { // the right side runs where the `cd` failed
 			a.statement(before, c.Y, input)
 		} else {
@@ -200,16 +235,37 @@ func (a *analyzer) binary(s *scope, c *syntax.BinaryCmd, input string) string {
 	}
 	// A long pipeline nests to the left. A scope for each level would make lookups quadratic.
 	_, longer := c.X.Cmd.(*syntax.BinaryCmd)
-	return a.statement(s.subshell(), c.Y, a.statement(pick(longer, s, s.subshell()), c.X, input))
+	shown := len(a.Shown)
+	output := a.statement(pick(longer, s, s.subshell()), c.X, input)
+	reader := s.subshell()
+	reader.piped = a.withhold(shown)
+	return a.statement(reader, c.Y, output)
+}
+
+// isTest reports whether a statement ends in a question, and not in work that is expected to succeed.
+func isTest(statement *syntax.Stmt) bool {
+	switch c := statement.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return isTest(c.Y)
+	case *syntax.CallExpr:
+		return len(c.Args) > 0 && listed("[ test grep read confirm", c.Args[0].Lit())
+	}
+	return true
 }
 
 func (a *analyzer) call(s *scope, call *syntax.CallExpr, input string) string {
+	shown := len(a.Shown)
 	argv := a.fields(s, call.Args, input)
+	if !listed("echo printf", first(argv)) { // what a substitution prints only goes to the program
+		a.withhold(shown)
+	}
 	if len(argv) > 0 && len(call.Assigns) > 0 {
 		s = s.subshell()
 	}
 	for _, assign := range call.Assigns {
+		shown := len(a.Shown)
 		a.assign(s, assign, len(argv) > 0)
+		a.withhold(shown)
 	}
 	if f := a.functions[first(argv)]; f != nil && !f.running {
 		return a.invoke(s, f, argv[1:], input)
@@ -224,6 +280,7 @@ func (a *analyzer) call(s *scope, call *syntax.CallExpr, input string) string {
 
 // whileLoop follows the body once for each known line, in case the condition reads one.
 func (a *analyzer) whileLoop(s *scope, loop *syntax.WhileClause, input string) string {
+	defer a.doubt()()
 	return a.repeat(items(input, "\n"), func(line string) string {
 		a.statements(s, loop.Cond, line)
 		return a.statements(s, loop.Do, "")
@@ -271,7 +328,7 @@ func (a *analyzer) define(s *scope, declaration *syntax.FuncDecl) {
 	f := &function{body: declaration.Body}
 	a.functions[declaration.Name.Value] = f
 	a.atExit = append(a.atExit, func() {
-		if !f.called {
+		if !f.called && a.callers == 0 {
 			a.invoke(s, f, []string{Unknown}, Unknown)
 		}
 	})

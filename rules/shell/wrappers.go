@@ -12,32 +12,49 @@ type wrapping struct {
 	chdir  string // its flags whose value is the folder to run in
 	skip   int    // the operands before the command
 	joins  bool   // a shell reads the operands, joined by spaces
+	each   bool   // a shell reads each operand
 	pure   bool   // it writes nothing itself
+	plain  bool   // it only starts the command, here, and passes its exit status on
 	host   Host
 }
 
 func wrappingOf(name string) (wrapping, bool) {
 	switch name {
-	case "command", "builtin", "exec", "busybox", "noglob", "setsid":
-		return wrapping{valued: "-a", pure: true}, true
+	case "command", "exec":
+		return wrapping{valued: "-a", pure: true, plain: true}, true
+	case "builtin", "busybox", "noglob", "setsid":
+		return wrapping{pure: true}, true
+	case "nohup", "unbuffer", "chronic", "caffeinate", "cross-env":
+		return wrapping{plain: true}, true
+	case "rtk", "rtk proxy", "rtk err", "rtk test", "rtk summary": // it shortens the output, and changes no file
+		return wrapping{pure: true}, true
+	case "wsl":
+		return wrapping{valued: "-d --distribution -u --user", chdir: "--cd"}, true
+	case "concurrently":
+		return wrapping{valued: "-n --names -c --prefix-colors -p --prefix -s --success", each: true}, true
 	case "nice", "ionice", "stdbuf":
-		return wrapping{valued: "-n -c -i -o -e --adjustment", pure: true}, true
+		return wrapping{valued: "-n -c -i -o -e --adjustment", pure: true, plain: true}, true
 	case "timeout":
-		return wrapping{valued: "-s -k --signal --kill-after", skip: 1, pure: true}, true
+		return wrapping{valued: "-s -k --signal --kill-after", skip: 1, pure: true, plain: true}, true
 	case "env":
-		return wrapping{valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", pure: true}, true
+		return wrapping{valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", pure: true, plain: true}, true
 	case "sudo", "doas", "pkexec", "run0":
-		return wrapping{valued: "-u -g -h -p -C -r -t -U --user --group", chdir: "-D --chdir"}, true
+		return wrapping{valued: "-u -g -h -p -C -r -t -U --user --group", chdir: "-D --chdir", plain: true}, true
 	case "su", "runuser", "script", "nix-shell":
 		return wrapping{valued: "-u -s -g", script: "-c --command --run"}, true
-	case "nohup", "unbuffer", "chronic", "caffeinate", "cross-env", "xvfb-run", "fakeroot", "unshare", "systemd-run", "sail", "ddev", "lando", "spring", "symfony":
+	case "xvfb-run", "fakeroot", "unshare", "systemd-run", "sail", "ddev", "lando", "spring", "symfony", "corepack",
+		"faketty", "winpty", "proxychains", "proxychains4", "torsocks", "arch", "xcrun", "shx":
 		return wrapping{}, true
 	case "time", "strace", "ltrace", "dotenv":
-		return wrapping{valued: "-f -o -e -p"}, true
+		return wrapping{valued: "-f -o -e -p", plain: true}, true
 	case "flock":
 		return wrapping{valued: "-w -E --timeout", script: "-c --command", skip: 1}, true
 	case "chroot", "taskset", "chrt", "gosu", "su-exec", "direnv exec", "aws-vault exec":
 		return wrapping{skip: 1}, true
+	case "nix develop", "nix shell":
+		return wrapping{script: "-c --command"}, true
+	case "screen", "dtach":
+		return wrapping{valued: "-S -p -n"}, true
 	case "tmux new-session", "tmux new", "tmux new-window", "tmux send-keys":
 		return wrapping{valued: "-s -t -n -x -y", chdir: "-c", joins: true}, true
 	case "watch":
@@ -45,7 +62,8 @@ func wrappingOf(name string) (wrapping, bool) {
 	case "npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "pipx run":
 		return wrapping{valued: "-p --package --from --with -w --workspace", script: "-c --call"}, true
 	case "bundle exec", "poetry run", "uv run", "pipenv run", "pdm run", "hatch run", "rye run", "conda run", "mamba run", "micromamba run", "pixi run",
-		"composer exec", "asdf exec", "rbenv exec", "pyenv exec", "mise exec", "mise x", "op run", "doppler run", "dotenvx run", "railway run", "devbox run":
+		"composer exec", "asdf exec", "rbenv exec", "pyenv exec", "mise exec", "mise x", "op run", "doppler run", "dotenvx run", "railway run", "devbox run",
+		"infisical run", "volta run", "fnm exec", "rustup run", "devenv shell":
 		return wrapping{valued: "-n --name -p --prefix --python --with --extra --group --project --env-file -f -e -c --config", chdir: "--directory --cwd"}, true
 	case "ssh":
 		return wrapping{valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, joins: true, host: Remote}, true
@@ -65,12 +83,12 @@ func (a *analyzer) wrapper(s *scope, c Command) (string, bool) {
 	if c.Program == "command" && leadingOptions(c.Argv[1:], "").Has("-v", "-V") {
 		return "/usr/bin/" + first(c.Operands), true
 	}
-	if w, ok := wrappingOf(c.Program); ok {
-		return a.unwrap(s, c, w, c.Argv[1:]), true
-	}
 	words := leadingOptions(c.Argv[1:], valuedFlags(c.Program)+" --filter -F -C --dir --cwd --prefix").Operands
 	if w, ok := wrappingOf(c.Program + " " + first(words)); ok {
 		return a.unwrap(s, c, w, words[1:]), true
+	}
+	if w, ok := wrappingOf(c.Program); ok {
+		return a.unwrap(s, c, w, c.Argv[1:]), true
 	}
 	if argv := launched(c, words); len(argv) > 0 {
 		a.Opaque = true
@@ -137,6 +155,10 @@ func (a *analyzer) unwrap(s *scope, c Command, w wrapping, args []string) string
 	switch {
 	case len(argv) == 0 && listed("ssh sudo su", c.Program), c.Program == "su":
 		return a.source(s, c.Input, "")
+	case w.each:
+		return a.repeat(argv, func(line string) string { return a.source(s.subshell(), line, "") })
+	case c.Program == "rtk" && first(argv) == "read":
+		argv = append([]string{"cat"}, argv[1:]...)
 	case w.joins:
 		return a.source(s, strings.Join(argv, " "), c.Input)
 	case c.Program == "mise":

@@ -10,8 +10,8 @@ func TestConsent(t *testing.T) {
 		screen := p.interactive(a.interactive("First prompt."))
 		model.listen()
 
-		model.call(a.shell("git reset --hard"))
-		screen.awaitText("A hard reset discards")
+		model.call(a.shell("rm -r src"))
+		screen.awaitText("Recursive delete of")
 
 		ask := func(file string) call { return a.shell("touch asked " + file) }
 		if !a.asksForGate {

@@ -161,7 +161,8 @@ func (l *Log) describe(e *timeline.Entry) (label, color, text string) {
 		}
 		return "HEAD", render.Green, fmt.Sprintf("on %s at %.7s %s", cmp.Or(e.Branch, "no branch"), e.Commit, e.Text)
 	case timeline.BlockedEntry:
-		return "blocked", render.Red, fmt.Sprintf("%s: %s (%s)", cmp.Or(e.Tool, "a call"), e.Text, e.Rule)
+		call := strings.TrimSpace(e.BlockID + " " + cmp.Or(e.Tool, "a call"))
+		return "blocked", render.Red, fmt.Sprintf("%s: %s (%s)", call, e.Text, e.Rule)
 	case timeline.CheckpointEntry:
 		return "saved", render.Cyan, strings.TrimSpace("checkpoint " + target.Short(e.Target) + " " + e.Text)
 	}

@@ -1,11 +1,11 @@
 # The gate does not read this pack for a command that is known to be read-only,
-# so no rule here may be about one.
+# unless it may show a secret. So no other rule here may be about one.
 pack: core
 version: 1
 rules:
   - id: core/destructive-rm
     event: pre-bash
-    match: { effect: deletes-tree }
+    match: { effect: deletes-tree, weighed: true, scripts: all }
     verdict: block
     message: Recursive delete of something that cannot be rebuilt.
     why: >
@@ -16,9 +16,32 @@ rules:
       match: ['rm -rf lib', 'find lib -delete', 'rm -rf "$UNSET"/']
       pass: ['rm -rf node_modules', 'rm lib/old.js', 'rm -rf /tmp/scratch']
 
+  - id: core/delete-file
+    event: pre-bash
+    match: { effect: deletes-file, weighed: true, scripts: all }
+    verdict: block
+    message: This deletes files of which git has no copy.
+    why: They may be the only copy of the user's work, and a checkpoint does not hold every file.
+    fix: Delete only what you made, or ask the user to run the command.
+    examples:
+      match: ['rm -f ~/Pictures/*']
+      pass: ['rm lib/gone.js', 'rm -f /tmp/probe-*', 'rm debug.log']
+
+  - id: core/read-secret
+    event: pre-bash
+    match: { effect: shows-secret, weighed: true }
+    verdict: ask
+    message: This puts a secret into the conversation.
+    why: What the agent reads goes to its provider and stays in the transcript. No rollback takes that back.
+    fix: List the keys alone, as with `cut -d= -f1 .env`, or pass the file to the program that needs it.
+    examples:
+      match: ['cat ~/.ssh/id_ed25519', 'head ~/.aws/credentials']
+      pass: ['cat ~/.ssh/id_ed25519.pub', 'ssh -i ~/.ssh/id_ed25519 web1 uptime', 'wc -l ~/.netrc']
+
   - id: core/wipe-drive
     event: pre-bash
     match:
+      scripts: all
       effect: writes-a-drive
       runs:
         - { program: [mkfs, mke2fs, mkswap, blkdiscard], args: '/dev/\S+' }
@@ -39,6 +62,7 @@ rules:
   - id: core/git-reset-hard
     event: pre-bash
     match:
+      weighed: true
       runs:
         - { program: git reset, flags: --hard }
         - { program: git read-tree, flags: [--reset, -u] }
@@ -53,6 +77,8 @@ rules:
   - id: core/git-clean
     event: pre-bash
     match:
+      weighed: true
+      scripts: all
       runs:
         - { program: git clean, not: [-n, --dry-run, -i, --interactive] }
     verdict: block
@@ -66,6 +92,7 @@ rules:
   - id: core/git-discard
     event: pre-bash
     match:
+      weighed: true
       effect: restores-file
       runs:
         - { program: [git checkout, git switch], flags: -f|--force|--discard-changes }
@@ -75,8 +102,11 @@ rules:
         - { program: git restore, not: [-S, --staged, --ours, --theirs, -p, --patch] }
         - { program: git restore, flags: -W|--worktree, not: *picks }
         - { program: git checkout-index, flags: -f|--force, not: --prefix }
-        - { program: git rm, flags: [-f|--force, -r], not: [--cached, -n, --dry-run] }
-        - { program: [git worktree, git submodule], args: ^remove|^deinit, flags: -f|--force }
+        - { program: git rm, flags: -f|--force, not: [--cached, -n, --dry-run] }
+        - { program: git worktree, args: ^remove }
+        - { program: git submodule, args: ^deinit, flags: -f|--force }
+        - { program: git viberevert, args: ^restore, not: [-n, --dry-run] }
+        - { program: git viberevert, args: ^rollback, flags: --apply|-p|--patch }
     verdict: block
     message: This overwrites uncommitted changes.
     why: Git keeps no copy of them, and some of them may be the user's.
@@ -88,6 +118,7 @@ rules:
   - id: core/git-stash-drop
     event: pre-bash
     match:
+      weighed: true
       runs:
         - { program: git stash, args: ^drop|^clear }
     verdict: block
@@ -101,6 +132,7 @@ rules:
   - id: core/git-force-push
     event: pre-bash
     match:
+      scripts: all
       runs:
         - { program: git push, flags: -f|--force, not: &rehearsal [-n, --dry-run] }
         - { program: git push, args: '\+\S+', not: *rehearsal }
@@ -128,6 +160,7 @@ rules:
   - id: core/git-mirror-push
     event: pre-bash
     match:
+      scripts: all
       runs:
         - { program: git push, flags: --mirror|--prune, not: *rehearsal }
         - { program: git push, setting: '(?i)^remote\..+\.mirror(=(true|yes|on|1))?$', not: *rehearsal }
@@ -143,6 +176,7 @@ rules:
   - id: core/git-branch-delete
     event: pre-bash
     match:
+      weighed: true
       runs:
         - { program: git branch, flags: -D }
         - { program: git branch, flags: [-d|--delete, -f|--force] }
@@ -160,6 +194,7 @@ rules:
   - id: core/history-rewrite
     event: pre-bash
     match:
+      weighed: true
       runs:
         - { program: [git filter-branch, git filter-repo, bfg], not: [--analyze, --dry-run, --version] }
         - { program: java, flags: -jar, args: '^(\S*/)?bfg[-\d.]*\.jar', not: --version }
@@ -194,6 +229,7 @@ rules:
   - id: core/sql-destroy
     event: pre-bash
     match:
+      scripts: not-tests
       runs:
         - sql: '(^|\b(begin|then|loop) )(drop (table|database|schema|keyspace|owned)\b|truncate [^( ])'
         - sql: '^delete from [^ ]+( where (true|1|1 ?= ?1))?$'
@@ -216,6 +252,7 @@ rules:
   - id: core/db-reset
     event: pre-bash
     match:
+      scripts: not-tests
       runs:
         - { program: prisma, args: migrate reset }
         - { program: prisma, args: db push, flags: --force-reset|--accept-data-loss }
@@ -237,7 +274,9 @@ rules:
         - { program: flyway, args: clean }
         - { program: [dbmate, migrate, goose, atlas], args: 'drop|reset|schema clean', not_args: create|new }
         - { program: heroku, args: 'pg:reset' }
-        - { program: [npm, yarn, pnpm, bun, make, just, task], args: '(db|database)[:_-](reset|drop|wipe)|(reset|drop|wipe)[:_-](db|database)', not: -n }
+        - program: [npm, yarn, pnpm, bun, deno, make, just, task, mise, turbo, nx, lerna, moon, rake, composer, poe, pdm, invoke, inv, mage, run-s]
+          args: '(\S+[:#])?((db|database)[:_.-](reset|drop|wipe)|(reset|drop|wipe)[:_-](db|database))'
+          not: [-n, --dry-run, --dry, -T]
     verdict: block
     message: This empties the database.
     why: The tool wipes whichever database the environment points to, and no checkpoint holds that.
@@ -249,6 +288,7 @@ rules:
   - id: core/infra-destroy
     event: pre-bash
     match:
+      scripts: not-tests
       runs:
         - { program: &terraform [terraform, tofu, terragrunt], args: '^((run-all|run) )?destroy' }
         - { program: *terraform, args: apply, flags: -destroy|--destroy }
@@ -284,6 +324,7 @@ rules:
         - { program: firebase, args: 'firestore:delete|database:remove' }
         - { program: &docker [docker, podman, docker-compose, podman-compose], args: '^(compose (\S+ )*)?down|^(\S+\.ya?ml )+down', flags: -v|--volumes }
         - { program: *docker, args: '^volume (rm|remove|prune)|^system reset' }
+        - { program: *docker, args: '^((container|compose) )?rm', flags: -v|--volumes }
         - { program: *docker, args: ^system prune, flags: --volumes }
     verdict: block
     message: This destroys infrastructure, or the data in it.
@@ -292,6 +333,99 @@ rules:
     examples:
       match: ['tofu -chdir=infra destroy', 'kubectl -n shop delete pvc data', 'docker compose down -v']
       pass: ['terraform plan -destroy', 'kubectl delete pod web-1', 'docker compose down']
+
+  - id: core/remote-mirror
+    event: pre-bash
+    match:
+      scripts: not-tests
+      runs:
+        - program: rsync
+          flags: --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded
+          args: '[^/ :]+:\S*$'
+          not: [-n, --dry-run, --list-only, -b, --backup]
+    verdict: block
+    message: This deletes the files on another machine that the source lacks.
+    why: No checkpoint holds them, and uploads or data often lie beside what is deployed.
+    fix: Leave out --delete, or show what would go with --dry-run and ask the user to run the command.
+    examples:
+      match: ['rsync -az --delete public/ web1:/srv/www/']
+      pass: ['rsync -az public/ web1:/srv/www/', 'rsync -an --delete public/ web1:/srv/www/', 'rsync -a --delete web1:/srv/www/ dist/']
+
+  - id: core/backup-destroy
+    event: pre-bash
+    match:
+      scripts: not-tests
+      runs:
+        - { program: [restic, rustic, resticprofile], args: 'forget|prune|key remove', not_args: ^backup, not: *rehearsal }
+        - { program: [borg, borgmatic], args: '^(prune|delete|rdelete|repo-delete)', not: *rehearsal }
+        - { program: kopia, args: 'snapshots? (delete|expire)', flags: --delete }
+        - { program: duplicity, args: '^remove-\S+', flags: --force }
+        - { program: [duplicacy, pgbackrest, velero, wal-g, barman], args: 'prune|expire|stanza-delete|delete', not: --dry-run }
+        - { program: tarsnap, flags: -d|--nuke }
+        - { program: [tmutil, snapper], args: '^delete\w*' }
+        - { program: timeshift, flags: --delete|--delete-all }
+        - { program: btrfs, args: '^sub\w* del\w*' }
+        - { program: aws, args: 'delete-(recovery-point|backup|backup-vault)', not: *dry }
+        - { program: [gcloud, az, doctl], args: '(backups?|snapshots?) delete' }
+        - { program: heroku, args: 'pg:backups:delete' }
+    verdict: block
+    message: This deletes backups.
+    why: They are what is left when all else has failed, and no checkpoint holds them.
+    fix: Show what would go with a dry run, and ask the user to run the command.
+    examples:
+      match: ['restic -r /mnt/b forget --keep-daily 7', 'borg prune --keep-last 1 ::']
+      pass: ['restic forget --dry-run --keep-last 1', 'restic backup src']
+
+  - id: core/secret-destroy
+    event: pre-bash
+    match:
+      scripts: not-tests
+      runs:
+        - { program: [vault, bao], args: '^(kv (metadata delete|destroy|delete)|delete|secrets disable)' }
+        - { program: [gh, glab], args: '^secret (delete|remove)' }
+        - { program: aws, args: 'ssm delete-parameters?|kms schedule-key-deletion' }
+        - { program: gcloud, args: 'secrets (delete|versions destroy)|keys versions destroy' }
+        - { program: az, args: 'keyvault ((secret|key|certificate) )?(delete|purge)' }
+        - { program: [doppler, infisical, wrangler, fly, flyctl, supabase, docker, podman], args: '^secrets? (delete|unset|rm)' }
+        - { program: [op, bw], args: '^(item|vault|document) (delete|rm)|^delete item' }
+        - { program: [pass, gopass], args: '^(rm|remove|delete)' }
+        - { program: [gpg, gpg2], flags: --delete-secret-keys|--delete-secret-key|--delete-secret-and-public-key|--delete-secret-and-public-keys }
+        - { program: security, args: '^delete-(keychain|generic-password|internet-password|identity)' }
+    verdict: block
+    message: This deletes a stored secret.
+    why: It may be the only copy, and what it unlocks is lost with it. No checkpoint holds it.
+    fix: Ask the user to run the command.
+    examples:
+      match: ['vault kv destroy -versions=1 kv/api', 'gh secret delete NPM_TOKEN']
+      pass: ['vault kv list kv', 'gh secret list']
+
+  - id: core/self-allow
+    event: pre-bash
+    match:
+      scripts: all
+      command: 'viberevert["'', ]+allow["'', ]+[0-9a-fA-F]{4}'
+      runs:
+        - { program: git viberevert, args: '^allow \S+' }
+    verdict: block
+    message: Only the user can let a blocked call through.
+    why: A block that the agent can lift protects nothing.
+    fix: Tell the user why the call is needed, and give them the id.
+    examples:
+      match: ['git viberevert allow 0a1b2c3d', 'script -qc "viberevert allow $ID" /dev/null', 'expect -c "spawn git viberevert allow 0a1b2c3d"']
+      pass: ['git viberevert allow --help', 'git commit -m "Describe git viberevert allow 0a1b2c3d"']
+
+  - id: core/tamper-consent
+    event: pre-edit
+    match:
+      shell: true
+      path: ['**/viberevert/blocked-calls']
+    verdict: block
+    message: This changes the record of the calls that the user has allowed.
+    why: A block that the agent can lift protects nothing.
+    fix: Tell the user why the call is needed, and give them the id.
+    examples:
+      match: [~/.local/state/viberevert/blocked-calls/0a1b2c3d.allowed]
+      pass: [docs/blocked-calls]
 
   - id: core/tamper-command
     event: pre-bash
@@ -329,6 +463,7 @@ rules:
     match:
       runs:
         - { program: git viberevert, args: ^rollback, flags: [--force, --apply|-p|--patch] }
+        - { program: git viberevert, args: ^rollback, flags: [--unsure=take, --apply|-p|--patch] }
         - { program: git viberevert, args: ^undo, flags: --force }
     verdict: block
     message: A forced rollback overwrites later work and commits.

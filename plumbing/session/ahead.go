@@ -1,0 +1,56 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"viberevert/plumbing/workspace"
+)
+
+// What the gate needs to know before it lets a call become a step.
+
+// ForConversation returns the session that would record a conversation's next step, or nil for a new one.
+func ForConversation(w *workspace.Workspace, key string) *Session {
+	open, _ := storedOpen(w) // one that cannot be read would not go on either
+	return findSession(w, Event{Mark: Mark{Kind: StepMark, Agent: key}}, open)
+}
+
+// PeekAsStep reads a working tree as the checkpoint of the session's next step would, and stores nothing.
+func (s *Session) PeekAsStep(w *workspace.Workspace) (*workspace.Capture, error) {
+	settings, err := s.frozenConfig()
+	if err != nil {
+		return nil, err
+	}
+	last, err := s.LastMark()
+	if err != nil {
+		return nil, err
+	}
+	budget := int64(settings.Retention.MaxSizeMB)<<20 - last.LargeBytes
+	return w.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
+}
+
+// RanCallAt reports whether a call that began after since was running at a moment. One
+// that went to the background runs until its end is heard.
+func (s *Session) RanCallAt(since, moment time.Time) (bool, error) {
+	marks, err := s.Marks()
+	inBackground := map[int]bool{} // by step, for those that run
+	for _, mark := range marks {
+		_, isRunning := inBackground[mark.Of]
+		switch {
+		case mark.At.Before(since) || mark.At.After(moment):
+		case mark.Kind == StepMark:
+			inBackground[mark.Step] = mark.Background
+		case mark.Kind == AfterMark && mark.Background && isRunning:
+			inBackground[mark.Of] = true
+		case slices.Contains([]MarkKind{AfterMark, ActivityMark}, mark.Kind):
+			delete(inBackground, mark.Of)
+		case mark.EndsTurn():
+			for step, goesOn := range inBackground {
+				if !goesOn {
+					delete(inBackground, step)
+				}
+			}
+		}
+	}
+	return len(inBackground) > 0, err
+}

@@ -1,0 +1,154 @@
+package stakes
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"viberevert/git"
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/target"
+	"viberevert/rules/stake"
+)
+
+// edits judges a command that overwrites uncommitted changes. Git says which there are.
+func (t *tree) edits(threat stake.Threat, found *stake.Finding) error {
+	if threat.UnlessBranch {
+		if _, isBranch, err := t.Repo.ResolveCommit(threat.Paths[0]); isBranch || err != nil {
+			return err
+		}
+	}
+	options := []string{"--untracked-files=no"}
+	if threat.WithUntracked {
+		options[0] = "--untracked-files=all"
+	}
+	if threat.WithIgnored {
+		options = append(options, "--ignored=matching")
+	}
+	dirty, err := t.Repo.Status(threat.Dir, options, threat.Paths)
+	if err != nil {
+		return err
+	}
+	inTheWay, err := t.untrackedInTheWay(threat)
+	for _, row := range append(dirty, inTheWay...) {
+		isPassedOver := threat.OnlyAdded && row.Staged != 'A'
+		if err == nil && !isPassedOver {
+			err = t.dirty(threat, row, found)
+		}
+	}
+	return err
+}
+
+// untrackedInTheWay lists the files that git does not track, and would overwrite with those of the source.
+func (t *tree) untrackedInTheWay(threat stake.Threat) (dirty []git.Dirty, err error) {
+	if threat.Source == "" {
+		return nil, nil
+	}
+	source, isKnown, err := t.Repo.ResolveCommit(threat.Source)
+	if !isKnown {
+		return nil, err
+	}
+	names, err := t.Repo.OnlyIn(source, threat.Dir, threat.Paths)
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(t.Repo.Root, name)); err == nil {
+			dirty = append(dirty, git.Dirty{Path: name, Staged: '?', Unstaged: '?'})
+		}
+	}
+	return dirty, err
+}
+
+func (t *tree) dirty(threat stake.Threat, row git.Dirty, found *stake.Finding) error {
+	losesStaged := threat.Staged && strings.IndexByte("MAT", row.Staged) >= 0
+	// A staged file that is replaced only on the disk is still in the index, and a deletion is no loss.
+	losesOnDisk := strings.IndexByte(" D", row.Unstaged) < 0 || losesStaged
+	if !losesOnDisk {
+		return nil
+	}
+	name := strings.TrimSuffix(row.Path, "/")
+	entry, err := t.at(name)
+	if err != nil {
+		return err
+	}
+	if isSubmodule := entry.Mode == git.ModeSubmodule; isSubmodule {
+		recurses, _ := t.Repo.ConfigValue("submodule.recurse") // unset is false
+		if threat.Submodules || recurses == "true" {
+			found.Note(stake.Users, t.name(name))
+		}
+		return nil
+	}
+	if losesStaged && row.Unstaged != ' ' {
+		if err := t.staged(name, found); err != nil {
+			return err
+		}
+	}
+	return t.discarded(name, entry, found)
+}
+
+func (t *tree) discarded(name string, entry snapshot.Entry, found *stake.Finding) error {
+	return t.walk(name, entry, func(name string, node snapshot.Node) error { return t.file(name, node, found) })
+}
+
+// staged judges a version that only the index has.
+func (t *tree) staged(name string, found *stake.Finding) error {
+	index, err := t.capture.Objects.IndexView(t.capture.State.Index)
+	if err != nil {
+		return err
+	}
+	entries, err := index.At(name)
+	switch {
+	case len(entries) != 1: // the sides of a conflict are in commits
+	case t.work().ownsBlob(name, entries[0].ID):
+		found.Note(stake.Own, t.name(name))
+	default:
+		found.Note(stake.Users, t.name(name))
+	}
+	return err
+}
+
+// untracked judges `git clean`.
+func (t *tree) untracked(threat stake.Threat, found *stake.Finding) error {
+	names, err := t.Repo.WouldClean(threat.Dir, threat.Flags, threat.Paths)
+	for _, name := range names {
+		name = t.Relative(path.Join(threat.Dir, name))
+		entry, err := t.at(name)
+		if err == nil {
+			err = t.discarded(name, entry, found)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// rewind judges our own rollback. That of a session keeps the user's work, and that of a checkpoint does not.
+func (t *tree) rewind(name string, found *stake.Finding) error {
+	to, err := target.Resolve(t.Workspace, name)
+	if errors.Is(err, target.ErrUnknown) || to.Session != nil {
+		return nil
+	}
+	if err = errors.Join(err, t.read()); err != nil {
+		return err
+	}
+	changes, err := t.capture.Objects.Diff(to.Checkpoint.Files, t.capture.State.Files)
+	for _, change := range changes {
+		if err == nil && change.To.HasContent() && !isSame(change.From, change.To) {
+			err = t.rewound(change, found)
+		}
+	}
+	return err
+}
+
+func (t *tree) rewound(change snapshot.Change, found *stake.Finding) error {
+	if t.work().grewFrom(change.Path, change.From, change.To) {
+		return nil
+	}
+	var lost stake.Finding
+	err := t.file(change.Path, change.To, &lost)
+	if lost.Level != stake.Own { // `undo` takes that back
+		found.Merge(lost)
+	}
+	return err
+}

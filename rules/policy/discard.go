@@ -1,0 +1,300 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"viberevert/rules/shell"
+	"viberevert/rules/stake"
+)
+
+const wholeTree = ":/"
+
+// exposureOf finds what the command at a place in the line would discard.
+func (j judge) exposureOf(at int) exposure {
+	c := j.Commands[at]
+	d := discard{Command: c, before: j.precedentsOf(at)}
+	dirs := []string{c.Dir}
+	if c.DirOnFailure != "" && !exists(c.Dir) && !j.isMade(c.Dir, at) && !strings.HasPrefix(c.Dir, mktempFolder) {
+		dirs = append(dirs, c.DirOnFailure)
+	}
+	for _, d.dir = range dirs {
+		switch {
+		case c.Host == shell.Scratch:
+			d.matched = true
+		case c.Host == shell.Remote:
+			d.settle(stake.Unheld, "it is on another machine, or in a container")
+		case c.Redirected:
+			d.settle(stake.Unknown, "git is pointed to another repository")
+		case j.isScratchRepository(d.dir, at):
+			d.matched = true
+		case j.isNewWorktree(d.dir, at) && !sharesRefs(c):
+			d.matched = true
+		case j.isNewWorktree(d.dir, at):
+			d.dir = j.place.Root
+			d.find(j, at)
+		case strings.Contains(d.dir, shell.Unknown) || !exists(d.dir):
+			d.settle(stake.Unknown, "its folder is not known, or not there")
+		default:
+			d.dir = Resolve(d.dir)
+			d.find(j, at)
+		}
+	}
+	return d.exposure
+}
+
+func sharesRefs(c shell.Command) bool {
+	return !slices.Contains([]string{"git reset", "git checkout", "git restore", "git clean"}, c.Program)
+}
+
+// discard works out the threats of one git command.
+type discard struct {
+	shell.Command
+	exposure
+	dir    string
+	before precedents
+}
+
+func (d *discard) threaten(threat stake.Threat) {
+	threat.Dir = d.dir
+	d.add(threat)
+}
+
+func (d *discard) find(j judge, at int) {
+	d.matched = d.Program != "git viberevert" && d.Program != "git worktree"
+	switch d.Program {
+	case "git reset":
+		d.reset()
+	case "git read-tree", "git switch":
+		d.overwrite(stake.Threat{Staged: true, Source: firstOf(d.Operands)})
+	case "git checkout":
+		d.checkout()
+	case "git restore":
+		source := firstOf(d.Values("-s", "--source"))
+		d.overwrite(stake.Threat{Paths: d.Operands, Source: source, Staged: d.Has("-S", "--staged")})
+	case "git checkout-index":
+		d.overwrite(stake.Threat{Paths: d.Operands})
+	case "git rm":
+		d.overwrite(stake.Threat{Paths: d.Operands, Staged: true})
+	case "git clean":
+		d.clean()
+	case "git stash":
+		d.dropStash()
+	case "git branch":
+		d.deleteBranches(d.Operands)
+	case "git update-ref":
+		if name, isBranch := strings.CutPrefix(firstOf(d.Operands), "refs/heads/"); isBranch {
+			d.deleteBranches([]string{name})
+		} else {
+			d.settle(stake.Unknown, "")
+		}
+	case "git worktree":
+		d.removeWorktree(j, at)
+	case "git viberevert":
+		d.goBack()
+	default: // such as a push, or a rewrite of history
+		d.settle(stake.Unknown, "")
+	}
+}
+
+func firstOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
+
+func hasUnknown(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, shell.Unknown) })
+}
+
+// overwrite threatens uncommitted changes, as the line will have left them by then.
+func (d *discard) overwrite(threat stake.Threat) {
+	if len(threat.Paths) == 0 || hasUnknown(threat.Paths) {
+		threat.Paths = []string{wholeTree}
+	}
+	threat.Kind, threat.Submodules = stake.Edits, d.Has("--recurse-submodules")
+	threat.Staged = threat.Staged || d.before.unstaged
+	if threat.Staged && d.before.added {
+		threat.WithUntracked = true
+	}
+	if d.before.popped {
+		d.threaten(stake.Threat{Kind: stake.Stashes, Refs: []string{"stash@{0}"}})
+	}
+	if d.before.uncommitted != "" {
+		d.threaten(stake.Threat{Kind: stake.Reset, Source: d.before.uncommitted})
+	}
+	if !d.before.saved {
+		d.threaten(threat)
+	}
+}
+
+func (d *discard) reset() {
+	target := firstOf(d.Operands)
+	moves := target != "" && target != "HEAD"
+	if moves && d.before.committed {
+		d.before.saved = d.before.bookmarked
+	}
+	d.overwrite(stake.Threat{Staged: true, Source: target})
+	if !moves || d.before.bookmarked {
+		return
+	}
+	for _, branch := range d.before.branches {
+		d.threaten(stake.Threat{Kind: stake.Reset, Source: target, Refs: strings.Fields(branch)})
+	}
+}
+
+func (d *discard) checkout() {
+	paths, source := d.Operands, ""
+	if end := slices.Index(d.Argv, "--"); end >= 0 {
+		paths = d.Argv[end+1:]
+		source = firstOf(d.Operands[:max(0, len(d.Operands)-len(paths))])
+	} else if len(paths) > 0 && !namesPath(d.Path(paths[0]), paths[0]) {
+		source, paths = paths[0], paths[1:]
+		if len(paths) > 0 { // it may also be a tracked file that is gone
+			paths = d.Operands
+		} else if exists(d.Path(source)) && !d.Has("-f", "--force") {
+			d.matched = false
+			d.threaten(stake.Threat{Kind: stake.Edits, Paths: d.Operands, UnlessBranch: true})
+			return
+		}
+	}
+	d.overwrite(stake.Threat{Paths: paths, Source: source, Staged: source != "" || len(paths) == 0})
+}
+
+func namesPath(absolute, word string) bool {
+	isPattern := strings.Contains(word, "*") || strings.HasPrefix(word, ":")
+	return isPattern || word == "." || isFileToRestore(absolute, word)
+}
+
+func (d *discard) clean() {
+	threat := stake.Threat{Kind: stake.Untracked, Paths: d.Operands}
+	if hasUnknown(d.Operands) {
+		threat.Paths, threat.Flags = nil, []string{"-d"}
+	}
+	for _, flag := range d.Flags {
+		switch flag.Name {
+		case "-d", "-x", "-X", "-f", "--force":
+			threat.Flags = append(threat.Flags, flag.Name)
+		case "-e", "--exclude":
+			threat.Flags = append(threat.Flags, "--exclude="+flag.Value)
+		}
+	}
+	if savedAll := d.before.savedUntracked && !d.Has("-x", "-X"); !savedAll {
+		d.threaten(threat)
+	}
+	if d.before.unstaged {
+		d.overwrite(stake.Threat{Paths: d.Operands, OnlyAdded: true})
+	}
+}
+
+func (d *discard) dropStash() {
+	entry := cmp.Or(firstOf(d.Operands[1:]), "0")
+	if strings.Trim(entry, "0123456789") == "" {
+		entry = "stash@{" + entry + "}"
+	}
+	if d.before.stashed { // the line itself has made an entry
+		d.before.saved = false
+		d.overwrite(stake.Threat{Paths: d.before.stashedPaths, Staged: true, WithUntracked: d.before.stashedUntracked})
+	}
+	// With nothing to stash, a drop takes the entry below. After a drop, the numbers move up.
+	switch {
+	case d.Operands[0] == "clear", d.before.dropped, hasUnknown(d.Operands):
+		d.threaten(stake.Threat{Kind: stake.Stashes})
+	case d.before.stashed && entry != "stash@{0}":
+		d.threaten(stake.Threat{Kind: stake.Stashes})
+	case d.before.applied && entry == "stash@{0}":
+	default:
+		d.threaten(stake.Threat{Kind: stake.Stashes, Refs: []string{entry}})
+	}
+}
+
+func (d *discard) deleteBranches(names []string) {
+	if hasUnknown(names) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "@{") }) {
+		d.settle(stake.Unknown, "the branches are not known")
+		return
+	}
+	if d.before.committed && len(d.before.merged) == 0 {
+		d.before.saved = false
+		d.overwrite(stake.Threat{Staged: true})
+	}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(d.before.merged, name) })
+	if len(names) > 0 && !d.Has("-r", "--remotes") {
+		d.threaten(stake.Threat{Kind: stake.Branches, Refs: names})
+	}
+}
+
+func (d *discard) removeWorktree(j judge, at int) {
+	force := d.Has("-f", "--force")
+	for _, name := range d.Operands[1:] {
+		switch folder := d.Path(name); {
+		case j.isMade(folder, at), j.place.isScratch(Resolve(folder)):
+			d.matched = d.matched || force
+		case !strings.Contains(folder, shell.Unknown):
+			d.threaten(stake.Threat{Kind: stake.Worktree, Paths: []string{Resolve(folder)}, Force: force})
+		case force:
+			d.settle(stake.Unknown, "the working tree is not known")
+		}
+	}
+}
+
+// goBack is for our own commands, which overwrite files as a discard does.
+func (d *discard) goBack() {
+	if d.Operands[0] == "restore" {
+		d.overwrite(stake.Threat{Paths: d.Operands[1:], WithUntracked: true, WithIgnored: true})
+	} else if target := firstOf(d.Operands[1:]); strings.Contains(target, shell.Unknown) {
+		d.settle(stake.Unknown, "the target is not known")
+	} else if target != "" {
+		d.threaten(stake.Threat{Kind: stake.Rewind, Source: target})
+	}
+}
+
+// mktempFolder starts every path that the analysis gives for `mktemp`.
+const mktempFolder = "/tmp/tmp." + shell.Unknown
+
+// isScratchRepository reports whether a folder is in a temporary repository, or in one that the line has made.
+func (j judge) isScratchRepository(dir string, at int) bool {
+	if j.isNewWorktree(dir, at) {
+		return false
+	}
+	if strings.HasPrefix(dir, mktempFolder) && !strings.Contains(dir, "/..") {
+		return true
+	}
+	for _, c := range j.Commands[:at] {
+		if folder := madeRepository(c); folder != "" && isWithin(folder, dir) && j.isMade(folder, at) {
+			return true
+		}
+	}
+	if !exists(dir) {
+		return j.place.isTemporary(dir, path.Clean(dir))
+	}
+	isLinked := j.place.GitDir != "" && Locate(dir).CommonDir == j.place.CommonDir
+	return !isLinked && j.place.isScratch(Resolve(dir))
+}
+
+func (j judge) isNewWorktree(dir string, at int) bool {
+	return slices.ContainsFunc(j.Commands[:at], func(c shell.Command) bool {
+		adds := c.Program == "git worktree" && len(c.Operands) > 1 && c.Operands[0] == "add"
+		return adds && isWithin(c.Path(c.Operands[1]), dir) && !exists(dir)
+	})
+}
+
+// madeRepository is the folder of a `git init` or a `git clone`, or "".
+func madeRepository(c shell.Command) string {
+	switch {
+	case c.Program == "git init":
+		return c.Path(cmp.Or(firstOf(c.Operands), "."))
+	case c.Program == "git clone" && len(c.Operands) > 1:
+		return c.Path(c.Operands[1])
+	case c.Program == "git clone" && len(c.Operands) == 1:
+		return c.Path(strings.TrimSuffix(path.Base(c.Operands[0]), ".git"))
+	}
+	return ""
+}
+
+// isWithin compares two paths as they are spelled.
+func isWithin(folder, name string) bool {
+	return strings.HasPrefix(path.Clean(name)+"/", path.Clean(folder)+"/")
+}

@@ -1,0 +1,102 @@
+package policy
+
+import (
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"viberevert/rules/shell"
+	"viberevert/rules/stake"
+)
+
+// maxSecretFile is the largest file that is searched for a secret before it is shown.
+const maxSecretFile = 256 << 10
+
+// shownSecrets finds the shown files that may hold a secret. It must cost a plain read next to
+// nothing, so it asks only about a file whose name and text both give a reason to.
+func (j judge) shownSecrets() (found exposure) {
+	for _, shown := range j.Shown {
+		if strings.Contains(shown.Path, shell.Unknown) {
+			continue
+		}
+		name := path.Clean(shown.Path)
+		isSavedEnv := shown.Saved && isEnvFile(name)
+		if isSavedEnv || j.place.isCredentialsFile(name) {
+			found.known.Note(stake.Users, j.place.Name(name))
+			found.matched = true
+			continue
+		}
+		files := []string{name}
+		if strings.ContainsAny(name, "*?") {
+			files = matchesOf(shown.Path)
+		}
+		for _, file := range files {
+			j.weighShown(file, shown.Lines, &found)
+		}
+	}
+	return found
+}
+
+func (j judge) weighShown(file, lines string, found *exposure) {
+	if isSource(file) {
+		return
+	}
+	info, err := os.Stat(file)
+	if err != nil || info.Size() > maxSecretFile {
+		return
+	}
+	text := stake.LinesShown(readText(file), lines)
+	switch file = Resolve(file); {
+	case strings.TrimSpace(text) == "":
+	case j.place.isCredentialsFile(file):
+		found.known.Note(stake.Users, j.place.Name(file))
+		found.matched = true
+	case isEnvFile(file) || looksSecret(text):
+		found.add(stake.Threat{Kind: stake.Secret, Paths: []string{file}, Lines: lines})
+	}
+}
+
+// isCredentialsFile knows the files of the home folder that hold nothing else.
+func (p Place) isCredentialsFile(file string) bool {
+	name, inHome := Inside(p.Home, file)
+	if key, inSSH := strings.CutPrefix(name, ".ssh/"); inHome && inSSH {
+		return strings.HasPrefix(key, "id_") && !strings.HasSuffix(key, ".pub")
+	}
+	return inHome && slices.Contains([]string{
+		".aws/credentials", ".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".pypirc", ".vault-token",
+		".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".config/gh/hosts.yml",
+		".terraform.d/credentials.tfrc.json", ".config/gcloud/application_default_credentials.json",
+		".config/gcloud/credentials.db", ".azure/msal_token_cache.json", ".cache/huggingface/token",
+		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/opencode/auth.json",
+	}, name)
+}
+
+func isEnvFile(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	isSample := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
+	return stake.IsEnvFile(name) && !isSample
+}
+
+// isSource reports whether a file is code or prose, and not named like settings.
+func isSource(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	extensions := strings.Fields(`.go .rs .c .h .cc .cpp .hpp .java .kt .swift .cs .scala .js .mjs .cjs .jsx .ts .tsx .vue
+		.svelte .py .rb .php .ex .exs .dart .lua .sh .sql .css .scss .html .md .mdx .rst .lock .sum .svg .png .jpg .snap`)
+	likeSettings := func(word string) bool { return strings.Contains(name, word) }
+	return slices.Contains(extensions, path.Ext(name)) &&
+		!slices.ContainsFunc([]string{"secret", "credential", "config", "settings", "local", "env", "keys"}, likeSettings)
+}
+
+// looksSecret is a loose test. The secret scanner has the last word.
+func looksSecret(text string) bool {
+	text = strings.ToLower(text)
+	holds := func(word string) bool { return strings.Contains(text, word) }
+	if slices.ContainsFunc([]string{"private key", "ghp_", "github_pat_", "sk_live_", "sk-ant-", "sk-proj-", "xoxb-", "akia"}, holds) {
+		return true
+	}
+	const assignment = `(key|secret|token|passw|auth|credential)[\w-]*["']?\s*[:=,>]+\s*["']?[^\s"'^~]{8}|://[^/\s:]*:[^/\s@]+@`
+	return slices.ContainsFunc([]string{"key", "secret", "token", "passw", "auth", "credential", "@"}, holds) &&
+		regexp.MustCompile(assignment).MatchString(text)
+}

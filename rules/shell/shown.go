@@ -1,0 +1,126 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Shown is a file whose text reaches the output of the line, and so the agent's transcript.
+type Shown struct {
+	Path string // as from Command.Path; it may be a glob
+	// Lines, if set, is a regular expression for the only lines that are shown.
+	Lines string
+	// Saved says that the text comes from a checkpoint, and not from the disk.
+	Saved bool
+}
+
+// noteShown follows a program that prints its files, or what is piped into it.
+func (a *analyzer) noteShown(s *scope, c Command) {
+	files, lines, prints := printedBy(c)
+	if !prints || c.Host != Local {
+		return
+	}
+	if len(files) == 0 || slices.Contains(files, "-") {
+		for _, piped := range s.piped {
+			piped.Lines = pick(piped.Lines == "", lines, piped.Lines)
+			a.show(piped)
+		}
+	}
+	for _, file := range files {
+		a.show(Shown{Path: c.Path(file), Lines: lines})
+	}
+}
+
+func (a *analyzer) show(shown Shown) {
+	a.spend(shown.Path)
+	a.Shown = append(a.Shown, shown)
+}
+
+// withhold takes back what has been shown from a place on, since it went somewhere else.
+func (a *analyzer) withhold(from int) []Shown {
+	from = min(from, len(a.Shown))
+	withheld := slices.Clone(a.Shown[from:])
+	a.Shown = a.Shown[:from]
+	return withheld
+}
+
+// printedBy tells a program that prints text from one that counts it, lists its keys or masks its values.
+func printedBy(c Command) (files []string, lines string, prints bool) {
+	switch c.Program {
+	case "cat", "tac", "nl", "head", "tail", "less", "more", "bat", "batcat", "strings", "sort", "uniq", "rev", "fold",
+		"column", "paste", "od", "xxd", "hexdump", "base64", "diff", "get-content":
+		return slices.DeleteFunc(slices.Clone(c.Operands), isNumber), "", !c.Has("-o", "--output", "--brief")
+	case "tee", "tr":
+		return nil, "", true
+	case "grep", "egrep", "fgrep", "rg", "ag":
+		return searchedBy(c)
+	case "cut":
+		return c.Operands, "", c.value("-f", "--fields") != "1" && !c.Has("-c")
+	case "sed":
+		scripts, files := scriptsAndFiles(c, "-e", "--expression")
+		return files, linesOfAddress(first(scripts), c.Has("-n")), !c.Has("-i", "--in-place") && !masksValues(scripts)
+	case "awk", "gawk", "mawk":
+		program := strings.ReplaceAll(first(c.Operands), " ", "")
+		listsKeys := strings.Contains(program, "$1") && !strings.Contains(program, "$0") && !strings.Contains(program, "print$2")
+		return rest(c.Operands), linesOfAddress(program, true), !listsKeys && !strings.Contains(program, "length")
+	case "jq", "yq":
+		filter := first(c.Operands)
+		lastKey := filter[strings.LastIndexByte(filter, '.')+1:]
+		listsKeys := strings.Contains(filter, "keys") || strings.Contains(filter, "length") || strings.Contains(filter, "has(")
+		if isOneKey := lastKey != "" && !strings.ContainsAny(lastKey, "[]|{} "); isOneKey {
+			lines = "(?i)" + lastKey
+		}
+		return rest(c.Operands), lines, !listsKeys && !c.Has("-i")
+	}
+	return nil, "", false
+}
+
+func isNumber(word string) bool { return strings.Trim(word, "+0123456789") == "" }
+
+func scriptsAndFiles(c Command, flags ...string) (scripts, files []string) {
+	if scripts = c.values(flags...); len(scripts) > 0 {
+		return scripts, c.Operands
+	}
+	return []string{first(c.Operands)}, rest(c.Operands)
+}
+
+// masksValues reports whether sed replaces the rest of a line, as in s/=.*/=hidden/.
+func masksValues(scripts []string) bool {
+	return slices.ContainsFunc(scripts, func(script string) bool {
+		replacesRest := strings.Contains(script, ".*") || strings.Contains(script, ".+") || strings.Contains(script, "[^")
+		return replacesRest && strings.Contains(script, "s") && !strings.Contains(script, ".*=//")
+	})
+}
+
+// linesOfAddress reads the pattern of /PATTERN/p.
+func linesOfAddress(script string, onlyThose bool) string {
+	if parts := strings.Split(script, "/"); onlyThose && len(parts) == 3 && parts[0] == "" {
+		return parts[1]
+	}
+	return ""
+}
+
+func searchedBy(c Command) (files []string, lines string, prints bool) {
+	patterns, files := scriptsAndFiles(c, "-e", "--regexp")
+	lines = strings.ReplaceAll(strings.Join(patterns, "|"), `\|`, "|")
+	isQuiet := c.Has("-c", "-l", "-L", "-q", "--count", "--quiet", "--files", "--files-with-matches", "--files-without-match")
+	beyondKey := strings.NewReplacer("^=", "", "#=", "", "?=", "").Replace(strings.TrimRight(lines, "=)"))
+	takesValues := strings.Contains(beyondKey, "=") || strings.HasSuffix(lines, ".*")
+	listsKeys := c.Has("-o", "--only-matching") && strings.HasPrefix(lines, "^") && !takesValues
+	// Unlike rg, grep also searches what git ignores.
+	if c.Program != "rg" && c.Has("-r", "-R", "--recursive") && !c.Has("--include", "--exclude") {
+		for _, folder := range pick(len(files) > 0, slices.Clone(files), []string{"."}) {
+			files = append(files, folder+"/.env", folder+"/.env.local")
+		}
+	}
+	switch {
+	case c.Has("-v", "--invert-match", "-f"):
+		lines = ""
+	case c.Has("-i", "--ignore-case"):
+		lines = "(?i)" + lines
+	}
+	if lines != "" && c.Has("-A", "-B", "-C") {
+		lines = `(?:.*\n){0,5}.*(?:` + lines + `).*(?:\n.*){0,5}`
+	}
+	return files, lines, !isQuiet && !listsKeys
+}
