@@ -82,6 +82,12 @@ linters:
             - { pkg: viberevert/git, desc: &slow the gate starts before every tool call and cannot afford it }
             - { pkg: viberevert/plumbing, desc: *slow }
             - { pkg: viberevert/rules/secrets, desc: *slow }
+        browser:
+          files: [$all, "!${config-path}/porcelain/ui/**", "!${config-path}/porcelain/cmd/viberevert-ui/**", "!${config-path}/test/**"]
+          deny:
+            - { pkg: charm.land, desc: &heavy hooks must not start the browser's libraries }
+            - { pkg: github.com/charmbracelet, desc: *heavy }
+            - { pkg: viberevert/porcelain/ui, desc: *heavy }
         test:
           files: ["${config-path}/test/**"]
           list-mode: lax

@@ -28,10 +28,10 @@ PROGRAM_RPATH := -extldflags=-Wl,-rpath,$(ORIGIN)/../lib/viberevert,-rpath,$(ORI
 TEST_RPATH := -ldflags '-extldflags=-Wl,-rpath,$(CONDA_LIB)'
 endif
 
-.PHONY: all build-tools tools bench-tools demo test test-sha256 test-agents lint cross bench install uninstall dist dist-test clean tidy
+.PHONY: all build-tools tools bench-tools demo picture test test-sha256 test-agents lint cross bench install uninstall dist dist-test clean tidy
 
 all: go.work
-	CGO_ENABLED=1 $(GO) build -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert
+	CGO_ENABLED=1 $(GO) build -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert ./porcelain/cmd/viberevert-ui
 	CGO_ENABLED=0 $(GO) build -ldflags '-s -w' -o bin/ ./porcelain/cmd/viberevert-gate
 	@test -L bin/viberevert || ln -sf git-viberevert bin/viberevert
 	@bin/git-viberevert __manual bin/man/man1
@@ -51,6 +51,9 @@ bench-tools: tools
 
 demo: all
 	@PATH="$(CURDIR)/bin:$$PATH" test/demo
+
+picture: all
+	$(GO) test -count=1 ./test -run TestUIPicture -picture "$(CURDIR)/docs/ui.svg"
 
 test: tools all
 	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./...
@@ -75,7 +78,7 @@ bench: bench-tools all
 
 # After `make && sudo make install`, root must not build again in the user's checkout.
 install: $(if $(and $(SUDO_USER),$(wildcard bin/git-viberevert)),,all)
-	@cd bin && for file in git-viberevert viberevert-gate; do $(call put,755,$$file,bin/$$file); done
+	@cd bin && for file in git-viberevert viberevert-gate viberevert-ui; do $(call put,755,$$file,bin/$$file); done
 	@cd bin/man/man1 && for file in *.1; do $(call put,644,$$file,share/man/man1/$$file); done
 	@$(call put,644,porcelain/completion/git-viberevert.bash,share/bash-completion/completions/git-viberevert)
 	@$(call put,644,porcelain/completion/git-viberevert.fish,share/fish/vendor_conf.d/git-viberevert.fish)
@@ -93,7 +96,7 @@ put = install -d "$$(dirname "$(DEST)/$3")" && install -m $1 "$2" "$(DEST)/$3" |
 ALIASES := bin/viberevert share/man/man1/viberevert.1 share/bash-completion/completions/viberevert
 
 uninstall:
-	cd "$(DEST)" && rm -rf lib/viberevert && rm -f bin/git-viberevert bin/viberevert-gate $(ALIASES) \
+	cd "$(DEST)" && rm -rf lib/viberevert && rm -f bin/git-viberevert bin/viberevert-gate bin/viberevert-ui $(ALIASES) \
 		share/man/man1/git-viberevert*.1 share/bash-completion/completions/git-viberevert \
 		share/fish/vendor_conf.d/git-viberevert.fish $(ZSH_COMPLETIONS)/_git-viberevert
 

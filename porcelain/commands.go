@@ -13,6 +13,7 @@ func Program() cli.Program {
 		endCommand(),
 		checkpointCommand(),
 		statusCommand(),
+		uiCommand(),
 		logCommand(),
 		showCommand(),
 		blameCommand(),

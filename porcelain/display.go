@@ -1,7 +1,6 @@
 package porcelain
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -54,12 +53,7 @@ func diffPalette(env *cli.Env, repo *git.Repo, when colorChoice) (palette diffvi
 	if colored, err := when.resolve(env, repo); err != nil || !colored {
 		return palette, err
 	}
-	var errs [4]error
-	palette.Meta, errs[0] = repo.Color("color.diff.meta", "bold")
-	palette.Fragment, errs[1] = repo.Color("color.diff.frag", "cyan")
-	palette.Old, errs[2] = repo.Color("color.diff.old", "red")
-	palette.New, errs[3] = repo.Color("color.diff.new", "green")
-	return palette, cmp.Or(errs[:]...)
+	return diffview.ReadPalette(repo)
 }
 
 // outputWidth is that of the terminal, or else 80 columns.

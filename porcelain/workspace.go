@@ -1,14 +1,12 @@
 package porcelain
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"viberevert/git"
 	"viberevert/plumbing/scan"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -33,12 +31,7 @@ func inWorkspace(action workspaceAction) cli.Action {
 // inWorkspaceOrFolder is inWorkspace for a command that also works where agents have saved files in no repository.
 func inWorkspaceOrFolder(action workspaceAction) cli.Action {
 	return func(env *cli.Env, args []string) error {
-		w, err := workspace.Open(env.Dir)
-		if errors.Is(err, git.ErrNoRepository) {
-			if outside, none := workspace.FindOutside(env.Dir); none == nil {
-				w, err = outside, nil
-			}
-		}
+		w, err := workspace.OpenHereOrOutside(env.Dir)
 		if err != nil {
 			return err
 		}

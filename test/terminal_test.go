@@ -109,10 +109,12 @@ type terminal struct {
 }
 
 // onTerminal starts one of our commands.
-func (d *desk) onTerminal(args ...string) *terminal {
+func (d *desk) onTerminal(args ...string) *terminal { return d.onTerminalOf(200, 30, args...) }
+
+func (d *desk) onTerminalOf(columns, rows uint16, args ...string) *terminal {
 	master, inner, err := pty.Open()
 	d.check(err)
-	d.check(pty.Setsize(master, &pty.Winsize{Rows: 30, Cols: 200}))
+	d.check(pty.Setsize(master, &pty.Winsize{Rows: rows, Cols: columns}))
 	t := &terminal{desk: d, process: d.command(append([]string{"git-viberevert"}, args...)...), master: master, output: make(chan string, 4096)}
 	t.settings, err = term.GetState(int(master.Fd()))
 	d.check(err)

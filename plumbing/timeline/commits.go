@@ -7,6 +7,7 @@ import (
 	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/snapshot"
 	"viberevert/rules/secrets"
 )
 
@@ -54,6 +55,19 @@ func (h *History) headEntries(passage *session.Passage, share session.Share) (en
 	}
 	slices.Reverse(entries)
 	return entries
+}
+
+// Committed lists what the commit of an entry changed in its first parent.
+func (h *History) Committed(e *Entry) ([]snapshot.Change, error) {
+	commit, err := odb.ReadCommit(h.workspace.Public, e.Commit)
+	var parent odb.CommitData
+	if id := firstParent(commit); err == nil && !id.IsZero() {
+		parent, err = odb.ReadCommit(h.workspace.Public, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.Objects().Diff(snapshot.Layers{Work: parent.Tree}, snapshot.Layers{Work: commit.Tree})
 }
 
 // isAncestor looks among the first parents that are no older than a time, which commits keep only to the second.

@@ -71,6 +71,24 @@ type Entry struct {
 // HasChanges reports whether the entry is of a kind that changes files.
 func (e *Entry) HasChanges() bool { return e.Kind == StepEntry || len(e.shares) > 0 }
 
+// IsInPlace reports whether the entry changed something that no rollback has removed.
+func (e *Entry) IsInPlace() bool { return !e.isEmpty() && !e.TakenBack }
+
+// Sum joins steps of one session, oldest first, into one that can be measured.
+func Sum(steps []*Entry) *Entry {
+	sum := &Entry{Kind: StepEntry}
+	for _, step := range steps {
+		sum.Of, sum.Damage = step.Of, cmp.Or(sum.Damage, step.Damage)
+		for _, share := range step.shares {
+			sum.add(share)
+		}
+		for _, part := range step.away {
+			sum.addAway(part, step.TakenBack)
+		}
+	}
+	return sum
+}
+
 // Changes sums up what entries changed in their own working tree, without what is unsure. They are given oldest first.
 func (h *History) Changes(entries ...*Entry) []snapshot.Change {
 	var spans []session.Span

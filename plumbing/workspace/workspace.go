@@ -40,6 +40,17 @@ func Open(dir string) (*Workspace, error) {
 	return open(repo)
 }
 
+// OpenHereOrOutside is Open that also finds the files which agents have saved in no repository.
+func OpenHereOrOutside(dir string) (*Workspace, error) {
+	w, err := Open(dir)
+	if errors.Is(err, git.ErrNoRepository) {
+		if outside, none := FindOutside(dir); none == nil {
+			return outside, nil
+		}
+	}
+	return w, err
+}
+
 func open(repo *git.Repo) (w *Workspace, err error) {
 	w = &Workspace{Repo: repo}
 	if err := w.readSalt(); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -2,8 +2,12 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
+	"io"
 	"strings"
+
+	"github.com/creack/pty"
 )
 
 const (
@@ -33,6 +37,8 @@ func historySuite(b *bench) {
 		row(name, r[0], r[1], ratio(r[1], r[0]))
 	}
 	file := old.files[0]
+	compare("ui, first screen", func(p *project) func() sample { return p.untilShown("Turn 5", ours("ui")...) })
+	compare("ui, with the diff", func(p *project) func() sample { return p.untilShown("@@", ours("ui")...) })
 	compare("log --all, first screen", func(p *project) func() sample { return p.firstScreen(ours("log", "--all")...) })
 	compare("log -- PATH, 200 edits", func(p *project) func() sample { return p.timing(ours("log", "--", file)...) })
 	compare("blame, 200 edits", func(p *project) func() sample { return p.timing(ours("blame", file)...) })
@@ -83,6 +89,27 @@ func (p *project) firstScreen(argv ...string) func() sample {
 		})
 		check(output.Close())
 		_ = process.Wait() // it may end by SIGPIPE
+		return result
+	}
+}
+
+// untilShown is a contender that times a program on a terminal until it has drawn a text, and then presses q.
+func (p *project) untilShown(text string, argv ...string) func() sample {
+	return func() sample {
+		process := p.command(argv...)
+		process.Env = append(process.Environ(), "TERM=xterm-256color")
+		var terminal io.ReadWriteCloser
+		result := timed(func() {
+			terminal = must(pty.StartWithSize(process, &pty.Winsize{Cols: 200, Rows: screenLines}))
+			var drawn []byte
+			for chunk := make([]byte, 1<<16); !bytes.Contains(drawn, []byte(text)); {
+				drawn = append(drawn, chunk[:must(terminal.Read(chunk))]...)
+			}
+		})
+		must(io.WriteString(terminal, "q"))
+		_, _ = io.Copy(io.Discard, terminal) // Linux ends it with an error
+		check(process.Wait())
+		check(terminal.Close())
 		return result
 	}
 }

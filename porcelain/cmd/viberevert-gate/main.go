@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"viberevert/hooks/agents"
 	"viberevert/hooks/gate"
 	"viberevert/hooks/notice"
+	"viberevert/porcelain/sibling"
 )
 
 const recorderProgram = "git-viberevert"
@@ -35,7 +35,7 @@ func record(n notice.Notice) (reply notice.Reply, err error) {
 		return reply, err
 	}
 	var complaint strings.Builder
-	command := exec.Command(findRecorder(), "record")
+	command := exec.Command(sibling.Find(recorderProgram), "record")
 	command.Stdin, command.Stderr = bytes.NewReader(request), &complaint
 	response, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
@@ -45,18 +45,4 @@ func record(n notice.Notice) (reply notice.Reply, err error) {
 	}
 	err = json.Unmarshal(response, &reply)
 	return reply, err
-}
-
-// findRecorder prefers the program that was installed together with this one.
-func findRecorder() string {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err == nil {
-		if beside, err := exec.LookPath(filepath.Join(filepath.Dir(self), recorderProgram)); err == nil {
-			return beside
-		}
-	}
-	return recorderProgram
 }

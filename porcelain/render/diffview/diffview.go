@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"viberevert/git"
 	"viberevert/plumbing/changes"
 	"viberevert/porcelain/render"
 	"viberevert/rules/secrets"
@@ -17,6 +18,16 @@ const contextLines = 3
 // Palette holds escape sequences. The zero value prints no colour.
 type Palette struct {
 	Meta, Fragment, Old, New string
+}
+
+// ReadPalette follows git's settings.
+func ReadPalette(repo *git.Repo) (palette Palette, err error) {
+	var errs [4]error
+	palette.Meta, errs[0] = repo.Color("color.diff.meta", "bold")
+	palette.Fragment, errs[1] = repo.Color("color.diff.frag", "cyan")
+	palette.Old, errs[2] = repo.Color("color.diff.old", "red")
+	palette.New, errs[3] = repo.Color("color.diff.new", "green")
+	return palette, cmp.Or(errs[:]...)
 }
 
 // IsColored tells the zero value from any other.
@@ -75,7 +86,7 @@ func (v *View) filePatch(w io.Writer, file changes.File) (err error) {
 	var hunks string
 	var binary bool
 	if file.From.ID != file.To.ID || file.Withheld != "" {
-		hunks, binary, err = v.hunks(file)
+		hunks, binary, err = v.MaskedHunks(file)
 	}
 	if differsOnlyInBlanks := hunks == "" && !binary && onlyLinesDiffer(file); differsOnlyInBlanks {
 		return err
@@ -124,8 +135,8 @@ func (v *View) escaped(line string) string {
 	return line
 }
 
-// hunks compares a file's lines, with its secrets hidden.
-func (v *View) hunks(file changes.File) (hunks string, binary bool, err error) {
+// MaskedHunks compares a file's lines, with its secrets hidden.
+func (v *View) MaskedHunks(file changes.File) (hunks string, binary bool, err error) {
 	if file.Withheld != "" {
 		return "", true, nil
 	}

@@ -21,7 +21,8 @@ const (
 	// MinuteLayout is how lists print a time, in the user's zone. @{...} accepts it.
 	MinuteLayout = "2006-01-02 15:04"
 
-	noPrompt = "(no prompt is recorded)"
+	// NoPrompt stands in for a prompt.
+	NoPrompt = "(no prompt is recorded)"
 
 	promptLines  = 3
 	tallyWidth   = 21 // what most rows need for their files, lines and risk
@@ -103,7 +104,7 @@ func (l *Log) writePrompt(e *timeline.Entry, turn string) {
 		l.headed = map[string]bool{}
 	}
 	l.heading, l.headed[turn] = turn, true
-	clock, label, text := "", l.name(turn), cmp.Or(e.Prompt, noPrompt)
+	clock, label, text := "", l.name(turn), cmp.Or(e.Prompt, NoPrompt)
 	if e.Kind == timeline.TurnEntry {
 		clock = e.At.Local().Format(clockLayout)
 	}
@@ -143,6 +144,9 @@ func (l *Log) writeRow(e *timeline.Entry) {
 		}
 	}
 }
+
+// Describe gives the label, its colour and the text of an entry that is no turn, as in the log of its session.
+func Describe(e *timeline.Entry) (label, color, text string) { return new(Log).describe(e) }
 
 func (l *Log) describe(e *timeline.Entry) (label, color, text string) {
 	switch e.Kind {
@@ -239,7 +243,7 @@ func (l *Log) tally(e *timeline.Entry) (text string, cells int) {
 		}
 	}
 	if e.Work != nil && e.Risk != "" {
-		add(riskColor(e.Risk), string(e.Risk))
+		add(RiskColor(e.Risk), string(e.Risk))
 	}
 	if e.TakenBack {
 		add(render.Faint, "(taken back)")
@@ -250,7 +254,8 @@ func (l *Log) tally(e *timeline.Entry) (text string, cells int) {
 	return text, cells
 }
 
-func riskColor(level pack.Level) string {
+// RiskColor is the colour of a level.
+func RiskColor(level pack.Level) string {
 	if level.Rank() >= pack.High.Rank() {
 		return render.Red
 	}

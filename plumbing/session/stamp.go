@@ -1,0 +1,31 @@
+package session
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"viberevert/plumbing/workspace"
+)
+
+// Stamp changes whenever a session, a mark, a blocked call, a checkpoint or a rollback is recorded or removed.
+// It opens no file, so it can be asked several times a second.
+func Stamp(w *workspace.Workspace) string {
+	var stamp strings.Builder
+	add := func(parts ...string) {
+		if info, err := os.Stat(w.SharedPath(parts...)); err == nil {
+			fmt.Fprintln(&stamp, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	ids, _ := IDs(w) // whoever reads the sessions meets the failure
+	for _, id := range ids {
+		for _, name := range []string{sessionFile, marksFile, blockedFile} {
+			add("sessions", id, name)
+		}
+	}
+	checkpoints, _ := os.ReadDir(w.SharedPath("checkpoints"))
+	for _, folder := range checkpoints {
+		add("checkpoints", folder.Name())
+	}
+	return stamp.String()
+}

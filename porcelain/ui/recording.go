@@ -1,0 +1,131 @@
+package ui
+
+import (
+	"errors"
+	"slices"
+
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/target"
+	"viberevert/plumbing/timeline"
+	"viberevert/plumbing/workspace"
+)
+
+// recording is one session as it was when it was read. Only one background job uses it at a time.
+type recording struct {
+	workspace *workspace.Workspace
+	history   *timeline.History
+	session   *session.Session
+	entries   []*timeline.Entry
+	// isMidCall says that a call is running, whose changes come with no new mark.
+	isMidCall bool
+}
+
+// openRecording reads a session, or with no id the latest. It opens the stores anew, to see what hooks have added.
+func openRecording(dir, id string) (_ *recording, err error) {
+	r := &recording{}
+	if r.workspace, err = workspace.OpenHereOrOutside(dir); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			r.close()
+		}
+	}()
+	if r.session, err = findSession(r.workspace, id); err != nil {
+		return nil, err
+	}
+	if r.history, err = timeline.OpenAt(r.workspace, target.Target{Session: r.session}); err != nil {
+		return nil, err
+	}
+	r.entries = slices.Collect(r.history.Entries(timeline.Selection{}))
+	last, err := r.session.LastMark()
+	r.isMidCall = !r.session.Ended() && (last.Kind == session.StepMark || !r.session.HasHooks())
+	return r, err
+}
+
+func findSession(w *workspace.Workspace, id string) (*session.Session, error) {
+	if id != "" {
+		return session.Read(w, id)
+	}
+	latest, err := session.Latest(w)
+	if errors.Is(err, session.ErrNone) {
+		if elsewhere, _, _ := session.List(w); len(elsewhere) > 0 {
+			return elsewhere[0], nil
+		}
+	}
+	return latest, err
+}
+
+func (r *recording) close() {
+	if r == nil {
+		return
+	}
+	if r.history != nil {
+		r.history.Close()
+	}
+	r.workspace.Close()
+}
+
+func (r *recording) rows() []row {
+	rows := make([]row, len(r.entries))
+	keepsWork := map[int]bool{} // by turn
+	for i, e := range r.entries {
+		if rows[i] = newRow(e); e.Kind == timeline.StepEntry && e.IsInPlace() {
+			keepsWork[e.Turn] = true
+		}
+	}
+	var turn *row
+	for i, e := range r.entries {
+		if e.Kind == timeline.TurnEntry {
+			turn = &rows[i]
+		} else if turn != nil && e.Kind == timeline.StepEntry && e.TakenBack {
+			turn.TakenBack = !keepsWork[turn.Turn]
+		}
+	}
+	return rows
+}
+
+// measure counts the lines and the findings of some entries, by their places.
+func (r *recording) measure(places []int) map[int]row {
+	rows := map[int]row{}
+	for _, place := range places {
+		r.history.Measure(r.entries[place])
+		rows[place] = newRow(r.entries[place])
+	}
+	return rows
+}
+
+// entryOf is the measured entry behind a row. For a turn or a session, it is the sum of the steps.
+func (r *recording) entryOf(subject row) *timeline.Entry {
+	var parts []*timeline.Entry
+	for _, e := range r.entries {
+		isInTurn := subject.Kind == timeline.TurnEntry && e.Turn == subject.Turn
+		isInSubject := isInTurn || subject.Kind == sessionEntry
+		switch {
+		case e.Kind == timeline.StepEntry && isInSubject:
+			parts = append(parts, e)
+		case e.Kind == subject.Kind && !isInSubject && keyOf(e) == subject.key:
+			r.history.Measure(e)
+			return e
+		}
+	}
+	sum := timeline.Sum(parts)
+	r.history.Measure(sum)
+	return sum
+}
+
+func listSessions(dir string) (items []sessionItem, err error) {
+	w, err := workspace.OpenHereOrOutside(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	sessions, damaged, err := session.List(w)
+	for _, s := range sessions {
+		items = append(items, newSessionItem(s))
+	}
+	for _, damage := range damaged {
+		items = append(items, sessionItem{id: damage.ID, agent: "(damaged)"})
+	}
+	return items, err
+}
