@@ -6,6 +6,7 @@ export const VibeRevert = async ({ client, directory }) => {
   const parents = new Map() // of each session, undefined for a conversation
   const calls = new Map() // those that have begun and not ended
   const briefings = new Map()
+  const news = new Map() // what a session's model is to know during its turn
   const working = new Set() // sessions in the middle of a turn
   const cutShort = new Set() // those of them that were interrupted
   const conversations = new Set()
@@ -78,6 +79,7 @@ export const VibeRevert = async ({ client, directory }) => {
       const typed = parts.filter((part) => !part.synthetic)
       const prompt = typed.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
       const answer = gate("turn-start", sessionID, { prompt, synthetic: typed.length === 0, message_id: message?.id })
+      news.set(sessionID, answer.model)
       tell(answer.refusal ?? answer.model)
     },
 
@@ -87,6 +89,7 @@ export const VibeRevert = async ({ client, directory }) => {
       const conversation = conversationOf(sessionID)
       if (!briefings.has(conversation)) briefings.set(conversation, gate("session-start", conversation).model)
       if (briefings.get(conversation)) system.push(briefings.get(conversation))
+      if (news.get(sessionID)) system.push(news.get(sessionID))
     },
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {

@@ -49,5 +49,10 @@ func TestTurns(t *testing.T) {
 		p.wantSteps("echo 2 >two.txt", "echo 3 >three.txt")
 		p.viberevert(0, "rollback", "--apply")
 		p.wantOnlyUsersWork()
+
+		wait = p.headless(a.resume("Third prompt."))
+		model.listen().has("the user has taken back changes", "delegated-too.txt")
+		model.answer()
+		wait()
 	})
 }
