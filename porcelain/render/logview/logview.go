@@ -111,9 +111,10 @@ func (l *Log) writePrompt(e *timeline.Entry, turn string) {
 	if l.Across {
 		text = render.Fit(e.Agent, minTextWidth) + inWorktree(e) + ": " + text
 	}
-	for _, line := range render.Wrap(text, l.textWidth(label)-2, promptLines) {
-		l.writeLine(clock, label, render.Yellow, l.Colors.Paint(render.Bold, "> "+line))
-		clock, label = "", ""
+	lead := "(prompt) "
+	for _, line := range render.Wrap(text, l.textWidth(label)-len(lead), promptLines) {
+		l.writeLine(clock, label, render.Yellow, l.Colors.Paint(render.Faint, lead)+l.Colors.Paint(render.Bold, line))
+		clock, label, lead = "", "", strings.Repeat(" ", len(lead))
 	}
 }
 
