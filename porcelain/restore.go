@@ -1,8 +1,8 @@
 package porcelain
 
 import (
+	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -12,6 +12,7 @@ import (
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
+	"viberevert/porcelain/render"
 )
 
 type restoreOptions struct {
@@ -85,7 +86,21 @@ func runRestore(env *cli.Env, w *workspace.Workspace, given []string, options re
 	receipt, err := takeback.Restore(w, wanted, source, restore.Options{Apply: !options.dryRun})
 	stop()
 	if err != nil {
-		return fmt.Errorf("%w%s", err, strings.Replace(topHint(w.Repo, given), " ", ". ", 1))
+		return withRestoreHint(w, err, given)
 	}
 	return options.format.write(env, w.Repo, receipt, "")
+}
+
+// withRestoreHint explains a path that is a target, or that was copied from our output into a subfolder.
+func withRestoreHint(w *workspace.Workspace, err error, given []string) error {
+	if !errors.Is(err, takeback.ErrNoVersion) {
+		return err
+	}
+	if hint := topHint(w.Repo, given); hint != "" {
+		return fmt.Errorf("%w.%s", err, hint)
+	}
+	if _, notTarget := target.Resolve(w, given[0]); notTarget == nil && len(given) > 1 {
+		return fmt.Errorf("%w. Did you mean --source %s?", err, render.ShellWord(given[0]))
+	}
+	return fmt.Errorf("%w; `%s log -- PATH` lists a file's versions", err, cli.Invocation)
 }

@@ -39,25 +39,33 @@ func Files(w *workspace.Workspace, sources []Source, options Options) (*Receipt,
 func (s Source) Changes(objects snapshot.Objects, now snapshot.State) ([]snapshot.Change, error) {
 	all, err := objects.Diff(now.Files, s.Checkpoint.Files)
 	all = onDisk(all)
-	replaced := map[string]bool{}
+	// A file that comes back needs its folders, and the place of a folder that has its name now.
+	replaced, needed := map[string]bool{}, map[string]bool{}
 	for _, change := range all {
-		replaced[change.Path] = change.To.HasContent() && s.Wants(change.Path)
+		if change.To.HasContent() && s.Wants(change.Path) {
+			replaced[change.Path] = true
+			for folder := path.Dir(change.Path); folder != "." && !needed[folder]; folder = path.Dir(folder) {
+				needed[folder] = true
+			}
+		}
 	}
-	return slices.DeleteFunc(all, func(change snapshot.Change) bool {
+	isKept := func(change snapshot.Change) bool {
 		// A journal of one moment corrupts the database of another.
 		if main := datastore.DatabaseOf(change.Path); main != "" && main != change.Path && s.Wants(main) {
-			return false
+			return true
 		}
 		if change.To.Kind != snapshot.Absent {
-			return !s.Wants(change.Path)
+			makesRoom := needed[change.Path] && change.From.Kind != snapshot.Folder
+			return makesRoom || s.Wants(change.Path)
 		}
 		for folder := path.Dir(change.Path); folder != "."; folder = path.Dir(folder) {
 			if replaced[folder] {
-				return false
+				return true
 			}
 		}
-		return true
-	}), err
+		return false
+	}
+	return slices.DeleteFunc(all, func(change snapshot.Change) bool { return !isKept(change) }), err
 }
 
 // runAlone runs a job that is no rollback, and that therefore cannot take up an interrupted one.

@@ -89,13 +89,12 @@ func (r *record) finish(w *workspace.Workspace) error {
 	}
 	note := session.Rollback{
 		Target: r.Target, IsUndo: r.IsUndo, CheckpointID: r.BeforeID, Checkpoint: r.Before, SessionID: r.SessionID,
+		Operation: string(r.Operation),
 	}
 	if r.Delta.Refs != nil {
 		note.Head = r.Delta.Refs.To.Commit
 	}
-	if onlyStages := len(r.Delta.Files) == 0 && r.Operation == Staging; !onlyStages {
-		_ = note.Save(w, r.Delta.Files, r.PartsBefore, r.PartsAfter) // without it, the log says less
-	}
+	_ = note.Save(w, r.Delta.Files, r.PartsBefore, r.PartsAfter) // without it, the log says less
 	return os.Rename(w.OwnPath(pendingFile), w.OwnPath(lastFile))
 }
 

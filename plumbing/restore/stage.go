@@ -16,8 +16,8 @@ const stageConflictMessage = "the changes of these files build on others that ar
 
 // Stage lays what a step, a turn or a session changed over the index, by three-way merge. No file is touched.
 func Stage(w *workspace.Workspace, of target.Target, options Options) (*Receipt, error) {
-	if of.Session == nil {
-		return nil, errors.New("a checkpoint has no changes of its own; name a step, a turn or a session")
+	if of.Session == nil || of.Before {
+		return nil, errors.New("a checkpoint or a moment has no changes of its own; name a step, a turn or a session")
 	}
 	if options.Select == nil {
 		options.Select = func(string) bool { return true }

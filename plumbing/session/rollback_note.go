@@ -16,10 +16,12 @@ const rollbackFile = "rollback.json"
 
 // Rollback is an apply that was finished, as history tells of it.
 type Rollback struct {
-	At       time.Time `json:"at"`
-	Target   string    `json:"target"`
-	IsUndo   bool      `json:"is_undo,omitempty"`
-	Worktree string    `json:"worktree,omitempty"`
+	At     time.Time `json:"at"`
+	Target string    `json:"target"`
+	IsUndo bool      `json:"is_undo,omitempty"`
+	// Operation is "restore" or "stage" if it was that command.
+	Operation string `json:"operation,omitempty"`
+	Worktree  string `json:"worktree,omitempty"`
 	// CheckpointID and Checkpoint are the emergency checkpoint.
 	CheckpointID string `json:"checkpoint_id"`
 	Checkpoint   git.ID `json:"checkpoint"`

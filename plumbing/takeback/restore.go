@@ -1,6 +1,7 @@
 package takeback
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 	"viberevert/plumbing/timeline"
 	"viberevert/plumbing/workspace"
 )
+
+// ErrNoVersion says that there is nothing to bring back at a path.
+var ErrNoVersion = errors.New("nothing was restored")
 
 // Wanted is a file, a folder or a glob, counted from the top.
 type Wanted struct {
@@ -87,7 +91,7 @@ func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wa
 	}
 	switch name := target.Short(source.ID); {
 	case !exists:
-		return fmt.Errorf("%s did not exist at %s; `git viberevert log -- PATH` lists a file's versions", wanted.Name, name)
+		return fmt.Errorf("%w: %s did not exist at %s", ErrNoVersion, wanted.Name, name)
 	case entry.Kind == snapshot.Unheld:
 		return fmt.Errorf("%s does not hold %s: %s", name, wanted.Name, entry.Reason)
 	}
@@ -109,7 +113,7 @@ func latestOther(w *workspace.Workspace, now *workspace.Capture, wanted Wanted) 
 		}
 	}
 	if isRecorded {
-		return source, fmt.Errorf("no recorded version of %s differs from the present", wanted.Name)
+		return source, fmt.Errorf("%w: no recorded version of %s differs from the present", ErrNoVersion, wanted.Name)
 	}
-	return source, fmt.Errorf("no checkpoint of this working tree holds %s", wanted.Name)
+	return source, fmt.Errorf("%w: no checkpoint of this working tree holds %s", ErrNoVersion, wanted.Name)
 }

@@ -307,9 +307,11 @@ func checkpointEntry(c workspace.Listed) *Entry {
 	if c.Origin != snapshot.Emergency {
 		return e
 	}
-	e.Kind, e.Before, e.Target, e.Text = RollbackEntry, c.ID, "", strings.TrimPrefix(c.Name, "pre-rollback-")
-	if undone, isUndo := strings.CutPrefix(c.Name, "pre-undo-"); isUndo {
-		e.Kind, e.Text = UndoEntry, undone
+	e.Kind, e.Before, e.Target = RollbackEntry, c.ID, ""
+	for _, kind := range applyKinds {
+		if of, isKind := strings.CutPrefix(c.Name, "pre-"+string(kind)+"-"); isKind {
+			e.Kind, e.Text = kind, of
+		}
 	}
 	return e
 }

@@ -25,8 +25,16 @@ const (
 	BlockedEntry    Kind = "blocked"
 	RollbackEntry   Kind = "rollback"
 	UndoEntry       Kind = "undo"
+	RestoreEntry    Kind = "restore"
+	StageEntry      Kind = "stage"
 	CheckpointEntry Kind = "checkpoint"
 )
+
+// applyKinds are those of the commands that take an emergency checkpoint.
+var applyKinds = []Kind{RollbackEntry, UndoEntry, RestoreEntry, StageEntry}
+
+// IsApply reports whether undo could have reversed such an entry.
+func (k Kind) IsApply() bool { return slices.Contains(applyKinds, k) }
 
 // Entry is one row of a log.
 type Entry struct {
@@ -50,7 +58,7 @@ type Entry struct {
 	Commit  git.ID   `json:"commit,omitzero"`
 	Branch  string   `json:"branch,omitempty"`
 	Rule    string   `json:"rule,omitempty"`
-	BlockID string `json:"block_id,omitempty"`
+	BlockID string   `json:"block_id,omitempty"`
 	// Text is a commit's subject, a rule's message, a checkpoint's name or a rollback's target.
 	Text string `json:"text,omitempty"`
 	// Steps are those that a rollback took back whole, or that an undo brought back.
@@ -219,6 +227,8 @@ func rollbackEntry(rollback *session.Rollback) *Entry {
 	}
 	if rollback.IsUndo {
 		e.Kind = UndoEntry
+	} else if rollback.Operation != "" {
+		e.Kind = Kind(rollback.Operation)
 	}
 	for path := range rollback.Files {
 		e.Paths = append(e.Paths, secrets.Mask(path))

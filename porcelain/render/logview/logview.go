@@ -188,6 +188,10 @@ func RollbackSummary(e *timeline.Entry, name func(string) string) string {
 		verb = "brought back "
 	}
 	switch {
+	case e.Kind == timeline.RestoreEntry:
+		return "brought files back from " + target.Short(e.Text)
+	case e.Kind == timeline.StageEntry:
+		return "put " + target.Short(e.Text) + " into the index"
 	case len(steps) > 0:
 		return verb + name(e.SessionID+"@"+ranges(steps))
 	case len(e.Steps) > 0:
@@ -265,7 +269,7 @@ func RiskColor(level pack.Level) string {
 
 // notes are what needs more room than a row has.
 func (l *Log) notes(e *timeline.Entry) (notes []string) {
-	if isRollback := e.Kind == timeline.RollbackEntry || e.Kind == timeline.UndoEntry; isRollback {
+	if e.Kind.IsApply() {
 		if len(e.Paths) > 0 {
 			notes = append(notes, render.Fit(strings.Join(e.Paths, ", "), l.textWidth("")))
 		}
