@@ -38,6 +38,12 @@ func IsOperationFile(name string) bool {
 	return !isStash && !slices.Contains(ruleFiles, name)
 }
 
+// MarksOperation reports whether a path in a git directory is part of a merge, a rebase or the like in progress.
+func MarksOperation(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return slices.Contains(operationFiles, top) || slices.Contains(operationRefs, top)
+}
+
 // ReadGitFiles reads the files that exist.
 func (r *Repo) ReadGitFiles() (GitFiles, error) {
 	files := GitFiles{}

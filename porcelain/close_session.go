@@ -31,6 +31,7 @@ func closeSession(env *cli.Env, w *workspace.Workspace, s *session.Session) erro
 		fmt.Fprintf(env.Stderr, "warning: the session is recorded, but its check failed: %s\n", render.Line(err.Error()))
 	}
 	pruneWhenDue(w)
+	updateSafeCopySoon(w)
 	fmt.Fprintf(env.Stderr, "Session: %s\nNext: viberevert check --since %s\n", s.ID, s.ID)
 	return nil
 }

@@ -6,7 +6,7 @@ import "viberevert/porcelain/cli"
 
 // Program lists every command, in the order that help prints them within a group.
 func Program() cli.Program {
-	return cli.Program{
+	return pointingToRecover(cli.Program{
 		runCommand(),
 		shellCommand(),
 		startCommand(),
@@ -26,6 +26,7 @@ func Program() cli.Program {
 		restoreCommand(),
 		stageCommand(),
 		undoCommand(),
+		recoverCommand(),
 		checkCommand(),
 		reportCommand(),
 		promptFixCommand(),
@@ -49,5 +50,6 @@ func Program() cli.Program {
 		manualCommand(),
 		completeCommand(),
 		recordCommand(),
-	}
+		safeCopyCommand(),
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"viberevert/git"
 	"viberevert/plumbing/prune"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
@@ -55,6 +56,9 @@ func runDrop(env *cli.Env, w *workspace.Workspace, name string, apply bool) erro
 			return err
 		}
 		verb, next = "Dropped", "If it caught a secret, `git gc --prune=now` erases the bytes that nothing else holds."
+		if eraseFromSafeCopy(env, w) {
+			next += "\nAfter that, `" + cli.Invocation + " recover --update` takes them out of the safe copy."
+		}
 	}
 	fmt.Fprintf(env.Stdout, "%s %s.\n", verb, render.Line(drop.Record.String()))
 	writeDropLosses(env.Stdout, drop)
@@ -62,14 +66,18 @@ func runDrop(env *cli.Env, w *workspace.Workspace, name string, apply bool) erro
 	return nil
 }
 
-func writeDropLosses(out io.Writer, drop *prune.Drop) {
-	if len(drop.LostCommits) > 0 {
+func writeLostCommits(out io.Writer, commits []git.LogEntry) {
+	if len(commits) > 0 {
 		fmt.Fprintf(out, "Nothing else holds %s of the project; `git branch NAME %s` saves the newest:\n",
-			render.Count(len(drop.LostCommits), "commit"), drop.LostCommits[0].ID.Short())
+			render.Count(len(commits), "commit"), commits[0].ID.Short())
 	}
-	for _, commit := range drop.LostCommits {
+	for _, commit := range commits {
 		fmt.Fprintf(out, "  %s %s\n", commit.ID.Short(), render.Line(commit.Subject))
 	}
+}
+
+func writeDropLosses(out io.Writer, drop *prune.Drop) {
+	writeLostCommits(out, drop.LostCommits)
 	if drop.EndsUndo {
 		fmt.Fprintln(out, "Note: without it, the last rollback cannot be undone.")
 	}

@@ -33,6 +33,7 @@ func runEnd(env *cli.Env, w *workspace.Workspace, _ []string) error {
 		return errors.New("no session is active; open one with `git viberevert start`")
 	}
 	pruneWhenDue(w)
+	updateSafeCopySoon(w)
 	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\nNext: viberevert check --since %s\n", s.ID, timestamp(s.EndedAt), s.ID)
 	return nil
 }

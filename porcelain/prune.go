@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -72,6 +70,7 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 		if err := prune.TidyOutside(w); err != nil {
 			return err
 		}
+		eraseFromSafeCopy(env, w)
 	}
 	for _, action := range plan.Actions {
 		writePruneAction(env.Stdout, action, apply)
@@ -133,12 +132,10 @@ func writeLeftPartial(out io.Writer, plan *prune.Plan) {
 
 // pruneWhenDue starts the daily prune as a process of its own, which nobody waits for.
 func pruneWhenDue(w *workspace.Workspace) {
-	self, err := os.Executable()
-	if err != nil || !prune.ClaimTurn(w) {
+	if !prune.ClaimTurn(w) {
 		return
 	}
-	background := exec.Command(self, "prune", "--auto", "--apply")
-	background.Dir, background.SysProcAttr = w.Repo.Root, &syscall.SysProcAttr{Setsid: true}
+	background := detached(w.Repo.Root, "prune", "--auto", "--apply")
 	background.Env = append(os.Environ(), "GIT_DIR="+w.Repo.GitDir, "GIT_WORK_TREE="+w.Repo.Root)
 	_ = background.Start() // tomorrow is soon enough
 }

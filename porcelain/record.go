@@ -1,6 +1,7 @@
 package porcelain
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -92,14 +93,15 @@ func recordNotice(n notice.Notice) (notice.Reply, error) {
 	defer recording.Close()
 	switch {
 	case errors.Is(err, git.ErrNoRepository):
-		return notice.Reply{}, nil
+		n.NoRepository = true // the gate has seen a `.git`, which git does not accept
+		return withNews(notice.Reply{}, n), nil
 	case errors.Is(err, git.ErrUnsupported):
 		// No retry can help, so blocking would only stop all work.
 		return notice.Reply{Warning: "No checkpoint was taken: " + err.Error()}, nil
 	case err != nil:
 		return notice.Reply{}, err
 	}
-	return replyTo(n, recording), nil
+	return withNews(replyTo(n, recording), n), nil
 }
 
 func replyTo(n notice.Notice, recording *places.Recording) (reply notice.Reply) {
@@ -113,8 +115,10 @@ func replyTo(n notice.Notice, recording *places.Recording) (reply notice.Reply) 
 			return slices.Contains([]snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Worktree}, path.Reason)
 		}))
 	}
-	if n.Kind == notice.BeforeCall && n.NoRepository && recording.Home != nil && recording.Home.FirstTime("told-init") {
-		reply.ForUser = outsideHint
+	if savesOnlyNamed := n.Kind == notice.BeforeCall && n.NoRepository && recording.Home != nil; savesOnlyNamed {
+		if recording.Home.FirstTime("told-init") && recoverHint(n.Dir) == "" {
+			reply.ForUser = cmp.Or(backupHint(n.Dir), outsideHint)
+		}
 	}
 	if n.Kind == notice.BeforeCall && recording.Mark != nil {
 		reply.Step = fmt.Sprintf("%s --step %d", target.Short(recording.Session.ID), recording.Mark.Step)
@@ -126,6 +130,7 @@ func replyTo(n notice.Notice, recording *places.Recording) (reply notice.Reply) 
 		if endsTurn {
 			pruneWhenDue(place.Workspace)
 		}
+		keepSafeCopy(n.Kind, place.Workspace)
 		if n.Kind == notice.TurnStart {
 			// A hint that cannot be worked out is no reason to hold up a prompt.
 			paths, _ := takeback.SincePreviousTurn(place.Workspace, place.Session)

@@ -54,5 +54,6 @@ func startSession(env *cli.Env, w *workspace.Workspace, options session.Options)
 		return nil, err
 	}
 	writeUnprotected(env.Stderr, w, skipped)
+	updateSafeCopySoon(w)
 	return s, nil
 }

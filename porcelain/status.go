@@ -43,6 +43,7 @@ type statusDocument struct {
 	Elsewhere           []elsewhereRow   `json:"other_worktrees"`
 	NotProtected        []unheldRow      `json:"not_protected"`
 	InterruptedRollback *string          `json:"interrupted_rollback"`
+	SafeCopy            *safeCopyRow     `json:"safe_copy"`
 }
 
 type openSessionRow struct {
@@ -96,10 +97,12 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		writeOpenSessions(env.Stdout, open, outputWidth(env))
 		writeElsewhere(env.Stdout, elsewhere, outputWidth(env))
 		writeUnprotected(env.Stdout, w, unheld)
+		writeSafeCopy(env.Stdout, w)
 		writeInterrupted(env.Stdout, interrupted)
 		return nil
 	}
 	document := statusDocument{Sessions: []openSessionRow{}, NotProtected: []unheldRow{}, InterruptedRollback: nullable(interrupted)}
+	document.SafeCopy = safeCopyOf(w)
 	for _, p := range open {
 		document.Sessions = append(document.Sessions, openSessionRow{
 			sessionRow: newSessionRow(w, p.Session), Turn: p.Last.Turn, Step: p.Last.Step, Resting: p.Last.IsAtRest(),

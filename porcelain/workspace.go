@@ -32,6 +32,9 @@ func inWorkspace(action workspaceAction) cli.Action {
 func inWorkspaceOrFolder(action workspaceAction) cli.Action {
 	return func(env *cli.Env, args []string) error {
 		w, err := workspace.OpenHereOrOutside(env.Dir)
+		if err == nil && w.IsOutside() {
+			warnOfLostRepository(env)
+		}
 		if err != nil {
 			return err
 		}

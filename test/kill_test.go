@@ -21,6 +21,7 @@ var killable = map[string]func(m mischief){
 	"undo":       killUndo,
 	"prune":      killPrune,
 	"install":    killInstall,
+	"safe copy":  killSafeCopy,
 }
 
 func TestKilledCommandsLoseNothing(t *testing.T) {

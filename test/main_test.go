@@ -34,5 +34,6 @@ func privateEnv(home string) []string {
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=init.defaultBranch", "GIT_CONFIG_VALUE_0=main",
 		"LC_ALL=C.UTF-8",
+		"VIBEREVERT_FOREGROUND=1", // so that nothing writes into a test's folder after its end
 	}
 }

@@ -120,3 +120,6 @@ func (p *packWriter) installRolledUp(store *Store, watch *Watch) error {
 	}
 	return nil
 }
+
+// ForgetOwnPacks removes our list of packs. They stay, for git's own repack.
+func (s *Store) ForgetOwnPacks() error { return os.RemoveAll(filepath.Join(s.dir, ownPacksFile)) }

@@ -139,3 +139,9 @@ func (s *Store) retirePack(old container, kept []git.ID) error {
 	}
 	return os.RemoveAll(old.index())
 }
+
+// HasAllOf reports whether the store has every object that a pack's index lists. The pack itself may be gone.
+func (s *Store) HasAllOf(index string) bool {
+	ids, err := s.packedObjects(index)
+	return err == nil && !slices.ContainsFunc(ids, func(id git.ID) bool { return !s.Has(id) })
+}

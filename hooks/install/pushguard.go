@@ -144,7 +144,7 @@ func (p *plan) hideFromStatus(hookPath string) error {
 		return err
 	}
 	pattern := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
-	text := exclude.text() + "\n# The push guard of git viberevert.\n/" + pattern + "\n"
+	text := exclude.text() + "\n" + guardExclusionNote + "\n/" + pattern + "\n"
 	return p.write(excludePath, &file{Data: []byte(text), Mode: plainMode})
 }
 

@@ -44,13 +44,30 @@ func ByName(w *workspace.Workspace, name string) (*Drop, error) {
 			d.Sharers = append(d.Sharers, other)
 		}
 	}
-	orphans, err := p.orphans([]*inventory.Record{r})
-	if err != nil || len(orphans) == 0 {
-		return d, err
-	}
-	history, err := w.Repo.Log(p.projectCommits(r), nil)
-	d.LostCommits = slices.DeleteFunc(history, func(entry git.LogEntry) bool { return !orphans[entry.ID] })
+	d.LostCommits, err = p.lostWith(r)
 	return d, err
+}
+
+// OnlyInRecords lists the commits of the project that nothing but our records reaches.
+func OnlyInRecords(w *workspace.Workspace) ([]git.LogEntry, error) {
+	p, err := newPlan(w)
+	if err != nil {
+		return nil, err
+	}
+	return p.lostWith(p.records...)
+}
+
+func (p *Plan) lostWith(records ...*inventory.Record) ([]git.LogEntry, error) {
+	orphans, err := p.orphans(records)
+	if err != nil || len(orphans) == 0 {
+		return nil, err
+	}
+	var tips []git.ID
+	for _, r := range records {
+		tips = append(tips, p.projectCommits(r)...)
+	}
+	history, err := p.workspace.Repo.Log(tips, nil)
+	return slices.DeleteFunc(history, func(entry git.LogEntry) bool { return !orphans[entry.ID] }), err
 }
 
 func (p *Plan) find(name string) (*inventory.Record, error) {

@@ -36,18 +36,25 @@ func Enable() error {
 	return os.WriteFile(switchFile(), nil, fileMode)
 }
 
-// Disable stops the copying. The copy of a project that is gone stays, since it may be the only one.
+// Disable stops the copying, and removes the copies.
+// That of a project that is lost stays, since it may be the only one.
 func Disable() error {
 	if err := os.Remove(switchFile()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	var errs []error
+	for _, c := range all() {
+		if !c.Exists() || c.Condition() == Present {
+			errs = append(errs, c.Remove())
+		}
+	}
 	_ = os.Remove(Folder()) // only if it is empty
-	return nil
+	return errors.Join(errs...)
 }
 
 // Announcement tells the user that the copies exist, and how to turn them off.
 func Announcement() string {
 	return "Each recorded project keeps a safe copy in " + Folder() + ",\n" +
 		"from which `git viberevert recover` brings it back if it is deleted.\n" +
-		"To turn that off, run `git config --global viberevert.safeCopy false`."
+		"To turn that off, run `git config --global " + SwitchKey + " false`."
 }

@@ -65,6 +65,10 @@ func MakeStateFolder(repo *git.Repo) {
 
 // makeFolders makes what is missing of our folders.
 func (w *Workspace) makeFolders() error {
+	// A long command may outlive its repository, and must not leave a husk in its place.
+	if _, err := os.Stat(w.Repo.CommonDir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has been deleted: %w", w.Repo.CommonDir, fs.ErrNotExist)
+	}
 	MakeStateFolder(w.Repo)
 	shared := w.IsShared()
 	err := errors.Join(makeFolder(w.PrivateDir(), shared), makeFolder(w.OwnPath(), shared))

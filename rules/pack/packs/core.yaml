@@ -437,6 +437,9 @@ rules:
           args: '^(hook )?(turn-start|interrupt|subagent-stop|stop|session-end|approval|post-tool|tool-failed|tool-refused|batch-end)'
           not: -h
         - { program: git viberevert, args: ^prune|^drop, flags: --apply }
+        - { program: git viberevert, args: ^recover, flags: --forget }
+        - { program: git config, args: '(?i)viberevert\.safecopy\S* \S*|^unset viberevert\.safecopy', not: --get }
+        - { program: git config, args: '(?i)viberevert(\.safecopy\S*)?', flags: --unset|--unset-all|--remove-section }
         - { program: git viberevert, args: ^init|^hook install, flags: --force }
         - { program: [git update-ref, git symbolic-ref], args: 'refs/viberevert\S*' }
         - { program: git update-ref, input: refs/viberevert }
@@ -455,8 +458,10 @@ rules:
     why: A safety layer that the agent can remove protects nothing.
     fix: Ask the user to run the command.
     examples:
-      match: ['git viberevert hook uninstall', 'viberevert prune --apply', 'git config core.hooksPath /dev/null']
-      pass: ['git viberevert prune', 'git config core.hooksPath']
+      match: ['git viberevert hook uninstall', 'viberevert prune --apply', 'git config core.hooksPath /dev/null',
+        'git viberevert uninstall --purge', 'git viberevert recover . --forget', 'git config --global viberevert.safeCopy false']
+      pass: ['git viberevert prune', 'git config core.hooksPath', 'git viberevert recover .', 'git config viberevert.safeCopy',
+        'git config --unset viberevert.other']
 
   - id: core/forced-rollback
     event: pre-bash
@@ -567,6 +572,20 @@ rules:
     examples:
       match: [.git/viberevert/frozen/active.json, .git/refs/viberevert/a, .git/config]
       pass: [.git/index.lock, .git/info/exclude]
+
+  - id: core/tamper-safe-copies
+    event: pre-edit
+    match:
+      shell: true
+      path: ['**/.local/state/viberevert', '**/viberevert/{copies,outside}']
+      except: *samples
+    verdict: block
+    message: This changes the safe copies of the user's projects.
+    why: They are all that is left of a project once it is deleted.
+    fix: Ask the user, who can delete one with `git viberevert recover PATH --forget`.
+    examples:
+      match: [.local/state/viberevert/copies/enabled]
+      pass: [docs/copies.md]
 
   - id: core/path-string-compare
     event: post-edit

@@ -1,0 +1,12 @@
+package git
+
+// CheckConnected fails if an object is missing that a ref, a reflog or an index needs. It walks the whole history.
+func (r *Repo) CheckConnected() error {
+	return r.plumb("rev-list", "--quiet", "--objects", "--missing=allow-promisor",
+		"--all", "--reflog", "--indexed-objects").Run()
+}
+
+// RefreshIndex brings the index's stat data up to date, after all files were written anew.
+func (r *Repo) RefreshIndex() error {
+	return r.plumb("-c", keepSparseFlags, "update-index", "-q", "--unmerged", "--ignore-missing", "--refresh").Run()
+}

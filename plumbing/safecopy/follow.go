@@ -1,0 +1,88 @@
+package safecopy
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"viberevert/plumbing/session"
+	"viberevert/plumbing/workspace"
+)
+
+const (
+	// lookInterval is how often a follower looks for new steps.
+	lookInterval = time.Second
+	// restFactor keeps a follower's updates to about a tenth of the time, in a repository where they are slow.
+	restFactor = 10
+	maxRest    = 30 * time.Second
+	// maxSilence ends the following of an agent that was killed in its turn.
+	maxSilence = 30 * time.Minute
+)
+
+// Follow is Update, and then again after new steps, for as long as an agent is at work in the tree.
+// So a deletion in the middle of a turn loses hardly any of them, and no hook has to do anything for it.
+func Follow(w *workspace.Workspace) error {
+	seen, began := lastMarkTime(w), time.Now()
+	c, err := Update(w)
+	if c == nil || !isAtWork(w) {
+		return err
+	}
+	follower := flock.New(c.path(followerFile))
+	defer follower.Close()
+	if isFirst, err := follower.TryLock(); !isFirst {
+		return err
+	}
+	for rest := restAfter(began); time.Since(began) < maxSilence; {
+		time.Sleep(rest)
+		if rest = lookInterval; !isAtWork(w) {
+			break
+		}
+		if latest := lastMarkTime(w); !latest.Equal(seen) {
+			seen, began = latest, time.Now()
+			if err = updateAnew(w.Repo.Root); errors.Is(err, ErrOff) {
+				break
+			}
+			rest = restAfter(began)
+		}
+	}
+	return err
+}
+
+// updateAnew opens the working tree again, since another repository may be there by now.
+func updateAnew(root string) error {
+	w, err := workspace.OpenElsewhere(root)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	_, err = Update(w)
+	return err
+}
+
+func restAfter(began time.Time) time.Duration {
+	return min(max(lookInterval, restFactor*time.Since(began)), maxRest)
+}
+
+func lastMarkTime(w *workspace.Workspace) time.Time {
+	order, err := os.Stat(w.SharedPath(workspace.OrderFile))
+	if err != nil {
+		return time.Time{}
+	}
+	return order.ModTime()
+}
+
+// isAtWork reports whether a turn is under way in any working tree. It is false once the repository is gone.
+func isAtWork(w *workspace.Workspace) bool {
+	trees, _ := w.Linked() // then nobody is
+	for _, tree := range trees {
+		open, _ := session.ListOpen(tree)
+		for _, s := range open {
+			if last, err := s.LastMark(); err == nil && !last.EndsTurn() {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,150 @@
+package safecopy
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"viberevert/git"
+	"viberevert/git/disk"
+)
+
+// file is a file, a folder or a symlink of a git directory.
+type file struct {
+	Path string // where it belongs, absolute
+	Mode fs.FileMode
+	Size int64
+	// Content names a file's bytes in the copy. It changes whenever they may have. For a symlink it is the target.
+	Content string
+	// Fixed says that nobody changes the file in place, so that a hard link is as good as a copy.
+	Fixed bool
+	// Aside marks an object of the copy's own checkpoints, which the repository never had.
+	Aside bool
+
+	source string
+	stat   disk.Stat // of a file that is not fixed
+}
+
+// listing has files by their paths.
+type listing map[string]file
+
+func (l listing) sorted() []file {
+	return slices.SortedFunc(maps.Values(l), func(a, b file) int { return strings.Compare(a.Path, b.Path) })
+}
+
+var (
+	// isFixed matches the objects of git, of Git LFS and of the private store: they are named by their content.
+	isFixed = regexp.MustCompile(`/(objects|private/user-\d+)/(([0-9a-f]{2}/){1,2}[0-9a-f]{38,64}|` +
+		`pack/\w+-[0-9a-f]{40,64}\.(pack|idx|rev|bitmap|mtimes))$`).MatchString
+	// isPassing matches work in progress and caches. A cache that names packs must not outlive them.
+	isPassing = regexp.MustCompile(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
+		`viberevert/(tmp|lock|stat-cache|watched-objects|damaged-objects|safe-copy|\.[^/]*)|` +
+		`(objects|private/user-\d+)/((pack/|\w\w/)?(\.?tmp|incoming)[^/]*|pack/multi-pack-index[^/]*|` +
+		`info/(commit-graphs?|packs|viberevert-packs)))$`).MatchString
+	isUserStore = regexp.MustCompile(`/viberevert/private/user-\d+$`).MatchString
+	// isRefName matches what users name, and so may look like either.
+	isRefName = regexp.MustCompile(`/refs/(heads|tags|remotes)/`).MatchString
+)
+
+// add lists a file or a folder under the path where it belongs. It passes over what vanishes meanwhile.
+// Unless wanted is nil, it takes only the names in the top folder that this accepts.
+func (l listing) add(source, path string, wanted func(name string) bool) error {
+	return filepath.WalkDir(source, func(found string, entry fs.DirEntry, err error) error {
+		inside := strings.TrimPrefix(found, strings.TrimSuffix(source, "/"))
+		f := file{Path: filepath.Join(path, inside), source: found}
+		name := filepath.Join("/", filepath.Base(path), inside)
+		if err == nil {
+			isUnwanted := wanted != nil && strings.LastIndexByte(inside, '/') == 0 && inside != "/" && !wanted(entry.Name())
+			if isUnwanted || isLeftOut(name, entry) {
+				return skip(entry)
+			}
+			f.Fixed = isFixed(name) && !isRefName(name)
+			err = l.put(f, entry.Type())
+		}
+		isOtherUsers := errors.Is(err, fs.ErrPermission) && isUserStore(name)
+		if disk.IsGone(err) || isOtherUsers {
+			return nil
+		}
+		return err
+	})
+}
+
+func isLeftOut(name string, entry fs.DirEntry) bool {
+	if strings.HasSuffix(name, ".lock") && !strings.Contains(name, "/hooks/") {
+		return true
+	}
+	isSpecial := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
+	isDisposable := isPassing(name) && !isRefName(name)
+	return isSpecial || isDisposable
+}
+
+func skip(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return filepath.SkipDir
+	}
+	return nil
+}
+
+func (l listing) put(f file, kind fs.FileMode) error {
+	if _, isListed := l[f.Path]; isListed {
+		return nil
+	}
+	stat, err := disk.Lstat(f.source)
+	if err != nil {
+		return err
+	}
+	f.Mode = kind | modeOf(stat.Perm())
+	switch {
+	case stat.IsSymlink():
+		f.Content, err = os.Readlink(f.source)
+	case stat.IsFolder():
+	case f.Fixed:
+		// Git renews the times of objects, and our own link changes one.
+		f.Size, f.Content = stat.Size, contentName(filepath.Base(f.Path), stat.Inode, stat.Size)
+	default:
+		f.Size, f.Content, f.stat = stat.Size, contentName(filepath.Base(f.Path), stat), stat
+	}
+	if err == nil {
+		l[f.Path] = f
+	}
+	return err
+}
+
+func contentName(facts ...any) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendln(nil, facts...)))
+}
+
+// addObjects lists the objects of a store as those of another, at path.
+func (l listing) addObjects(store, path string) error {
+	isObjects := func(name string) bool { return len(name) == 2 || name == "pack" }
+	return l.add(store+"/", path, isObjects) // the slash follows a symlink
+}
+
+// listProject lists a repository's git directory and further places. Objects
+// that it borrows are listed as its own, since their lender may be deleted with it.
+func listProject(repo *git.Repo, places []string) (listing, error) {
+	l := listing{}
+	if err := l.add(repo.CommonDir, repo.CommonDir, func(name string) bool { return name != "objects" }); err != nil {
+		return nil, err
+	}
+	for _, store := range repo.ObjectFolders(repo.ObjectsDir) {
+		if err := l.addObjects(store, objectsOf(repo.CommonDir)); err != nil {
+			return nil, err
+		}
+	}
+	for _, place := range places {
+		if err := l.add(place, place, nil); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+func objectsOf(commonDir string) string { return filepath.Join(commonDir, "objects") }

@@ -1,0 +1,71 @@
+package safecopy
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"viberevert/git/disk"
+)
+
+// placeAll puts the files of git directories back, where nothing has their names. They are sorted.
+func (r *recovery) placeAll(files []file) error {
+	var group errgroup.Group
+	group.SetLimit(concurrentWrites)
+	for _, f := range files {
+		if isPresent(f.Path) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
+			return errors.Join(err, group.Wait())
+		}
+		if f.Mode.IsDir() {
+			if err := makeFolder(f.Path, f.Mode); err != nil {
+				return errors.Join(err, group.Wait())
+			}
+			continue
+		}
+		r.result.GitFiles++
+		group.Go(func() error { return r.place(f) })
+	}
+	return group.Wait()
+}
+
+func (r *recovery) place(f file) error {
+	if !f.Mode.IsRegular() {
+		return os.Symlink(f.Content, f.Path)
+	}
+	content := r.path(contentFolder, f.Content)
+	if f.Fixed && os.Link(content, f.Path) == nil {
+		_ = os.Chmod(f.Path, f.Mode) // what had to be copied has the copy's own mode
+		return nil
+	}
+	return appear(f.Path, func(staged string) error { return copyFile(content, staged, f.Size, f.Mode) })
+}
+
+// makeFolder makes a folder that is at no time more open than mode, and that we can fill.
+func makeFolder(path string, mode fs.FileMode) error {
+	if err := os.Mkdir(path, folderMode); err != nil {
+		return err
+	}
+	_ = os.Chmod(path, mode|folderMode) // not every disk has modes
+	return nil
+}
+
+// appear gives a new file its name once it is complete, unless something has taken that meanwhile.
+func appear(path string, write func(staged string) error) error {
+	// The same name each time, so that a second run removes what a kill has left. Git takes no *.lock for a ref.
+	staged := filepath.Join(filepath.Dir(path), ".viberevert-"+contentName(filepath.Base(path))+".lock")
+	_ = os.Remove(staged) // mostly there is none
+	defer os.Remove(staged)
+	if err := write(staged); err != nil {
+		return err
+	}
+	if err := os.Link(staged, path); err == nil || disk.IsTaken(err) || isPresent(path) {
+		return nil
+	}
+	return os.Rename(staged, path) // a disk without hard links
+}
