@@ -5,19 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
 
-	"viberevert/git"
 	"viberevert/plumbing/bisect"
 	"viberevert/plumbing/session"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/child"
@@ -63,108 +59,67 @@ func runBisect(env *cli.Env, w *workspace.Workspace, name string, argv []string)
 	if err != nil {
 		return err
 	}
-	reading := of.Read(w)
-	defer reading.Close()
-	spans, err := reading.Spans()
-	if err != nil {
-		return err
-	}
-	points := bisect.Points(spans)
-	if len(points) == 0 {
-		return fmt.Errorf("%s changed nothing, so there is no step to find", of)
-	}
 	interrupted, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	stage, err := stageFor(env, w, reading, points[len(points)-1].State, argv)
+	hunt, err := bisect.NewHunt(w, of, argv)
 	if err != nil {
 		return err
 	}
-	defer stage.Close()
-
-	git.ForgetScope()
-	good, bad, err := bisect.Search(len(points), func(place int) (bisect.Verdict, error) {
-		return testPoint(interrupted, env, stage, w.Repo.Prefix, points[place], argv)
+	defer hunt.Close()
+	if len(hunt.Missing) > 0 {
+		fmt.Fprintf(env.Stderr, "The copy lacks: %s\n", listSome(hunt.Missing, 10))
+	}
+	culprit, err := hunt.Run(func(dir string, point bisect.Point) (bisect.Verdict, error) {
+		verdict, err := runAtPoint(interrupted, env, dir, argv)
+		if err == nil {
+			fmt.Fprintf(env.Stderr, "%s: %s\n", point, verdict)
+		}
+		return verdict, err
 	})
-	switch {
+	switch skipped, isSkipped := errors.AsType[*bisect.SkippedError](err); {
 	case interrupted.Err() != nil:
 		fmt.Fprintln(env.Stderr, "viberevert: interrupted; your files were not touched")
 		return cli.Exit(interruptedStatus)
-	case errors.Is(err, bisect.ErrOnlySkipped):
+	case isSkipped:
 		fmt.Fprintf(env.Stdout, "Only skipped steps are left to test. The first bad one could be any of:\n")
-		for _, point := range points[good+1 : bad+1] {
+		for _, point := range skipped.Suspects {
 			fmt.Fprintf(env.Stdout, "  %s\n", culpritName(point))
 		}
 		return cli.Exit(onlySkippedStatus)
 	case errors.Is(err, bisect.ErrNeverPassed):
-		return fmt.Errorf("%w%s", err, earlierSessionHint(w, of.Session, argv))
+		return fmt.Errorf("%w%s", err, earlierSessionHint(bisect.SessionBefore(w, of.Session), argv))
 	case err != nil:
 		return err
 	}
-	return showCulprit(env, w, reading, points[good].State, points[bad])
+	return showCulprit(env, w, of.Session, culprit)
 }
 
-func stageFor(env *cli.Env, w *workspace.Workspace, reading *target.Reading, last snapshot.State, argv []string) (*bisect.Stage, error) {
-	now, err := reading.Now()
-	if err != nil {
-		return nil, err
-	}
-	later, err := reading.Objects().Diff(last.Files, now.Files)
-	if err != nil {
-		return nil, err
-	}
-	var extras []string
-	for _, change := range later {
-		spelled := strings.TrimPrefix(change.Path, w.Repo.Prefix)
-		named := slices.ContainsFunc(argv, func(arg string) bool { return strings.Contains(arg, spelled) })
-		if change.From.Kind == snapshot.Absent && change.To.HasContent() && (named || change.To.Class == snapshot.Ignored) {
-			extras = append(extras, change.Path)
-		}
-	}
-	stage, err := bisect.NewStage(w, reading.Unheld(), extras)
-	if err == nil && len(stage.Missing) > 0 {
-		fmt.Fprintf(env.Stderr, "The copy lacks: %s\n", listSome(stage.Missing, 10))
-	}
-	return stage, err
-}
-
-func testPoint(interrupted context.Context, env *cli.Env, stage *bisect.Stage, folder string, point bisect.Point, argv []string) (bisect.Verdict, error) {
-	// The command's output is not ours, so it goes to stderr.
-	inStage := &cli.Env{Dir: filepath.Join(stage.Dir, folder), Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr}
-	if err := cmp.Or(stage.Show(point.State), os.MkdirAll(inStage.Dir, 0o755), interrupted.Err()); err != nil {
+func runAtPoint(interrupted context.Context, env *cli.Env, dir string, argv []string) (bisect.Verdict, error) {
+	if err := interrupted.Err(); err != nil {
 		return bisect.Skip, err
 	}
-	exit := child.RunUntil(interrupted, inStage, argv)
-	if isProgram := !strings.Contains(argv[0], "/") || filepath.IsAbs(argv[0]); exit.Err != nil && isProgram {
-		return bisect.Skip, explainNotStarted(exit.Err, argv)
-	} else if exit.Err != nil {
-		// A script of the project may well be missing at an early step.
+	// The command's output is not ours, so it goes to stderr.
+	exit := child.RunUntil(interrupted, &cli.Env{Dir: dir, Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr}, argv)
+	// A script of the project may well be missing at an early step.
+	isOwnScript := strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0])
+	switch isQuotedLine := len(argv) == 1 && strings.Contains(argv[0], " "); {
+	case exit.Err == nil:
+	case isQuotedLine:
+		line := render.ShellWord(secrets.Mask(argv[0]))
+		return bisect.Skip, fmt.Errorf("%w. Leave out the quotes, or write `-- sh -c %s`", exit.Err, line)
+	case isOwnScript:
 		fmt.Fprintf(env.Stderr, "viberevert: %s\n", render.Line(exit.Err.Error()))
+	default:
+		return bisect.Skip, fmt.Errorf("%w, so no step was judged", exit.Err)
 	}
-	verdict, err := bisect.VerdictOf(exit.Status)
-	if err == nil {
-		fmt.Fprintf(env.Stderr, "%s: %s\n", point, verdict)
-	}
-	return verdict, err
+	return bisect.VerdictOf(exit.Status)
 }
 
-// explainNotStarted is for a command that says nothing about any step.
-func explainNotStarted(err error, argv []string) error {
-	if len(argv) == 1 && strings.Contains(argv[0], " ") {
-		return fmt.Errorf("%w. Leave out the quotes, or write `-- sh -c %s`", err, render.ShellWord(secrets.Mask(argv[0])))
-	}
-	return fmt.Errorf("%w, so no step was judged", err)
-}
-
-// earlierSessionHint names the session that worked in this tree before another.
-func earlierSessionHint(w *workspace.Workspace, later *session.Session, argv []string) string {
-	all, _, _ := session.List(w) // it is only a hint
-	i := slices.IndexFunc(all, func(s *session.Session) bool {
-		return s.Worktree == w.Name() && s.StartedAt.Before(later.StartedAt)
-	})
-	if i < 0 {
+func earlierSessionHint(earlier *session.Session, argv []string) string {
+	if earlier == nil {
 		return ", and no earlier session is recorded; `git bisect` searches the commits"
 	}
-	words := []string{cli.Invocation, "bisect", target.Short(all[i].ID), "--"}
+	words := []string{cli.Invocation, "bisect", target.Short(earlier.ID), "--"}
 	for _, word := range secrets.MaskArgs(argv) {
 		words = append(words, render.ShellWord(word))
 	}
@@ -178,27 +133,16 @@ func culpritName(point bisect.Point) string {
 	return fmt.Sprintf("step %d", point.Step)
 }
 
-func showCulprit(env *cli.Env, w *workspace.Workspace, reading *target.Reading, before snapshot.State, culprit bisect.Point) error {
-	marks, err := reading.Session.Marks()
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(marks, func(m session.Mark) bool { return m.Step == culprit.Step })
-	if i >= 0 && marks[i].Thinned && !culprit.Between {
-		return fmt.Errorf("the command began to fail by step %d, among steps that were thinned out; `git viberevert diff %s@t%d` shows their turn",
-			culprit.Step, reading.Session.ID, marks[i].Turn)
-	}
-	fmt.Fprintf(env.Stdout, "The command began to fail with %s of %s.\n", culpritName(culprit), reading.Session.ID)
-	if i >= 0 && !culprit.Between {
-		fmt.Fprintf(env.Stdout, "Call: %s\n", render.Line(strings.TrimSpace(marks[i].Tool+" "+cmp.Or(marks[i].Command, strings.Join(marks[i].Paths, " ")))))
+func showCulprit(env *cli.Env, w *workspace.Workspace, s *session.Session, culprit bisect.Culprit) error {
+	fmt.Fprintf(env.Stdout, "The command began to fail with %s of %s.\n", culpritName(culprit.Point), s.ID)
+	if call := culprit.Call; call != nil {
+		text := call.Tool + " " + cmp.Or(call.Command, strings.Join(call.Paths, " "))
+		fmt.Fprintf(env.Stdout, "Call: %s\n", render.Line(strings.TrimSpace(text)))
 	}
 	fmt.Fprintln(env.Stdout)
-	list, err := reading.Objects().Diff(before.Files, culprit.State.Files)
-	if err == nil {
-		err = showDiff(env, w, reading.Objects(), list, diffOptions{})
-	}
+	err := showDiff(env, w, culprit.Objects, culprit.Changes, diffOptions{})
 	if err == nil && !culprit.Between {
-		fmt.Fprintf(env.Stdout, "\nTake it back: %s rollback %s --step %d --apply\n", cli.Invocation, reading.Session.ID, culprit.Step)
+		fmt.Fprintf(env.Stdout, "\nTake it back: %s rollback %s --step %d --apply\n", cli.Invocation, s.ID, culprit.Step)
 	}
 	return err
 }
