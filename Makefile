@@ -55,15 +55,18 @@ demo: all
 picture: all
 	$(GO) test -count=1 ./test -run TestUIPicture -picture "$(CURDIR)/docs/ui.svg"
 
-test: tools all
-	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./...
+# A test that lacks one of `make tools` is skipped, and the report names it.
+TEST := $(GO) run ./test/report $(GO) test -json $(TEST_RPATH)
+
+test: all
+	$(TEST) -count=1 -timeout 30m ./...
 
 test-agents: all
 	@.ci/need agents
 	$(GO) test -count=1 -timeout 30m -parallel 2 ./test/agents -agents $(AGENTS)
 
-test-sha256: tools all
-	$(GO) test $(TEST_RPATH) -count=1 -timeout 30m ./test -run TestSHA256Scripts -sha256 .
+test-sha256: all
+	$(TEST) -count=1 -timeout 30m ./test -run TestSHA256Scripts -sha256 .
 
 # The linter's cache holds absolute paths, so one that another checkout filled gives false findings.
 lint: tools go.work cross

@@ -22,8 +22,10 @@ type completingShell struct {
 	rc     string
 }
 
+const bashCompletion = "/usr/share/bash-completion/bash_completion"
+
 var completingShells = []completingShell{
-	{[]string{"bash", "-i"}, ".bashrc", ". /usr/share/bash-completion/bash_completion"},
+	{[]string{"bash", "-i"}, ".bashrc", ". " + bashCompletion},
 	{[]string{"zsh", "-di"}, ".zshrc", "fpath+=($XDG_DATA_HOME/zsh/site-functions); autoload compinit; compinit -uD"},
 	// Without this folder, fish starts a background job that reads every manual page.
 	{[]string{"fish", "-i"}, ".config/fish/config.fish", "mkdir -p $XDG_DATA_HOME/fish/generated_completions"},
@@ -46,6 +48,10 @@ func TestCompletionInShells(t *testing.T) {
 	for _, shell := range completingShells {
 		t.Run(shell.argv[0], func(t *testing.T) {
 			t.Parallel()
+			need(t, shell.argv[0])
+			if strings.Contains(shell.rc, bashCompletion) {
+				need(t, bashCompletion)
+			}
 			home := t.TempDir()
 			files := map[string]string{shell.rcFile: shell.rc, "recorder/git-viberevert": recordingProgram, "recorder/viberevert": recordingProgram}
 			typed := []string{"viberevert vers\t", "git viberevert vers\t", "git -C . viberevert help vers\t"}

@@ -24,15 +24,13 @@ func scriptExFAT(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) != 1 {
 		ts.Fatalf("usage: exfat FOLDER")
 	}
+	scriptNeed(ts, false, []string{"mkfs.exfat", "mount.exfat-fuse"})
 	folder := ts.MkAbs(args[0])
 	ts.Check(os.Mkdir(folder, 0o755))
 	mount := exec.Command("sh", "-ec", mountExFAT, "sh", folder)
 	mount.Env = append(os.Environ(), fmt.Sprintf("PATH=%s%c/usr/sbin", os.Getenv("PATH"), filepath.ListSeparator))
 	if out, err := mount.CombinedOutput(); err != nil {
-		ts.Value(skipKey{}).(testscript.T).Skip(fmt.Sprintf("cannot mount an exFAT disk: %v\n%s", err, out))
+		ts.Value(skipKey{}).(skipper).Skip(fmt.Sprintf("cannot mount an exFAT disk: %v\n%s", err, out))
 	}
 	ts.Defer(func() { ts.Check(exec.Command("umount", "--lazy", folder).Run()) })
 }
-
-// skipKey finds a script's test among its values.
-type skipKey struct{}

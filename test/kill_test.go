@@ -25,6 +25,7 @@ var killable = map[string]func(m mischief){
 }
 
 func TestKilledCommandsLoseNothing(t *testing.T) {
+	need(t, "strace")
 	for name, scenario := range killable {
 		t.Run(name, func(t *testing.T) {
 			forEachSeed(t, (*killCount+uint64(len(killable))-1)/uint64(len(killable)), func(m mischief) {

@@ -23,6 +23,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 	"project":   scriptProject,
 	"agent":     scriptAgent,
 	"remember":  scriptRemember,
+	"need":      scriptNeed,
 	"exfat":     scriptExFAT,
 	"same":      scriptSame,
 	"roundtrip": scriptRoundTrip,
