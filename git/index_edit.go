@@ -131,11 +131,19 @@ func (d *IndexDraft) Install() error {
 		return err
 	}
 	defer unlock()
-	now, err := os.Stat(d.repo.IndexFile())
-	if (err == nil) != (d.original != nil) || err == nil && (!os.SameFile(now, d.original) || !now.ModTime().Equal(d.original.ModTime())) {
+	if !d.isCurrent() {
 		return ErrIndexMoved
 	}
 	return os.Rename(d.File(), d.repo.IndexFile())
+}
+
+// isCurrent reports whether the index is still the one that the draft began with, or still missing.
+func (d *IndexDraft) isCurrent() bool {
+	now, err := os.Stat(d.repo.IndexFile())
+	if err != nil {
+		return d.original == nil
+	}
+	return d.original != nil && os.SameFile(now, d.original) && now.ModTime().Equal(d.original.ModTime())
 }
 
 // ErrIndexMoved reports that another git command wrote the index during an edit.

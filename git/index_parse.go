@@ -49,7 +49,8 @@ func parseIndex(data []byte, format ObjectFormat) (*Index, error) {
 		return nil, err
 	}
 	for i, row := range rows {
-		if row.Path == "" || i > 0 && row.Path < rows[i-1].Path {
+		isOutOfOrder := i > 0 && row.Path < rows[i-1].Path
+		if row.Path == "" || isOutOfOrder {
 			return nil, errIndexDamaged
 		}
 	}

@@ -51,7 +51,8 @@ func parseCachedTrees(data []byte, format ObjectFormat) map[string]cachedTree {
 		rowCount, childCount, _ := bytes.Cut(counts, []byte{' '})
 		rows, rowsErr := strconv.Atoi(string(rowCount))
 		children, childrenErr := strconv.Atoi(string(childCount))
-		if rowsErr != nil || childrenErr != nil || rows >= 0 && len(rest) < format.Size() {
+		lacksID := rows >= 0 && len(rest) < format.Size()
+		if rowsErr != nil || childrenErr != nil || lacksID {
 			return nil
 		}
 		var id ID

@@ -110,7 +110,9 @@ func (r *Repo) Push(remote string, refs []Ref, env ...string) (rejected map[stri
 			}
 		}
 		// When all is turned down, the remote's own words say more than the list.
-		if count := len(rejected) - before; err != nil && (count == 0 || count == len(part)) {
+		count := len(rejected) - before
+		noneOrAll := count == 0 || count == len(part)
+		if err != nil && noneOrAll {
 			return nil, err
 		}
 	}

@@ -126,7 +126,8 @@ func askProfile(env *cli.Env, fitting []string) (string, error) {
 // nothing. It returns the path of the copy.
 func keepOldConfig(path string, replacement []byte, folder string) (string, error) {
 	old, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && bytes.Equal(old, replacement) {
+	isUnchanged := err == nil && bytes.Equal(old, replacement)
+	if errors.Is(err, fs.ErrNotExist) || isUnchanged {
 		return "", nil
 	}
 	if err != nil {

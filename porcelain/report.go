@@ -3,6 +3,7 @@ package porcelain
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -68,7 +69,8 @@ func (f *reportFormat) bind(flags *pflag.FlagSet) {
 }
 
 func (f reportFormat) validate() error {
-	if f.json && f.markdown || f.sarif && (f.json || f.markdown) {
+	given := slices.DeleteFunc([]bool{f.json, f.markdown, f.sarif}, func(isSet bool) bool { return !isSet })
+	if len(given) > 1 {
 		return cli.Usagef("give only one of --json, --markdown and --sarif")
 	}
 	return nil

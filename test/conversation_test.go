@@ -89,7 +89,10 @@ func (c *conversation) write(file string, author *actor, doubters ...*actor) {
 
 // isNamed reports whether an edit of somebody else's has just claimed a file.
 func (c *conversation) isNamed(file string, by *actor) bool {
-	return slices.ContainsFunc(c.actors, func(a *actor) bool { return a != by && (a.editing == file || a.justEdited == file) })
+	return slices.ContainsFunc(c.actors, func(a *actor) bool {
+		claims := a.editing == file || a.justEdited == file
+		return a != by && claims
+	})
 }
 
 func (c *conversation) those(test func(*actor) bool) []*actor {

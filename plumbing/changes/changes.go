@@ -93,7 +93,8 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 	if !from.Pieces.IsZero() || !to.Pieces.IsZero() || from.Guarded || to.Guarded {
 		file.From, file.To = exactVersion(from), exactVersion(to)
 	}
-	file.Ignored = to.Class == snapshot.Ignored || from.Class == snapshot.Ignored && file.To.Mode == 0
+	isIgnoredAndGone := from.Class == snapshot.Ignored && file.To.Mode == 0
+	file.Ignored = to.Class == snapshot.Ignored || isIgnoredAndGone
 	if file.Unignored = from.Class == snapshot.Ignored && !file.Ignored; file.Unignored {
 		file.From = Version{}
 	}

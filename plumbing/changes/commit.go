@@ -66,7 +66,8 @@ func onlyGitCanTell(change snapshot.Change) bool {
 func movedSubmodules(list []snapshot.Change) (files []File) {
 	for _, change := range list {
 		was, is := change.From.Mode == git.ModeSubmodule, change.To.Mode == git.ModeSubmodule
-		if !was && !is || change.From.HasContent() || change.To.HasContent() {
+		isSubmodule := was || is
+		if !isSubmodule || change.From.HasContent() || change.To.HasContent() {
 			continue
 		}
 		file := File{Path: change.Path, Status: Modified, Withheld: "a submodule"}

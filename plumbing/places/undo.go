@@ -109,7 +109,8 @@ func Undo(here *workspace.Workspace, undo func(*workspace.Workspace) (*restore.R
 		return nil, errors.New(notes[0])
 	}
 	whole.Notes = append(whole.Notes, notes...)
-	if onlyHere := len(places) == 1 && places[0].IsHere; onlyHere || whole.Mode != restore.Apply {
+	onlyHere := len(places) == 1 && places[0].IsHere
+	if onlyHere || whole.Mode != restore.Apply {
 		return whole, nil
 	}
 	return whole, noteApplied(here, changed)

@@ -189,7 +189,8 @@ func results(plan *Plan) []Result {
 	// From the back, so that a folder is listed only if nothing inside it is.
 	for _, edit := range slices.Backward(plan.Files) {
 		onlyFolder := !edit.From.HasContent() && !edit.To.HasContent()
-		if !edit.From.SameOnDisk(edit.To) && (!onlyFolder || !listed[edit.Path] || edit.From.Kind == edit.To.Kind) {
+		isImplied := onlyFolder && listed[edit.Path] && edit.From.Kind != edit.To.Kind
+		if !edit.From.SameOnDisk(edit.To) && !isImplied {
 			results = append(results, fileResult(plan, edit, onlyFolder))
 		}
 		listed[edit.Path], listed[path.Dir(edit.Path)] = true, true
@@ -259,7 +260,8 @@ func moves(refs *RefDelta) []Move {
 		return id.Short()
 	}
 	for _, branch := range refs.Branches {
-		if branch.From != branch.To && (branch.Name != refs.From.Branch || branch.Name != refs.To.Branch) {
+		staysCurrent := branch.Name == refs.From.Branch && branch.Name == refs.To.Branch
+		if branch.From != branch.To && !staysCurrent {
 			moves = append(moves, Move{Ref: strings.TrimPrefix(branch.Name, git.BranchPrefix), From: tip(branch.From), To: tip(branch.To)})
 		}
 	}

@@ -130,7 +130,8 @@ func (j *job) noteTakenBack(spans []session.Span) {
 		leavesGit := span.OwnsHead && j.options.Select != nil
 		leavesCommits := span.OwnsHead && j.options.KeepCommits && span.From.Head != span.To.Head
 		leavesFiles := slices.ContainsFunc(span.Files, func(c snapshot.Change) bool {
-			return (c.From.HasContent() || c.To.HasContent()) && isLeft(c.Path)
+			isFile := c.From.HasContent() || c.To.HasContent()
+			return isFile && isLeft(c.Path)
 		})
 		leavesEntries := slices.ContainsFunc(span.Index, func(c snapshot.IndexChange) bool { return isLeft(c.Path) })
 		part := span.Part()

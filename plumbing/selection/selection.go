@@ -69,9 +69,17 @@ func (s Selectors) Select(reading *target.Reading, assess Assess) (func(path str
 		}
 	}
 	return func(path string) bool {
-		matches := func(test func(string) bool) bool { return test(path) || otherName[path] != "" && test(otherName[path]) }
+		matches := func(test func(string) bool) bool {
+			if test(path) {
+				return true
+			}
+			return otherName[path] != "" && test(otherName[path])
+		}
 		fails := func(test func(string) bool) bool { return !matches(test) }
-		return !slices.ContainsFunc(required, fails) && (s.Except == nil || !matches(s.Except))
+		if slices.ContainsFunc(required, fails) {
+			return false
+		}
+		return s.Except == nil || !matches(s.Except)
 	}, nil
 }
 
@@ -84,7 +92,9 @@ func movedExactly(list []snapshot.Change) map[string]string {
 		}
 	}
 	for _, change := range list {
-		if from, found := gone[change.To.Content]; found && change.From.Kind == snapshot.Absent && (isPrivate[from] || change.To.Blob.IsZero()) {
+		from, found := gone[change.To.Content]
+		eitherIsPrivate := isPrivate[from] || change.To.Blob.IsZero()
+		if found && change.From.Kind == snapshot.Absent && eitherIsPrivate {
 			otherName[from], otherName[change.Path] = change.Path, from
 		}
 	}

@@ -61,7 +61,9 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 	for len(before) > 0 || len(after) > 0 {
 		a, b := Entry{Node: from.within()}, Entry{Node: to.within()}
 		var name string
-		if len(after) == 0 || len(before) > 0 && before[0].Name < after[0].Name {
+		bothRemain := len(before) > 0 && len(after) > 0
+		oldComesFirst := bothRemain && before[0].Name < after[0].Name
+		if len(after) == 0 || oldComesFirst {
 			name = before[0].Name
 		} else {
 			name = after[0].Name

@@ -77,7 +77,8 @@ func (e *Entry) needsPublicNote() bool {
 		return !e.Blob.IsZero() && e.Perm != impliedNode(e.Mode, e.Blob, e.Class).Perm
 	case Folder:
 		implied := e.Inside != Layers{Private: e.Inside.Private}
-		return !e.isPrivate() && (!implied || e.Perm != UsualFolderPerm)
+		isUsual := implied && e.Perm == UsualFolderPerm
+		return !e.isPrivate() && !isUsual
 	}
 	return false
 }

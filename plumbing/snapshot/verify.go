@@ -176,8 +176,11 @@ func (v *Verifier) indexRows(index Index) error {
 	for path, rows := range view.extras {
 		for i, row := range rows {
 			known := slices.Contains([]git.Mode{git.ModeFile, git.ModeExecutable, git.ModeSymlink, git.ModeSubmodule}, row.Mode)
-			ordered := i == 0 || rows[i-1].Stage != 0 && rows[i-1].Stage < row.Stage
-			if kind := v.objects.Public.Store().TypeOf(row.ID); !known || !ordered || row.Mode != git.ModeSubmodule && kind != 0 && kind != odb.Blob {
+			followsConflict := i > 0 && rows[i-1].Stage != 0 && rows[i-1].Stage < row.Stage
+			ordered := i == 0 || followsConflict
+			kind := v.objects.Public.Store().TypeOf(row.ID)
+			namesNoBlob := row.Mode != git.ModeSubmodule && kind != 0 && kind != odb.Blob
+			if !known || !ordered || namesNoBlob {
 				return fmt.Errorf("its index has an unsound entry for %.200q", path)
 			}
 		}

@@ -27,7 +27,8 @@ func (p Program) Run(env *Env, args []string) int {
 	}
 	command, rest, found := p.Find(args)
 	if !found {
-		if family := p.Family(args[0]); len(family) > 0 && (len(args) == 1 || args[1] == "-h" || args[1] == "--help") {
+		wantsOverview := len(args) == 1 || args[1] == "-h" || args[1] == "--help"
+		if family := p.Family(args[0]); len(family) > 0 && wantsOverview {
 			family.WriteOverview(env.Stdout)
 			return 0
 		}

@@ -81,7 +81,9 @@ func readLine(from io.Reader) (string, error) {
 	var line []byte
 	for b := make([]byte, 1); ; {
 		_, err := io.ReadFull(from, b)
-		if err == io.EOF && len(line) > 0 || err == nil && b[0] == '\n' {
+		endsInput := err == io.EOF && len(line) > 0
+		endsLine := err == nil && b[0] == '\n'
+		if endsInput || endsLine {
 			break
 		}
 		if err != nil {

@@ -13,15 +13,19 @@ func split(line string) ([]string, error) {
 	var quote byte
 	inWord := false
 	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case quote == '"' && (strings.HasPrefix(line[i:], `\"`) || strings.HasPrefix(line[i:], `\\`)):
+		c := line[i]
+		isEscape := strings.HasPrefix(line[i:], `\"`) || strings.HasPrefix(line[i:], `\\`)
+		isQuote := c == '"' || c == '\''
+		isBlank := c == ' ' || c == '\t'
+		switch {
+		case quote == '"' && isEscape:
 			i++
 			word = append(word, line[i])
 		case quote != 0 && c == quote:
 			quote = 0
-		case quote == 0 && (c == '"' || c == '\''):
+		case quote == 0 && isQuote:
 			quote, inWord = c, true
-		case quote != 0 || c != ' ' && c != '\t':
+		case quote != 0 || !isBlank:
 			word, inWord = append(word, c), true
 		case inWord:
 			words, word, inWord = append(words, string(word)), word[:0], false

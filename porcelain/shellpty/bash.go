@@ -114,6 +114,7 @@ func hangUp(bash *os.Process) {
 func withoutPosixMode(environment []string) []string {
 	return slices.DeleteFunc(environment, func(pair string) bool {
 		name, value, _ := strings.Cut(pair, "=")
-		return name == "POSIXLY_CORRECT" || name == "POSIX_PEDANTIC" || name == "SHELLOPTS" && strings.Contains(value, "posix")
+		setsOption := name == "SHELLOPTS" && strings.Contains(value, "posix")
+		return name == "POSIXLY_CORRECT" || name == "POSIX_PEDANTIC" || setsOption
 	})
 }

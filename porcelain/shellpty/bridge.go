@@ -107,7 +107,9 @@ func (b *bridge) pump(to io.Writer, from, stopped *os.File, allowance int) {
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
-		if err != nil || ready.IsSet(stop) && (allowance <= 0 || !ready.IsSet(source)) {
+		mayDrain := allowance > 0 && ready.IsSet(source)
+		mustStop := ready.IsSet(stop) && !mayDrain
+		if err != nil || mustStop {
 			return
 		}
 		count, err := from.Read(buffer)

@@ -84,7 +84,8 @@ func (j *judge) accept(r request, l *line) error {
 		return fmt.Errorf("blocked: %w", err)
 	}
 	folder, err := j.folder(r.dir)
-	if r.called || decision.ReadOnly && onlyChangesFolder(code) {
+	onlyMoves := decision.ReadOnly && onlyChangesFolder(code)
+	if r.called || onlyMoves {
 		err = nil // tools work elsewhere, and the way back stays open
 	}
 	if err := cmp.Or(guard.Refusal(decision, howToConfirm), checkTampering(code, r.forked), err); err != nil {
@@ -124,7 +125,8 @@ func (j *judge) folder(dir string) (string, error) {
 }
 
 func (j *judge) record(r request, l *line, folder string, readOnly bool) error {
-	step, log := !readOnly && !l.stepped, r.wholeLine || l.text == "" && !r.called
+	beginsLine := l.text == "" && !r.called
+	step, log := !readOnly && !l.stepped, r.wholeLine || beginsLine
 	if !step && !log {
 		return nil
 	}

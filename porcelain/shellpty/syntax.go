@@ -38,7 +38,8 @@ func words(code string, call *syntax.CallExpr) (argv []string) {
 	unquote := strings.NewReplacer(`"`, "", "'", "", `\`, "")
 	for _, arg := range call.Args {
 		word := unquote.Replace(code[arg.Pos().Offset():arg.End().Offset()])
-		if len(argv) > 0 || word != "builtin" && word != "command" {
+		isPrefix := word == "builtin" || word == "command"
+		if len(argv) > 0 || !isPrefix {
 			argv = append(argv, word)
 		}
 	}
@@ -64,7 +65,8 @@ func checkTampering(code string, forked bool) error {
 		case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.FuncDecl:
 			return false
 		case *syntax.Assign:
-			found = found || node.Name != nil && strings.HasPrefix(node.Name.Value, hookPrefix)
+			setsOurs := node.Name != nil && strings.HasPrefix(node.Name.Value, hookPrefix)
+			found = found || setsOurs
 		case *syntax.CallExpr:
 			found = found || disablesHook(words(code, node), forked)
 		}
@@ -89,9 +91,11 @@ func disablesHook(argv []string, forked bool) bool {
 	case "trap":
 		return names("DEBUG") && argv[1] != "-p"
 	case "shopt":
-		return flag("-", "u") && (names("extdebug") || names("functrace"))
+		namesTracing := names("extdebug") || names("functrace")
+		return flag("-", "u") && namesTracing
 	case "set":
-		return flag("+", "T") || flag("+", "o") && names("functrace")
+		unsetsByName := flag("+", "o") && names("functrace")
+		return flag("+", "T") || unsetsByName
 	case "enable":
 		return flag("-", "n") && len(argv) > 2
 	case "exec":

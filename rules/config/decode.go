@@ -85,7 +85,8 @@ func (d *decoder) scalar(node *yaml.Node, out reflect.Value, path string) error 
 		want = "a whole number"
 	}
 	err := node.Decode(out.Addr().Interface())
-	if err != nil || node.Kind != yaml.ScalarNode || out.CanInt() && strings.Contains(strings.TrimSuffix(node.Value, ".0"), ".") {
+	isFraction := out.CanInt() && strings.Contains(strings.TrimSuffix(node.Value, ".0"), ".")
+	if err != nil || node.Kind != yaml.ScalarNode || isFraction {
 		return d.fail(node, "%s must be %s", describe(path), want)
 	}
 	return nil

@@ -82,7 +82,9 @@ func hasPrefixFold(text, keyword string) bool {
 		return false
 	}
 	for i := range len(keyword) {
-		if a, b := text[i], keyword[i]; a != b && (a|0x20 != b|0x20 || a|0x20 < 'a' || a|0x20 > 'z') {
+		a, b := text[i], keyword[i]
+		isSameLetter := a|0x20 == b|0x20 && 'a' <= a|0x20 && a|0x20 <= 'z'
+		if a != b && !isSameLetter {
 			return false
 		}
 	}

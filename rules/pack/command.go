@@ -78,7 +78,8 @@ func (r Rule) validateGate() error {
 	if !slices.Contains([]Scripts{"", AllScripts, NoTestScripts}, r.Match.Scripts) {
 		return fmt.Errorf("match.scripts must be %s or %s", AllScripts, NoTestScripts)
 	}
-	if (r.Match.Shell || r.Match.Loses != "") && r.Event != PreEdit {
+	looksAtEdits := r.Match.Shell || r.Match.Loses != ""
+	if looksAtEdits && r.Event != PreEdit {
 		return fmt.Errorf("match.shell and match.loses need `event: %s`", PreEdit)
 	}
 	return nil

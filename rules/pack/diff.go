@@ -66,6 +66,7 @@ func (r Rule) validateDiff() error {
 	m := r.Match
 	roles := []Role{Code, Test, Migration, SQL, Manifest, Settings, Prose, Fixture, Vendored, Asset}
 	statuses := []string{"added", "modified", "deleted", "renamed", "type_changed"}
+	needsKeywords := m.Removed != "" || m.Unless != "" || m.Lines != 0
 	switch {
 	case m.given() && r.Event != Check:
 		return errors.New("its match uses keys that need `event: check`")
@@ -75,7 +76,7 @@ func (r Rule) validateDiff() error {
 		return fmt.Errorf("match.status may hold only %v", statuses)
 	case slices.ContainsFunc(m.Keywords, func(keyword string) bool { return len(keyword) < minKeyword }):
 		return fmt.Errorf("each of match.keywords needs at least %d characters", minKeyword)
-	case len(m.Keywords) == 0 && (m.Removed != "" || m.Unless != "" || m.Lines != 0):
+	case len(m.Keywords) == 0 && needsKeywords:
 		return errors.New("match.removed, match.unless and match.lines need match.keywords")
 	case len(m.Keywords) > 0 && (m.Added == "") == (m.Removed == ""):
 		return errors.New("match.keywords needs either match.added or match.removed")

@@ -60,7 +60,8 @@ func (m *Matcher) MatchContent(text string) bool { return m.Match.Content == "" 
 
 // MatchPath reports whether the rule applies to a path. One that names no path applies to all.
 func (m *Matcher) MatchPath(path string) bool {
-	return (len(m.Match.Path) == 0 || m.path().Match(path)) && !m.except().Match(path)
+	isIncluded := len(m.Match.Path) == 0 || m.path().Match(path)
+	return isIncluded && !m.except().Match(path)
 }
 
 // MatchAdded returns the indexes of the lines that match. A pattern that spells

@@ -28,7 +28,8 @@ func (f *changedFile) isSource() bool {
 
 func (run *inspection) reportGutted(file *changedFile, d *diff) {
 	r, lost := run.rules.detector("change.file-gutted"), file.linesRemoved-file.linesAdded
-	if r == nil || file.Status == report.Deleted || lost < gutLines || !file.isSource() && file.role != pack.Prose {
+	isWritten := file.isSource() || file.role == pack.Prose
+	if r == nil || file.Status == report.Deleted || lost < gutLines || !isWritten {
 		return
 	}
 	if kept := strings.Count(d.new.text, "\n"); lost >= gutRatio*kept {
@@ -51,7 +52,8 @@ func (run *inspection) massDeletion() []report.Finding {
 		}
 	}
 	r := run.rules.detector("change.mass-deletion")
-	if r == nil || len(deleted) < massFiles && lost < massLines {
+	isMassive := len(deleted) >= massFiles || lost >= massLines
+	if r == nil || !isMassive {
 		return nil
 	}
 	files := deleted

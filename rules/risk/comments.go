@@ -127,7 +127,7 @@ func endOfString[Text string | []byte](text Text, start int) int {
 func endOfSQLString(text []byte, start int) int {
 	end := endOfString(text, start)
 	if before := bytes.TrimSpace(text[max(0, start-lookBack):start]); text[end-1] == '\n' && hasAnySuffix(string(before), "(", ",") {
-		if closed := endOf(text, end, "'"); closed < len(text) && (text[closed] == ')' || text[closed] == ',') {
+		if closed := endOf(text, end, "'"); closed < len(text) && strings.IndexByte("),", text[closed]) >= 0 {
 			return closed
 		}
 	}
@@ -146,7 +146,11 @@ const lookBack = 200
 func startsBody(before []byte) bool {
 	before = bytes.TrimRight(before[max(0, len(before)-lookBack):], "r")
 	trimmed := bytes.TrimSpace(before)
-	return len(trimmed) == 0 || trimmed[len(trimmed)-1] == ':' && bytes.Contains(before[bytes.LastIndexByte(before, ':'):], []byte("\n"))
+	if len(trimmed) == 0 {
+		return true
+	}
+	colon := bytes.LastIndexByte(before, ':')
+	return trimmed[len(trimmed)-1] == ':' && bytes.Contains(before[colon:], []byte("\n"))
 }
 
 // runsAsSQL reports whether a string after this text is a statement to execute.

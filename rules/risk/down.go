@@ -98,7 +98,8 @@ func endOfBlock(code []byte, start int) int {
 	end := endOf(code, start, "\n")
 	for line := range bytes.Lines(code[end:]) {
 		text := bytes.TrimSpace(line)
-		opensBody := len(text) > 0 && (text[0] == '{' || text[0] == ')' && bytes.ContainsAny(text[len(text)-1:], "{:"))
+		endsParameters := bytes.HasPrefix(text, []byte(")")) && bytes.ContainsAny(text[len(text)-1:], "{:")
+		opensBody := bytes.HasPrefix(text, []byte("{")) || endsParameters
 		if len(text) > 0 && !opensBody && indent(line) <= depth {
 			break
 		}

@@ -142,7 +142,10 @@ func (r *rule) appliesTo(file *changedFile, d *diff) bool {
 		}
 		status = report.Deleted
 	}
-	return r.hasStatus(status) && (r.Match.Lacks == "" || !r.Lacked(d.new.text))
+	if !r.hasStatus(status) {
+		return false
+	}
+	return r.Match.Lacks == "" || !r.Lacked(d.new.text)
 }
 
 // matchPlain runs a rule without keywords, as the gate would.
@@ -237,7 +240,13 @@ func withRest(evidence []report.Evidence, total int) []report.Evidence {
 // wrote, or that was there before.
 func (run *inspection) allows(file *changedFile, d *diff, line string) bool {
 	marked := strings.Contains(line, "viberevert-allow") || strings.Contains(line, "gitleaks:allow")
-	return marked && (d.old.hasChanged(line) || run.TrustAllow != nil && run.TrustAllow(file.Path, line))
+	if !marked {
+		return false
+	}
+	if d.old.hasChanged(line) {
+		return true
+	}
+	return run.TrustAllow != nil && run.TrustAllow(file.Path, line)
 }
 
 // settlePending keeps the findings whose conditions on other findings and files hold.

@@ -47,7 +47,7 @@ func manifestReader(file string) func(text string) []dependency {
 		return tomlDependencies
 	case name == "go.mod":
 		return firstGroups(goModule)
-	case hasAnySuffix(name, ".txt", ".in") && (strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements"):
+	case hasAnySuffix(name, ".txt", ".in") && namesRequirements(name, file):
 		return firstGroups(requirement)
 	case name == "gemfile" || name == "podfile" || strings.HasSuffix(name, ".gemspec"):
 		return firstGroups(gem)
@@ -128,10 +128,18 @@ func tomlDependencies(text string) []dependency {
 		switch {
 		case key == "dependencies" || key == "dev-dependencies" || hasAnySuffix(table, "optional-dependencies", "dependency-groups"):
 			found = append(found, findNames(tomlRequirement(), line, offset)...)
-		case key != "python" && (strings.HasSuffix(table, "dependencies") || table == "packages" || table == "dev-packages"):
+		case key != "python" && listsDependencies(table):
 			found = append(found, keys...)
 		}
 		offset += len(line)
 	}
 	return found
+}
+
+func namesRequirements(name, file string) bool {
+	return strings.Contains(name, "requirements") || path.Base(path.Dir(file)) == "requirements"
+}
+
+func listsDependencies(table string) bool {
+	return strings.HasSuffix(table, "dependencies") || table == "packages" || table == "dev-packages"
 }

@@ -94,9 +94,12 @@ func isMigration(folders []string, name string, role pack.Role) bool {
 		return flyway || unicode.IsDigit(rune(name[0])) || hasAnySuffix(name, "up.sql", "down.sql") || strings.Contains(name, "migrat") ||
 			hasFolder(folders, "migrations", "migration", "migrate", "drizzle", "flyway", "changelog", "evolutions")
 	case pack.Code:
-		return name != "__init__.py" && (hasFolder(folders[len(folders)-1:], "migrations") ||
-			numbered && hasFolder(folders, "migrations", "migration", "migrate", "alembic") ||
-			strings.HasSuffix(name, ".py") && hasFolder(folders, "versions"))
+		if name == "__init__.py" {
+			return false
+		}
+		isNumberedStep := numbered && hasFolder(folders, "migrations", "migration", "migrate", "alembic")
+		isAlembicVersion := strings.HasSuffix(name, ".py") && hasFolder(folders, "versions")
+		return hasFolder(folders[len(folders)-1:], "migrations") || isNumberedStep || isAlembicVersion
 	case pack.Settings:
 		return hasFolder(folders, "db") && hasFolder(folders, "changelog") // Liquibase
 	default:
@@ -116,7 +119,8 @@ func wordsOf(text string) []string {
 		letters, start := []rune(field), 0
 		for i := 1; i < len(letters); i++ {
 			endsAcronym := i+1 < len(letters) && unicode.IsLower(letters[i+1])
-			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || endsAcronym) {
+			mayStartWord := unicode.IsLower(letters[i-1]) || endsAcronym
+			if unicode.IsUpper(letters[i]) && mayStartWord {
 				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
 			}
 		}

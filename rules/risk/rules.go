@@ -76,7 +76,8 @@ func (r *rule) finding(path string, evidence []report.Evidence, key ...string) r
 
 // levelOf prefers an override to the rule's own level, and either to its verdict.
 func levelOf(r pack.Rule, overridden bool, override string) pack.Level {
-	if r.Level != "" && (!overridden || pack.Verdict(override).Rank() == 0) {
+	hasOtherVerdict := overridden && pack.Verdict(override).Rank() != 0
+	if r.Level != "" && !hasOtherVerdict {
 		return r.Level
 	}
 	// A path that agents may not edit is still one that people commit.
@@ -146,7 +147,8 @@ func (l library) rulesFor(files []*changedFile, frameworks []string) (ruleset, e
 	var names []string
 	for _, file := range files {
 		for _, name := range file.packs {
-			if !slices.Contains(names, name) && (name != frameworksPack || len(frameworks) > 0) {
+			applies := name != frameworksPack || len(frameworks) > 0
+			if applies && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

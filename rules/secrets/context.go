@@ -85,11 +85,15 @@ func judgeAssignment(c candidate) confidence {
 	// KEY and TOKEN also name cache entries, headers and the parts of a grammar.
 	plainlySecret := mentions(lead, "secret", "pass", "api", "auth", "access", "private")
 	// Hex digits cannot pass 4 bits each, yet `openssl rand -hex` is how many secrets are made.
-	random := entropy(value) > 4 || plainlySecret && len(value) >= 32 && entropy(value) > 3 && len(bytes.Trim(value, "0123456789abcdef")) == 0
+	isHexSecret := plainlySecret && len(value) >= 32 && entropy(value) > 3 &&
+		len(bytes.Trim(value, "0123456789abcdef")) == 0
+	random := entropy(value) > 4 || isHexSecret
+	isInProse := !quoted && bytes.ContainsRune(lead, ' ')
+	mayBeWords := !plainlySecret || !hasDigit(value) || isInProse
 	switch {
 	case len(value) < 20 || !random || isPlaceholder(value) || isReference(value) || isCodeOrAddress(value, quoted):
 		return harmless
-	case isWordy(value) && (!plainlySecret || !hasDigit(value) || !quoted && bytes.ContainsRune(lead, ' ')):
+	case mayBeWords && isWordy(value):
 		return harmless
 	}
 	return certainIf(!mentions(lead, "public_key", "pub_key", "pubkey", "publishable", "anon_key", "site_key", "gpg_key", "firebase_api_key") &&
@@ -113,13 +117,17 @@ func isCodeOrAddress(value []byte, quoted bool) bool {
 	}
 	name := skip(value, 0, len(value), func(b byte) bool { return isNameByte(b) || b == ':' || b == '$' })
 	isCall := name < len(value) && bytes.ContainsAny(value[name:name+1], "([<")
-	return !quoted && isCall && (isWordy(value[:name]) || bytes.ContainsAny(value[:name], "._"))
+	if quoted || !isCall {
+		return false
+	}
+	return isWordy(value[:name]) || bytes.ContainsAny(value[:name], "._")
 }
 
 func judgePasswordLiteral(c candidate) confidence {
 	value, lead := c.secret(), c.lead()
 	quoted := isQuote(lead[len(lead)-1])
-	isCode := !quoted && (bytes.ContainsAny(value, ".,;([") || !bytes.ContainsFunc(value, unicode.IsLetter))
+	looksLikeCode := bytes.ContainsAny(value, ".,;([") || !bytes.ContainsFunc(value, unicode.IsLetter)
+	isCode := !quoted && looksLikeCode
 	if isCode || isPlaceholder(value) || isReference(value) || isStockPassword(value) || value[0] == '$' { // $2b$… is a hash
 		return harmless
 	}
@@ -187,7 +195,7 @@ func judgePassword(password, place []byte) confidence {
 	if len(password) < 4 || entropy(password) == 0 || isPlaceholder(password) || isReference(password) || bytes.ContainsAny(password, `{}\`) {
 		return harmless
 	}
-	strong := len(password) >= 8 && (hasDigit(password) || !isWordy(password))
+	strong := len(password) >= 8 && !isPlainWords(password)
 	if isStockPassword(password) {
 		if !hasDigit(password) {
 			return harmless
@@ -195,8 +203,12 @@ func judgePassword(password, place []byte) confidence {
 		strong = len(password) >= 12
 	}
 	local := mentions(place, "localhost", "127.0.0.1")
-	if !strong && (local || mentions(place, "example") || !bytes.ContainsRune(place, '.')) {
+	isMadeUpHost := local || mentions(place, "example") || !bytes.ContainsRune(place, '.')
+	if !strong && isMadeUpHost {
 		return harmless
 	}
-	return certainIf(strong && (!local || len(password) >= 16 && !isWordy(password)))
+	if local {
+		return certainIf(strong && len(password) >= 16 && !isWordy(password))
+	}
+	return certainIf(strong)
 }

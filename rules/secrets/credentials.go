@@ -53,7 +53,8 @@ func inFlag(c *cursor) (span, bool) {
 func beforeOperator(c *cursor) (span, bool) {
 	end := skip(c.text, c.keyword.end, nameReach, isWordByte)
 	end = skip(c.text, end, nameReach, func(b byte) bool { return isQuote(b) || strings.IndexByte(" \t\\]?", b) >= 0 })
-	return span{c.keyword.start - nameReach, end + tokenReach}, end < len(c.text) && (c.text[end] == '=' || c.text[end] == ':')
+	isAssigned := end < len(c.text) && strings.IndexByte("=:", c.text[end]) >= 0
+	return span{c.keyword.start - nameReach, end + tokenReach}, isAssigned
 }
 
 // judgeGiven accepts any value that stands in the place of a credential.
@@ -76,8 +77,14 @@ func judgeNamed(c candidate) confidence {
 		return harmless
 	}
 	last := lead[len(lead)-1]
-	isCode := bytes.ContainsAny(value, "([") || isWordy(value) && !hasDigit(value) && (bytes.ContainsRune(value, '.') || !mentions(lead, "pass"))
-	if !isQuote(last) && (last != '=' && isCode || isCodeOrAddress(value, false) && bytes.ContainsAny(value, "([")) {
+	hasBracket := bytes.ContainsAny(value, "([")
+	mayBeName := bytes.ContainsRune(value, '.') || !mentions(lead, "pass")
+	isName := mayBeName && isPlainWords(value)
+	isCode := hasBracket || isName
+	isCodeInText := last != '=' && isCode
+	isCall := hasBracket && isCodeOrAddress(value, false)
+	isNoLiteral := isCodeInText || isCall
+	if !isQuote(last) && isNoLiteral {
 		return harmless
 	}
 	return judgeGiven(c)
@@ -85,7 +92,9 @@ func judgeNamed(c candidate) confidence {
 
 // judgeSpoken tells "the password is hunter2" from "the password is wrong".
 func judgeSpoken(c candidate) confidence {
-	if value := c.secret(); isQuote(c.text[c.value.start-1]) || len(value) >= 6 && (hasDigit(value) || !isWordy(value)) {
+	value := c.secret()
+	isUnlikeWords := len(value) >= 6 && !isPlainWords(value)
+	if isQuote(c.text[c.value.start-1]) || isUnlikeWords {
 		return judgeGiven(c)
 	}
 	return harmless

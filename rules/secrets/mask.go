@@ -25,7 +25,8 @@ func MaskArgs(argv []string) []string {
 		for ; len(across) > 0 && across[0].Start <= offset+len(arg); across = across[1:] {
 			start, end := across[0].Start-offset, min(len(arg), across[0].End-offset)
 			// The words inside a script or a prompt are read by hidden alone.
-			if isScript := i > 0 && (argv[i-1] == "-c" || argv[i-1] == "-lc"); !isScript && !strings.ContainsAny(arg[:start], " \t\n") {
+			isScript := i > 0 && slices.Contains([]string{"-c", "-lc"}, argv[i-1])
+			if !isScript && !strings.ContainsAny(arg[:start], " \t\n") {
 				matches = append(matches, Match{Start: start, End: end})
 			}
 		}
@@ -64,7 +65,9 @@ func holdsKey(text []byte) bool {
 	const shortestWithDigit = 10
 	for at := 0; at < len(text); at++ {
 		end := skip(text, at, len(text), isTokenByte)
-		if token := text[at:end]; len(token) >= shortestToken || len(token) >= shortestWithDigit && hasDigit(token) {
+		token := text[at:end]
+		isShortKey := len(token) >= shortestWithDigit && hasDigit(token)
+		if len(token) >= shortestToken || isShortKey {
 			return true
 		}
 		at = end

@@ -102,3 +102,11 @@ func wholeEnd(text []byte, end int, window span) int {
 func (r *rule) match(value span, verdict confidence) Match {
 	return Match{Rule: r.id, Description: r.description, Start: value.start, End: value.end, Certain: verdict == certain}
 }
+
+// appliesTo reports whether the rule looks at a file. Text that is in no file has an empty path.
+func (r *rule) appliesTo(path string) bool {
+	if r.path == nil {
+		return true
+	}
+	return path != "" && r.path.regexp().MatchString(path)
+}

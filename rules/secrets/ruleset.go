@@ -26,7 +26,10 @@ func (s *ruleSet) find(path string, text []byte) []Match {
 	var matches []Match
 	for i, windows := range s.windows(text) {
 		r := s.rules[i]
-		if r.pattern != nil && len(windows) == 0 || r.path != nil && (path == "" || !r.path.regexp().MatchString(path)) {
+		if r.pattern != nil && len(windows) == 0 {
+			continue
+		}
+		if !r.appliesTo(path) {
 			continue
 		}
 		if r.pattern == nil {

@@ -39,9 +39,9 @@ func isWordy(value []byte) bool {
 		end := skip(value, at+1, len(value), isLower)
 		if isDigit(value[at]) {
 			end = at + 1
-		} else if end == at+1 && (at == 0 || !isAlnum(value[at-1])) {
+		} else if end == at+1 && !isAlnumAt(value, at-1) {
 			// Capitals make a word only between separators, as in USER_NAME.
-			if capitals := skip(value, at, len(value), isUpper); capitals > at && (capitals == len(value) || !isAlnum(value[capitals])) {
+			if capitals := skip(value, at, len(value), isUpper); capitals > at && !isAlnumAt(value, capitals) {
 				end = capitals
 			}
 		}
@@ -138,8 +138,10 @@ func isReference(value []byte) bool {
 	switch first, last := text[0], text[len(text)-1]; first {
 	case '$', '@', ':':
 		name := value[1:]
-		return skip(name, 0, len(name), func(b byte) bool { return isNameByte(b) || b == ':' }) == len(name) &&
-			(len(name) <= 3 || isWordy(name) || bytes.Equal(name, bytes.ToUpper(name)))
+		if skip(name, 0, len(name), func(b byte) bool { return isNameByte(b) || b == ':' }) != len(name) {
+			return false
+		}
+		return len(name) <= 3 || isWordy(name) || bytes.Equal(name, bytes.ToUpper(name))
 	case '%':
 		return len(text) == 2 || last == '%'
 	case '<', '{', '[':
@@ -183,3 +185,8 @@ func mentions(text []byte, words ...string) bool {
 	lower := bytes.ToLower(text)
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(lower, []byte(word)) })
 }
+
+func isPlainWords(value []byte) bool { return !hasDigit(value) && isWordy(value) }
+
+// isAlnumAt is false outside the text.
+func isAlnumAt(text []byte, at int) bool { return 0 <= at && at < len(text) && isAlnum(text[at]) }

@@ -38,7 +38,8 @@ func (c *cursor) token() span {
 // startsWord also accepts a keyword after an escape such as \n.
 func (c *cursor) startsWord() bool {
 	at := c.keyword.start
-	return at == 0 || !isAlnum(c.text[at-1]) || at > 1 && c.text[at-2] == '\\'
+	followsEscape := at > 1 && c.text[at-2] == '\\'
+	return !isAlnumAt(c.text, at-1) || followsEscape
 }
 
 // inToken suits a keyword that is part of the secret itself.

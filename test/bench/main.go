@@ -59,7 +59,8 @@ func main() {
 	}
 	b.isolate()
 	for _, s := range suites {
-		if slices.Contains(flag.Args(), s.name) || flag.NArg() == 0 && s.byDefault {
+		runsByDefault := flag.NArg() == 0 && s.byDefault
+		if slices.Contains(flag.Args(), s.name) || runsByDefault {
 			s.run(b)
 		}
 	}
