@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"viberevert/rules/bom"
 )
 
 // Payload is one call of a hook. What the agent did not say is empty.
@@ -61,7 +63,7 @@ func Parse(event Event, data []byte) (Payload, error) {
 			"if an agent ran this, have the user renew its hooks with `git viberevert install --all`")
 	}
 	var fields object
-	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &fields) != nil || fields == nil {
+	if json.Unmarshal(bom.Trim(data), &fields) != nil || fields == nil {
 		// The decoder's own message quotes the input.
 		return Unread(event), errors.New("standard input is not a JSON object; an agent's hook sends one")
 	}

@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"viberevert/rules/bom"
 )
 
 const (
-	byteOrderMark = "\ufeff"
-	whitespace    = " \t\r\n"
-	maxNesting    = 1000
+	whitespace = " \t\r\n"
+	maxNesting = 1000
 )
 
 // Path leads to a value: each step is an object's key or an array's index.
@@ -32,10 +33,10 @@ type Document struct {
 
 // Parse reads a document. Its errors repeat no value, since one may be a secret.
 func Parse(text string) (*Document, error) {
-	body, marked := strings.CutPrefix(text, byteOrderMark)
+	body, marked := strings.CutPrefix(text, bom.Mark)
 	doc := &Document{}
 	if marked {
-		doc.mark = byteOrderMark
+		doc.mark = bom.Mark
 	}
 	if strings.ContainsRune(body, 0) {
 		return nil, errors.New("the text is UTF-16 or binary, not UTF-8")

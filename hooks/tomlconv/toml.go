@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"viberevert/rules/bom"
 )
 
 // ToJSON converts a settings file in TOML. Its errors repeat no value, since one may be a secret.
 func ToJSON(text string) (string, error) {
 	settings := map[string]any{}
-	err := toml.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &settings)
+	err := toml.Unmarshal([]byte(bom.Trim(text)), &settings)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := syntax.Position()
 		return "", fmt.Errorf("invalid TOML at line %d, column %d", line, column)

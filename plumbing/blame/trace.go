@@ -11,6 +11,7 @@ import (
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/timeline"
+	"viberevert/rules/bom"
 )
 
 // A line that comes back is known again by its surroundings: by so many letters and digits
@@ -125,7 +126,7 @@ func (t *tracer) read(node snapshot.Node) (*version, error) {
 	if err != nil || odb.IsBinary(data) || len(data) == 0 {
 		return v, err
 	}
-	data = bytes.TrimPrefix(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\ufeff"))
+	data = bom.Trim(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
 	v.data = append(bytes.TrimSuffix(data, []byte("\n")), '\n')
 	v.texts = strings.Split(string(v.data[:len(v.data)-1]), "\n")
 	v.lines = make([]*line, len(v.texts))

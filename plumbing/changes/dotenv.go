@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"viberevert/rules/bom"
 	"viberevert/rules/secrets"
 )
 
@@ -19,7 +20,7 @@ type dotenvLine struct {
 // parseDotenv takes a line for a new setting only where it cannot be the rest of a value.
 func parseDotenv(content string) (lines []dotenvLine) {
 	var key, closer string
-	for text := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+	for text := range strings.Lines(bom.Trim(content)) {
 		line, rest := dotenvLine{text: text, key: key}, strings.TrimSpace(text)
 		if closer == "" {
 			name, value, isSetting := strings.Cut(text, "=")

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"viberevert/git"
@@ -110,31 +108,18 @@ func (j *Judge) load(set *changes.Set, file changes.File) (risk.Content, error) 
 	if err != nil || content.Old == "" || content.New == "" {
 		return content, err
 	}
-	patch, err := text.Hunks(0)
-	content.Hunks = hunksOf(patch)
+	edits, err := text.Edits()
+	for _, edit := range edits {
+		content.Hunks = append(content.Hunks, hunkOf(edit))
+	}
 	return content, err
 }
 
-// hunksOf reads the `@@ -1,2 +3,4 @@` lines of a patch.
-func hunksOf(patch string) (hunks []risk.Hunk) {
-	for line := range strings.Lines(patch) {
-		if ranges, isHeader := strings.CutPrefix(line, "@@ -"); isHeader {
-			ranges, _, _ = strings.Cut(ranges, " @@")
-			before, after, _ := strings.Cut(ranges, " +")
-			var hunk risk.Hunk
-			hunk.OldStart, hunk.OldLines = rangeOf(before)
-			hunk.NewStart, hunk.NewLines = rangeOf(after)
-			hunks = append(hunks, hunk)
-		}
+// hunkOf numbers an edit as a diff does: from one, and an empty range by the line before it.
+func hunkOf(edit changes.Edit) risk.Hunk {
+	oldLines, newLines := edit.OldEnd-edit.OldStart, edit.NewEnd-edit.NewStart
+	return risk.Hunk{
+		OldStart: edit.OldStart + min(oldLines, 1), OldLines: oldLines,
+		NewStart: edit.NewStart + min(newLines, 1), NewLines: newLines,
 	}
-	return hunks
-}
-
-func rangeOf(text string) (start, lines int) {
-	first, count, counted := strings.Cut(text, ",")
-	start, _ = strconv.Atoi(first) // libgit2 wrote both numbers
-	if lines = 1; counted {
-		lines, _ = strconv.Atoi(count)
-	}
-	return start, lines
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"viberevert/rules/spelling"
 )
 
 // synonyms leads from what other tools call a command to ours.
@@ -26,23 +28,11 @@ func (p Program) unknownCommand(args []string) string {
 	visible := slices.DeleteFunc(slices.Clone(p), func(c Command) bool { return c.Group == "" })
 	i := slices.IndexFunc(visible, func(c Command) bool { return c.Name == synonyms[word] })
 	if i < 0 {
-		i = slices.IndexFunc(visible, func(c Command) bool { return isSlip(word, c.Name) })
+		i = slices.IndexFunc(visible, func(c Command) bool { return spelling.Distance(word, c.Name) <= 1 })
 	}
 	text := fmt.Sprintf("unknown command %q; `%s help` lists the commands", typed, Invocation)
 	if i >= 0 {
 		text += fmt.Sprintf("\nDid you mean `%s`? %s.", visible[i].Name, visible[i].Summary)
 	}
 	return text
-}
-
-// isSlip reports whether a word is a name with one letter wrong, more or less, or with two swapped.
-func isSlip(word, name string) bool {
-	for word != "" && name != "" && word[0] == name[0] {
-		word, name = word[1:], name[1:]
-	}
-	for word != "" && name != "" && word[len(word)-1] == name[len(name)-1] {
-		word, name = word[:len(word)-1], name[:len(name)-1]
-	}
-	isSwap := len(word) == 2 && name == string([]byte{word[1], word[0]})
-	return isSwap || max(len(word), len(name)) <= 1
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"viberevert/rules/bom"
 )
 
 // maxMessageSize is far above what any tool takes.
@@ -153,7 +155,7 @@ func (c *lineConnection) readLine() (line []byte, tooLong bool, err error) {
 	for line, err = c.in.ReadSlice('\n'); err == bufio.ErrBufferFull; line, err = c.in.ReadSlice('\n') {
 		tooLong = true
 	}
-	return bytes.Clone(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))), tooLong, err
+	return bytes.Clone(bytes.TrimSpace(bom.Trim(line))), tooLong, err
 }
 
 // refuse answers a line that is no message, under its id if it has one.

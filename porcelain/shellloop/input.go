@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"viberevert/porcelain/child"
+	"viberevert/rules/bom"
 )
 
 const maxLine = 1 << 20
@@ -96,5 +97,5 @@ func readLine(from io.Reader) (string, error) {
 	if len(line) > maxLine {
 		return "", errLongLine
 	}
-	return strings.TrimPrefix(strings.TrimSuffix(string(line), "\r"), "\ufeff"), nil
+	return bom.Trim(strings.TrimSuffix(string(line), "\r")), nil
 }

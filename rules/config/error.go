@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"viberevert/rules/spelling"
 )
 
 // Error is a mistake in a config file. Its text repeats nothing from the file
@@ -40,41 +42,9 @@ func quoteKey(key string) string {
 
 // advise names the choice that is nearest to a wrong word, or else all of them.
 func advise(wrong string, choices []string) string {
-	wrong = strings.ToLower(wrong)
-	best, bestDistance := "", len(wrong)/3+2
-	for _, choice := range choices {
-		if len(wrong) > 2*len(choice)+2 {
-			continue
-		}
-		distance := editDistance(wrong, choice)
-		if len(wrong) > 2 && (strings.Contains(choice, wrong) || strings.Contains(wrong, choice)) {
-			distance = min(distance, 2)
-		}
-		if distance < bestDistance {
-			best, bestDistance = choice, distance
-		}
-	}
+	best := spelling.Nearest(wrong, choices)
 	if best == "" {
 		return "use one of " + strings.Join(choices, ", ")
 	}
 	return fmt.Sprintf("did you mean %q?", best)
-}
-
-// editDistance is the Levenshtein distance in bytes.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

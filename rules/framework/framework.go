@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"viberevert/rules/bom"
 )
 
 // The names that Detect returns, and that a config's `frameworks` lists.
@@ -71,7 +73,7 @@ func (p project) read(name string) []byte {
 		return nil
 	}
 	data, _ := fs.ReadFile(p.FS, name)
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+	return bom.Trim(data)
 }
 
 // usesDjango looks inside manage.py, since Flask projects have one too, and for

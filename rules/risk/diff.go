@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"viberevert/rules/bom"
 	"viberevert/rules/pack"
 )
 
@@ -70,7 +71,7 @@ func newDiff(file *changedFile, content Content, held []heldSecret) *diff {
 // its lines are those that git counted.
 func readable(content string) (text string, kept bool) {
 	if !isBinary(content) {
-		return strings.TrimPrefix(content, "\ufeff"), true
+		return bom.Trim(content), true
 	}
 	text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(content)
 	if err != nil || isBinary(text) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"viberevert/rules/bom"
 	"viberevert/rules/stake"
 )
 
@@ -21,7 +22,7 @@ func IsEnvFile(file string) bool { return stake.IsEnvFile(file) }
 // all that is too common to be recognised elsewhere, such as `true`, a host, a port or `postgres`.
 func InEnvFile(text string) (found []Variable) {
 	var settings []string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(bom.Trim(text)) {
 		// A line that is commented out often holds the key of another stage.
 		name, value, isSet := strings.Cut(strings.TrimLeft(line, "# \t"), "=")
 		name = strings.TrimSpace(strings.TrimPrefix(name, "export "))
