@@ -32,6 +32,11 @@ func runEnd(env *cli.Env, w *workspace.Workspace, _ []string) error {
 	if s == nil {
 		return errors.New("no session is active; open one with `git viberevert start`")
 	}
+	// The session has ended in any case, and `log` names the losses too.
+	if spans, err := s.Spans(session.Query{Objects: w.Reader(), Joined: true}); err == nil {
+		losses, _ := session.Losses(w.Reader(), spans)
+		writeLosses(env.Stderr, "Lost", losses)
+	}
 	pruneWhenDue(w)
 	updateSafeCopySoon(w)
 	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\nNext: viberevert check --since %s\n", s.ID, timestamp(s.EndedAt), s.ID)

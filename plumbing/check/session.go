@@ -85,14 +85,16 @@ func (j *Judge) AssessSession(set *changes.Set, s *session.Session) (report.Asse
 // Remaining leads from before the spans to now, in the files that they changed.
 // So it leaves out what the user or a rollback has undone since.
 func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) (*changes.Set, error) {
-	list := session.NetChanges(objects, spans)
+	var list []snapshot.Change
 	view := objects.View(now)
-	for i := range list {
-		entry, err := view.At(list[i].Path)
+	for _, change := range session.NetChanges(objects, spans) {
+		entry, err := view.At(change.Path)
 		if err != nil {
 			return nil, err
 		}
-		list[i] = session.Rebased(objects, list[i], entry.Node)
+		if isRemovedByOthers := change.To.HasContent() && entry.Kind == snapshot.Absent; !isRemovedByOthers {
+			list = append(list, session.Rebased(objects, change, entry.Node))
+		}
 	}
 	set, err := changes.Of(objects, list)
 	if err == nil && len(spans) > 0 {
