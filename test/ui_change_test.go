@@ -144,3 +144,33 @@ verify:
 	s.press("q")
 	s.wantExit(0)
 }
+
+func TestUIReturnsToCheckpoint(t *testing.T) {
+	d := threeTurns(t)
+	s := d.browse()
+	d.viberevert("checkpoint", "--name", "good")
+	s.see(`saved checkpoint \w+ good`)
+	saved := d.state()
+	d.write("a.txt", "spoilt\n")
+	s.after("\x12", `you a.txt`) // ctrl+r
+	s.after("Gx", `no agent's`)
+	s.after("kX", `Return to checkpoint`, `-spoilt`)
+	s.apply()
+	d.expectState("at the checkpoint", saved)
+}
+
+func TestUIReachesOtherRepositories(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.git("init", "-q", "../api")
+	d.agent("one", "prompt", "change both")
+	d.edit("one", "here.txt", "here\n")
+	d.edit("one", "../api/there.txt", "there\n")
+	d.agent("one", "stop")
+	s := d.browse()
+	s.see(`A ../api/there.txt`, `\+there`)
+	s.after("3Gx", `outside the working tree`)
+	s.after("2x", `delete +../api/there.txt`, `-there`)
+	s.apply()
+	d.wantFiles("here.txt", "", "../api/there.txt", "")
+}

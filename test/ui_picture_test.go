@@ -39,19 +39,21 @@ func TestUIPicture(t *testing.T) {
 
 	d.agent("now", "prompt", "Add a request id to each log line")
 	d.edit("now", "src/id.js", "export const id = () =>\n  crypto.randomUUID()\n")
-	d.edit("now", "src/log.js", "import { id } from \"./id.js\"\n\nexport const log = (text) =>\n  console.log(id(), text)\n")
+	d.edit("now", "src/log.js",
+		"import { id } from \"./id.js\"\n\nexport const log = (text) =>\n  console.log(id(), text)\n")
 	d.agent("now", "bash", "git add src; git commit -qm 'Add request ids'")
 	d.agent("now", "stop")
 	d.write("sub/notes.txt", "first\nAsk about Redis.\n")
 	d.agent("now", "prompt", "Keep sessions in Redis, not in Postgres")
 	d.edit("now", "src/login.js", strings.NewReplacer(
 		"users.js\"\n", "users.js\"\nimport { redis } from \"./redis.js\"\n",
-		"  return startSession(user)\n", "  const key = crypto.randomUUID()\n  await redis.set(key, user.id, { EX: 3600 })\n  return key\n",
+		"  return startSession(user)\n",
+		"  const key = crypto.randomUUID()\n  await redis.set(key, user.id, { EX: 3600 })\n  return key\n",
 	).Replace(loginBefore))
 	d.edit("now", "migrations/7.sql", "DROP TABLE sessions;\n")
-	_, _, _ = d.try("AGENT=now", projectRoot+"/test/testdata/hook-event", "announce", "git push --force") // it is blocked
+	_, _, _ = d.try("AGENT=now", hookEvent, "announce", "git push --force") // it is blocked
 
-	s := d.onScreen(124, 29, "ui")
+	s := d.onScreen(118, 29, "ui")
 	s.see(`2 files \+5 -1`, `high Table dropped`, `redis.set`, `blocked`, `Describe the API`, `you sub/notes.txt +\+1`,
 		`Write migrations/7.sql +!! \+1`, browsing)
 	if *picturePath != "" {
@@ -72,7 +74,8 @@ var pictureColors = map[ansi.BasicColor]string{
 func picture(cells *vt.Emulator) string {
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %.0f %.0f" font-size="14" `+
-		`font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace">`+"\n"+`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`,
+		`font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">`+
+		`<rect width="100%%" height="100%%" rx="8" fill="%s"/>`,
 		cellWidth*float64(cells.Width())+2*pictureMargin, cellHeight*float64(cells.Height())+2*pictureMargin, paper)
 	for y := range cells.Height() {
 		svg.WriteString("\n")
@@ -89,7 +92,10 @@ func picture(cells *vt.Emulator) string {
 }
 
 func isSameRun(a, b *uv.Cell) bool {
-	return a.Style.Equal(&b.Style) && (a.Content == " ") == (b.Content == " ")
+	isText := func(cell *uv.Cell) bool { return cell.Content > " " && cell.Content <= "~" }
+	areText := isText(a) && isText(b)
+	areAlike := areText || a.Content == b.Content
+	return areAlike && a.Style.Equal(&b.Style)
 }
 
 func drawRun(column, row, count int, text string, style uv.Style) (svg string) {
@@ -99,7 +105,8 @@ func drawRun(column, row, count int, text string, style uv.Style) (svg string) {
 		color = pictureColors[basic]
 	}
 	if style.Attrs&uv.AttrReverse != 0 {
-		svg = fmt.Sprintf(`<rect x="%.1f" y="%.0f" width="%.1f" height="%.0f" fill="%s"/>`, x, y, width+0.5, cellHeight, color)
+		svg = fmt.Sprintf(`<rect x="%.1f" y="%.0f" width="%.1f" height="%.0f" fill="%s"/>`,
+			x, y, width+0.5, cellHeight, color)
 		color = paper
 	}
 	if style.Attrs&uv.AttrBold != 0 {

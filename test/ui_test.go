@@ -14,10 +14,12 @@ const (
 	browsing  = `\? keys  q quit` // the last line, while no dialog is open
 )
 
+var hookEvent = filepath.Join(projectRoot, "test/testdata/hook-event")
+
 // agent sends the gate one event of a conversation; see testdata/hook-event.
 func (d *desk) agent(conversation string, event ...string) {
 	d.Helper()
-	d.run(append([]string{"AGENT=" + conversation, filepath.Join(projectRoot, "test/testdata/hook-event")}, event...)...)
+	d.run(append([]string{"AGENT=" + conversation, hookEvent}, event...)...)
 }
 
 // edit is an agent's call that writes a file.
@@ -100,7 +102,10 @@ func TestUIFollows(t *testing.T) {
 	d.agent("two", "prompt", "another session")
 	d.edit("two", "b.txt", "two\n")
 	s.see(`another session`, `›@t1 the first`)
-	s.after("f", `›@t1 another session`, `\+two`)
+	s.after("f", `›@t3 the third`) // in the middle of its turn
+	d.agent("one", "stop")
+	d.edit("two", "b.txt", "two again\n")
+	s.see(`›@t1 another session`, `\+two again`)
 }
 
 func TestUISearches(t *testing.T) {
@@ -132,7 +137,7 @@ func TestUIKeepsTextInert(t *testing.T) {
 	d.agent("one", "ran", "more")
 	d.env = append(d.env, "NO_COLOR=1")
 	s := d.onScreen(200, 60, "ui")
-	s.see(`> 日本語 \\x1b\]0;owned`, `connect\('\[REDACTED\]'\)`, `\+\\x1b\]0;owned\\a +next +│`,
+	s.see(`> 日本語 \\x1b\]0;owned`, `connect\('\[REDACTED\]'\)`, `\+\\x1b\]0;owned\\a +next\\r`,
 		`A name\\x1b\[45m.txt`, `added ADDED`, `critical Secret in an added line`)
 	s.after("x", `y apply`, `-connect\('\[REDACTED\]'\)`)
 	s.after("n/name", `1 of 1`, `name\\x1b`)
@@ -152,7 +157,8 @@ func TestUIFitsEachSize(t *testing.T) {
 	for _, size := range [][2]uint16{{40, 10}, {200, 60}, {71, 16}, {21, 5}, {80, 24}} {
 		s.resize(size[0], size[1])
 		// Each line but the last is framed, up to the last column.
-		s.see(fmt.Sprintf(`\A(?:[╭│╰].*[╮│╯]\n){%d}.*q quit`, size[1]-1), `›.*@t4`, fmt.Sprintf(`^╰.{%d}╯$`, size[0]-2))
+		s.see(fmt.Sprintf(`\A(?:[╭│╰].*[╮│╯]\n){%d}.*q quit`, size[1]-1),
+			`›.*@t4`, fmt.Sprintf(`^╰.{%d}╯$`, size[0]-2))
 		for y := range int(size[1]) - 1 {
 			if edge := s.cells.CellAt(int(size[0])-1, y); !strings.ContainsAny(edge.Content, "╮│╯") {
 				t.Errorf("at %v, line %d ends in %q:\n%s", size, y, edge.Content, s.cells.String())
@@ -181,10 +187,27 @@ func TestUINeedsTerminal(t *testing.T) {
 // Hooks run git-viberevert, so it must not start the browser's libraries.
 func TestUIIsNoPartOfHooks(t *testing.T) {
 	t.Parallel()
-	for program, wantsThem := range map[string]bool{"viberevert-ui": true, "git-viberevert": false, "viberevert-gate": false} {
+	for _, program := range []string{"viberevert-ui", "git-viberevert", "viberevert-gate"} {
 		_, started, _ := newSandbox(t).try("GODEBUG=inittrace=1", program, "--help")
-		if strings.Contains(started, "charm") != wantsThem {
+		if strings.Contains(started, "charm") != (program == "viberevert-ui") {
 			t.Errorf("%s starts these packages:\n%s", program, started)
 		}
 	}
+}
+
+func TestUIOutlivesDamageAndRemoval(t *testing.T) {
+	d := threeTurns(t)
+	d.agent("one", "end")
+	d.agent("two", "prompt", "the later one")
+	d.edit("two", "d.txt", "text of d\n")
+	d.agent("two", "end")
+	folders, _ := filepath.Glob(filepath.Join(d.root, ".git/viberevert/sessions/sess_*"))
+	d.check(os.WriteFile(filepath.Join(folders[0], "session.json"), []byte("{"), 0o644))
+	s := d.browse()
+	s.after("1j", `›\w{6} \(damaged\)`, `session.json`, `!text of d`)
+	s.after("xsr", `no file here`)
+	s.after("k", `text of d`)
+	d.check(os.RemoveAll(folders[0]))
+	d.viberevert("drop", filepath.Base(folders[1]), "--apply")
+	s.see(`Nothing is recorded yet`, `!the later one`)
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"viberevert/plumbing/workspace"
@@ -12,20 +13,23 @@ import (
 // It opens no file, so it can be asked several times a second.
 func Stamp(w *workspace.Workspace) string {
 	var stamp strings.Builder
-	add := func(parts ...string) {
-		if info, err := os.Stat(w.SharedPath(parts...)); err == nil {
+	add := func(path string) {
+		if info, err := os.Stat(path); err == nil {
 			fmt.Fprintln(&stamp, info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	ids, _ := IDs(w) // whoever reads the sessions meets the failure
 	for _, id := range ids {
 		for _, name := range []string{sessionFile, marksFile, blockedFile} {
-			add("sessions", id, name)
+			add(w.SharedPath("sessions", id, name))
 		}
 	}
 	checkpoints, _ := os.ReadDir(w.SharedPath("checkpoints"))
 	for _, folder := range checkpoints {
-		add("checkpoints", folder.Name())
+		add(w.SharedPath("checkpoints", folder.Name()))
 	}
+	// A standalone checkpoint is only a ref, in either of git's two formats.
+	add(filepath.Join(w.Repo.CommonDir, workspace.CheckpointRefs))
+	add(filepath.Join(w.Repo.CommonDir, "reftable"))
 	return stamp.String()
 }

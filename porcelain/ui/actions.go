@@ -63,6 +63,8 @@ func (m *model) agentsWork() (subject row, only narrowing, isValid bool) {
 	subject, _ = m.subject()
 	f := m.selectedFile()
 	switch {
+	case subject.Kind == timeline.UserEntry:
+		m.message = "These changes are no agent's. r restores a file as it was before them."
 	case !subject.isAgents():
 		m.message = "Select a step, a turn or a session first."
 	case m.showsOneFile && f == nil:
@@ -121,7 +123,8 @@ func (m *model) takeBackAlone() tea.Cmd {
 
 func (m *model) takeBackOnward() tea.Cmd {
 	if subject, _ := m.subject(); subject.Kind == timeline.CheckpointEntry {
-		return m.startPreview(rollback("Return to checkpoint "+target.Short(subject.Target), subject.Target, selection.Selectors{}))
+		title := "Return to checkpoint " + target.Short(subject.Target)
+		return m.startPreview(rollback(title, subject.Target, selection.Selectors{}))
 	}
 	subject, only, isValid := m.agentsWork()
 	if !isValid {
@@ -234,7 +237,8 @@ func (m *model) undo() tea.Cmd {
 		}
 		receipt, err := takeback.Undo(w, options)
 		if err == nil && later != nil {
-			receipt.Notes = append(receipt.Notes, "Mind: "+target.Short(later.ID)+" has worked since what undo takes back.")
+			warning := "Session " + target.Short(later.ID) + " has worked since what undo takes back."
+			receipt.Notes = append(receipt.Notes, warning)
 		}
 		return receipt, err
 	}

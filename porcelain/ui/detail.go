@@ -41,7 +41,8 @@ func (r *recording) readDetail(subject row, view diffview.View) *detail {
 			notes = append(notes, "Damaged: "+err.Error())
 		}
 		if unseen := changes.UnseenByGit(piece.Changes); len(unseen) > 0 {
-			notes = append(notes, "Also changed, in a way that git does not record: "+shownPath(strings.Join(unseen, ", ")))
+			paths := shownPath(strings.Join(unseen, ", "))
+			notes = append(notes, "Also changed, in a way that git does not record: "+paths)
 		}
 	}
 	if subject.Kind == timeline.CommitEntry {
@@ -94,7 +95,7 @@ func tally(e *timeline.Entry, files int) line {
 
 // heading says what a row is. It needs nothing but the row, so it shows at once.
 func heading(r row) []line {
-	facts := []string{r.At.Local().Format(logview.MinuteLayout), brief(r.Agent)}
+	facts := []string{r.At.Local().Format(logview.MinuteLayout), render.Fit(r.Agent, maxAgentWidth)}
 	if r.isAgents() {
 		facts = append([]string{target.Short(r.Target)}, facts...)
 	}
@@ -106,7 +107,9 @@ func heading(r row) []line {
 	if r.Kind != timeline.StepEntry {
 		return append(lines, prompt...)
 	}
-	if len(prompt) > maxPromptLines {
+	if r.Prompt == "" {
+		prompt = nil
+	} else if len(prompt) > maxPromptLines && r.Turn > 0 {
 		prompt = append(prompt[:maxPromptLines], quoted("> ", render.Faint, "… (the turn has the rest)")...)
 	}
 	return slices.Concat(lines, prompt, quoted("$ ", render.Cyan, logview.Call(&r.Entry)))

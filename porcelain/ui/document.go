@@ -49,22 +49,37 @@ func (l line) wrap(cells int) []string {
 		l.gutter, indent = ansi.TruncateWc(l.gutter, cells/2, ""), cells/2
 	}
 	room := max(cells-indent, 2)
-	switch {
-	case len(l.text) <= room:
-	case l.kind == proseLine:
-		l.text = ansi.WrapWc(l.text, room, "")
-	default:
+	if len(l.text) > room {
+		if l.kind == proseLine {
+			l.text = breakAtBlanks(l.text, room)
+		}
 		l.text = ansi.HardwrapWc(l.text, room, true)
 	}
 	rows := strings.Split(l.text, "\n")
 	for i, row := range rows {
-		rows[i] = l.gutter + paint(l.color, row)
-		if rest := room - render.Width(row) - 1; l.kind == fileLine && rest > 0 {
-			rows[i] += " " + paint(render.Faint, strings.Repeat("─", rest))
+		rows[i] = l.gutter + l.color + row + ansi.ResetStyle
+		if l.kind == fileLine {
+			rows[i] += paint(render.Faint, ansi.TruncateWc(" "+strings.Repeat("─", room), room-width(row), ""))
 		}
 		l.gutter = strings.Repeat(" ", indent)
 	}
 	return rows
+}
+
+// breakAtBlanks leaves flags and paths whole, which ansi.Wrap would break at their hyphens.
+func breakAtBlanks(text string, cells int) string {
+	words, used := strings.Split(text, " "), 0
+	for i, word := range words {
+		switch {
+		case i == 0:
+		case used+1+width(word) > cells:
+			words[i], used = "\n"+word, 0
+		default:
+			words[i], used = " "+word, used+1
+		}
+		used += width(word)
+	}
+	return strings.Join(words, "")
 }
 
 // document is text that scrolls.

@@ -53,23 +53,21 @@ func (m *model) nextJob() tea.Cmd {
 		return nil
 	}
 	subject, hasSubject := m.subject()
+	isDetailCurrent := m.detail != nil && m.detail.from == m.recording
 	var job func() func()
 	switch f := m.selectedFile(); {
 	case !m.isLoaded() && m.jobs.needsRecording:
 		job = m.recordingJob()
-	case hasSubject && (m.detail == nil || m.detail.from != m.recording):
+	case hasSubject && !isDetailCurrent:
 		job = m.detailJob(subject)
 	case f != nil && f.patch == nil:
 		job = m.patchJob(f)
-	case m.jobs.needsSessions && len(m.sessions.items) <= 1:
+	case m.jobs.needsSessions:
 		job = m.sessionsJob()
 	case len(m.unmeasured()) > 0:
 		job = m.measureJob()
 	case m.jobs.needsRecording:
 		job = m.recordingJob()
-		m.jobs.needsSessions = true
-	case m.jobs.needsSessions:
-		job = m.sessionsJob()
 	default:
 		return nil
 	}
@@ -116,12 +114,10 @@ func (m *model) mayAdvance() bool {
 
 func (m *model) recordingJob() func() func() {
 	m.jobs.needsRecording = false
-	selected, id := m.sessionID, m.sessionID
-	if m.mayAdvance() {
-		id = ""
-	}
+	m.jobs.needsSessions = m.jobs.needsSessions || !m.jobs.hasLeft
+	selected, mayAdvance := m.sessionID, m.mayAdvance()
 	return func() func() {
-		read, err := openRecording(m.dir, id)
+		read, err := openRecording(m.dir, selected, mayAdvance)
 		var rows []row
 		var item sessionItem
 		if err == nil {
@@ -130,8 +126,9 @@ func (m *model) recordingJob() func() func() {
 		return func() {
 			m.jobs.readAt = time.Now()
 			isOtherSession := err == nil && selected != "" && item.id != selected
-			if m.sessionID != selected || (isOtherSession && !m.mayAdvance()) {
-				read.close() // the user has moved on
+			isUnwanted := isOtherSession && !m.mayAdvance()
+			if userMovedOn := m.sessionID != selected; userMovedOn || isUnwanted {
+				read.close()
 				m.jobs.needsRecording = true
 				return
 			}
@@ -203,8 +200,9 @@ func (m *model) sessionsJob() func() func() {
 				return
 			}
 			m.sessions.items = items
-			if !m.pointAtSession() && len(items) > 0 { // it has been dropped
-				m.selectRow(items[0].id, "")
+			if isDropped := !m.pointAtSession() && m.sessionID != ""; isDropped {
+				m.sessionID = ""
+				m.follow()
 			}
 		}
 	}
@@ -220,7 +218,7 @@ func (m *model) detailJob(subject row) func() func() {
 			}
 			selected, hadSelection := m.files.selected()
 			m.detail, m.files.items = read, read.files
-			if hadSelection {
+			if hadSelection && m.showsOneFile {
 				m.files.moveTo(slices.IndexFunc(read.files, func(f *file) bool { return f.Path == selected.Path }))
 			} else {
 				m.pointAtFoundFile()

@@ -43,7 +43,8 @@ func browseKeys() []binding {
 	keys := []binding{
 		bind("enter esc", "Go in (step, file, diff), and back", (*model).open, "enter"),
 		also((*model).back, "esc"),
-		bind("tab l h", "Next, previous pane; 1 to 4 pick one", func(m *model) { m.cycleFocus(1) }, "tab", "l", "right"),
+		bind("tab l h", "Next, previous pane; 1 to 4 pick one", func(m *model) { m.cycleFocus(1) },
+			"tab", "l", "right"),
 		also(func(m *model) { m.cycleFocus(-1) }, "shift+tab", "h", "left"),
 		{[]string{"/"}, "/", "Search prompts, commands and paths in all sessions", (*model).startSearch},
 		bind("n N", "Next, previous match", func(m *model) { m.nextHit(1) }, "n"),
@@ -91,7 +92,8 @@ func (m *model) showHelp() {
 		lines = append(lines, line{}, line{gutter: " ", text: title, color: render.Bold})
 		for _, b := range bindings {
 			if b.shown != "" {
-				lines = append(lines, line{gutter: "  " + paint(render.Cyan, render.Pad(b.shown, keyColumn)), text: b.say})
+				keys := "  " + paint(render.Cyan, render.Pad(b.shown, keyColumn))
+				lines = append(lines, line{gutter: keys, text: b.say})
 			}
 		}
 	}

@@ -33,6 +33,7 @@ func Run(dir, program string) error {
 		profile = colorprofile.ASCII
 	}
 	m := newModel(w, dir, program)
+	go m.palette() // git is asked while the first session is read
 	_, err = tea.NewProgram(m, tea.WithColorProfile(profile), tea.WithFPS(120)).Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil

@@ -87,7 +87,7 @@ func (f *file) readPatch(view diffview.View) *patch {
 	case f.Withheld != "":
 		return remark("Not shown: " + f.Withheld)
 	case f.set.Exceeds(f.From, maxFileBytes) || f.set.Exceeds(f.To, maxFileBytes):
-		return remark(fmt.Sprintf("Not shown, since it is over %d MB. `git viberevert diff` prints it.", maxFileBytes>>20))
+		return remark(fmt.Sprintf("Over %d MB, so only `git viberevert diff` prints it.", maxFileBytes>>20))
 	}
 	view.Set = f.set
 	hunks, isBinary, err := view.MaskedHunks(f.File)
@@ -114,8 +114,8 @@ func (f *file) changedKeys(palette diffview.Palette) *patch {
 func numbered(hunks string, palette diffview.Palette) *patch {
 	p := &patch{}
 	number, digits := 0, 3
-	for text := range strings.Lines(hunks) {
-		sign, code := text[:1], strings.TrimSuffix(strings.TrimSuffix(text[1:], "\n"), "\r")
+	for text := range strings.Lines(withoutUniformCR(hunks)) {
+		sign, code := text[:1], strings.TrimSuffix(text[1:], "\n")
 		shown, color := "", ""
 		switch sign {
 		case "@":
@@ -139,6 +139,16 @@ func numbered(hunks string, palette diffview.Palette) *patch {
 		p.lines = append(p.lines, line{gutter: gutter, text: inert(code), color: color, kind: codeLine})
 	}
 	return p
+}
+
+// withoutUniformCR hides carriage returns where all lines have one. Otherwise they may be the change.
+func withoutUniformCR(hunks string) string {
+	for text := range strings.Lines(hunks) {
+		if isCode := text[0] != '@' && text[0] != '\\'; isCode && !strings.HasSuffix(text, "\r\n") {
+			return hunks
+		}
+	}
+	return strings.ReplaceAll(hunks, "\r\n", "\n")
 }
 
 // lines is an empty line, the file's name, and its patch.

@@ -3,6 +3,7 @@ package ui
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
@@ -20,8 +21,8 @@ type recording struct {
 	isMidCall bool
 }
 
-// openRecording reads a session, or with no id the latest. It opens the stores anew, to see what hooks have added.
-func openRecording(dir, id string) (_ *recording, err error) {
+// openRecording reads a session. It opens the stores anew, to see what hooks have added.
+func openRecording(dir, id string, mayAdvance bool) (_ *recording, err error) {
 	r := &recording{}
 	if r.workspace, err = workspace.OpenHereOrOutside(dir); err != nil {
 		return nil, err
@@ -31,7 +32,7 @@ func openRecording(dir, id string) (_ *recording, err error) {
 			r.close()
 		}
 	}()
-	if r.session, err = findSession(r.workspace, id); err != nil {
+	if r.session, err = findSession(r.workspace, id, mayAdvance); err != nil {
 		return nil, err
 	}
 	if r.history, err = timeline.OpenAt(r.workspace, target.Target{Session: r.session}); err != nil {
@@ -39,13 +40,17 @@ func openRecording(dir, id string) (_ *recording, err error) {
 	}
 	r.entries = slices.Collect(r.history.Entries(timeline.Selection{}))
 	last, err := r.session.LastMark()
-	r.isMidCall = !r.session.Ended() && (last.Kind == session.StepMark || !r.session.HasHooks())
+	writesUnmarked := last.Kind == session.StepMark || !r.session.HasHooks()
+	r.isMidCall = writesUnmarked && !r.session.Ended()
 	return r, err
 }
 
-func findSession(w *workspace.Workspace, id string) (*session.Session, error) {
+// findSession advances to the latest, but not in the middle of a turn, or two agents would fight for the screen.
+func findSession(w *workspace.Workspace, id string, mayAdvance bool) (*session.Session, error) {
 	if id != "" {
-		return session.Read(w, id)
+		if selected, err := session.Read(w, id); !mayAdvance || isInTurn(selected) {
+			return selected, err
+		}
 	}
 	latest, err := session.Latest(w)
 	if errors.Is(err, session.ErrNone) {
@@ -54,6 +59,16 @@ func findSession(w *workspace.Workspace, id string) (*session.Session, error) {
 		}
 	}
 	return latest, err
+}
+
+func isInTurn(s *session.Session) bool {
+	const patience = time.Minute // an agent that was killed ends no turn
+	if s == nil || s.Ended() {
+		return false
+	}
+	last, err := s.LastMark()
+	turnEnds := []session.MarkKind{session.PauseMark, session.InterruptMark, session.ExitMark}
+	return err == nil && !slices.Contains(turnEnds, last.Kind) && time.Since(last.At) < patience
 }
 
 func (r *recording) close() {
@@ -99,8 +114,8 @@ func (r *recording) measure(places []int) map[int]row {
 func (r *recording) entryOf(subject row) *timeline.Entry {
 	var parts []*timeline.Entry
 	for _, e := range r.entries {
-		isInTurn := subject.Kind == timeline.TurnEntry && e.Turn == subject.Turn
-		isInSubject := isInTurn || subject.Kind == sessionEntry
+		isOfTurn := subject.Kind == timeline.TurnEntry && e.Turn == subject.Turn
+		isInSubject := isOfTurn || subject.Kind == sessionEntry
 		switch {
 		case e.Kind == timeline.StepEntry && isInSubject:
 			parts = append(parts, e)

@@ -19,6 +19,8 @@ const (
 	sessionEntry timeline.Kind = "session"
 	// From clockWidth on, a list has room for times.
 	clockWidth = 44
+
+	maxAgentWidth = 16
 )
 
 // row is a copy of an entry, so that the screen never reads what a background job writes.
@@ -81,7 +83,7 @@ func (r row) title() string {
 	switch {
 	case r.Kind == timeline.UserEntry:
 		return "Your changes"
-	case r.Kind == timeline.StepEntry && r.Step == 0:
+	case r.Kind == timeline.StepEntry && r.Step == 0 && r.Turn > 0:
 		return "Outside the calls of " + r.noun()
 	case r.isAgents():
 		return capitalized(r.noun())
@@ -161,7 +163,7 @@ type sessionItem struct {
 }
 
 func newSessionItem(s *session.Session) sessionItem {
-	item := sessionItem{id: s.ID, agent: render.Fit(agentOf(s), 12), task: brief(s.Task), last: s.StartedAt}
+	item := sessionItem{id: s.ID, agent: render.Fit(agentOf(s), maxAgentWidth), task: brief(s.Task), last: s.StartedAt}
 	if s.Tree() != "" {
 		item.task = brief("in " + s.Tree() + ": " + s.Task)
 	}

@@ -167,7 +167,8 @@ func (s *search) matches(folded string) bool {
 }
 
 func (m *model) pointAtFoundFile() {
-	m.files.moveTo(slices.IndexFunc(m.files.items, func(f *file) bool { return m.search.matches(strings.ToLower(f.Path)) }))
+	isFound := func(f *file) bool { return m.search.matches(strings.ToLower(f.Path)) }
+	m.files.moveTo(slices.IndexFunc(m.files.items, isFound))
 }
 
 func (m *model) showHit() {
@@ -206,7 +207,8 @@ func (s *search) box(inner area) box {
 // draw shows the part of a hit that has the first word.
 func (s *search) draw(found hit, cells int) string {
 	word := s.words[0]
-	place := slices.IndexFunc(found.texts, func(text string) bool { return strings.Contains(strings.ToLower(text), word) })
+	hasWord := func(text string) bool { return strings.Contains(strings.ToLower(text), word) }
+	place := slices.IndexFunc(found.texts, hasWord)
 	text := shownPath(strings.Join(strings.Fields(found.texts[max(place, 0)]), " "))
 	room := cells - len(found.label) - 1
 	// Lower case may change a text's length, and its places with it.

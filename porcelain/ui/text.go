@@ -44,13 +44,15 @@ func inert(text string) string {
 		text = strings.ToValidUTF8(text[:maxLineBytes], "") + "… (cut here)"
 	}
 	var safe strings.Builder
-	for i, cell := range strings.Split(text, "\t") {
-		if i > 0 {
-			safe.WriteString(strings.Repeat(" ", tabWidth-render.Width(safe.String())%tabWidth))
+	for {
+		cell, rest, hasTab := strings.Cut(text, "\t")
+		cell = render.Line(cell)
+		if safe.WriteString(cell); !hasTab {
+			return safe.String()
 		}
-		safe.WriteString(render.Line(cell))
+		safe.WriteString(strings.Repeat(" ", tabWidth-render.Width(cell)%tabWidth))
+		text = rest
 	}
-	return safe.String()
 }
 
 // keepEnd shortens a path from the left, since its end says most.
