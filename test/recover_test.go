@@ -50,7 +50,8 @@ func killSafeCopy(m mischief) {
 		m.t.Fatalf("the second recovery: %v\n%s", err, stderr)
 	}
 	if got := m.stateWithRefs(); got != old && got != latest {
-		m.t.Fatalf("the recovered state never existed:\n%s", difference(latest, got))
+		m.t.Fatalf("the recovered state is neither the old one:\n%s\nnor the latest:\n%s",
+			difference(old, got), difference(latest, got))
 	}
 	m.viberevert("recover", "--update")
 }

@@ -81,6 +81,9 @@ func (f *filler) folder(name string, layers snapshot.Layers, existed bool) error
 			err = f.subfolder(inside, entry, found)
 		case found != nil && entry.HasContent():
 			f.Kept++
+			if f.isResumed {
+				_ = os.Remove(stagedName(f.at(inside))) // mostly there is none
+			}
 		case found != nil || entry.Kind == snapshot.Absent:
 		case entry.Kind == snapshot.Unheld:
 			if entry.Reason != snapshot.Repository && entry.Reason != snapshot.Worktree {
@@ -118,9 +121,10 @@ func (f *filler) subfolder(name string, entry snapshot.Entry, found fs.FileInfo)
 		if err := makeFolder(f.at(name), modeOf(entry.Perm)); err != nil {
 			return err
 		}
-		if entry.Perm&folderMode != folderMode {
-			f.readOnly = append(f.readOnly, file{Path: f.at(name), Mode: modeOf(entry.Perm)})
-		}
+	}
+	isOurs := found == nil || f.isResumed
+	if isOurs && entry.Perm&folderMode != folderMode {
+		f.readOnly = append(f.readOnly, file{Path: f.at(name), Mode: modeOf(entry.Perm)})
 	}
 	return f.folder(name, entry.Inside, found != nil)
 }

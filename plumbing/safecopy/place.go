@@ -17,6 +17,7 @@ func (r *recovery) placeAll(files []file) error {
 	group.SetLimit(concurrentWrites)
 	for _, f := range files {
 		if isPresent(f.Path) {
+			_ = os.Remove(stagedName(f.Path)) // mostly there is none
 			continue
 		}
 		if err := os.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
@@ -48,17 +49,23 @@ func (r *recovery) place(f file) error {
 
 // makeFolder makes a folder that is at no time more open than mode, and that we can fill.
 func makeFolder(path string, mode fs.FileMode) error {
-	if err := os.Mkdir(path, folderMode); err != nil {
+	staged := stagedName(path)
+	_ = os.Remove(staged) // mostly there is none
+	if err := os.Mkdir(staged, folderMode); err != nil {
 		return err
 	}
-	_ = os.Chmod(path, mode|folderMode) // not every disk has modes
-	return nil
+	_ = os.Chmod(staged, mode|folderMode) // not every disk has modes
+	return os.Rename(staged, path)
+}
+
+// stagedName is the same in each run, so that a second one removes what a kill has left. Git takes no *.lock for a ref.
+func stagedName(path string) string {
+	return filepath.Join(filepath.Dir(path), ".viberevert-"+contentName(filepath.Base(path))+".lock")
 }
 
 // appear gives a new file its name once it is complete, unless something has taken that meanwhile.
 func appear(path string, write func(staged string) error) error {
-	// The same name each time, so that a second run removes what a kill has left. Git takes no *.lock for a ref.
-	staged := filepath.Join(filepath.Dir(path), ".viberevert-"+contentName(filepath.Base(path))+".lock")
+	staged := stagedName(path)
 	_ = os.Remove(staged) // mostly there is none
 	defer os.Remove(staged)
 	if err := write(staged); err != nil {
