@@ -39,8 +39,7 @@ func discover(dir string, env []string) (*Repo, error) {
 	cmd := newCmd(dir, env, "rev-parse", "--path-format=absolute", "--show-object-format",
 		"--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "hooks", "--show-prefix")
 	out, err := cmd.Output()
-	if failure, ok := errors.AsType[*Error](err); ok &&
-		(strings.Contains(failure.Stderr, "not a git repository") || strings.Contains(failure.Stderr, "must be run in a work tree")) {
+	if failure, ok := errors.AsType[*Error](err); ok && saysNoWorkTree(failure.Stderr) {
 		return nil, ErrNoRepository
 	}
 	if err != nil {
@@ -79,4 +78,8 @@ func (r *Repo) WorktreeOf(gitDir string) string {
 		return folder
 	}
 	return filepath.Join(gitDir, folder)
+}
+
+func saysNoWorkTree(stderr string) bool {
+	return strings.Contains(stderr, "not a git repository") || strings.Contains(stderr, "must be run in a work tree")
 }

@@ -234,3 +234,8 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 	f.Checkpoints, f.Sessions = a.checkpoints, len(a.folders)
 	return a.publish()
 }
+
+// hasStartOf reports whether the remote has a session's first checkpoint, alone or in the whole session.
+func (f *fetcher) hasStartOf(sessionID string) bool {
+	return f.theirs[exportRefs+sessionID] || f.theirs[workspace.CheckpointRefs+workspace.StartID(sessionID)]
+}

@@ -83,10 +83,8 @@ func differsOnDisk(change snapshot.Change) bool {
 
 func describe(change snapshot.Change) (file File, isChanged bool) {
 	from, to := change.From, change.To
-	for _, node := range []snapshot.Node{from, to} {
-		if node.Kind == snapshot.Unheld && node.Reason != snapshot.TooLarge && node.Reason != snapshot.Unreadable {
-			return File{}, false
-		}
+	if isLeftOut(from) || isLeftOut(to) {
+		return File{}, false
 	}
 	file = File{Path: change.Path, Status: Modified, From: versionOf(from), To: versionOf(to)}
 	// Git has not seen a version in pieces or a guarded one, so both sides are compared by their exact bytes.
@@ -108,17 +106,29 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 	case file.From.Mode.IsFile() != file.To.Mode.IsFile():
 		file.Status = TypeChanged
 	}
-	switch {
-	case to.Kind == snapshot.Unheld:
-		file.Withheld = to.Reason.String()
-	case from.Kind == snapshot.Unheld:
-		file.Withheld = from.Reason.String()
-	case from.Chunked || to.Chunked:
-		file.Withheld = "larger than 50 MB"
-	case file.From == file.To:
+	file.Withheld = whyWithheld(from, to)
+	if file.Withheld == "" && file.From == file.To {
 		return File{}, false
 	}
 	return file, true
+}
+
+// isLeftOut reports whether a path is neither stored nor worth a row. A large or unreadable file gets one.
+func isLeftOut(node snapshot.Node) bool {
+	return node.Kind == snapshot.Unheld && node.Reason != snapshot.TooLarge && node.Reason != snapshot.Unreadable
+}
+
+// whyWithheld says why the lines of a change cannot be shown, or is empty.
+func whyWithheld(from, to snapshot.Node) string {
+	switch {
+	case to.Kind == snapshot.Unheld:
+		return to.Reason.String()
+	case from.Kind == snapshot.Unheld:
+		return from.Reason.String()
+	case from.Chunked || to.Chunked:
+		return "larger than 50 MB"
+	}
+	return ""
 }
 
 func versionOf(node snapshot.Node) Version {

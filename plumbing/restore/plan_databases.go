@@ -75,14 +75,17 @@ func (p *planner) readDatabase(main string) (database, error) {
 	return db, nil
 }
 
+// hasJournal reports whether a database has a journal now, or is to get one.
+func (db database) hasJournal() bool {
+	return slices.ContainsFunc(datastore.Journals(db.main), func(journal string) bool {
+		return db.present[journal].Kind == snapshot.File || db.wanted[journal].Kind == snapshot.File
+	})
+}
+
 // planDatabase reports false where the files can go the ordinary way, one by one.
 func (p *planner) planDatabase(db database) (decided bool) {
 	ours, goal := db.present[db.main], db.wanted[db.main]
 	isIgnored := goal.Kind == snapshot.File && goal.Class == snapshot.Ignored
-	hasJournal := false
-	for _, journal := range datastore.Journals(db.main) {
-		hasJournal = hasJournal || db.present[journal].Kind == snapshot.File || db.wanted[journal].Kind == snapshot.File
-	}
 	_, exists := p.disk.stat(db.main)
 	isNamed := p.Force && p.Select != nil && p.Pick == nil // the user wants this very file back
 	switch {
@@ -96,7 +99,7 @@ func (p *planner) planDatabase(db database) (decided bool) {
 		p.leaveDatabase(db, "another program has this database open")
 	case goal.Kind != snapshot.File || ours.Kind == snapshot.Unheld || ours.Kind == snapshot.Folder:
 		return false
-	case !isIgnored && !hasJournal:
+	case !isIgnored && !db.hasJournal():
 		return false
 	case exists && p.isWrittenSince(db):
 		p.leaveDatabase(db, "this database has been written since")

@@ -26,8 +26,32 @@ type Summary struct {
 // Summaries sums up each session, newest first, and lists those of which nothing can be read.
 // It does not look at the working tree.
 func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
+	files, isDamaged, inPlace := h.ownFiles()
+	for _, r := range h.Archive.Recordings {
+		summary := Summary{Session: r.Session, Last: r.Timeline[len(r.Timeline)-1]}
+		summary.TakenBack = len(files[r.ID]) > 0 && !inPlace[r.ID]
+		footing, _ := snapshot.ReadFooting(h.workspace.Public, summary.Last.Commit) // without it, the branch is unknown
+		if summary.Branch = BranchName(footing.Branch); !isDamaged[r.ID] {
+			summary.Files = append([]string{}, slices.Sorted(maps.Keys(files[r.ID]))...)
+		}
+		summaries = append(summaries, summary)
+	}
+	for _, damage := range h.Archive.Damaged {
+		if s, err := session.Read(h.workspace, damage.ID); err == nil { // only its timeline is damaged
+			summaries = append(summaries, Summary{Session: s, Last: session.Mark{At: s.StartedAt}})
+		} else {
+			damaged = append(damaged, damage)
+		}
+	}
+	slices.SortFunc(summaries, func(a, b Summary) int { return strings.Compare(b.Session.ID, a.Session.ID) })
+	return summaries, damaged
+}
+
+// ownFiles gives, by a session's id, the masked names of the files that it changed,
+// whether some of its changes cannot be read, and whether any has not been taken back.
+func (h *History) ownFiles() (files map[string]map[string]bool, isDamaged, inPlace map[string]bool) {
 	query := session.Query{Objects: h.Objects()}
-	files, isDamaged, inPlace := map[string]map[string]bool{}, map[string]bool{}, map[string]bool{}
+	files, isDamaged, inPlace = map[string]map[string]bool{}, map[string]bool{}, map[string]bool{}
 	safeNames := map[string]string{}
 	for _, r := range h.Archive.Recordings {
 		files[r.ID] = map[string]bool{}
@@ -53,24 +77,7 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 			}
 		}
 	}
-	for _, r := range h.Archive.Recordings {
-		summary := Summary{Session: r.Session, Last: r.Timeline[len(r.Timeline)-1]}
-		summary.TakenBack = len(files[r.ID]) > 0 && !inPlace[r.ID]
-		footing, _ := snapshot.ReadFooting(h.workspace.Public, summary.Last.Commit) // without it, the branch is unknown
-		if summary.Branch = BranchName(footing.Branch); !isDamaged[r.ID] {
-			summary.Files = append([]string{}, slices.Sorted(maps.Keys(files[r.ID]))...)
-		}
-		summaries = append(summaries, summary)
-	}
-	for _, damage := range h.Archive.Damaged {
-		if s, err := session.Read(h.workspace, damage.ID); err == nil { // only its timeline is damaged
-			summaries = append(summaries, Summary{Session: s, Last: session.Mark{At: s.StartedAt}})
-		} else {
-			damaged = append(damaged, damage)
-		}
-	}
-	slices.SortFunc(summaries, func(a, b Summary) int { return strings.Compare(b.Session.ID, a.Session.ID) })
-	return summaries, damaged
+	return files, isDamaged, inPlace
 }
 
 // Uncommitted lists what a checkpoint holds beyond its HEAD, without ignored files.

@@ -103,25 +103,47 @@ type restOfChange struct {
 	retired  map[string]bool           // those whose definitions left the code
 }
 
-// lookElsewhere reads the files again rather than keep them, since most changes lose nothing.
-func (run *inspection) lookElsewhere() (*restOfChange, error) {
-	rest := &restOfChange{map[string][]*changedFile{}, map[string]bool{}, map[string]bool{}}
-	wanted := map[string]bool{}
-	for _, file := range run.files {
+// traces is what one file shows of the losses in others.
+type traces struct{ lines, added, undefined []string }
+
+// expect notes the lines that files have lost, and returns the words of the lost tests.
+func (rest *restOfChange) expect(files []*changedFile) (words map[string]bool) {
+	words = map[string]bool{}
+	for _, file := range files {
 		for _, lost := range file.losses {
 			for _, item := range lost.items {
 				rest.arrivals[item.line] = nil
 				for _, word := range slices.Concat(item.test.names, item.test.values) {
-					wanted[word] = true
+					words[word] = true
 				}
 			}
 		}
 	}
+	return words
+}
+
+func (rest *restOfChange) add(file *changedFile, found traces) {
+	for _, line := range found.lines {
+		if to := rest.arrivals[line]; len(to) == 0 || to[len(to)-1] != file {
+			rest.arrivals[line] = append(to, file)
+		}
+	}
+	for _, word := range found.added {
+		rest.restated[word] = rest.restated[word] || file.role == pack.Test || file.role == pack.Fixture
+	}
+	for _, word := range found.undefined {
+		rest.retired[word] = rest.retired[word] || file.previousRole == pack.Code
+	}
+}
+
+// lookElsewhere reads the files again rather than keep them, since most changes lose nothing.
+func (run *inspection) lookElsewhere() (*restOfChange, error) {
+	rest := &restOfChange{map[string][]*changedFile{}, map[string]bool{}, map[string]bool{}}
+	wanted := rest.expect(run.files)
 	if len(rest.arrivals) == 0 {
 		return rest, nil
 	}
-	type reading struct{ lines, added, undefined []string }
-	readings := make([]reading, len(run.Files))
+	readings := make([]traces, len(run.Files))
 	candidates := run.filesWhere(func(file *changedFile) bool { return file.linesAdded+file.linesRemoved > 0 })
 	err := run.eachContent(candidates, func(file *changedFile, d *diff) {
 		read := &readings[file.index]
@@ -135,17 +157,7 @@ func (run *inspection) lookElsewhere() (*restOfChange, error) {
 		}
 	})
 	for _, file := range candidates {
-		for _, line := range readings[file.index].lines {
-			if to := rest.arrivals[line]; len(to) == 0 || to[len(to)-1] != file {
-				rest.arrivals[line] = append(to, file)
-			}
-		}
-		for _, word := range readings[file.index].added {
-			rest.restated[word] = rest.restated[word] || file.role == pack.Test || file.role == pack.Fixture
-		}
-		for _, word := range readings[file.index].undefined {
-			rest.retired[word] = rest.retired[word] || file.previousRole == pack.Code
-		}
+		rest.add(file, readings[file.index])
 	}
 	for _, file := range run.filesWhere(func(file *changedFile) bool { return file.role == pack.Code }) {
 		for _, word := range readings[file.index].added {

@@ -38,37 +38,45 @@ var (
 // manifestReader returns what lists a manifest's dependencies, or nil. file is in lower case.
 func manifestReader(file string) func(text string) []dependency {
 	name := path.Base(file)
-	switch {
-	case name == "package.json":
+	switch name {
+	case "package.json":
 		return jsonKeys("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
-	case name == "composer.json":
+	case "composer.json":
 		return jsonKeys("require", "require-dev")
-	case name == "cargo.toml" || name == "pyproject.toml" || name == "pipfile":
+	case "cargo.toml", "pyproject.toml", "pipfile":
 		return tomlDependencies
-	case name == "go.mod":
+	case "go.mod":
 		return firstGroups(goModule)
-	case hasAnySuffix(name, ".txt", ".in") && namesRequirements(name, file):
-		return firstGroups(requirement)
-	case name == "gemfile" || name == "podfile" || strings.HasSuffix(name, ".gemspec"):
+	case "gemfile", "podfile":
 		return firstGroups(gem)
-	case name == "pom.xml":
+	case "pom.xml":
 		return firstGroups(maven)
-	case name == "build.gradle" || name == "build.gradle.kts":
+	case "build.gradle", "build.gradle.kts":
 		return firstGroups(gradle)
-	case strings.HasSuffix(name, ".csproj") || name == "directory.packages.props":
+	case "directory.packages.props":
 		return firstGroups(nuget)
-	case name == "mix.exs":
+	case "mix.exs":
 		return firstGroups(hex)
-	case name == "package.swift":
+	case "package.swift":
 		return firstGroups(swift)
-	case name == "libs.versions.toml":
+	case "libs.versions.toml":
 		return firstGroups(catalog)
-	case name == "deno.json" || name == "deno.jsonc":
+	case "deno.json", "deno.jsonc":
 		return firstGroups(deno)
-	case name == "pubspec.yaml":
+	case "pubspec.yaml":
 		return inSections(pubSection, pubPackage)
-	case name == "setup.py":
+	case "setup.py":
 		return inSections(setupSection, tomlRequirement)
+	}
+	switch path.Ext(name) {
+	case ".txt", ".in":
+		if namesRequirements(name, file) {
+			return firstGroups(requirement)
+		}
+	case ".gemspec":
+		return firstGroups(gem)
+	case ".csproj":
+		return firstGroups(nuget)
 	}
 	return nil
 }
