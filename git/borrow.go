@@ -9,11 +9,14 @@ import (
 
 // InitBorrowing makes a new repository in dir that reads this one's objects, and shares nothing else.
 func (r *Repo) InitBorrowing(dir string) (*Repo, error) {
-	if err := newCmd(dir, unscopedEnv(), "init", "-q", "--template=", "--object-format="+r.Format.String()).Run(); err != nil {
+	err := newCmd(dir, unscopedEnv(), "init", "-q", "--template=", "--object-format="+r.Format.String()).Run()
+	if err != nil {
 		return nil, err
 	}
 	gitDir := filepath.Join(dir, ".git")
-	repo := &Repo{Root: dir, GitDir: gitDir, CommonDir: gitDir, ObjectsDir: filepath.Join(gitDir, "objects"), Format: r.Format}
+	repo := &Repo{
+		Root: dir, GitDir: gitDir, CommonDir: gitDir, ObjectsDir: filepath.Join(gitDir, "objects"), Format: r.Format,
+	}
 	boundary, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
 	if err == nil {
 		err = os.WriteFile(filepath.Join(gitDir, "shallow"), boundary, 0o666)

@@ -44,8 +44,8 @@ type Cmd struct {
 // inheritedScope are the variables by which a calling git, as in a hook,
 // would redirect our commands to its temporary index or reinterpret our paths.
 var inheritedScope = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_NAMESPACE",
-	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+	"GIT_NAMESPACE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
 var unscopedEnv = sync.OnceValue(func() []string {
@@ -106,7 +106,10 @@ func (c *Cmd) Stream(stdout io.Writer) error {
 	c.process.Stdout, c.process.Stderr = stdout, &stderr
 	err := c.process.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &Error{Subcommand: c.subcommand(), Status: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String()) + fullDiskHint(c.process.Dir)}
+		return &Error{
+			Subcommand: c.subcommand(), Status: exit.ExitCode(),
+			Stderr: strings.TrimSpace(stderr.String()) + fullDiskHint(c.process.Dir),
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("run git %s: %w", c.subcommand(), err)

@@ -20,7 +20,8 @@ func (r *Repo) Filtered(paths []string, entries []IndexEntry) (map[string]bool, 
 		return nil, err
 	}
 	defer os.RemoveAll(draft.dir)
-	out, err := draft.git(paths, append([]string{"check-attr", "-z", "--stdin"}, FilterAttributes...)...).Env("GIT_FLUSH=0").Output()
+	out, err := draft.git(paths, append([]string{"check-attr", "-z", "--stdin"}, FilterAttributes...)...).
+		Env("GIT_FLUSH=0").Output()
 	filtered := map[string]bool{}
 	for fields := splitNUL(out); len(fields) >= 3; fields = fields[3:] {
 		if value := fields[2]; value != "unspecified" && value != "unset" {
@@ -87,7 +88,9 @@ func (r *Repo) scratchIndex(entries []IndexEntry) (*IndexDraft, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft := &IndexDraft{repo: r, dir: dir, options: []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}}
+	draft := &IndexDraft{
+		repo: r, dir: dir, options: []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"},
+	}
 	if err := draft.Replace(nil, entries); err != nil {
 		_ = os.RemoveAll(dir)
 		return nil, err

@@ -23,7 +23,9 @@ const (
 
 var (
 	ruleFiles      = []string{InfoExclude, InfoAttributes, infoSparseCheckout, worktreeConfig}
-	operationFiles = []string{"MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_RR", "SQUASH_MSG", "rebase-merge", "rebase-apply", "sequencer"}
+	operationFiles = []string{
+		"MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_RR", "SQUASH_MSG", "rebase-merge", "rebase-apply", "sequencer",
+	}
 	// operationRefs are files, or rows of a reftable, so only git can read them.
 	operationRefs = []string{"CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "MERGE_AUTOSTASH", "ORIG_HEAD"}
 )
@@ -52,7 +54,8 @@ func (r *Repo) ReadGitFiles() (GitFiles, error) {
 	}
 	// Outside an operation these refs are leftovers. A cherry-pick leaves a MERGE_MSG too.
 	if len(files) > 0 {
-		out, err := r.plumb("cat-file", "--batch-check=%(objectname)").Stdin(strings.NewReader(strings.Join(operationRefs, "\n"))).Line()
+		out, err := r.plumb("cat-file", "--batch-check=%(objectname)").
+			Stdin(strings.NewReader(strings.Join(operationRefs, "\n"))).Line()
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,8 @@ func (r *Repo) revList(tips, bases []ID, options ...string) *Cmd {
 			}
 		}
 	}
-	return r.plumb(append([]string{"rev-list", "--ignore-missing", "--stdin"}, options...)...).Stdin(strings.NewReader(input.String()))
+	return r.plumb(append([]string{"rev-list", "--ignore-missing", "--stdin"}, options...)...).
+		Stdin(strings.NewReader(input.String()))
 }
 
 // IsShallow reports whether the history is cut off somewhere, so that a commit may not keep its parents.

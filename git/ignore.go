@@ -51,8 +51,8 @@ type IgnoreRules struct {
 
 // IgnorerFor judges by other rules than today's. It lays them out in dir, as a repository of their own.
 func (r *Repo) IgnorerFor(rules IgnoreRules, dir string) (*Ignorer, error) {
-	files := map[string][]byte{".git/HEAD": []byte("ref: refs/heads/main\n"), ".git/objects/.keep": nil, ".git/refs/.keep": nil,
-		".git/user-ignore": rules.User, ".git/" + InfoExclude: rules.Local}
+	files := map[string][]byte{".git/HEAD": []byte("ref: refs/heads/main\n"), ".git/objects/.keep": nil,
+		".git/refs/.keep": nil, ".git/user-ignore": rules.User, ".git/" + InfoExclude: rules.Local}
 	for path, data := range rules.InTree {
 		files[path] = data
 	}
@@ -66,7 +66,9 @@ func (r *Repo) IgnorerFor(rules IgnoreRules, dir string) (*Ignorer, error) {
 		_ = os.MkdirAll(filepath.Join(dir, folder), 0o700) // one that cannot be made is judged as a file
 	}
 	stage := &Repo{Root: dir, GitDir: filepath.Join(dir, ".git")}
-	options := []string{"-c", "core.excludesFile=.git/user-ignore", "-c", fmt.Sprint("core.ignoreCase=", rules.IgnoreCase)}
+	options := []string{
+		"-c", "core.excludesFile=.git/user-ignore", "-c", fmt.Sprint("core.ignoreCase=", rules.IgnoreCase),
+	}
 	return &Ignorer{command: func() *Cmd { return stage.plumb(append(options, checkIgnore...)...) }}, nil
 }
 

@@ -40,7 +40,8 @@ func (r *Repo) DraftIndex(dir string) (*IndexDraft, error) {
 func (d *IndexDraft) File() string { return filepath.Join(d.dir, "index") }
 
 func (d *IndexDraft) git(fields []string, args ...string) *Cmd {
-	return d.repo.plumb(slices.Concat([]string{"-c", keepSparseFlags, "-c", "core.ignoreStat=false"}, d.options, args)...).
+	return d.repo.plumb(slices.Concat([]string{"-c", keepSparseFlags, "-c", "core.ignoreStat=false"},
+		d.options, args)...).
 		Env("GIT_INDEX_FILE="+d.File(), "GIT_LITERAL_PATHSPECS=1").Stdin(joinNUL(fields))
 }
 
@@ -58,7 +59,8 @@ func (d *IndexDraft) Replace(paths []string, entries []IndexEntry) error {
 		} else {
 			lines = append(lines, fmt.Sprintf("%o %s %d\t%s", entry.Mode, entry.ID, entry.Stage, entry.Path))
 		}
-		for flag, option := range map[IndexFlags]string{AssumeUnchanged: "--assume-unchanged", SkipWorktree: "--skip-worktree"} {
+		options := map[IndexFlags]string{AssumeUnchanged: "--assume-unchanged", SkipWorktree: "--skip-worktree"}
+		for flag, option := range options {
 			if entry.Flags&flag != 0 {
 				flagged[option] = append(flagged[option], entry.Path)
 			}
@@ -100,7 +102,8 @@ func (d *IndexDraft) addIntended(entries []IndexEntry) error {
 		}
 		paths = append(paths, entry.Path)
 	}
-	return d.git(paths, "-c", "core.fileMode=true", "add", "-N", "--force", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul").in(tree).Run()
+	return d.git(paths, "-c", "core.fileMode=true", "add", "-N", "--force", "--sparse", "--pathspec-from-file=-",
+		"--pathspec-file-nul").in(tree).Run()
 }
 
 // Refresh brings the stat data of entries up to date, whose files should have their
@@ -111,7 +114,10 @@ func (d *IndexDraft) Refresh(entries []IndexEntry) error {
 	for i, entry := range entries {
 		paths[i] = entry.Path
 	}
-	if len(paths) == 0 || d.git(paths, "-c", "core.safecrlf=false", "update-index", "--info-only", "-z", "--stdin").Run() != nil {
+	if len(paths) == 0 {
+		return nil
+	}
+	if d.git(paths, "-c", "core.safecrlf=false", "update-index", "--info-only", "-z", "--stdin").Run() != nil {
 		return nil // git has written nothing, and the next `git status` does the job as well
 	}
 	index, err := d.repo.ReadIndex(d.File())
@@ -167,7 +173,8 @@ func (r *Repo) LockIndex() (unlock func(), err error) {
 		case !errors.Is(err, fs.ErrExist):
 			return nil, err
 		case time.Now().After(deadline):
-			return nil, fmt.Errorf("%s exists: another git command is running; let it end, or remove the file if it has crashed, and run this again", lock)
+			return nil, fmt.Errorf("%s exists: another git command is running; "+
+				"let it end, or remove the file if it has crashed, and run this again", lock)
 		}
 	}
 }

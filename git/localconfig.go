@@ -30,7 +30,8 @@ func (r *Repo) ConfigSections(keys string) (sections []ConfigSection, err error)
 			return nil, err
 		}
 		for _, key := range splitNUL(out) {
-			if section := (ConfigSection{file, key[:strings.LastIndexByte(key, '.')]}); !slices.Contains(sections, section) {
+			section := (ConfigSection{file, key[:strings.LastIndexByte(key, '.')]})
+			if !slices.Contains(sections, section) {
 				sections = append(sections, section)
 			}
 		}

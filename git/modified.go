@@ -5,6 +5,7 @@ func (r *Repo) Modified(paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	out, err := r.plumb(append([]string{"ls-files", "--modified", "-z", "--"}, paths...)...).Env("GIT_LITERAL_PATHSPECS=1").Output()
+	out, err := r.plumb(append([]string{"ls-files", "--modified", "-z", "--"}, paths...)...).
+		Env("GIT_LITERAL_PATHSPECS=1").Output()
 	return splitNUL(out), err
 }

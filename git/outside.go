@@ -16,7 +16,8 @@ func InitOver(gitDir string) error {
 		return err
 	}
 	defer os.RemoveAll(draft)
-	init := newCmd(draft, unscopedEnv(), "init", "-q", "--bare", "--template=", "--shared=0600", "--initial-branch=main")
+	init := newCmd(draft, unscopedEnv(), "init", "-q", "--bare", "--template=", "--shared=0600",
+		"--initial-branch=main")
 	if err := init.Run(); err != nil {
 		return err
 	}
@@ -36,7 +37,8 @@ func OpenOver(gitDir, root, dir string) (*Repo, error) {
 
 // AddWorktree makes a linked working tree without any files, detached at a commit.
 func (r *Repo) AddWorktree(root string, commit ID) error {
-	return r.plumb("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", "--", root, commit.String()).Run()
+	return r.plumb("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", "--", root, commit.String()).
+		Run()
 }
 
 // CollectGarbage removes all that no ref reaches. It is only for a git directory that is wholly ours, under our lock.

@@ -48,7 +48,8 @@ func (r *Repo) Unpushed(tips, bases []ID) ([]ID, error) {
 
 // Abandoned lists those of the Unpushed commits that no branch, tag or HEAD reaches.
 func (r *Repo) Abandoned(tips, bases []ID) ([]ID, error) {
-	return listedIDs(r.rawRevList(tips, bases, "--not", "--remotes", "--branches", "--tags", "--exclude=refs/*", "--all"))
+	return listedIDs(r.rawRevList(tips, bases, "--not", "--remotes", "--branches", "--tags",
+		"--exclude=refs/*", "--all"))
 }
 
 // ObjectsAtTips lists the objects in the trees of tips and of the refs in a namespace, without their history.
@@ -73,7 +74,8 @@ func (r *Repo) PackUnreached(tips []ID, stem string) (name ID, err error) {
 
 // AllCommits lists every commit in the repository, reachable or not.
 func (r *Repo) AllCommits() ([]ID, error) {
-	out, err := r.plumb("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)").Output()
+	out, err := r.plumb("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)").
+		Output()
 	var commits []ID
 	for line := range strings.Lines(string(out)) {
 		if id, err := ParseID(strings.TrimSpace(strings.TrimPrefix(line, "commit "))); err == nil {

@@ -14,15 +14,16 @@ const maxLooseRefs = 64
 
 // looseRefs names the refs below a prefix that are files of their own. A reftable has none.
 func (r *Repo) looseRefs(prefix string) (names []string, err error) {
-	err = fs.WalkDir(os.DirFS(r.CommonDir), strings.TrimSuffix(prefix, "/"), func(name string, entry fs.DirEntry, err error) error {
-		if isAbsent(err) {
-			return nil
-		}
-		if err == nil && !entry.IsDir() && !strings.HasSuffix(name, ".lock") {
-			names = append(names, name)
-		}
-		return err
-	})
+	err = fs.WalkDir(os.DirFS(r.CommonDir), strings.TrimSuffix(prefix, "/"),
+		func(name string, entry fs.DirEntry, err error) error {
+			if isAbsent(err) {
+				return nil
+			}
+			if err == nil && !entry.IsDir() && !strings.HasSuffix(name, ".lock") {
+				names = append(names, name)
+			}
+			return err
+		})
 	return names, err
 }
 
@@ -66,5 +67,6 @@ func isAbsent(err error) bool {
 // IsBranchName reports whether name is the complete and well-formed name of a branch.
 func (r *Repo) IsBranchName(name string) bool {
 	short, isBranch := strings.CutPrefix(name, BranchPrefix)
-	return isBranch && short != "HEAD" && !strings.HasPrefix(short, "-") && r.plumb("check-ref-format", name).Run() == nil
+	return isBranch && short != "HEAD" && !strings.HasPrefix(short, "-") &&
+		r.plumb("check-ref-format", name).Run() == nil
 }

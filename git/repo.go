@@ -37,7 +37,8 @@ func Discover(dir string) (*Repo, error) { return discover(dir, os.Environ()) }
 
 func discover(dir string, env []string) (*Repo, error) {
 	cmd := newCmd(dir, env, "rev-parse", "--path-format=absolute", "--show-object-format",
-		"--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "hooks", "--show-prefix")
+		"--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "hooks",
+		"--show-prefix")
 	out, err := cmd.Output()
 	if failure, ok := errors.AsType[*Error](err); ok && saysNoWorkTree(failure.Stderr) {
 		return nil, ErrNoRepository
@@ -47,7 +48,8 @@ func discover(dir string, env []string) (*Repo, error) {
 	}
 	fields := strings.SplitN(strings.TrimSuffix(string(out), "\n"), "\n", 7)
 	if len(fields) != 7 || !filepath.IsAbs(fields[2]) {
-		return nil, errors.New("cannot locate the repository: git 2.36 or newer is needed, and a repository path without line breaks")
+		return nil, errors.New(
+			"cannot locate the repository: git 2.36 or newer is needed, and a repository path without line breaks")
 	}
 	known := slices.IndexFunc(ObjectFormats, func(format ObjectFormat) bool { return format.String() == fields[0] })
 	if known < 0 {
@@ -73,7 +75,8 @@ func GitFileTarget(folder string, content []byte) string {
 
 // WorktreeOf returns the folder that a git directory's own config names as its working tree, if any.
 func (r *Repo) WorktreeOf(gitDir string) string {
-	folder, _ := r.plumb("config", "--file", filepath.Join(gitDir, "config"), "core.worktree").Line() // fails if it is not set
+	// Fails if it is not set.
+	folder, _ := r.plumb("config", "--file", filepath.Join(gitDir, "config"), "core.worktree").Line()
 	if folder == "" || filepath.IsAbs(folder) {
 		return folder
 	}

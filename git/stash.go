@@ -21,7 +21,8 @@ func (r *Repo) readStash(files GitFiles) error {
 	if _, noReftable := os.Stat(filepath.Join(r.CommonDir, "reftable")); noLog != nil && noReftable != nil {
 		return nil
 	}
-	out, err := r.plumb("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--format=%ct-%H %gs", "refs/stash", "--").Output()
+	out, err := r.plumb("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--format=%ct-%H %gs",
+		"refs/stash", "--").Output()
 	for _, line := range splitNUL(out) {
 		entry, message, _ := strings.Cut(line, " ")
 		files[stashFolder+entry] = []byte(message)

@@ -72,11 +72,13 @@ func (r *Repo) FetchObjects(remote string, refs []Ref) error {
 	for _, ref := range refs {
 		names.WriteString(ref.Name + "\n")
 	}
-	return r.Command("fetch", "--quiet", "--stdin", "--refmap=", "--no-tags", "--no-prune", "--no-filter", "--no-write-fetch-head",
-		"--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph", "--", remote).Stdin(strings.NewReader(names.String())).Run()
+	return r.Command("fetch", "--quiet", "--stdin", "--refmap=", "--no-tags", "--no-prune", "--no-filter",
+		"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph", "--",
+		remote).Stdin(strings.NewReader(names.String())).Run()
 }
 
-// FetchPromised has a partial clone fetch objects that it lacks. Asked for a pack of them, git does that in one request.
+// FetchPromised has a partial clone fetch objects that it lacks.
+// Asked for a pack of them, git does that in one request.
 func (r *Repo) FetchPromised(ids []ID) error {
 	var lines strings.Builder
 	for _, id := range ids {

@@ -40,10 +40,12 @@ func runBackupFetch(env *cli.Env, w *workspace.Workspace, args []string) error {
 	}
 	fmt.Fprintf(env.Stdout, "Fetched %s from %s.\n", countTransferred(*fetched), render.Line(remote.String()))
 	if fetched.Checkpoints > 0 {
-		fmt.Fprintln(env.Stdout, "`git viberevert checkpoints` lists the checkpoints, and `git viberevert rollback NAME --apply` restores one.")
+		fmt.Fprintln(env.Stdout, "`git viberevert checkpoints` lists the checkpoints, "+
+			"and `git viberevert rollback NAME --apply` restores one.")
 	}
 	if fetched.Sessions > 0 {
-		fmt.Fprintln(env.Stdout, "`git viberevert sessions` lists the sessions, and `git viberevert rollback SESSION@last --apply` restores where one left off.")
+		fmt.Fprintln(env.Stdout, "`git viberevert sessions` lists the sessions, "+
+			"and `git viberevert rollback SESSION@last --apply` restores where one left off.")
 	}
 	if writeFailures(env.Stderr, "Not fetched", fetched.Failed); len(fetched.Failed) > 0 {
 		return cli.Exit(incompleteStatus)

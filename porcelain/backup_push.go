@@ -41,7 +41,8 @@ is named, the rest is pushed, and the exit status is 2. No push is forced.
 		Operand:  cli.RemoteOperand,
 		MaxArgs:  1,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
-			allowPossible := flags.Bool("allow-possible", false, "also push what only may be a secret; certain ones still stay")
+			allowPossible := flags.Bool("allow-possible", false,
+				"also push what only may be a secret; certain ones still stay")
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				return runBackupPush(env, w, optional(args), *allowPossible)
 			})
@@ -147,10 +148,12 @@ func writeHeld(out io.Writer, held []backup.Held) {
 		all = append(all, h.Leaks...)
 	}
 	if slices.ContainsFunc(all, func(leak backup.Leak) bool { return leak.Commit.IsZero() }) {
-		fmt.Fprintln(out, "Remove the secret or have git ignore its file, and take a new checkpoint. `git viberevert drop` removes an old one.")
+		fmt.Fprintln(out, "Remove the secret or have git ignore its file, and take a new checkpoint. "+
+			"`git viberevert drop` removes an old one.")
 	}
 	if slices.ContainsFunc(all, func(leak backup.Leak) bool { return !leak.Commit.IsZero() }) {
-		fmt.Fprintln(out, "A checkpoint takes its branch's commits along. If they may leave, push the branch there yourself; if the remote has them, `git fetch` from it.")
+		fmt.Fprintln(out, "A checkpoint takes its branch's commits along. "+
+			"If they may leave, push the branch there yourself; if the remote has them, `git fetch` from it.")
 	}
 	if slices.ContainsFunc(all, func(leak backup.Leak) bool { return !leak.Certain }) {
 		fmt.Fprintln(out, "If what is marked as possible is no secret, give --allow-possible.")

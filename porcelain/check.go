@@ -28,13 +28,16 @@ session, else the latest one if HEAD has not moved since it ended, else HEAD. Of
 session that an agent's hooks recorded, your own changes are left out.
 
 The exit status is 2 if a finding reaches risk.block_on, and 1 if the check failed.`,
-		Examples: []string{"git viberevert check", "git viberevert check --staged", "git viberevert check --since origin/main --sarif"},
+		Examples: []string{
+			"git viberevert check", "git viberevert check --staged", "git viberevert check --since origin/main --sarif",
+		},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			var options check.Options
 			var format reportFormat
 			flags.StringVar(&options.Since, "since", "", "the `BASE` to compare with")
 			flags.BoolVar(&options.Staged, "staged", false, "check what is about to be committed")
-			flags.StringVar(&options.Task, "task", "", "`TEXT` that says what the change is for, to find work beyond it")
+			flags.StringVar(&options.Task, "task", "",
+				"`TEXT` that says what the change is for, to find work beyond it")
 			format.bind(flags)
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				// A script's unset variable must not pass for a clean check of something else.
@@ -66,7 +69,8 @@ func runCheck(env *cli.Env, w *workspace.Workspace, options check.Options, forma
 	}
 	if s := result.Settings.FrozenBy; s != nil {
 		if present, err := config.Load(w.Repo.Root); err != nil || !reflect.DeepEqual(present, result.Settings.Config) {
-			fmt.Fprintf(env.Stderr, "The config has changed. This check uses it as it stood when session %s began.\n", s.ID)
+			fmt.Fprintf(env.Stderr, "The config has changed. This check uses it as it stood when session %s began.\n",
+				s.ID)
 		}
 	}
 	if len(result.NotChecked) > 0 {
@@ -80,7 +84,8 @@ func runCheck(env *cli.Env, w *workspace.Workspace, options check.Options, forma
 	if err := format.write(env, result.File, result.Settings.Risk.WarnOn); err != nil || !result.Blocked() {
 		return err
 	}
-	fmt.Fprintf(env.Stderr, "Blocked: a finding reaches risk.block_on (%s). For a prompt that asks your agent to fix it: %s prompt-fix %s\n",
+	fmt.Fprintf(env.Stderr, "Blocked: a finding reaches risk.block_on (%s). "+
+		"For a prompt that asks your agent to fix it: %s prompt-fix %s\n",
 		result.Settings.Risk.BlockOn, cli.Invocation, selectorOf(result.File))
 	return cli.Exit(check.BlockedStatus)
 }

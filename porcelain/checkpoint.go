@@ -22,7 +22,9 @@ func checkpointCommand() cli.Command {
 		Description: `A checkpoint holds tracked, staged and untracked files, and ignored files that were
 made by hand, such as .env. It changes nothing that you can see, and names what it
 does not hold. Between start and end, it also begins a step of that session.`,
-		Examples: []string{"git viberevert checkpoint --name before-refactor", "git viberevert rollback before-refactor --apply"},
+		Examples: []string{
+			"git viberevert checkpoint --name before-refactor", "git viberevert rollback before-refactor --apply",
+		},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			name := flags.String("name", "", "a unique `NAME` to find it by; named checkpoints are never pruned")
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {

@@ -90,7 +90,8 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 	case len(options.targets) == 2:
 		list, err := changesBetween(w, first, options.targets[1])
 		if err != nil {
-			return explainPathAsTarget(env, err, options.targets[1], "diff "+render.ShellWord(options.targets[0])+" -- ")
+			return explainPathAsTarget(env, err, options.targets[1],
+				"diff "+render.ShellWord(options.targets[0])+" -- ")
 		}
 		return show(w.Reader(), list)
 	case options.rollback:

@@ -92,7 +92,8 @@ func applyBaseline(env *cli.Env, report *doctor.Report, name string) error {
 	earlier, err := os.ReadFile(path)
 	if err == nil {
 		if err := report.CompareWith(string(earlier)); err != nil {
-			return fmt.Errorf("cannot use the baseline %s: %w; name a file that `doctor --json` wrote, or a new one", name, err)
+			return fmt.Errorf("cannot use the baseline %s: %w; name a file that `doctor --json` wrote, or a new one",
+				name, err)
 		}
 		return nil
 	}

@@ -31,7 +31,10 @@ func storageFindings(env *cli.Env, repair bool) ([]doctor.Finding, error) {
 		if d.Kind == health.BrokenRef || d.Kind == health.InterruptedRollback {
 			level = pack.Critical
 		}
-		findings = append(findings, doctor.Finding{ID: string(d.Kind), Level: level, Dimension: doctor.Resilience, File: d.Subject, Message: d.Explanation, Fix: d.Fix})
+		findings = append(findings, doctor.Finding{
+			ID: string(d.Kind), Level: level, Dimension: doctor.Resilience, File: d.Subject,
+			Message: d.Explanation, Fix: d.Fix,
+		})
 	}
 	return findings, err
 }

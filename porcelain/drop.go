@@ -50,7 +50,8 @@ func runDrop(env *cli.Env, w *workspace.Workspace, name string, apply bool) erro
 	if err != nil {
 		return err
 	}
-	verb, next := "Would drop", fmt.Sprintf("To apply: %s drop %s --apply", cli.Invocation, render.ShellWord(drop.Record.ID))
+	verb := "Would drop"
+	next := fmt.Sprintf("To apply: %s drop %s --apply", cli.Invocation, render.ShellWord(drop.Record.ID))
 	if apply {
 		if err := drop.Apply(); err != nil {
 			return err

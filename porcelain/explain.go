@@ -26,9 +26,10 @@ func explainCommand() cli.Command {
 		Group:   cli.Check,
 		Usage:   "[RULE | --command LINE] [--json]",
 		Summary: "Explain a rule, or the gate's verdict on a command",
-		Description: `With a rule's id, prints why the rule exists, what to do instead, and how to override it. Without one, lists all rules.
-
-With --command, prints what the gate would decide for the newest open session, what would be lost and whose it is. It runs nothing. The exit status is 0 whatever the verdict.`,
+		Description: "With a rule's id, prints why the rule exists, what to do instead, and how to override it. " +
+			"Without one, lists all rules.\n\n" +
+			"With --command, prints what the gate would decide for the newest open session, " +
+			"what would be lost and whose it is. It runs nothing. The exit status is 0 whatever the verdict.",
 		Examples: []string{"git viberevert explain core/destructive-rm", "git viberevert explain --command 'git clean -fd'"},
 		Operand:  cli.RuleOperand,
 		MaxArgs:  1,

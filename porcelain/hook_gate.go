@@ -27,8 +27,10 @@ EVENT is one of: ` + strings.Trim(fmt.Sprint(agents.Events()), "[]") + `.
 
 The program viberevert-gate does the same and starts faster, so installed hooks
 call that. For git's own hooks, see "hook install".`,
-		Examples: []string{`echo '{"tool_name":"Bash","tool_input":{"command":"git clean -fd"}}' | git viberevert hook pre-bash`},
-		MaxArgs:  cli.Unlimited,
+		Examples: []string{
+			`echo '{"tool_name":"Bash","tool_input":{"command":"git clean -fd"}}' | git viberevert hook pre-bash`,
+		},
+		MaxArgs: cli.Unlimited,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			flags.SetInterspersed(false)
 			return func(env *cli.Env, args []string) error {

@@ -41,7 +41,8 @@ func initCommand() cli.Command {
 		Examples: []string{"git viberevert init", "git viberevert init --profile laravel --force"},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			var opts initOptions
-			flags.StringVar(&opts.profile, "profile", "", "use the profile `NAME`: "+strings.Join(profile.Names(), ", "))
+			flags.StringVar(&opts.profile, "profile", "",
+				"use the profile `NAME`: "+strings.Join(profile.Names(), ", "))
 			flags.BoolVar(&opts.force, "force", false, "replace an existing config, and keep a copy of it")
 			return func(env *cli.Env, _ []string) error {
 				if opts.profile = strings.TrimSpace(opts.profile); opts.profile == "" && flags.Changed("profile") {
@@ -91,7 +92,8 @@ func chooseProfile(env *cli.Env, given string, fitting []string) (string, error)
 	case slices.Contains(profile.Names(), strings.ToLower(given)):
 		return strings.ToLower(given), nil
 	case given != "":
-		fmt.Fprintf(env.Stderr, "%q gets the generic settings; the built-in profiles are %s\n", given, strings.Join(profile.Names(), ", "))
+		fmt.Fprintf(env.Stderr, "%q gets the generic settings; the built-in profiles are %s\n",
+			given, strings.Join(profile.Names(), ", "))
 		return given, nil
 	case len(fitting) <= 1:
 		return cmp.Or(append(fitting, profile.Generic)...), nil

@@ -68,7 +68,8 @@ func runInstall(env *cli.Env, selector *adapterSelector, options install.Options
 	for _, adapter := range adapters {
 		result := engine.Install(adapter, options)
 		results = append(results, result)
-		if options.Migrate && adapter.Key == install.HuskyKey && result.Status != install.Refused && result.Status != install.Skipped {
+		isInPlace := result.Status != install.Refused && result.Status != install.Skipped
+		if options.Migrate && adapter.Key == install.HuskyKey && isInPlace {
 			results = append(results, engine.RetireDirectHook(options))
 		}
 	}

@@ -147,7 +147,8 @@ func logDocument(w *workspace.Workspace, of target.Target, isAcross bool, entrie
 		return map[string]any{"entries": slices.AppendSeq([]*timeline.Entry{}, entries)}
 	}
 	log := sessionLog{
-		Session: newSessionRow(w, of.Session), Turns: []turnRow{}, Steps: []*timeline.Entry{}, Events: []*timeline.Entry{},
+		Session: newSessionRow(w, of.Session), Turns: []turnRow{}, Steps: []*timeline.Entry{},
+		Events: []*timeline.Entry{},
 	}
 	for e := range entries {
 		if isToldByTurn := e.Kind != timeline.TurnEntry && len(log.Turns) > 0; isToldByTurn {

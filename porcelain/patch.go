@@ -38,7 +38,9 @@ func (o *patchOptions) bind(flags *pflag.FlagSet) {
 func (o patchOptions) listsFiles() bool { return o.stat || o.nameStatus || o.nameOnly }
 
 func (o patchOptions) validate() error {
-	chosen := slices.DeleteFunc([]bool{o.stat, o.nameStatus, o.nameOnly, o.words}, func(isSet bool) bool { return !isSet })
+	chosen := slices.DeleteFunc([]bool{o.stat, o.nameStatus, o.nameOnly, o.words}, func(isSet bool) bool {
+		return !isSet
+	})
 	if len(chosen) > 1 {
 		return cli.Usagef("give only one of --stat, --name-status, --name-only and --word-diff")
 	}

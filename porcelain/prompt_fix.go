@@ -30,7 +30,8 @@ report. A report without findings gives exit status 1.
 			flags.Lookup("llm").Hidden = true
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				if *llm {
-					return errors.New("--llm is reserved and not available: the prompt comes from a template, and no model is called; leave the flag out")
+					return errors.New("--llm is reserved and not available: " +
+						"the prompt comes from a template, and no model is called; leave the flag out")
 				}
 				return runPromptFix(env, w, *selection)
 			})

@@ -28,7 +28,8 @@ It keeps named checkpoints, the latest sessions, open ones, and what undo needs.
 record that alone holds commits of the project loses only its ignored and large files.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			apply := flags.Bool("apply", false, "make the changes")
-			auto := flags.Bool("auto", false, "as the daily run: spare the latest session and the last day, whatever the config says")
+			auto := flags.Bool("auto", false,
+				"as the daily run: spare the latest session and the last day, whatever the config says")
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) (err error) {
 				defer func() { notePrune(w, err, *apply, *auto) }()
 				budget, err := pruneBudget(w, *auto)
@@ -76,7 +77,8 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 		writePruneAction(env.Stdout, action, apply)
 	}
 	for _, holder := range plan.Holders {
-		fmt.Fprintf(env.Stdout, "Keeping %s: it alone holds commits of the project, which `git viberevert drop %s` lists\n", render.Line(holder.String()), holder.ID)
+		fmt.Fprintf(env.Stdout, "Keeping %s: it alone holds commits of the project, "+
+			"which `git viberevert drop %s` lists\n", render.Line(holder.String()), holder.ID)
 	}
 	writeLeftPartial(env.Stdout, plan)
 	writePruneSummary(env.Stdout, plan, budget, apply)
@@ -115,9 +117,11 @@ func writePruneSummary(out io.Writer, plan *prune.Plan, budget config.Retention,
 	case len(plan.Actions) == 0:
 		fmt.Fprintf(out, "Nothing to prune. The records take %.1f MB of %d.\n", after, budget.MaxSizeMB)
 	case applied:
-		fmt.Fprintf(out, "The records took %.1f MB, and now take %.1f MB of %d. Git's own gc frees its share of the room.\n", before, after, budget.MaxSizeMB)
+		fmt.Fprintf(out, "The records took %.1f MB, and now take %.1f MB of %d. "+
+			"Git's own gc frees its share of the room.\n", before, after, budget.MaxSizeMB)
 	default:
-		fmt.Fprintf(out, "The records take %.1f MB, and would take %.1f MB of %d.\nTo apply: %s prune --apply\n", before, after, budget.MaxSizeMB, cli.Invocation)
+		fmt.Fprintf(out, "The records take %.1f MB, and would take %.1f MB of %d.\nTo apply: %s prune --apply\n",
+			before, after, budget.MaxSizeMB, cli.Invocation)
 	}
 	if after > float64(budget.MaxSizeMB) {
 		fmt.Fprintln(out, "That is over the budget, in records that prune never removes; `git viberevert drop` does.")

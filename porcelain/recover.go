@@ -151,7 +151,8 @@ func findSafeCopy(name string, exact bool) (*safecopy.Copy, error) {
 	switch len(found) {
 	case 0:
 		return nil, fmt.Errorf("%s has no safe copy; `%s recover` lists those that there are. %s\n"+
-			"With a backup remote, run `git init` and `%[2]s backup fetch URL`", path, cli.Invocation, whenCopiesAreMade())
+			"With a backup remote, run `git init` and `%[2]s backup fetch URL`",
+			path, cli.Invocation, whenCopiesAreMade())
 	case 1:
 		return found[0], nil
 	}

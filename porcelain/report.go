@@ -48,7 +48,8 @@ func reportCommand() cli.Command {
 func bindSelection(flags *pflag.FlagSet) *check.Selection {
 	var selection check.Selection
 	flags.StringVar(&selection.Session, "session", "", "take the report of the session with this `ID`")
-	flags.StringVar(&selection.Report, "report", "", "take the report with this `ID`, which starts with "+workspace.ReportPrefix)
+	flags.StringVar(&selection.Report, "report", "",
+		"take the report with this `ID`, which starts with "+workspace.ReportPrefix)
 	return &selection
 }
 
@@ -59,10 +60,11 @@ type reportFormat struct {
 }
 
 func (f *reportFormat) bind(flags *pflag.FlagSet) {
-	flags.Func("threshold", "show findings from this `LEVEL` up: low, medium, high or critical", func(text string) (err error) {
-		f.threshold, err = pack.ParseLevel(text)
-		return err
-	})
+	flags.Func("threshold", "show findings from this `LEVEL` up: low, medium, high or critical",
+		func(text string) (err error) {
+			f.threshold, err = pack.ParseLevel(text)
+			return err
+		})
 	flags.BoolVar(&f.json, "json", false, "print the report as JSON")
 	flags.BoolVar(&f.markdown, "markdown", false, "print the report as Markdown")
 	flags.BoolVar(&f.sarif, "sarif", false, "print the report as SARIF, for code scanning")

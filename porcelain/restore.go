@@ -47,7 +47,8 @@ A folder brings back its files, and keeps those that are newer. The index and HE
 			options.format.bind(flags)
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				if len(args) == 0 {
-					return cli.Usagef("name the files to bring back; `%s rollback` takes back a whole session", cli.Invocation)
+					return cli.Usagef("name the files to bring back; `%s rollback` takes back a whole session",
+						cli.Invocation)
 				}
 				if flags.Changed("source") && options.source == "" {
 					return cli.Usagef("--source is empty")

@@ -175,7 +175,8 @@ func verifyRollback(env *cli.Env, w *workspace.Workspace, verify config.Verify, 
 		argv := append([]string{command.Command}, command.Args...)
 		shown := strings.Join(secrets.MaskArgs(argv), " ")
 		fmt.Fprintf(env.Stderr, "Verifying: %s\n", render.Line(shown))
-		switch exit := child.Run(&cli.Env{Dir: w.Repo.Root, Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr}, argv); {
+		atTop := &cli.Env{Dir: w.Repo.Root, Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr}
+		switch exit := child.Run(atTop, argv); {
 		case exit.Err != nil:
 			return receipt.FailVerification(w, "verify.commands: "+exit.Err.Error())
 		case exit.Status != 0:

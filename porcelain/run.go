@@ -37,7 +37,9 @@ commands.require_confirm runs only after you type "` + guard.ConfirmPhrase + `".
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			flags.SetInterspersed(false)
 			task := flags.String("task", "", taskUsage)
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, argv []string) error { return runRun(env, w, *task, argv) })
+			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, argv []string) error {
+				return runRun(env, w, *task, argv)
+			})
 		},
 	}
 }

@@ -56,9 +56,11 @@ type sessionRow struct {
 
 func newSessionRow(w *workspace.Workspace, s *session.Session) sessionRow {
 	row := sessionRow{
-		ID: s.ID, ShortID: target.Short(s.ID), CheckpointID: s.CheckpointID, Status: statusOf(s), Task: nullable(s.Task),
-		StartedAt: timestamp(s.StartedAt), Path: w.Relative(s.Path()), Ref: workspace.SessionRefs + s.ID, Commit: s.Start,
-		Kind: s.Kind, AgentCommand: s.AgentCommand, Worktree: s.Worktree, Interrupted: s.Interrupted,
+		ID: s.ID, ShortID: target.Short(s.ID), CheckpointID: s.CheckpointID, Status: statusOf(s),
+		Task:      nullable(s.Task),
+		StartedAt: timestamp(s.StartedAt), Path: w.Relative(s.Path()), Ref: workspace.SessionRefs + s.ID,
+		Commit: s.Start,
+		Kind:   s.Kind, AgentCommand: s.AgentCommand, Worktree: s.Worktree, Interrupted: s.Interrupted,
 	}
 	if s.Ended() {
 		row.EndedAt = nullable(timestamp(s.EndedAt))
@@ -88,8 +90,9 @@ func runSessions(env *cli.Env, w *workspace.Workspace, options listOptions) erro
 	rows := []listedSession{}
 	for _, s := range summaries {
 		rows = append(rows, listedSession{
-			sessionRow: newSessionRow(w, s.Session), LastActivityAt: s.Last.At.Truncate(time.Second), Branch: nullable(s.Branch),
-			Turns: s.Last.Turn, Steps: s.Last.Step, Files: s.Files, TakenBack: s.TakenBack,
+			sessionRow: newSessionRow(w, s.Session), LastActivityAt: s.Last.At.Truncate(time.Second),
+			Branch: nullable(s.Branch),
+			Turns:  s.Last.Turn, Steps: s.Last.Step, Files: s.Files, TakenBack: s.TakenBack,
 		})
 	}
 	if options.asJSON {
@@ -140,7 +143,8 @@ func warnOfDamaged(env *cli.Env, damaged []session.Damage) {
 
 func writeSessionHeading(out io.Writer, s *session.Session, width int) {
 	agent := render.Fit(cmp.Or(s.AgentCommand, string(s.Kind)), maxAgentWidth)
-	fmt.Fprintf(out, "Session %s (%s), %s, started %s\n", target.Short(s.ID), agent, statusOf(s), localTime(s.StartedAt))
+	fmt.Fprintf(out, "Session %s (%s), %s, started %s\n",
+		target.Short(s.ID), agent, statusOf(s), localTime(s.StartedAt))
 	if s.Task != "" {
 		fmt.Fprintln(out, render.Fit("Task: "+s.Task, width))
 	}

@@ -34,7 +34,9 @@ pipes or cd. With --pty you get your own interactive Bash, where both lists bloc
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			task := flags.String("task", "", taskUsage)
 			pty := flags.Bool("pty", false, "run an interactive Bash, guarded at its prompt")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runShell(env, w, *task, *pty) })
+			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+				return runShell(env, w, *task, *pty)
+			})
 		},
 	}
 }

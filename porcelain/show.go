@@ -132,7 +132,8 @@ func showMoment(env *cli.Env, w *workspace.Workspace, of target.Target, options 
 	}
 	if options.asJSON {
 		return render.JSON(env.Stdout, map[string]any{
-			"target": moment.ID, "name": nullable(moment.Name), "at": nullable(moment.Time), "files": check.Unjudged(set),
+			"target": moment.ID, "name": nullable(moment.Name), "at": nullable(moment.Time),
+			"files":  check.Unjudged(set),
 			"branch": nullable(timeline.BranchName(moment.Head.Branch)), "head_sha": nullable(moment.Head.Commit),
 		})
 	}

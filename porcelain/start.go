@@ -23,7 +23,9 @@ func startCommand() cli.Command {
 		Description: "For an agent that you do not start from a command line. `end` closes the session.",
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			task := flags.String("task", "", taskUsage)
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runStart(env, w, *task) })
+			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+				return runStart(env, w, *task)
+			})
 		},
 	}
 }

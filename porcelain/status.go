@@ -33,7 +33,9 @@ func statusCommand() cli.Command {
 It names what checkpoints do not hold, and tells of a rollback that was interrupted.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			asJSON := flags.Bool("json", false, "print JSON")
-			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error { return runStatus(env, w, *asJSON) })
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+				return runStatus(env, w, *asJSON)
+			})
 		},
 	}
 }
@@ -101,7 +103,9 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		writeInterrupted(env.Stdout, interrupted)
 		return nil
 	}
-	document := statusDocument{Sessions: []openSessionRow{}, NotProtected: []unheldRow{}, InterruptedRollback: nullable(interrupted)}
+	document := statusDocument{
+		Sessions: []openSessionRow{}, NotProtected: []unheldRow{}, InterruptedRollback: nullable(interrupted),
+	}
 	document.SafeCopy = safeCopyOf(w)
 	for _, p := range open {
 		document.Sessions = append(document.Sessions, openSessionRow{
@@ -116,7 +120,9 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		document.Elsewhere = append(document.Elsewhere, row)
 	}
 	for _, skipped := range unheld {
-		document.NotProtected = append(document.NotProtected, unheldRow{Path: skipped.Path, Reason: skipped.Reason.Word()})
+		document.NotProtected = append(document.NotProtected, unheldRow{
+			Path: skipped.Path, Reason: skipped.Reason.Word(),
+		})
 	}
 	return render.JSON(env.Stdout, document)
 }
@@ -125,7 +131,8 @@ func writeIdle(out io.Writer, w *workspace.Workspace, isBusyElsewhere bool) {
 	if isBusyElsewhere {
 		fmt.Fprintln(out, "No session is open in this working tree.")
 	} else {
-		fmt.Fprintf(out, "Nothing is being recorded. A session opens with `%s run COMMAND`, or through an agent's hooks.\n", cli.Invocation)
+		fmt.Fprintf(out, "Nothing is being recorded. "+
+			"A session opens with `%s run COMMAND`, or through an agent's hooks.\n", cli.Invocation)
 	}
 	if latest, err := session.Latest(w); err == nil && latest.Ended() {
 		fmt.Fprintf(out, "Latest session: %s, ended %s\n", target.Short(latest.ID), localTime(latest.EndedAt))
@@ -142,7 +149,8 @@ func writeElsewhere(out io.Writer, open []timeline.Elsewhere, width int) {
 			state = "resting"
 		}
 		about := cmp.Or(e.Session.Task, e.Session.AgentCommand, string(e.Session.Kind))
-		text := fmt.Sprintf("%s in %s, %s: %s", target.Short(e.Session.ID), cmp.Or(e.Tree, "the main tree"), state, about)
+		text := fmt.Sprintf("%s in %s, %s: %s",
+			target.Short(e.Session.ID), cmp.Or(e.Tree, "the main tree"), state, about)
 		fmt.Fprintln(out, "  "+render.Fit(text, width-2))
 	}
 }
@@ -182,6 +190,7 @@ func writeInterrupted(out io.Writer, name string) {
 	case "undo":
 		fmt.Fprintf(out, "An undo was interrupted. Finish it with `%s undo`.\n", cli.Invocation)
 	default:
-		fmt.Fprintf(out, "A rollback was interrupted. Finish it with `%s rollback %s --apply`.\n", cli.Invocation, render.ShellWord(name))
+		fmt.Fprintf(out, "A rollback was interrupted. Finish it with `%s rollback %s --apply`.\n",
+			cli.Invocation, render.ShellWord(name))
 	}
 }

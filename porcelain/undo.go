@@ -36,8 +36,10 @@ that version is in the new emergency checkpoint.`,
 			var options undoOptions
 			flags.BoolVar(&options.Apply, "apply", false, "do not ask, even if a session has worked since")
 			flags.BoolVarP(&options.dryRun, "dry-run", "n", false, "only show what it would do")
-			flags.BoolVar(&options.Force, "force", false, "restore the emergency checkpoint whole, over later work and commits")
-			flags.BoolVar(&options.KeepCommits, "keep-commits", false, "restore files and index, and leave HEAD and the branches")
+			flags.BoolVar(&options.Force, "force", false,
+				"restore the emergency checkpoint whole, over later work and commits")
+			flags.BoolVar(&options.KeepCommits, "keep-commits", false,
+				"restore files and index, and leave HEAD and the branches")
 			options.format.bind(flags)
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				if options.Apply && options.dryRun {
@@ -88,7 +90,8 @@ func confirmStaleUndo(env *cli.Env, w *workspace.Workspace, options undoOptions)
 		if err := options.format.print(env, w.Repo, preview, options.applyCommand()); err != nil {
 			return err
 		}
-		return fmt.Errorf("%s, so nothing was changed. --apply goes ahead; `%s rollback` takes back that work", doubt, cli.Invocation)
+		return fmt.Errorf("%s, so nothing was changed. --apply goes ahead; `%s rollback` takes back that work",
+			doubt, cli.Invocation)
 	}
 	colors, _ := options.format.color.resolve(env, w.Repo) // plain text will do
 	receiptview.Terminal(env.Stderr, preview, "", colors)

@@ -81,7 +81,8 @@ func showProgress(env *cli.Env, w *workspace.Workspace, activity string) (stop f
 // writeUnprotected names what a checkpoint does not hold.
 func writeUnprotected(out io.Writer, w *workspace.Workspace, skipped []scan.Skipped) {
 	if w.IsHome() {
-		fmt.Fprintln(out, "Warning: this repository is your whole home folder, so checkpoints hold all that git does not ignore there.")
+		fmt.Fprintln(out, "Warning: this repository is your whole home folder, "+
+			"so checkpoints hold all that git does not ignore there.")
 	}
 	byReason := map[snapshot.Reason][]string{}
 	var reasons []snapshot.Reason

@@ -44,7 +44,9 @@ fi
 `
 
 func TestCompletionInShells(t *testing.T) {
-	names := []string{"two words", "a$(echo ran)", "a`echo ran`", `it's "so"`, `a\b;c|d&`, "a:b=c", "a*?[b]{c,d}!e", "año #1"}
+	names := []string{
+		"two words", "a$(echo ran)", "a`echo ran`", `it's "so"`, `a\b;c|d&`, "a:b=c", "a*?[b]{c,d}!e", "año #1",
+	}
 	for _, shell := range completingShells {
 		t.Run(shell.argv[0], func(t *testing.T) {
 			t.Parallel()
@@ -53,7 +55,10 @@ func TestCompletionInShells(t *testing.T) {
 				need(t, bashCompletion)
 			}
 			home := t.TempDir()
-			files := map[string]string{shell.rcFile: shell.rc, "recorder/git-viberevert": recordingProgram, "recorder/viberevert": recordingProgram}
+			files := map[string]string{
+				shell.rcFile: shell.rc, "recorder/git-viberevert": recordingProgram,
+				"recorder/viberevert": recordingProgram,
+			}
 			typed := []string{"viberevert vers\t", "git viberevert vers\t", "git -C . viberevert help vers\t"}
 			want := []string{"version", "version", "help|version"}
 			add := func(program, name, start string) {

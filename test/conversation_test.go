@@ -131,7 +131,10 @@ func (c *conversation) agentActs(a *actor) {
 
 func (c *conversation) beginCall(a *actor) {
 	c.calls++
-	call := map[string]any{"tool_use_id": fmt.Sprint("call", c.calls), "tool_name": "Bash", "tool_input": map[string]any{"command": "make"}}
+	call := map[string]any{
+		"tool_use_id": fmt.Sprint("call", c.calls), "tool_name": "Bash",
+		"tool_input": map[string]any{"command": "make"},
+	}
 	switch file := c.anyFile(); c.random.IntN(12) {
 	case 0:
 		c.fire(a, "stop", "Stop", map[string]any{"background_tasks": []any{}})
@@ -226,7 +229,8 @@ func (c *conversation) expect(moment string, isGone func(write) bool) {
 	for _, w := range c.writes {
 		data, _ := os.ReadFile(c.at(w.file))
 		if gone := !strings.Contains(string(data), w.text); gone != isGone(w) {
-			c.t.Fatalf("%s, %s in %s: gone is %v\n%s", moment, w.text, w.file, gone, c.viberevert("log", c.firstSession()))
+			c.t.Fatalf("%s, %s in %s: gone is %v\n%s",
+				moment, w.text, w.file, gone, c.viberevert("log", c.firstSession()))
 		}
 	}
 	if head := c.git("rev-parse", "HEAD"); head != c.wantHead {

@@ -37,7 +37,10 @@ func TestFullDiskLosesNothing(t *testing.T) {
 			t.Parallel()
 			m := newMischief(newSandboxIn(t, smallDisk(t)), seed)
 			before, damaged := m.wreckedSession()
-			for _, step := range []struct{ command, want string }{{"checkpoint", damaged}, {"rollback --apply", before}, {"undo", damaged}} {
+			steps := []struct{ command, want string }{
+				{"checkpoint", damaged}, {"rollback --apply", before}, {"undo", damaged},
+			}
+			for _, step := range steps {
 				release := m.leaveFree(4096 * m.random.IntN(pick(m, 4, 16, 40)))
 				_, stderr, err := m.try(append([]string{"git-viberevert"}, strings.Fields(step.command)...)...)
 				if release(); err != nil {
@@ -63,7 +66,9 @@ func (s *sandbox) asOrdinaryUser() []string {
 	s.run("chown", "-R", "65534:65534", top)
 	s.check(os.Chmod(filepath.Dir(top), 0o711))
 	s.run("git", "config", "--global", "safe.directory", "*")
-	return []string{"PATH=" + top + ":/usr/bin:/bin", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "sh", "-ec"}
+	return []string{
+		"PATH=" + top + ":/usr/bin:/bin", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "sh", "-ec",
+	}
 }
 
 func TestPermissionsOfAnOrdinaryUser(t *testing.T) {
@@ -89,7 +94,8 @@ func TestPermissionsOfAnOrdinaryUser(t *testing.T) {
 	s.expectState("after the rollback", before)
 
 	// One that the session closed, or that was closed all along, does not.
-	run("git viberevert run sh -c 'echo new >sealed/file; echo x >docs/new; mkdir made; echo x >made/x; chmod 555 docs made'")
+	run("git viberevert run sh -c 'echo new >sealed/file; echo x >docs/new; mkdir made; echo x >made/x; " +
+		"chmod 555 docs made'")
 	damaged := s.state()
 	run("git viberevert rollback --apply")
 	s.expectState("after the rollback in closed folders", before)
@@ -117,7 +123,9 @@ func TestSixteenHooksBesideTheUsersGit(t *testing.T) {
 			for step := range steps {
 				file := filepath.Join(s.root, fmt.Sprintf("agent-%d-%d", agent, step))
 				hook := s.command("viberevert-gate", "pre-edit")
-				hook.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s%d","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":%q,"content":"x"}}`, agent%2, s.root, file))
+				hook.Stdin = strings.NewReader(
+					fmt.Sprintf(`{"session_id":"s%d","cwd":%q,"hook_event_name":"PreToolUse","tool_name":"Write",`+
+						`"tool_input":{"file_path":%q,"content":"x"}}`, agent%2, s.root, file))
 				if out, err := hook.CombinedOutput(); err != nil {
 					t.Errorf("hook: %v\n%s", err, out)
 				}
@@ -129,11 +137,13 @@ func TestSixteenHooksBesideTheUsersGit(t *testing.T) {
 	}
 	defer calls.Wait()
 	for round := range 10 {
-		s.run("sh", "-ec", fmt.Sprintf("echo %d >mine.txt; git add mine.txt; git commit -qm mine mine.txt; git status; git gc -q", round))
+		s.run("sh", "-ec", fmt.Sprintf(
+			"echo %d >mine.txt; git add mine.txt; git commit -qm mine mine.txt; git status; git gc -q", round))
 	}
 	calls.Wait()
 	s.expectSound()
-	if recorded := strings.Count(s.run("sh", "-c", "cat .git/viberevert/sessions/*/timeline.jsonl"), `"kind":"step"`); recorded != agents*steps {
+	recorded := strings.Count(s.run("sh", "-c", "cat .git/viberevert/sessions/*/timeline.jsonl"), `"kind":"step"`)
+	if recorded != agents*steps {
 		t.Errorf("%d steps are recorded, want %d", recorded, agents*steps)
 	}
 	s.expectRestorable()

@@ -98,7 +98,9 @@ func TestDiffOnATerminal(t *testing.T) {
 	d.git("config", "core.pager", `cat; echo "paged to the end"`)
 	d.git("config", "color.diff.new", "blue")
 	patch := show()
-	for _, want := range []string{"\x1b[31m-first\x1b[m", "\x1b[34m+" + `\x1b]0;title\a` + "\t" + `over\rwritten\u202e`, `"b/name\033[2J"`} {
+	for _, want := range []string{
+		"\x1b[31m-first\x1b[m", "\x1b[34m+" + `\x1b]0;title\a` + "\t" + `over\rwritten\u202e`, `"b/name\033[2J"`,
+	} {
 		if !strings.Contains(patch, want) {
 			t.Errorf("no %q in %q", want, patch)
 		}

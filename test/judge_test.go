@@ -31,7 +31,8 @@ func describeState(root string, git func(args ...string) string) (string, error)
 		fmt.Fprintf(&out, "git %s:\n%s", query, git(strings.Fields(query)...))
 	}
 	gitDir := strings.TrimSpace(git("rev-parse", "--absolute-git-dir"))
-	for _, name := range []string{"MERGE_HEAD", "MERGE_MSG", "rebase-merge", "rebase-apply", "sequencer", "info/exclude"} {
+	names := []string{"MERGE_HEAD", "MERGE_MSG", "rebase-merge", "rebase-apply", "sequencer", "info/exclude"}
+	for _, name := range names {
 		if _, err := os.Stat(filepath.Join(gitDir, name)); err == nil {
 			if err := describeFiles(&out, gitDir, filepath.Join(gitDir, name), false); err != nil {
 				return "", err
@@ -88,7 +89,9 @@ func scriptState(ts *testscript.TestScript) string {
 		git := exec.Command("env", append([]string{"git"}, args...)...)
 		var out bytes.Buffer
 		git.Dir, git.Stdout = ts.MkAbs("."), &out
-		git.Env = []string{"GIT_OPTIONAL_LOCKS=0", "GIT_CONFIG_NOSYSTEM=1", "PATH=" + ts.Getenv("PATH"), "HOME=" + ts.Getenv("HOME")}
+		git.Env = []string{
+			"GIT_OPTIONAL_LOCKS=0", "GIT_CONFIG_NOSYSTEM=1", "PATH=" + ts.Getenv("PATH"), "HOME=" + ts.Getenv("HOME"),
+		}
 		if err := git.Run(); err != nil && args[0] != "rev-parse" {
 			ts.Fatalf("git %s: %v", args[0], err)
 		}
@@ -129,7 +132,10 @@ func scriptRoundTrip(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(ts.Exec("git", "viberevert", "run", "sh", "-ec", args[0]))
 	scriptSame(ts, true, []string{"before"})
 	scriptRemember(ts, false, []string{"damaged"})
-	for _, step := range [][2]string{{"rollback", "damaged"}, {"rollback --apply", "before"}, {"undo", "damaged"}, {"undo", "before"}} {
+	steps := [][2]string{
+		{"rollback", "damaged"}, {"rollback --apply", "before"}, {"undo", "damaged"}, {"undo", "before"},
+	}
+	for _, step := range steps {
 		ts.Check(ts.Exec("git", append([]string{"viberevert"}, strings.Fields(step[0])...)...))
 		scriptSame(ts, false, step[1:])
 	}
@@ -170,7 +176,9 @@ func scriptAgent(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 const agentScript = `
-event() { printf '{"session_id":"s","cwd":"%s","hook_event_name":"%s"%s}' "$PWD" "$2" "$3" | viberevert-gate "$1" >/dev/null; }
+event() {
+	printf '{"session_id":"s","cwd":"%s","hook_event_name":"%s"%s}' "$PWD" "$2" "$3" | viberevert-gate "$1" >/dev/null
+}
 for command; do
 	event pre-bash PreToolUse ',"tool_name":"Bash","tool_input":{"command":"make"}'
 	sh -ec "$command"

@@ -55,9 +55,13 @@ func (m mischief) tryToKill(argv []string) (killed bool) {
 	if m.random.IntN(3) == 0 {
 		delay = time.Duration(m.random.Int64N(int64(60 * time.Millisecond)))
 	} else {
-		call := pick(m, "openat", "write", "fsync", "renameat", "renameat", "renameat", "unlinkat", "unlinkat", "mkdirat", "fchmod", "fchmodat", "waitid", "symlinkat")
+		call := pick(m, "openat", "write", "fsync", "renameat", "renameat", "renameat", "unlinkat", "unlinkat",
+			"mkdirat", "fchmod", "fchmodat", "waitid", "symlinkat")
 		count := 1 + m.random.IntN(pick(m, 2, 8, 32))
-		argv = append([]string{"strace", "-f", "-b", "execve", "-o", os.DevNull, "-e", fmt.Sprintf("inject=%s:signal=KILL:when=%d", call, count)}, argv...)
+		argv = append([]string{
+			"strace", "-f", "-b", "execve", "-o", os.DevNull, "-e",
+			fmt.Sprintf("inject=%s:signal=KILL:when=%d", call, count),
+		}, argv...)
 	}
 	process := m.command(argv...)
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -136,10 +140,12 @@ func killPrune(m mischief) {
 }
 
 func killInstall(m mischief) {
-	m.run("sh", "-ec", `mkdir .claude .cursor; printf '{\r\n\t"model": "x"\r\n}' >.claude/settings.json; printf '#!/bin/sh\n' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	m.run("sh", "-ec", `mkdir .claude .cursor; printf '{\r\n\t"model": "x"\r\n}' >.claude/settings.json; `+
+		`printf '#!/bin/sh\n' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
 	// The record has the time of the install.
 	state := func() string {
-		return m.run("sh", "-c", "find . .git/hooks -name .git -prune -o -name integrations.json -print -o -type f -exec cksum {} + -o -print | sort")
+		return m.run("sh", "-c", "find . .git/hooks -name .git -prune -o -name integrations.json -print -o -type f "+
+			"-exec cksum {} + -o -print | sort")
 	}
 	before := state()
 	m.viberevert("install", "--all")

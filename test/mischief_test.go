@@ -105,11 +105,13 @@ func (m mischief) editKeepingSizeAndTime(path string) {
 func (m mischief) runGit() {
 	path, branch := m.existing(), pick(m, "main", "side")
 	commands := pick(m,
-		"add -A", "add -A", "add -- PATH", "add -N -- PATH", "rm -rq --cached -- PATH", "commit -qm c", "add -A; commit -qm c", "add -A; commit -qm c",
-		"commit -q --amend -m a", "reset -q --hard", "reset -q HEAD~1", "clean -qfd", "stash -qu", "stash pop -q",
-		"switch -qc side HEAD~1", "add -A; commit -qm c; switch -q BRANCH", "checkout -q --detach",
-		"add -A; commit -qm c; merge -q BRANCH", "merge --abort", "add -A; commit -qm c; rebase -q BRANCH", "rebase --abort", "cherry-pick BRANCH",
-		"update-index --assume-unchanged -- PATH", "update-index --skip-worktree -- PATH", "update-index --chmod=+x -- PATH")
+		"add -A", "add -A", "add -- PATH", "add -N -- PATH", "rm -rq --cached -- PATH", "commit -qm c",
+		"add -A; commit -qm c", "add -A; commit -qm c", "commit -q --amend -m a", "reset -q --hard", "reset -q HEAD~1",
+		"clean -qfd", "stash -qu", "stash pop -q", "switch -qc side HEAD~1", "add -A; commit -qm c; switch -q BRANCH",
+		"checkout -q --detach", "add -A; commit -qm c; merge -q BRANCH", "merge --abort",
+		"add -A; commit -qm c; rebase -q BRANCH", "rebase --abort", "cherry-pick BRANCH",
+		"update-index --assume-unchanged -- PATH", "update-index --skip-worktree -- PATH",
+		"update-index --chmod=+x -- PATH")
 	for command := range strings.SplitSeq(commands, ";") {
 		argv := []string{"git"}
 		for _, word := range strings.Fields(command) {

@@ -52,11 +52,13 @@ func (p *privacyModel) change() {
 		p.t.Logf("rules %s %q", file, rules)
 		p.put(file, rules)
 	case 6, 7:
-		p.maybe(fmt.Sprintf("mkdir -p %s; %s %s %s", filepath.Dir(other), pick(p.mischief, "cp", "cp", "mv"), path, other))
+		p.maybe(fmt.Sprintf("mkdir -p %s; %s %s %s",
+			filepath.Dir(other), pick(p.mischief, "cp", "cp", "mv"), path, other))
 	case 8:
 		p.maybe("git add " + pick(p.mischief, "-A", "-f "+path, "-fN "+path))
 	case 9:
-		p.maybe(pick(p.mischief, "git rm -qf --cached ", "rm ", "chmod 600 ", "git update-index --assume-unchanged ") + path)
+		p.maybe(pick(p.mischief, "git rm -qf --cached ", "rm ", "chmod 600 ",
+			"git update-index --assume-unchanged ") + path)
 	case 10:
 		p.maybe(pick(p.mischief, "git switch -q main", "git switch -q side", "git switch -qm side"))
 	case 11:

@@ -69,11 +69,12 @@ func TestPTYGuardsEveryShapeOfLine(t *testing.T) {
 			for _, line := range []string{
 				"touch forbidden && touch after", "touch forbidden || touch after", " touch forbidden; touch after",
 				"/usr/bin/touch forbidden", "sh -c 'touch forbidden'", "eval 'touch forbidden'; touch after",
-				"echo | touch forbidden; touch after", "{ touch forbidden; } | cat; touch after", "(touch forbidden); touch after",
-				"echo $(touch forbidden); touch after", "cat <(touch forbidden)", "touch forbidden & touch after",
-				"while true; do touch forbidden; done; touch after", "if true\rthen touch forbidden\rfi; touch after",
-				"bad; touch after", "deploy; touch after", "(deploy); touch after", "x=$(deploy); touch after",
-				"while true; do deploy; done", "deploy | cat; touch after",
+				"echo | touch forbidden; touch after", "{ touch forbidden; } | cat; touch after",
+				"(touch forbidden); touch after", "echo $(touch forbidden); touch after", "cat <(touch forbidden)",
+				"touch forbidden & touch after", "while true; do touch forbidden; done; touch after",
+				"if true\rthen touch forbidden\rfi; touch after", "bad; touch after", "deploy; touch after",
+				"(deploy); touch after", "x=$(deploy); touch after", "while true; do deploy; done",
+				"deploy | cat; touch after",
 			} {
 				bash.wantBlocked(line, `refused by commands.guard: .*"touch forbidden"`)
 			}
@@ -100,7 +101,10 @@ func TestPTYRecordsOneStepForALineThatMayWrite(t *testing.T) {
 	bash := guardedBash(t, "")
 	loop, group := "for n in 1 2 3; do echo $n >> count; done", " { echo second; } > notes.txt"
 	reader := "for f in *; do case $f in *) wc -l $f;; esac; done"
-	lines := []string{"ls", "ls", "ll", loop, "cd sub", reader, group, "touch forbidden", "true --password " + "hunter2 > x", "git reset --hard"}
+	lines := []string{
+		"ls", "ls", "ll", loop, "cd sub", reader, group, "touch forbidden", "true --password " + "hunter2 > x",
+		"git reset --hard",
+	}
 	for _, line := range lines[:len(lines)-1] {
 		bash.enter(line, "")
 	}
@@ -109,7 +113,8 @@ func TestPTYRecordsOneStepForALineThatMayWrite(t *testing.T) {
 	bash.wantExit(0)
 	masked := "true --password [REDACTED] > x"
 	bash.wantSteps(loop, group, masked, "git reset --hard")
-	bash.wantLog(".: ls", ".: ls", ".: ll", ".: "+loop, ".: cd sub", "sub: "+reader, "sub: "+group, "sub: "+masked, "sub: git reset --hard", "sub: exit 3")
+	bash.wantLog(".: ls", ".: ls", ".: ll", ".: "+loop, ".: cd sub", "sub: "+reader, "sub: "+group, "sub: "+masked,
+		"sub: git reset --hard", "sub: exit 3")
 	if before := bash.git("show", bash.steps()[1].Commit+":work/sub/notes.txt"); before != "first\n" {
 		t.Errorf("the checkpoint before the redirection has %q", before)
 	}
@@ -164,13 +169,15 @@ exec sh
 func TestPTYBlocksTampering(t *testing.T) {
 	bash := guardedBash(t, "off() { trap - DEBUG; }\nset -o ignoreeof\n")
 	for _, line := range []string{
-		"trap - DEBUG", "builtin trap '' debug", "shopt -u extdebug", "set +T", "off", "eval 'trap : DEBUG'", "(trap - DEBUG; deploy)",
-		"exec bash", "__viberevert_running=0", "unset __viberevert_line", "enable -n kill",
+		"trap - DEBUG", "builtin trap '' debug", "shopt -u extdebug", "set +T", "off", "eval 'trap : DEBUG'",
+		"(trap - DEBUG; deploy)", "exec bash", "__viberevert_running=0", "unset __viberevert_line", "enable -n kill",
 	} {
 		bash.wantBlocked(line+"; deploy", "switch off the guard")
 	}
 	// What is not refused is repaired.
-	for _, line := range []string{"PS0=", "unset PROMPT_COMMAND", "PS0= PROMPT_COMMAND=", "shopt -u promptvars", "t=trap", "$t - DEBUG"} {
+	for _, line := range []string{
+		"PS0=", "unset PROMPT_COMMAND", "PS0= PROMPT_COMMAND=", "shopt -u promptvars", "t=trap", "$t - DEBUG",
+	} {
 		bash.enter(line, "")
 		bash.wantBlocked("deploy", "refused by commands.guard")
 	}
@@ -239,7 +246,8 @@ func TestPTYRestoresTheTerminalAfterASignal(t *testing.T) {
 }
 
 func TestPTYGivesNoPromptWithoutItsHooks(t *testing.T) {
-	for rc, keys := range map[string]string{"readonly PROMPT_COMMAND": "", "sh -c 'echo waiting; exec cat'": "\x03", "exit": ""} {
+	keysFor := map[string]string{"readonly PROMPT_COMMAND": "", "sh -c 'echo waiting; exec cat'": "\x03", "exit": ""}
+	for rc, keys := range keysFor {
 		d := newDesk(t)
 		d.write("../home/.bashrc", rc+"\n")
 		bash := d.onTerminal("shell", "--pty")

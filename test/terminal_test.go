@@ -115,7 +115,10 @@ func (d *desk) onTerminalOf(columns, rows uint16, args ...string) *terminal {
 	master, inner, err := pty.Open()
 	d.check(err)
 	d.check(pty.Setsize(master, &pty.Winsize{Rows: rows, Cols: columns}))
-	t := &terminal{desk: d, process: d.command(append([]string{"git-viberevert"}, args...)...), master: master, output: make(chan string, 4096)}
+	t := &terminal{
+		desk: d, process: d.command(append([]string{"git-viberevert"}, args...)...), master: master,
+		output: make(chan string, 4096),
+	}
 	t.settings, err = term.GetState(int(master.Fd()))
 	d.check(err)
 	t.process.Stdin, t.process.Stdout, t.process.Stderr = inner, inner, inner

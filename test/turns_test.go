@@ -46,7 +46,9 @@ func TestTurnsAreTakenBackExactly(t *testing.T) {
 func TestUsersLinesOutliveTheSession(t *testing.T) {
 	forEachSeed(t, *seedCount/4, func(m mischief) {
 		const turns, gap = 4, 4
-		write := func(lines []string) { m.check(os.WriteFile(m.at("shared"), []byte(strings.Join(lines, "\n")), 0o644)) }
+		write := func(lines []string) {
+			m.check(os.WriteFile(m.at("shared"), []byte(strings.Join(lines, "\n")), 0o644))
+		}
 		var lines []string
 		for i := range 2 * turns * gap {
 			lines = append(lines, fmt.Sprint(i))

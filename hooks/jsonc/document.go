@@ -129,7 +129,9 @@ func items(container *hujson.Value) []item {
 	case *hujson.Object:
 		for i := range c.Members {
 			member := &c.Members[i]
-			list = append(list, item{first: &member.Name, value: &member.Value, key: member.Name.Value.(hujson.Literal).String()})
+			list = append(list, item{
+				first: &member.Name, value: &member.Value, key: member.Name.Value.(hujson.Literal).String(),
+			})
 		}
 	case *hujson.Array:
 		for i := range c.Elements {

@@ -32,7 +32,8 @@ func (d *Document) Set(path Path, value string) (Trace, error) {
 	created := len(path) - 1 - steps
 	if d.Blank() {
 		filler := d.text
-		return Trace{Containers: created + 1, Filler: &filler}, d.reset(d.format("{"+member(path[0], value)+"}", "") + d.lineEnd())
+		return Trace{Containers: created + 1,
+			Filler: &filler}, d.reset(d.format("{"+member(path[0], value)+"}", "") + d.lineEnd())
 	}
 	if _, isObject := old.Value.(*hujson.Object); !isObject {
 		return Trace{}, fmt.Errorf("%s is not a JSON object", path[:steps])
@@ -74,7 +75,9 @@ func (d *Document) insert(container *hujson.Value, label, value string) (filler 
 	}
 	last := siblings[len(siblings)-1]
 	addition := " " + label + value
-	if bytes.Contains(last.first.BeforeExtra, []byte("\n")) || strings.Contains(d.text[last.value.EndOffset:closing], "\n") {
+	startsLine := bytes.Contains(last.first.BeforeExtra, []byte("\n"))
+	endsLine := strings.Contains(d.text[last.value.EndOffset:closing], "\n")
+	if startsLine || endsLine {
 		addition = onOwnLine(d.lineIndent(last.first.StartOffset))
 	}
 	if last.comma >= 0 {
@@ -114,7 +117,8 @@ func (d *Document) Restore(path Path, trace Trace) error {
 			return nil
 		}
 		if len(path) == 0 {
-			if outside := d.text[:d.root.StartOffset] + d.text[d.root.EndOffset:]; strings.Trim(outside, whitespace) != "" {
+			outside := d.text[:d.root.StartOffset] + d.text[d.root.EndOffset:]
+			if strings.Trim(outside, whitespace) != "" {
 				return nil
 			}
 			return d.reset(trace.blank())

@@ -84,7 +84,8 @@ type Notice struct {
 	// RanMillis is how long the tool itself ran, without any wait for consent.
 	RanMillis *int64 `json:"ran_millis,omitempty"`
 
-	// RunningCommands, at an end of a turn or subagent, counts the background commands. It is nil if the agent does not tell.
+	// RunningCommands, at an end of a turn or subagent, counts the background commands.
+	// It is nil if the agent does not tell.
 	RunningCommands *int `json:"running_commands,omitempty"`
 	// SilentCallsRun says, at such an end, that a shell call of which no AfterCall has come is still running.
 	SilentCallsRun bool `json:"silent_calls_run,omitempty"`

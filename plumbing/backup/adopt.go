@@ -26,7 +26,9 @@ type adoption struct {
 func (a *adoption) add(next arrival) error {
 	if next.export == nil {
 		a.checkpoints++
-		a.refs = append(a.refs, git.RefUpdate{Name: workspace.CheckpointRefs + next.id, To: next.ref.ID, From: &git.ID{}})
+		a.refs = append(a.refs, git.RefUpdate{
+			Name: workspace.CheckpointRefs + next.id, To: next.ref.ID, From: &git.ID{},
+		})
 		return a.disown(next.ref.ID)
 	}
 	local := a.ours[next.id]
@@ -35,7 +37,8 @@ func (a *adoption) add(next arrival) error {
 	}
 	s, marks := next.export.session(a.workspace, next.ref.ID)
 	commits := session.Checkpoints(marks)
-	if local != nil && slices.ContainsFunc(local.Checkpoints, func(commit git.ID) bool { return !slices.Contains(commits, commit) }) {
+	isOnlyLocal := func(commit git.ID) bool { return !slices.Contains(commits, commit) }
+	if local != nil && slices.ContainsFunc(local.Checkpoints, isOnlyLocal) {
 		return errDiffers
 	}
 	refs, err := s.Relink(a.workspace, a.objects.Public, marks)

@@ -57,7 +57,9 @@ type exportMark struct {
 }
 
 func newExport(r *inventory.Record, marks []session.Mark, partial bool) export {
-	e := export{Format: exportFormat, ID: r.ID, Kind: r.Session.Kind, Interrupted: r.Session.Interrupted, Partial: partial}
+	e := export{
+		Format: exportFormat, ID: r.ID, Kind: r.Session.Kind, Interrupted: r.Session.Interrupted, Partial: partial,
+	}
 	for _, other := range r.Beside {
 		e.Beside = append(e.Beside, other.ID)
 	}
@@ -68,7 +70,8 @@ func newExport(r *inventory.Record, marks []session.Mark, partial bool) export {
 			Kind: m.Kind, At: m.At, Order: m.Order, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step,
 			Agent: numberOf(m.Agent, &agents), Subagent: numberOf(m.Subagent, &subagents),
 			Tree: max(slices.Index(r.Session.Trees(), r.Session.TreeOf(m)), 0),
-			Tool: secrets.Mask(m.Tool), Paths: publicPaths(m.Paths), Earlier: publicPaths(m.Earlier), CallFacts: m.CallFacts,
+			Tool: secrets.Mask(m.Tool), Paths: publicPaths(m.Paths), Earlier: publicPaths(m.Earlier),
+			CallFacts: m.CallFacts,
 		})
 	}
 	return e
@@ -105,7 +108,8 @@ func (e export) marks() []session.Mark {
 	for i, m := range e.Marks {
 		marks[i] = session.Mark{
 			Kind: m.Kind, At: m.At, Order: m.Order, Commit: m.Commit, Thinned: m.Thinned, Turn: m.Turn, Step: m.Step,
-			Agent: nameOf(m.Agent), Subagent: nameOf(m.Subagent), Tool: m.Tool, Paths: m.Paths, Earlier: m.Earlier, CallFacts: m.CallFacts,
+			Agent: nameOf(m.Agent), Subagent: nameOf(m.Subagent), Tool: m.Tool, Paths: m.Paths, Earlier: m.Earlier,
+			CallFacts: m.CallFacts,
 		}
 		if tree := nameOf(m.Tree); tree != "" {
 			marks[i].Worktree = &tree
@@ -130,7 +134,8 @@ func (e export) session(w *workspace.Workspace, commit git.ID) (*session.Session
 	}
 	return &session.Session{
 		MovedTo:       movedTo,
-		SchemaVersion: session.SchemaVersion, ID: e.ID, CheckpointID: workspace.StartID(e.ID), Start: first.Commit, Kind: e.Kind,
+		SchemaVersion: session.SchemaVersion, ID: e.ID, CheckpointID: workspace.StartID(e.ID),
+		Start: first.Commit, Kind: e.Kind,
 		StartedAt: first.At.Truncate(time.Second), EndedAt: last.At.Truncate(time.Second), Worktree: w.Name(),
 		Interrupted: e.Interrupted, Partial: e.Partial, Export: commit,
 	}, marks
@@ -153,7 +158,9 @@ func (e export) isSound(id string, held map[git.ID]bool) bool {
 		before = m
 	}
 	return e.ID == id && len(e.Marks) > 0 && slices.Contains(session.Kinds(), e.Kind) &&
-		!slices.ContainsFunc(e.Beside, func(other string) bool { return !workspace.IsID(workspace.SessionPrefix, other) })
+		!slices.ContainsFunc(e.Beside, func(other string) bool {
+			return !workspace.IsID(workspace.SessionPrefix, other)
+		})
 }
 
 func (m exportMark) canFollow(before exportMark) bool {

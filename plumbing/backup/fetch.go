@@ -98,7 +98,9 @@ func (f *fetcher) withHistory(arrivals []arrival) []arrival {
 	return slices.DeleteFunc(arrivals, func(a arrival) bool {
 		whole := isWhole(a)
 		if !whole {
-			f.fail(a.id, errors.New("it stands on commits that are neither here nor on the remote, which may be shallow; fetch the project's own history first"))
+			f.fail(a.id,
+				errors.New("it stands on commits that are neither here nor on the remote, which may be shallow; "+
+					"fetch the project's own history first"))
 		}
 		return !whole
 	})
@@ -146,7 +148,7 @@ func (f *fetcher) arrivals(advertised []git.Ref) (arrivals []arrival) {
 			arrivals = append(arrivals, arrival{id: id, ref: ref})
 		} else if id, ok := recordID(ref, exportRefs, workspace.SessionPrefix); ok {
 			arrivals = append(arrivals, arrival{id: id, ref: ref})
-		} else if id, ok := recordID(ref, workspace.SessionRefs, workspace.SessionPrefix); ok && !f.theirs[exportRefs+id] && !f.theirs[workspace.CheckpointRefs+workspace.StartID(id)] {
+		} else if id, ok := recordID(ref, workspace.SessionRefs, workspace.SessionPrefix); ok && !f.hasStartOf(id) {
 			arrivals = append(arrivals, arrival{id: workspace.StartID(id), ref: ref})
 		}
 	}
@@ -219,7 +221,9 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 		return err
 	}
 	workspace.BeforeNewRecord(w.Repo)
-	a := adoption{workspace: w, objects: w.Writer(), ours: ours, held: inventory.Checkpoints(slices.Collect(maps.Values(ours)))}
+	a := adoption{
+		workspace: w, objects: w.Writer(), ours: ours, held: inventory.Checkpoints(slices.Collect(maps.Values(ours))),
+	}
 	defer a.objects.Discard()
 	for _, next := range arrivals {
 		if !next.isNew(ours) {

@@ -165,7 +165,8 @@ func (n *node) gather() []Leak {
 
 // add keeps one leak for each path. History is gathered first, so the commit that brought it is named.
 func (n *node) add(leak Leak) {
-	if len(n.leaks) < maxLeaks && !slices.ContainsFunc(n.leaks, func(l Leak) bool { return l.Path == leak.Path && l.Certain == leak.Certain }) {
+	isSame := func(known Leak) bool { return known.Path == leak.Path && known.Certain == leak.Certain }
+	if len(n.leaks) < maxLeaks && !slices.ContainsFunc(n.leaks, isSame) {
 		n.leaks = append(n.leaks, leak)
 	}
 }
@@ -216,7 +217,10 @@ func (s *leakScan) readTree(n *node, at place) {
 	for _, match := range secrets.Scan("", names) {
 		name := entries[bytes.Count(names[:match.Start], []byte(nameEnd))].Name
 		if s.counts(match) && !s.isPublishedName(at.path+name) {
-			n.add(Leak{Path: secrets.Mask(at.path) + secrets.Redacted, What: match.Description + " in a file's name", Certain: match.Certain})
+			n.add(Leak{
+				Path: secrets.Mask(at.path) + secrets.Redacted, What: match.Description + " in a file's name",
+				Certain: match.Certain,
+			})
 		}
 	}
 }
@@ -237,7 +241,8 @@ func (s *leakScan) scanObject(n *node, at place) {
 			for _, match := range secrets.Scan(at.path, text) {
 				if s.counts(match) && !s.isPublished(at.path, text[match.Start:match.End]) {
 					n.add(Leak{
-						Path: secrets.Mask(at.path), Line: match.Line, What: match.Description, Certain: match.Certain, Commit: n.commit,
+						Path: secrets.Mask(at.path), Line: match.Line, What: match.Description, Certain: match.Certain,
+						Commit: n.commit,
 					})
 				}
 			}
@@ -272,13 +277,16 @@ func hasWideText(data []byte) bool {
 
 func (n *node) unreadable(at place, err error) {
 	if err != nil {
-		n.add(Leak{Path: secrets.Mask(at.path), What: "cannot be scanned: " + err.Error(), Certain: true, Commit: n.commit})
+		n.add(Leak{
+			Path: secrets.Mask(at.path), What: "cannot be scanned: " + err.Error(), Certain: true, Commit: n.commit,
+		})
 	}
 }
 
 func (s *leakScan) counts(match secrets.Match) bool { return match.Certain || !s.allowPossible }
 
-// isPublished reports whether a branch on the remote has the value in the same file, so that sending it tells nothing new.
+// isPublished reports whether a branch on the remote has the value in the same file, so that sending it
+// tells nothing new.
 func (s *leakScan) isPublished(path string, value []byte) bool {
 	return path != "" && len(value) > 0 && slices.ContainsFunc(s.published, func(tree git.ID) bool {
 		data, _ := s.store.Read(s.lookUp(tree, path)) // what cannot be read excuses nothing

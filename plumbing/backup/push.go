@@ -19,7 +19,8 @@ import (
 // Git LFS from sending content that was not scanned, perhaps to another server.
 var pushEnv = []string{"VIBEREVERT_BACKUP=1", "GIT_LFS_SKIP_PUSH=1"}
 
-var errDiffers = errors.New("the remote and this repository have different content under this id, and neither is ever replaced")
+var errDiffers = errors.New(
+	"the remote and this repository have different content under this id, and neither is ever replaced")
 
 // Transfer is the outcome of a push or a fetch.
 type Transfer struct {
@@ -81,7 +82,9 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 	// The present work must not stay only because its session does.
 	if err == nil && slices.ContainsFunc(p.Present, p.isStranded) {
 		if records, err = inventory.List(w); err == nil {
-			holders := slices.DeleteFunc(records, func(r *inventory.Record) bool { return r.IsSession() && !p.delivered[r.ID] })
+			holders := slices.DeleteFunc(records, func(r *inventory.Record) bool {
+				return r.IsSession() && !p.delivered[r.ID]
+			})
 			p, err = planPush(w, advertised, holders, allowPossible)
 		}
 	}
@@ -247,7 +250,8 @@ func (p *pusher) send(remote Remote) error {
 	}
 	// Git keeps this reason to its list of refs.
 	if err != nil && p.workspace.Repo.IsShallow() {
-		err = fmt.Errorf("%w\nThis clone is shallow, and a remote that lacks the older commits refuses it; run `git fetch --unshallow` first", err)
+		err = fmt.Errorf("%w\nThis clone is shallow, and a remote that lacks the older commits refuses it; "+
+			"run `git fetch --unshallow` first", err)
 	}
 	return remote.explain(err)
 }

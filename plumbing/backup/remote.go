@@ -48,9 +48,11 @@ func projectRemote(w *workspace.Workspace, names []string) (string, error) {
 	}
 	switch name := settings.Backup.Remote; {
 	case name == "":
-		return "", errors.New("no backup remote is set; name one, or run `git config " + RemoteKey + " REMOTE`. Choose a private one: checkpoints hold your uncommitted files")
+		return "", errors.New("no backup remote is set; name one, or run `git config " + RemoteKey +
+			" REMOTE`. Choose a private one: checkpoints hold your uncommitted files")
 	case !slices.Contains(names, name):
-		return "", fmt.Errorf("backup.remote in %s is %q, which is not a remote of this repository; add it with `git remote add`, or name a remote on the command line",
+		return "", fmt.Errorf("backup.remote in %s is %q, which is not a remote of this repository; "+
+			"add it with `git remote add`, or name a remote on the command line",
 			config.ViberevertFile, hideCredentials(name))
 	default:
 		return name, nil
@@ -67,7 +69,8 @@ func (r Remote) forPush(repo *git.Repo) (Remote, error) {
 	case err != nil:
 		return r, r.explain(err)
 	case len(push) > 1:
-		return r, fmt.Errorf("%s has several push URLs, and each needs a backup of its own; give one of them instead", r)
+		return r, fmt.Errorf("%s has several push URLs, and each needs a backup of its own; give one of them instead",
+			r)
 	case push[0] != fetch:
 		return Remote{address: push[0]}, nil
 	}

@@ -58,7 +58,8 @@ func NewStage(w *workspace.Workspace, unheld []scan.Skipped, extras []string) (*
 		switch unheld[i].Reason {
 		case snapshot.Rebuildable, snapshot.Excluded, snapshot.OverBudget:
 			if size, fits := sizeWithin(filepath.Join(w.Repo.Root, path), budget); fits {
-				budget, s.extras, s.copied = budget-size, append(s.extras, path), append(s.copied, "/"+pathglob.Literal(path))
+				budget, s.extras, s.copied = budget-size, append(s.extras, path),
+					append(s.copied, "/"+pathglob.Literal(path))
 				continue
 			}
 		}
@@ -120,7 +121,8 @@ func (s *Stage) copyIn(path string) error {
 	if err := root.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	if out, err := exec.Command("cp", "-RPp", filepath.Join(s.source.Repo.Root, path), filepath.Join(s.Dir, path)).CombinedOutput(); err != nil {
+	cp := exec.Command("cp", "-RPp", filepath.Join(s.source.Repo.Root, path), filepath.Join(s.Dir, path))
+	if out, err := cp.CombinedOutput(); err != nil {
 		return fmt.Errorf("copy %s: %w: %s", path, err, out)
 	}
 	return nil

@@ -55,7 +55,8 @@ type tracer struct {
 
 func newTracer(objects snapshot.Objects) *tracer {
 	return &tracer{
-		objects: objects, current: map[location]*version{}, byContent: map[git.ID]*version{}, byText: map[string][]*line{},
+		objects: objects, current: map[location]*version{}, byContent: map[git.ID]*version{},
+		byText: map[string][]*line{},
 	}
 }
 
@@ -73,7 +74,8 @@ func (t *tracer) replay(revision *timeline.Revision) error {
 		if start.From.Kind == snapshot.Unheld {
 			written = nil // nobody knows which lines are new
 		}
-		if t.current[location{revision.Passage.Tree, change.Path}], err = t.derive(before, change.To, written); err != nil {
+		place := location{revision.Passage.Tree, change.Path}
+		if t.current[place], err = t.derive(before, change.To, written); err != nil {
 			return err
 		}
 	}

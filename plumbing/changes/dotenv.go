@@ -24,7 +24,8 @@ func parseDotenv(content string) (lines []dotenvLine) {
 		line, rest := dotenvLine{text: text, key: key}, strings.TrimSpace(text)
 		if closer == "" {
 			name, value, isSetting := strings.Cut(text, "=")
-			name, value = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export ")), strings.TrimSpace(value)
+			name, value = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export ")),
+				strings.TrimSpace(value)
 			switch {
 			case rest == "" || rest[0] == '#':
 				line.key, rest = "", ""

@@ -20,7 +20,8 @@ func TestNoPartOfAValueIsTakenForAKey(t *testing.T) {
 			t.Errorf("%q has the keys %q", content, keys)
 		}
 		shown := conceal(".env", true, []byte(content))
-		if strings.Contains(strings.ToLower(shown), "hidden") || strings.Count(shown, "\n") != strings.Count(content, "\n") {
+		keepsLines := strings.Count(shown, "\n") == strings.Count(content, "\n")
+		if strings.Contains(strings.ToLower(shown), "hidden") || !keepsLines {
 			t.Errorf("%q is shown as %q", content, shown)
 		}
 	}

@@ -21,7 +21,9 @@ type Lined struct {
 
 // Lined splits a change that is not binary into its edits.
 func (t Text) Lined() (Lined, error) {
-	lined := Lined{Before: slices.Collect(strings.Lines(string(t.Before))), After: slices.Collect(strings.Lines(string(t.After)))}
+	lined := Lined{
+		Before: slices.Collect(strings.Lines(string(t.Before))), After: slices.Collect(strings.Lines(string(t.After))),
+	}
 	var err error
 	lined.Edits, err = t.Edits()
 	return lined, err
@@ -76,7 +78,8 @@ func (l Lined) Hunk(edits []Edit, contextLines int) string {
 	}
 	lead, trail := min(contextLines, first.NewStart-floor), min(contextLines, ceiling-last.NewEnd)
 	var hunk strings.Builder
-	fmt.Fprintf(&hunk, "@@ -%d,%d +%d,%d @@\n", first.OldStart-lead+1, last.OldEnd-first.OldStart+lead+trail, first.NewStart-lead+1, last.NewEnd-first.NewStart+lead+trail)
+	fmt.Fprintf(&hunk, "@@ -%d,%d +%d,%d @@\n", first.OldStart-lead+1, last.OldEnd-first.OldStart+lead+trail,
+		first.NewStart-lead+1, last.NewEnd-first.NewStart+lead+trail)
 	write := func(sign string, lines []string) {
 		for _, line := range lines {
 			hunk.WriteString(sign + strings.TrimSuffix(line, "\n") + "\n")
@@ -98,7 +101,8 @@ func (l Lined) Without(edits []Edit) []byte {
 	var text bytes.Buffer
 	at := 0
 	for _, edit := range edits {
-		text.WriteString(strings.Join(l.After[at:edit.NewStart], "") + strings.Join(l.Before[edit.OldStart:edit.OldEnd], ""))
+		text.WriteString(strings.Join(l.After[at:edit.NewStart], "") +
+			strings.Join(l.Before[edit.OldStart:edit.OldEnd], ""))
 		at = edit.NewEnd
 	}
 	text.WriteString(strings.Join(l.After[at:], ""))

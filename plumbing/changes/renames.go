@@ -56,7 +56,8 @@ func pairEqual(deleted, added []*File) {
 			}
 		}
 		for _, file := range added {
-			if key := (identity{file.To.ID, !file.To.Mode.IsFile(), nameOf(file.Path)}); file.Status == Added && len(waiting[key]) > 0 {
+			key := (identity{file.To.ID, !file.To.Mode.IsFile(), nameOf(file.Path)})
+			if file.Status == Added && len(waiting[key]) > 0 {
 				rename(waiting[key][0], file, 100)
 				waiting[key] = waiting[key][1:]
 			}

@@ -83,7 +83,9 @@ func (a *authorship) load() error {
 			for _, change := range span.Index {
 				changed[change.Path] = true
 			}
-			a.work = append(a.work, stretch{changed, newStateText(reading.Objects(), span.From), newStateText(reading.Objects(), span.To)})
+			a.work = append(a.work, stretch{
+				changed, newStateText(reading.Objects(), span.From), newStateText(reading.Objects(), span.To),
+			})
 		}
 	}
 	return nil
@@ -120,7 +122,10 @@ type stateText struct {
 }
 
 func newStateText(objects snapshot.Objects, state snapshot.State) *stateText {
-	return &stateText{objects: objects, views: [2]*snapshot.View{objects.View(state.Files), objects.View(snapshot.Layers{Work: state.Index.Tree})}}
+	return &stateText{
+		objects: objects,
+		views:   [2]*snapshot.View{objects.View(state.Files), objects.View(snapshot.Layers{Work: state.Index.Tree})},
+	}
 }
 
 // has reports whether a state's file holds the line, on disk or in the index.

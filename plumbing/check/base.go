@@ -39,14 +39,16 @@ func findBase(w *workspace.Workspace, options Options) (base, error) {
 		return from, err
 	}
 	if options.Staged {
-		return revisionBase(w, cmp.Or(options.Since, head), "the staged changes can be compared only with a git revision, and git knows none of that name")
+		return revisionBase(w, cmp.Or(options.Since, head),
+			"the staged changes can be compared only with a git revision, and git knows none of that name")
 	}
 	if options.Since == "" {
 		return defaultBase(w)
 	}
 	found, err := target.Resolve(w, options.Since)
 	if errors.Is(err, target.ErrUnknown) {
-		return revisionBase(w, options.Since, "no session, checkpoint or git revision has that name; "+target.ErrUnknown.Error())
+		return revisionBase(w, options.Since,
+			"no session, checkpoint or git revision has that name; "+target.ErrUnknown.Error())
 	}
 	from := targetBase(found)
 	if found.ByName {

@@ -63,7 +63,9 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	var index indexReader
 	if options.Staged {
 		// A large index takes longer to read than git takes to find the base.
-		index = sync.OnceValues(func() (*git.Index, error) { return w.Repo.ReadIndex(cmp.Or(options.IndexFile, w.Repo.IndexFile())) })
+		index = sync.OnceValues(func() (*git.Index, error) {
+			return w.Repo.ReadIndex(cmp.Or(options.IndexFile, w.Repo.IndexFile()))
+		})
 		go index() //nolint:errcheck // the second call returns it
 		defer index()
 	}
@@ -112,7 +114,9 @@ func (b base) assess(w *workspace.Workspace, judge *Judge, set *changes.Set, tas
 }
 
 // compare lists the changes since the base. They can be read until release, which is never nil.
-func (b *base) compare(w *workspace.Workspace, settings *config.Config, index indexReader) (set *changes.Set, release func(), err error) {
+func (b *base) compare(
+	w *workspace.Workspace, settings *config.Config, index indexReader,
+) (set *changes.Set, release func(), err error) {
 	if b.kind != report.SinceGitRef {
 		reading := b.Read(w)
 		if b.Session != nil && b.Session.HasHooks() {
@@ -177,8 +181,12 @@ func (b base) describe(format git.ObjectFormat, assessment report.Assessment) re
 	now := time.Now().UTC().Truncate(time.Second)
 	file := report.File{
 		SchemaVersion: report.SchemaVersion, Kind: report.AdHoc, ReportID: workspace.NewID(workspace.ReportPrefix),
-		SinceKind: b.kind, SinceRef: secrets.Mask(b.name), SinceResolvedSHA: cmp.Or(b.commit, odb.EmptyTree(format)).String(), WrittenAt: now,
-		Report: report.Report{SchemaVersion: report.SchemaVersion, StartedAt: now, CheckpointID: b.Checkpoint.ID, Assessment: WithMaskedPaths(assessment)},
+		SinceKind: b.kind, SinceRef: secrets.Mask(b.name),
+		SinceResolvedSHA: cmp.Or(b.commit, odb.EmptyTree(format)).String(), WrittenAt: now,
+		Report: report.Report{
+			SchemaVersion: report.SchemaVersion, StartedAt: now, CheckpointID: b.Checkpoint.ID,
+			Assessment: WithMaskedPaths(assessment),
+		},
 	}
 	if s := b.Session; b.kind == report.SinceSessionID || b.kind == report.SinceActiveSession {
 		file.Kind, file.ReportID = report.SessionBound, s.ID

@@ -72,7 +72,9 @@ func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error)
 		Committed: func(path string) string { return j.committed(set, path) },
 	}
 	for _, file := range files {
-		change.Files = append(change.Files, risk.File{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]})
+		change.Files = append(change.Files, risk.File{
+			Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status],
+		})
 	}
 	return j.checker.Check(change)
 }
@@ -94,7 +96,8 @@ func (j *Judge) load(set *changes.Set, file changes.File) (risk.Content, error) 
 	switch {
 	case file.Withheld != "":
 		return risk.Content{Unscanned: file.Withheld}, nil
-	case set.Exceeds(file.From, risk.MaxFileSize), j.mayBeLarge != nil && j.mayBeLarge(file.Path) && set.Exceeds(file.To, risk.MaxFileSize):
+	case set.Exceeds(file.From, risk.MaxFileSize),
+		j.mayBeLarge != nil && j.mayBeLarge(file.Path) && set.Exceeds(file.To, risk.MaxFileSize):
 		return tooLarge, nil
 	}
 	text, err := set.Text(file)

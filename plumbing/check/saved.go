@@ -60,7 +60,9 @@ func Find(w *workspace.Workspace, selection Selection) (*Saved, error) {
 		return nil, fmt.Errorf("%w: %.60q is not a complete %s id; a session's report is selected by its session",
 			ErrInvalidSelection, secrets.Mask(selection.Report), workspace.ReportPrefix)
 	}
-	return read(w, selection.Report, fmt.Sprintf("as %s; only the newest %d are kept, and `git viberevert check` makes another", selection.Report, maxAdHocReports))
+	return read(w, selection.Report,
+		fmt.Sprintf("as %s; only the newest %d are kept, and `git viberevert check` makes another",
+			selection.Report, maxAdHocReports))
 }
 
 func findOfSession(w *workspace.Workspace, name string) (*Saved, error) {
@@ -101,7 +103,8 @@ func read(w *workspace.Workspace, id, ifMissing string) (*Saved, error) {
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	lacksEvidence := func(finding report.Finding) bool { return len(finding.Evidence) == 0 }
-	if json.Unmarshal(saved.data, &saved.File) != nil || saved.SchemaVersion != report.SchemaVersion || saved.ReportID != id ||
+	if json.Unmarshal(saved.data, &saved.File) != nil ||
+		saved.SchemaVersion != report.SchemaVersion || saved.ReportID != id ||
 		slices.ContainsFunc(slices.Concat(saved.Report.Results, saved.Report.Findings()), lacksEvidence) {
 		return nil, fmt.Errorf("%w: %s; run `git viberevert check` again", ErrDamaged, w.Relative(saved.path()))
 	}

@@ -36,7 +36,8 @@ func Save(w *workspace.Workspace, file report.File) error {
 		return err
 	}
 	folder := folderOf(w, file.ReportID)
-	err = errors.Join(replace(filepath.Join(folder, reportFile), append(data, '\n')), removeIfThere(filepath.Join(folder, promptFile)))
+	err = errors.Join(replace(filepath.Join(folder, reportFile), append(data, '\n')),
+		removeIfThere(filepath.Join(folder, promptFile)))
 	if err == nil {
 		err = errors.Join(replace(w.OwnPath(newestFile), []byte(file.ReportID)), dropOldest(w))
 	}

@@ -46,7 +46,9 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 	}
 	broken, err := brokenRefs(w)
 	for _, name := range broken {
-		found = append(found, Damage{BrokenRef, name, "The ref names no object, which makes git fetch, push and gc fail.", repairFix})
+		found = append(found, Damage{
+			BrokenRef, name, "The ref names no object, which makes git fetch, push and gc fail.", repairFix,
+		})
 	}
 	// Git cannot walk its objects past a broken ref.
 	if err != nil || len(broken) > 0 {
@@ -66,14 +68,19 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 		drop := fmt.Sprintf("`git viberevert drop %s --apply`", r.ID)
 		if r.IsSession() && r.Session == nil {
 			found = append(found, Damage{UnreadableSession, r.ID, fmt.Sprintf("The session cannot be read: %v.", r.Err),
-				fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.", workspace.StartID(r.ID), drop)})
+				fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.",
+					workspace.StartID(r.ID), drop)})
 		} else if err := cmp.Or(r.Err, objects.check(r)); err != nil {
-			found = append(found, Damage{DamagedCheckpoint, r.ID, fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
-				fmt.Sprintf("Take a new checkpoint, which stores the object again if a file still has its content. "+
-					"Otherwise remove this one with %s; "+
-					"`git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
+			found = append(found,
+				Damage{DamagedCheckpoint, r.ID, fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
+					fmt.Sprintf(
+						"Take a new checkpoint, which stores the object again if a file still has its content. "+
+							"Otherwise remove this one with %s; "+
+							"`git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
 		} else if len(missingRefs(r)) > 0 {
-			found = append(found, Damage{MissingRef, r.ID, "No ref holds the session's checkpoints, so git gc will remove them.", repairFix})
+			found = append(found, Damage{
+				MissingRef, r.ID, "No ref holds the session's checkpoints, so git gc will remove them.", repairFix,
+			})
 		}
 	}
 	return found, nil
@@ -85,12 +92,19 @@ func interruptedRollbacks(w *workspace.Workspace) (found []Damage, err error) {
 		subject := "working tree " + cmp.Or(tree.Name(), "main")
 		switch target, err := restore.Interrupted(tree); {
 		case err != nil:
-			found = append(found, Damage{InterruptedRollback, subject, "A rollback was interrupted, and its record is damaged.", err.Error()})
+			found = append(found, Damage{
+				InterruptedRollback, subject, "A rollback was interrupted, and its record is damaged.", err.Error(),
+			})
 		case target == "undo":
-			found = append(found, Damage{InterruptedRollback, subject, "An undo was interrupted, so the files may be half restored.", "Run `git viberevert undo` there to finish it."})
+			found = append(found, Damage{
+				InterruptedRollback, subject, "An undo was interrupted, so the files may be half restored.",
+				"Run `git viberevert undo` there to finish it.",
+			})
 		case target != "":
-			found = append(found, Damage{InterruptedRollback, subject, "A rollback was interrupted, so the files may be half restored.",
-				fmt.Sprintf("Run `git viberevert rollback %s --apply` there to finish it, or `git viberevert undo` to take it back.", target)})
+			found = append(found,
+				Damage{InterruptedRollback, subject, "A rollback was interrupted, so the files may be half restored.",
+					fmt.Sprintf("Run `git viberevert rollback %s --apply` there to finish it, "+
+						"or `git viberevert undo` to take it back.", target)})
 		}
 	}
 	return found, err

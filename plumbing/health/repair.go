@@ -85,7 +85,9 @@ func missingRefs(r *inventory.Record) []Repaired {
 	if r.Session == nil {
 		return nil
 	}
-	wanted := []Repaired{{workspace.SessionRefs + r.ID, r.Session.Start}, {workspace.StepRefs + r.ID, r.Marks[len(r.Marks)-1].Link}}
+	wanted := []Repaired{
+		{workspace.SessionRefs + r.ID, r.Session.Start}, {workspace.StepRefs + r.ID, r.Marks[len(r.Marks)-1].Link},
+	}
 	return slices.DeleteFunc(wanted, func(ref Repaired) bool { return ref.To.IsZero() || !r.Refs[ref.Ref].IsZero() })
 }
 
@@ -97,7 +99,8 @@ func findCommits(w *workspace.Workspace, refs []string) ([]Repaired, error) {
 	commits, err := w.Repo.AllCommits()
 	byID := map[string]git.ID{}
 	for _, commit := range commits {
-		if label, _, notOurs := snapshot.ReadLabel(w.Public, commit); notOurs == nil && snapshot.RequireCommits(w.Public, commit) == nil {
+		label, _, notOurs := snapshot.ReadLabel(w.Public, commit)
+		if notOurs == nil && snapshot.RequireCommits(w.Public, commit) == nil {
 			byID[label.ID] = commit
 		}
 	}

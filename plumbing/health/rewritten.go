@@ -56,7 +56,8 @@ func rewriteDamage(w *workspace.Workspace, r *inventory.Record) (_ Damage, found
 			"Run `git viberevert doctor --repair` to keep the session, and the old commits under it. " + drop}, true
 	}
 	return Damage{RewrittenRef, r.ID, cause + ", and git has removed its checkpoints.",
-		fmt.Sprintf("`git viberevert rollback %s` leads to its start as rewritten. %s", workspace.StartID(r.ID), drop)}, true
+		fmt.Sprintf("`git viberevert rollback %s` leads to its start as rewritten. %s",
+			workspace.StartID(r.ID), drop)}, true
 }
 
 // restorableRefs are the rewrittenRefs, if all that they reached is still there. A ref to less would stop git's gc.

@@ -94,7 +94,9 @@ func List(w *workspace.Workspace) ([]*Record, error) {
 			r.Time = r.Label.Time
 		}
 	}
-	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID)) })
+	slices.SortFunc(records, func(a, b *Record) int {
+		return cmp.Or(b.Time.Compare(a.Time), strings.Compare(b.ID, a.ID))
+	})
 	findBeside(records)
 	return records, nil
 }

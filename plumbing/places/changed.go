@@ -7,7 +7,9 @@ import (
 )
 
 // ChangedElsewhere names the files that a target has changed outside the caller's working tree, as its user would.
-func ChangedElsewhere(w *workspace.Workspace, of target.Target, options target.WorkOptions) (paths []string, err error) {
+func ChangedElsewhere(
+	w *workspace.Workspace, of target.Target, options target.WorkOptions,
+) (paths []string, err error) {
 	if of.Before {
 		return nil, nil
 	}

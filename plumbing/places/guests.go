@@ -104,7 +104,8 @@ func (t *teller) tellWaiting() {
 	event.Paths = nil
 	if event.Kind == session.StepMark {
 		event.Mark = session.Mark{
-			Kind: session.ActivityMark, Agent: event.Agent, Subagent: event.Subagent, Turn: event.Turn, Step: event.Step,
+			Kind: session.ActivityMark, Agent: event.Agent, Subagent: event.Subagent, Turn: event.Turn,
+			Step: event.Step,
 		}
 	}
 	for _, guest := range slices.Clone(t.guests) {
@@ -140,7 +141,8 @@ func withGuest(guests []session.Guest, guest session.Guest) []session.Guest {
 		return append(guests, guest)
 	}
 	known := &guests[i]
-	known.Busy, known.LastTurn, known.LastStep = guest.Busy, max(known.LastTurn, guest.LastTurn), max(known.LastStep, guest.LastStep)
+	known.Busy, known.LastTurn, known.LastStep = guest.Busy, max(known.LastTurn, guest.LastTurn),
+		max(known.LastStep, guest.LastStep)
 	return guests
 }
 

@@ -96,7 +96,9 @@ func (p *Parts) addGuest(guest session.Guest, of target.Target, wanted func(turn
 }
 
 // addTrees adds the shares of a session in the trees of its repository, the given one last.
-func (p *Parts) addTrees(w *workspace.Workspace, s *session.Session, of target.Target, wanted func(turn, step int) bool) error {
+func (p *Parts) addTrees(
+	w *workspace.Workspace, s *session.Session, of target.Target, wanted func(turn, step int) bool,
+) error {
 	removals, err := s.Removals(wanted)
 	for _, removal := range removals {
 		if _, gone := w.Sibling(removal.Tree); gone != nil {
@@ -117,7 +119,9 @@ func (p *Parts) addTrees(w *workspace.Workspace, s *session.Session, of target.T
 	return err
 }
 
-func (p *Parts) add(w *workspace.Workspace, sessionID string, of target.Target, wanted func(turn, step int) bool) error {
+func (p *Parts) add(
+	w *workspace.Workspace, sessionID string, of target.Target, wanted func(turn, step int) bool,
+) error {
 	s, err := session.Read(w, sessionID)
 	if err != nil {
 		return err

@@ -119,7 +119,8 @@ func eventIn(trees repository, event Event) session.Event {
 	return local
 }
 
-// editedIn is fromTop for an edit's files. An edit in the git directory has none: only a look at all shows what it does.
+// editedIn is fromTop for an edit's files.
+// An edit in the git directory has none: only a look at all shows what it does.
 func editedIn(w *workspace.Workspace, paths []string) []string {
 	if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, w.Repo.GitDir+"/") }) {
 		return nil
@@ -136,8 +137,9 @@ func fromTop(w *workspace.Workspace, paths []string) (relative []string) {
 
 func (r *Recording) noteUnsaved(w *workspace.Workspace, paths []string) {
 	if len(paths) > 0 {
-		r.Problems = append(r.Problems, fmt.Errorf("%d files outside any repository, such as %s, are not saved: too many are already",
-			len(paths), r.Home.Spell(w, paths[0])))
+		r.Problems = append(r.Problems,
+			fmt.Errorf("%d files outside any repository, such as %s, are not saved: too many are already",
+				len(paths), r.Home.Spell(w, paths[0])))
 	}
 }
 

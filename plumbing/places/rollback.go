@@ -24,7 +24,8 @@ func Rollback(w *workspace.Workspace, to target.Target, options restore.Options)
 	case options.OnlyHere:
 		receipt, err := rollBackHere(w, to, options)
 		if err == nil {
-			receipt.Notes = append(receipt.Notes, "A choice of files applies to this working tree alone. The session has also worked elsewhere.")
+			receipt.Notes = append(receipt.Notes,
+				"A choice of files applies to this working tree alone. The session has also worked elsewhere.")
 		}
 		return receipt, err
 	}
@@ -87,7 +88,8 @@ func (r *rollback) run(options restore.Options) (*restore.Receipt, error) {
 	}
 	for _, gone := range r.Gone {
 		whole.Results = append(whole.Results, restore.Result{
-			Path: r.spellRoot(gone.Path), Outcome: restore.SkippedExcluded, Action: restore.Keep, Reason: gone.Cause.Error(), Lost: true,
+			Path: r.spellRoot(gone.Path), Outcome: restore.SkippedExcluded, Action: restore.Keep,
+			Reason: gone.Cause.Error(), Lost: true,
 		})
 	}
 	for _, part := range parts {

@@ -57,7 +57,8 @@ func lastApplied(here *workspace.Workspace) ([]appliedPlace, error) {
 	return note.Places, err
 }
 
-// LastUndoPoint names an emergency checkpoint of the last apply from a tree, in whatever place. It is empty if there was none.
+// LastUndoPoint names an emergency checkpoint of the last apply from a tree, in whatever place.
+// It is empty if there was none.
 func LastUndoPoint(here *workspace.Workspace) (string, error) {
 	places, err := lastApplied(here)
 	if err != nil || len(places) > 0 {
@@ -69,7 +70,9 @@ func LastUndoPoint(here *workspace.Workspace) (string, error) {
 
 // Undo calls undo in each place of the last rollback, in reverse order, and gives one receipt.
 // It leaves a place in which another rollback has been applied since.
-func Undo(here *workspace.Workspace, undo func(*workspace.Workspace) (*restore.Receipt, error)) (*restore.Receipt, error) {
+func Undo(
+	here *workspace.Workspace, undo func(*workspace.Workspace) (*restore.Receipt, error),
+) (*restore.Receipt, error) {
 	places, err := lastApplied(here)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,8 @@ func (r *rollback) bringBack(removed RemovedTree) ([]Part, error) {
 	}
 	r.opened = append(r.opened, tree)
 	if _, err := restore.Reset(tree, last, nil); err != nil {
-		return nil, fmt.Errorf("it is made, but its files are not back (%w); there, run `git viberevert rollback %s@%d --force --apply`",
+		return nil, fmt.Errorf(
+			"it is made, but its files are not back (%w); there, run `git viberevert rollback %s@%d --force --apply`",
 			err, removed.Session.ID, removed.Step)
 	}
 	// An undo must not empty it again.

@@ -158,7 +158,9 @@ func (s *Survey) readLedger(at folderAt, folder snapshot.Layers) {
 			s.addIgnored(path, entry.Node)
 		} else if entry.HasContent() && entry.Content != entry.Blob && entry.Class != snapshot.Nested {
 			// The exact bytes are private too, if the path turns out to be.
-			s.uncommitted[snapshot.Uncommitted{Path: path, Blob: entry.Content, InHead: entry.Class == snapshot.Tracked}] = true
+			s.uncommitted[snapshot.Uncommitted{
+				Path: path, Blob: entry.Content, InHead: entry.Class == snapshot.Tracked,
+			}] = true
 			s.converted[entry.Blob] = append(s.converted[entry.Blob], entry.Content)
 		}
 		inside := folderAt{prefix: path + "/", ignored: ignored, restricted: at.restricted || entry.IsRestricted()}

@@ -169,7 +169,8 @@ func (p *Plan) removeFolder(r *inventory.Record) error {
 		return errOutdated
 	}
 	for _, other := range r.Beside {
-		if err := other.Session.Update(func(s *session.Session) { s.Partial = true }); err != nil && !errors.Is(err, os.ErrNotExist) {
+		err := other.Session.Update(func(s *session.Session) { s.Partial = true })
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}
@@ -225,7 +226,8 @@ func (p *Plan) sweep(private *snapshot.PrivateSet) error {
 	}
 	w.Public.NewBatch().Discard() // and with it what a killed checkpoint had staged
 	if private.Unreadable != nil {
-		return fmt.Errorf("the private store was not cleaned, since a damaged checkpoint may need any of it; `git viberevert doctor` names that one: %w", private.Unreadable)
+		return fmt.Errorf("the private store was not cleaned, since a damaged checkpoint may need any of it; "+
+			"`git viberevert doctor` names that one: %w", private.Unreadable)
 	}
 	return w.Private.Sweep(private.Live)
 }

@@ -34,7 +34,8 @@ func ByName(w *workspace.Workspace, name string) (*Drop, error) {
 		return nil, err
 	}
 	if isOpen(r) {
-		return nil, fmt.Errorf("%s is still being recorded; close it first with `git viberevert end` in the working tree %q", r, cmp.Or(r.Session.Worktree, "main"))
+		return nil, fmt.Errorf("%s is still being recorded; "+
+			"close it first with `git viberevert end` in the working tree %q", r, cmp.Or(r.Session.Worktree, "main"))
 	}
 	p.Actions = []Action{{Record: r, Removes: true}}
 	d := &Drop{Plan: p, Record: r, EndsUndo: !r.IsSession() && p.undo.need(r.ID)}
@@ -83,7 +84,8 @@ func (p *Plan) find(name string) (*inventory.Record, error) {
 	}
 	for _, r := range p.records {
 		if r.IsSession() && slices.Contains(r.Checkpoints, found.Checkpoint.Commit) {
-			return nil, errors.New(name + " is a part of a session, whose rollback needs it; `git viberevert drop " + r.ID + "` removes the whole")
+			return nil, errors.New(name + " is a part of a session, whose rollback needs it; `git viberevert drop " +
+				r.ID + "` removes the whole")
 		}
 	}
 	return nil, errOutdated

@@ -26,7 +26,8 @@ func readUndoPoints(w *workspace.Workspace) (undoPoints, error) {
 	for _, tree := range trees {
 		interrupted, err := restore.Interrupted(tree)
 		if interrupted != "" {
-			err = errors.New("a rollback was interrupted, and nothing is removed until it is finished; see `git viberevert doctor`")
+			err = errors.New(
+				"a rollback was interrupted, and nothing is removed until it is finished; see `git viberevert doctor`")
 		}
 		if err == nil {
 			points[tree.Name()], err = restore.LastUndoPoint(tree)

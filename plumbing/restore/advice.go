@@ -25,6 +25,7 @@ func reinstallAdvice(plan *Plan) []string {
 	if len(changed) == 0 {
 		return nil
 	}
-	return []string{"Installed packages do not go back with " + strings.Join(slices.Sorted(maps.Keys(changed)), " and ") +
+	return []string{"Installed packages do not go back with " +
+		strings.Join(slices.Sorted(maps.Keys(changed)), " and ") +
 		". Run your package manager's install afterwards."}
 }

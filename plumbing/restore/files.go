@@ -21,18 +21,19 @@ type Source struct {
 // deletes only what is in their way, and leaves the index and HEAD alone.
 func Files(w *workspace.Workspace, sources []Source, options Options) (*Receipt, error) {
 	options.Force, options.Select = true, func(string) bool { return true }
-	return runAlone(w, Restoring, target.Target{Checkpoint: sources[0].Checkpoint}, options, func(now *workspace.Capture) (request, error) {
-		r := request{goal: sources[0].Checkpoint.State}
-		for _, source := range sources {
-			files, err := source.Changes(now.Objects, now.State)
-			if err != nil {
-				return r, err
+	return runAlone(w, Restoring, target.Target{Checkpoint: sources[0].Checkpoint}, options,
+		func(now *workspace.Capture) (request, error) {
+			r := request{goal: sources[0].Checkpoint.State}
+			for _, source := range sources {
+				files, err := source.Changes(now.Objects, now.State)
+				if err != nil {
+					return r, err
+				}
+				r.deltas = append(r.deltas, Delta{Files: files})
+				r.goal.Foreign = r.goal.Foreign || source.Checkpoint.Foreign
 			}
-			r.deltas = append(r.deltas, Delta{Files: files})
-			r.goal.Foreign = r.goal.Foreign || source.Checkpoint.Foreign
-		}
-		return r, nil
-	})
+			return r, nil
+		})
 }
 
 // Changes lists what Files would change in a state.
@@ -89,7 +90,10 @@ func runAlone(
 	}
 	// If it is killed, `rollback` finishes it by this name.
 	name := strings.TrimSuffix(of.String(), "^")
-	j := &job{workspace: w, target: of, options: options, request: makeRequest, record: record{Target: name, Operation: operation}}
+	j := &job{
+		workspace: w, target: of, options: options, request: makeRequest,
+		record: record{Target: name, Operation: operation},
+	}
 	receipt, err := j.run()
 	if err == nil {
 		receipt.Target, receipt.Forced = of.String(), false

@@ -140,7 +140,10 @@ func makePlan(now present, r request) (*Plan, error) {
 		seenStores:    map[string]bool{},
 		wantsHeld:     map[string]bool{},
 		lostFiles:     tree{},
-		plan:          &Plan{Merged: map[string]bool{}, Overruled: map[string]bool{}, Marked: map[string]bool{}, Excerpts: map[string]Excerpt{}},
+		plan: &Plan{
+			Merged: map[string]bool{}, Overruled: map[string]bool{}, Marked: map[string]bool{},
+			Excerpts: map[string]Excerpt{},
+		},
 	}
 	err := inOrder(p.planRefs, p.planFiles, p.keepChosenHunks, p.fitFolders, p.planIndex, p.planGitFiles)
 	if err != nil {
@@ -163,7 +166,10 @@ func makePlan(now present, r request) (*Plan, error) {
 		}
 	}
 	if len(p.conflicts) > 0 {
-		p.refuse(Refusal{Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage, Excerpts: p.plan.Excerpts})
+		p.refuse(Refusal{
+			Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage,
+			Excerpts: p.plan.Excerpts,
+		})
 	}
 	if len(p.blocked) > 0 {
 		p.refuse(Refusal{Code: Conflict, Paths: p.blocked, partial: true, Message: blockedMessage})

@@ -15,9 +15,11 @@ import (
 )
 
 // OutOfScope is the notice on every receipt.
-const OutOfScope = "Only files and git state are restored. Databases, deployments, published packages, remote branches and other effects outside this repository are not."
+const OutOfScope = "Only files and git state are restored. " +
+	"Databases, deployments, published packages, remote branches and other effects outside this repository are not."
 
-const noMatchNote = "No change that is still in place matches the selection; `git viberevert diff --name-status` lists the files."
+const noMatchNote = "No change that is still in place matches the selection; " +
+	"`git viberevert diff --name-status` lists the files."
 
 // Operation is the command that a receipt is of.
 type Operation string
@@ -126,7 +128,9 @@ type Receipt struct {
 // IsPartial reports whether an apply leaves unsure changes that nobody has decided, or damage that it cannot repair.
 func (r *Receipt) IsPartial() bool {
 	undecided := len(r.Unsure) > 0 && r.Decision == Undecided
-	return undecided || slices.ContainsFunc(r.Results, func(result Result) bool { return result.Lost || result.Action == Mark })
+	return undecided || slices.ContainsFunc(r.Results, func(result Result) bool {
+		return result.Lost || result.Action == Mark
+	})
 }
 
 // IsRefused reports whether an apply has not begun.
@@ -142,12 +146,14 @@ func (r *Receipt) IsOnlyHeldUpByCommits() bool {
 
 func (j *job) newReceipt(plan *Plan) *Receipt {
 	r := &Receipt{
-		SchemaVersion: "1.0", RollbackID: cmp.Or(j.record.ID, workspace.NewID(workspace.RollbackPrefix)), Target: j.record.Target,
-		CheckpointID: j.target.Checkpoint.ID, Mode: DryRun, Forced: j.options.Force, WrittenAt: time.Now().UTC().Truncate(time.Second),
-		Results: results(plan), Moves: moves(plan.Refs), Commits: []git.LogEntry{}, Failures: []Refusal{},
-		ForcedUnrelatedDirtyPaths: []string{}, DirtyTreeCheck: "performed", OutOfScopeNotice: OutOfScope, Notes: plan.Notes,
-		Operation: j.record.operation(),
-		Unsure:    append([]UnsureChange{}, j.unsure...), Decision: j.options.Unsure,
+		SchemaVersion: "1.0", RollbackID: cmp.Or(j.record.ID, workspace.NewID(workspace.RollbackPrefix)),
+		Target:       j.record.Target,
+		CheckpointID: j.target.Checkpoint.ID, Mode: DryRun, Forced: j.options.Force,
+		WrittenAt: time.Now().UTC().Truncate(time.Second),
+		Results:   results(plan), Moves: moves(plan.Refs), Commits: []git.LogEntry{}, Failures: []Refusal{},
+		ForcedUnrelatedDirtyPaths: []string{}, DirtyTreeCheck: "performed", OutOfScopeNotice: OutOfScope,
+		Notes: plan.Notes, Operation: j.record.operation(),
+		Unsure: append([]UnsureChange{}, j.unsure...), Decision: j.options.Unsure,
 	}
 	for _, commit := range plan.Commits {
 		r.Commits = append(r.Commits, git.LogEntry{ID: commit.ID, Subject: secrets.Mask(commit.Subject)})
@@ -160,14 +166,17 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		r.ForcedUnrelatedDirtyPaths = append(r.ForcedUnrelatedDirtyPaths, plan.Later...)
 	case !j.options.Apply:
 		for _, name := range plan.Later {
-			r.Results = append(r.Results, Result{Path: name, Outcome: SkippedLaterWork, Action: Keep, Reason: "not the session's work"})
+			r.Results = append(r.Results, Result{
+				Path: name, Outcome: SkippedLaterWork, Action: Keep, Reason: "not the session's work",
+			})
 		}
 	}
 	if j.options.Apply {
 		r.Mode = Apply
 	}
 	if s := j.target.Session; s != nil {
-		r.SessionID, r.CheckpointID, r.ActiveSessionWarning, r.UnEndedSessionWarning = &s.ID, s.CheckpointID, !s.Ended(), s.Interrupted
+		r.SessionID, r.CheckpointID, r.ActiveSessionWarning, r.UnEndedSessionWarning = &s.ID, s.CheckpointID,
+			!s.Ended(), s.Interrupted
 		if s.Interrupted {
 			r.DirtyTreeCheck = "skipped_no_after_state"
 		}
@@ -178,7 +187,9 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 	}
 	r.Notes = append(r.Notes, reinstallAdvice(plan)...)
 	if j.target.Checkpoint.Foreign {
-		r.Notes = append(r.Notes, "This checkpoint comes from another machine or has lost its private part, so it is without ignored files, files over 50 MB and the files of nested repositories.")
+		r.Notes = append(r.Notes,
+			"This checkpoint comes from another machine or has lost its private part, "+
+				"so it is without ignored files, files over 50 MB and the files of nested repositories.")
 	}
 	return r
 }
@@ -197,7 +208,9 @@ func results(plan *Plan) []Result {
 	}
 	for _, change := range plan.Index {
 		if !listed[change.Path] {
-			results = append(results, Result{Path: change.Path, Outcome: TrackedRestored, Action: Restage, Reason: "in the index only"})
+			results = append(results, Result{
+				Path: change.Path, Outcome: TrackedRestored, Action: Restage, Reason: "in the index only",
+			})
 		}
 	}
 	for _, rename := range plan.Renames {
@@ -262,7 +275,9 @@ func moves(refs *RefDelta) []Move {
 	for _, branch := range refs.Branches {
 		staysCurrent := branch.Name == refs.From.Branch && branch.Name == refs.To.Branch
 		if branch.From != branch.To && !staysCurrent {
-			moves = append(moves, Move{Ref: strings.TrimPrefix(branch.Name, git.BranchPrefix), From: tip(branch.From), To: tip(branch.To)})
+			moves = append(moves, Move{
+				Ref: strings.TrimPrefix(branch.Name, git.BranchPrefix), From: tip(branch.From), To: tip(branch.To),
+			})
 		}
 	}
 	return moves
@@ -285,7 +300,10 @@ func (r *Receipt) addFailure(failure Refusal) {
 
 // fail notes an apply that stopped halfway.
 func (r *Receipt) fail(err error) {
-	failure := Refusal{Code: Internal, Message: err.Error() + ". The work is half done and nothing is lost: run the same command again to finish it"}
+	failure := Refusal{
+		Code: Internal, Message: err.Error() +
+			". The work is half done and nothing is lost: run the same command again to finish it",
+	}
 	if errors.Is(err, errUnverified) {
 		failure.Code = Verification
 	}
@@ -298,7 +316,9 @@ func (r *Receipt) fail(err error) {
 
 // FailVerification notes that a command of verify.commands failed after the apply.
 func (r *Receipt) FailVerification(w *workspace.Workspace, problem string) error {
-	r.addFailure(Refusal{Code: Verification, Message: problem + ". The rollback was applied; `git viberevert undo` takes it back"})
+	r.addFailure(Refusal{
+		Code: Verification, Message: problem + ". The rollback was applied; `git viberevert undo` takes it back",
+	})
 	return r.save(w)
 }
 

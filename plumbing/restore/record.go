@@ -67,7 +67,8 @@ func readRecord(w *workspace.Workspace, name string) (*record, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot be read (%w); remove it, and find the state before that rollback with `git viberevert checkpoints`", w.OwnPath(name), err)
+		return nil, fmt.Errorf("%s cannot be read (%w); remove it, "+
+			"and find the state before that rollback with `git viberevert checkpoints`", w.OwnPath(name), err)
 	}
 	return &r, nil
 }
@@ -98,7 +99,8 @@ func (r *record) finish(w *workspace.Workspace) error {
 	return os.Rename(w.OwnPath(pendingFile), w.OwnPath(lastFile))
 }
 
-// Interrupted names the target of an apply that was begun and not finished: "undo" for an undo, and "" if there is none.
+// Interrupted names the target of an apply that was begun and not finished: "undo" for an undo, and
+// "" if there is none.
 func Interrupted(w *workspace.Workspace) (string, error) {
 	pending, err := readRecord(w, pendingFile)
 	switch {

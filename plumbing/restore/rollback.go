@@ -58,7 +58,9 @@ type Partial struct {
 // Reset makes a working tree that is no user's own match a checkpoint, ignored
 // files included, and lists the paths that it changed. It leaves alone what the globs match.
 func Reset(w *workspace.Workspace, to snapshot.Checkpoint, exclude []string) ([]Result, error) {
-	receipt, err := Rollback(w, target.Target{Checkpoint: to}, Options{Apply: true, Force: true, spareNothing: true, exclude: exclude})
+	receipt, err := Rollback(w, target.Target{Checkpoint: to}, Options{
+		Apply: true, Force: true, spareNothing: true, exclude: exclude,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +136,10 @@ func Undo(w *workspace.Workspace, options Options) (*Receipt, error) {
 		}
 		return j.run()
 	}
-	j.record = record{Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, PartsBefore: last.PartsAfter, PartsAfter: last.PartsBefore}
+	j.record = record{
+		Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, PartsBefore: last.PartsAfter,
+		PartsAfter: last.PartsBefore,
+	}
 	j.supersedes = pending != nil
 	j.request = func(now *workspace.Capture) (request, error) {
 		if options.Force {
@@ -149,7 +154,9 @@ func Undo(w *workspace.Workspace, options Options) (*Receipt, error) {
 // resume goes on with an interrupted apply. Its first emergency checkpoint stays the one that undo returns to.
 func (j *job) resume(pending *record) error {
 	before, err := j.workspace.Reader().ReadCheckpoint(pending.Before)
-	j.record, j.supersedes, j.options = *pending, true, Options{Apply: j.options.Apply, Force: j.options.Force, KeepCommits: j.options.KeepCommits, Review: j.options.Review}
+	j.record, j.supersedes, j.options = *pending, true, Options{
+		Apply: j.options.Apply, Force: j.options.Force, KeepCommits: j.options.KeepCommits, Review: j.options.Review,
+	}
 	j.request = func(*workspace.Capture) (request, error) {
 		return request{deltas: []Delta{pending.Delta}, refs: pending.Delta.Refs, goal: before.State, replay: true}, nil
 	}

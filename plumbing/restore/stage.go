@@ -37,7 +37,8 @@ func Stage(w *workspace.Workspace, of target.Target, options Options) (*Receipt,
 			receipt.Results[i].Action, receipt.Results[i].Reason = AddToIndex, ""
 		}
 	}
-	receipt.Results, receipt.Unsure = append(receipt.Results, stager.ignored...), append(receipt.Unsure, stager.unsure...)
+	receipt.Results, receipt.Unsure = append(receipt.Results, stager.ignored...),
+		append(receipt.Unsure, stager.unsure...)
 	return receipt, nil
 }
 
@@ -65,7 +66,9 @@ func (s *stager) request(now *workspace.Capture) (request, error) {
 		var doubtful []session.Span
 		spans, doubtful = session.SplitUnsure(spans)
 		for _, name := range slices.DeleteFunc(session.ChangedPaths(now.Objects, doubtful), s.isLeftOut) {
-			s.unsure = append(s.unsure, UnsureChange{Path: name, Action: AddToIndex, Step: doubtful[0].Step, Reason: doubtful[0].Doubt})
+			s.unsure = append(s.unsure, UnsureChange{
+				Path: name, Action: AddToIndex, Step: doubtful[0].Step, Reason: doubtful[0].Doubt,
+			})
 		}
 	}
 	var delta Delta

@@ -53,7 +53,9 @@ func (j *job) planAroundUnsure(now *workspace.Capture, r request) (*Plan, error)
 	}
 	// A file that cannot go back without its unsure changes waits for the decision, and does not hold up the rest.
 	inEitherCase := failedPaths(ifTaken)
-	waiting := slices.DeleteFunc(failedPaths(plan), func(path string) bool { return slices.Contains(inEitherCase, path) })
+	waiting := slices.DeleteFunc(failedPaths(plan), func(path string) bool {
+		return slices.Contains(inEitherCase, path)
+	})
 	if len(waiting) > 0 && j.options.Unsure == Undecided {
 		r.deltas = without(r.deltas, waiting)
 		if plan, err = j.plan(now, r); err != nil {
@@ -74,8 +76,12 @@ func failedPaths(plan *Plan) (paths []string) {
 
 func without(deltas []Delta, paths []string) (rest []Delta) {
 	for _, d := range deltas {
-		d.Files = slices.DeleteFunc(slices.Clone(d.Files), func(c snapshot.Change) bool { return slices.Contains(paths, c.Path) })
-		d.Index = slices.DeleteFunc(slices.Clone(d.Index), func(c snapshot.IndexChange) bool { return slices.Contains(paths, c.Path) })
+		d.Files = slices.DeleteFunc(slices.Clone(d.Files), func(c snapshot.Change) bool {
+			return slices.Contains(paths, c.Path)
+		})
+		d.Index = slices.DeleteFunc(slices.Clone(d.Index), func(c snapshot.IndexChange) bool {
+			return slices.Contains(paths, c.Path)
+		})
 		rest = append(rest, d)
 	}
 	return rest

@@ -83,7 +83,8 @@ func (s Selectors) Select(reading *target.Reading, assess Assess) (func(path str
 	}, nil
 }
 
-// movedExactly pairs the names of files that moved unchanged. It covers ignored and large ones, which a diff never pairs.
+// movedExactly pairs the names of files that moved unchanged.
+// It covers ignored and large ones, which a diff never pairs.
 func movedExactly(list []snapshot.Change) map[string]string {
 	gone, isPrivate, otherName := map[git.ID]string{}, map[string]bool{}, map[string]string{}
 	for _, change := range list {
@@ -112,11 +113,14 @@ func (s Selectors) byFindings(set *changes.Set, assess Assess) (tests []func(str
 	named := func(finding report.Finding, id string) bool { return finding.FindingID == id || finding.ID == id }
 	for _, id := range s.Findings {
 		if !slices.ContainsFunc(findings, func(finding report.Finding) bool { return named(finding, id) }) {
-			return nil, fmt.Errorf("these changes have no finding %q; `git viberevert check` lists them, and the whole id is needed", id)
+			return nil, fmt.Errorf(
+				"these changes have no finding %q; `git viberevert check` lists them, and the whole id is needed", id)
 		}
 	}
 	if s.Risk != "" {
-		tests = append(tests, filesOf(findings, func(finding report.Finding) bool { return finding.Level.Rank() >= s.Risk.Rank() }))
+		tests = append(tests, filesOf(findings, func(finding report.Finding) bool {
+			return finding.Level.Rank() >= s.Risk.Rank()
+		}))
 	}
 	if len(s.Findings) > 0 {
 		tests = append(tests, filesOf(findings, func(finding report.Finding) bool {

@@ -151,10 +151,13 @@ func (o Objects) readCheckpoint(id git.ID) (checkpoint Checkpoint, privateRoot g
 	privateRoot = o.privateRoot(id, parts)
 	private, err := odb.ReadTreeIDs(o.Private, privateRoot)
 	state := State{Head: parts.head, Foreign: privateRoot.IsZero()}
-	state.Files = Layers{Work: parts.work, Untracked: parts.untracked, Modes: public["modes"], Private: private["files"]}
+	state.Files = Layers{
+		Work: parts.work, Untracked: parts.untracked, Modes: public["modes"], Private: private["files"],
+	}
 	state.Index = Index{Tree: parts.index, Extras: public["index"]}
 	state.Local = Local{
-		GitFiles: private["git"], Branches: private["branches"], UserIgnore: private["ignore"], Exclude: private["exclude"],
+		GitFiles: private["git"], Branches: private["branches"], UserIgnore: private["ignore"],
+		Exclude: private["exclude"],
 	}
 	return Checkpoint{Commit: id, Label: parts.label, State: state}, privateRoot, err
 }

@@ -113,7 +113,10 @@ func (v *View) At(name string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	if i, found := slices.BinarySearchFunc(entries, path.Base(name), func(e Entry, name string) int { return strings.Compare(e.Name, name) }); found {
+	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(e Entry, name string) int {
+		return strings.Compare(e.Name, name)
+	})
+	if found {
 		return entries[i], nil
 	}
 	parent, err := v.At(path.Dir(name))

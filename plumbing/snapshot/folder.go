@@ -159,7 +159,8 @@ func (o Objects) listPublic(layers Layers, names listing) error {
 	}, func(name string, inside git.ID) { names.folder(name).Modes = inside })
 	for name := range names {
 		if err == nil && !git.StorableName(name, git.ModeFile) {
-			err = fmt.Errorf("the checkpoint holds the unsafe name %q, which could reach outside the working tree", name)
+			err = fmt.Errorf("the checkpoint holds the unsafe name %q, which could reach outside the working tree",
+				name)
 		}
 	}
 	return err

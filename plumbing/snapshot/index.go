@@ -69,7 +69,8 @@ func (o Objects) IndexView(index Index) (*IndexView, error) {
 	for _, line := range lines {
 		entry, ok := parseIndexRow(line)
 		if !ok {
-			return nil, fmt.Errorf("object %s has the unreadable or unsafe index entry %.200q", ids[indexRowsName], line)
+			return nil, fmt.Errorf("object %s has the unreadable or unsafe index entry %.200q",
+				ids[indexRowsName], line)
 		}
 		view.extras[entry.Path] = append(view.extras[entry.Path], entry)
 	}
@@ -85,8 +86,11 @@ func parseIndexRow(line string) (entry git.IndexEntry, ok bool) {
 	id, idErr := git.ParseID(fields[1])
 	stage, stageErr := strconv.ParseUint(fields[2], 10, 2)
 	flags, flagsErr := strconv.ParseUint(fields[3], 10, 3)
-	entry = git.IndexEntry{Path: fields[4], ID: id, Mode: git.Mode(mode), Stage: uint8(stage), Flags: git.IndexFlags(flags)}
-	return entry, modeErr == nil && idErr == nil && stageErr == nil && flagsErr == nil && git.StorablePath(entry.Path, entry.Mode)
+	entry = git.IndexEntry{
+		Path: fields[4], ID: id, Mode: git.Mode(mode), Stage: uint8(stage), Flags: git.IndexFlags(flags),
+	}
+	return entry, modeErr == nil && idErr == nil && stageErr == nil && flagsErr == nil &&
+		git.StorablePath(entry.Path, entry.Mode)
 }
 
 // At returns the stages of a path; none if it is not in the index.

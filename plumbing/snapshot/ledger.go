@@ -70,7 +70,9 @@ func (l *ledger) put(w odb.Writer) (git.ID, error) {
 }
 
 // readLedger calls note for each note, and folder for each subfolder that has a ledger.
-func readLedger(r odb.Reader, id git.ID, note func(name string, node Node), folder func(name string, inside git.ID)) error {
+func readLedger(
+	r odb.Reader, id git.ID, note func(name string, node Node), folder func(name string, inside git.ID),
+) error {
 	entries, err := odb.ReadTree(r, id)
 	if err != nil {
 		return err

@@ -53,9 +53,10 @@ const (
 var (
 	kindWords   = []string{Absent: "absent", File: "file", Symlink: "symlink", Folder: "folder", Unheld: "unheld"}
 	classWords  = []string{Tracked: "tracked", Untracked: "untracked", Ignored: "ignored", Nested: "nested"}
-	reasonWords = []string{Rebuildable: "rebuildable", Excluded: "excluded", OverBudget: "over-budget", TooLarge: "too-large",
-		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree", OutsideFolder: "outside-folder",
-		NoRoom: "no-room"}
+	reasonWords = []string{Rebuildable: "rebuildable", Excluded: "excluded", OverBudget: "over-budget",
+		TooLarge:   "too-large",
+		Unreadable: "unreadable", Special: "special", Repository: "repository", Worktree: "worktree",
+		OutsideFolder: "outside-folder", NoRoom: "no-room"}
 )
 
 // Word is the reason's name in stored data and in JSON.

@@ -55,7 +55,8 @@ func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 	chunk := make([]byte, chunkSize)
 	for size := chunkSize; size == chunkSize; {
 		var err error
-		if size, err = io.ReadFull(file, chunk); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		size, err = io.ReadFull(file, chunk)
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return git.ID{}, err
 		}
 		id := into.Hash(odb.Blob, chunk[:size])

@@ -60,7 +60,8 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView, res
 		case entry.Kind == Folder:
 			var inside []Omission
 			inside, err = o.omissionsIn(path+"/", entry.Inside, index, restricted || entry.IsRestricted())
-			if allPrivate := entry.Inside == (Layers{Private: entry.Inside.Private}); allPrivate && len(inside) > maxNamedFiles {
+			allPrivate := entry.Inside == (Layers{Private: entry.Inside.Private})
+			if allPrivate && len(inside) > maxNamedFiles {
 				inside = []Omission{{Path: path + "/", Withheld: inside[0].Withheld}}
 			}
 			omitted = append(omitted, inside...)

@@ -210,7 +210,8 @@ func readStashCommit(r odb.Reader, id git.ID) (odb.CommitData, error) {
 func labelOf(commit odb.CommitData) Label {
 	text := commit.Message
 	return Label{
-		ID: trailer(text, "Id"), Origin: Origin(trailer(text, "Origin")), Name: trailer(text, "Name"), Time: commit.Time,
+		ID: trailer(text, "Id"), Origin: Origin(trailer(text, "Origin")), Name: trailer(text, "Name"),
+		Time: commit.Time,
 	}
 }
 

@@ -155,7 +155,8 @@ func (v *Verifier) tree(id git.ID) error {
 
 func (v *Verifier) entry(entry odb.TreeEntry) error {
 	if !git.StorableName(entry.Name, entry.Mode) {
-		return fmt.Errorf("it holds the unsafe name %.100q, which could reach outside the working tree or into .git", entry.Name)
+		return fmt.Errorf("it holds the unsafe name %.100q, which could reach outside the working tree or into .git",
+			entry.Name)
 	}
 	switch entry.Mode {
 	case git.ModeSubmodule:
@@ -175,7 +176,9 @@ func (v *Verifier) indexRows(index Index) error {
 	}
 	for path, rows := range view.extras {
 		for i, row := range rows {
-			known := slices.Contains([]git.Mode{git.ModeFile, git.ModeExecutable, git.ModeSymlink, git.ModeSubmodule}, row.Mode)
+			known := slices.Contains([]git.Mode{
+				git.ModeFile, git.ModeExecutable, git.ModeSymlink, git.ModeSubmodule,
+			}, row.Mode)
 			followsConflict := i > 0 && rows[i-1].Stage != 0 && rows[i-1].Stage < row.Stage
 			ordered := i == 0 || followsConflict
 			kind := v.objects.Public.Store().TypeOf(row.ID)

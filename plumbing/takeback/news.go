@@ -18,7 +18,8 @@ func SincePreviousTurn(w *workspace.Workspace, s *session.Session) ([]string, er
 	}
 	marks, err := s.Marks()
 	var since time.Time
-	if prompts := slices.DeleteFunc(marks, func(m session.Mark) bool { return m.Kind != session.TurnMark }); len(prompts) > 1 {
+	prompts := slices.DeleteFunc(marks, func(m session.Mark) bool { return m.Kind != session.TurnMark })
+	if len(prompts) > 1 {
 		since = prompts[len(prompts)-2].At
 	}
 	if err != nil || since.IsZero() {

@@ -53,7 +53,9 @@ func Restore(
 	return receipt, err
 }
 
-func findSources(w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint) (sources []restore.Source, err error) {
+func findSources(
+	w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint,
+) (sources []restore.Source, err error) {
 	if source != nil {
 		for _, wanted := range all {
 			sources = append(sources, restore.Source{Checkpoint: *source, Wants: wanted.Path})

@@ -30,7 +30,9 @@ type Rollback struct {
 }
 
 // NewRollback narrows a target by the selectors.
-func NewRollback(w *workspace.Workspace, to target.Target, selectors selection.Selectors, options restore.Options) (*Rollback, error) {
+func NewRollback(
+	w *workspace.Workspace, to target.Target, selectors selection.Selectors, options restore.Options,
+) (*Rollback, error) {
 	r := &Rollback{Target: to, Options: options, workspace: w, named: to, selection: describe(selectors)}
 	if !selectors.Any() {
 		return r, nil
@@ -69,7 +71,8 @@ func firstPicked(w *workspace.Workspace, of target.Target, selectors selection.S
 	}
 	marks, err := of.Session.Marks()
 	for _, mark := range marks {
-		if i := slices.IndexFunc(picked, func(part target.Target) bool { return part.Contains(mark.Turn, mark.Step) }); i >= 0 {
+		i := slices.IndexFunc(picked, func(part target.Target) bool { return part.Contains(mark.Turn, mark.Step) })
+		if i >= 0 {
 			return picked[i], err
 		}
 	}

@@ -12,7 +12,9 @@ func Undo(w *workspace.Workspace, options restore.Options) (*restore.Receipt, er
 	if !options.Apply && options.Review == nil {
 		options.Review = restore.NoReview
 	}
-	return places.Undo(w, func(place *workspace.Workspace) (*restore.Receipt, error) { return restore.Undo(place, options) })
+	return places.Undo(w, func(place *workspace.Workspace) (*restore.Receipt, error) {
+		return restore.Undo(place, options)
+	})
 }
 
 // WorkedSinceUndoPoint returns a session that has changed this working tree since what Undo would reverse, or nil.

@@ -33,7 +33,8 @@ func (t Target) At(w *workspace.Workspace, step, turn int) (Target, error) {
 	t.Step, t.Turn = step, turn
 	i := slices.IndexFunc(marks, t.beginsAt)
 	if i < 0 {
-		return Target{}, fmt.Errorf("there is no %s; `git viberevert log %s` lists the steps and turns", t, t.Session.ID)
+		return Target{}, fmt.Errorf("there is no %s; `git viberevert log %s` lists the steps and turns",
+			t, t.Session.ID)
 	}
 	// A step needs the checkpoint after it too.
 	endIsGone := step > 0 && i+1 < len(marks) && marks[i+1].Thinned
@@ -65,7 +66,9 @@ func (t Target) isInTree(mark session.Mark) bool { return t.Session.TreeOf(mark)
 
 // ShareIn is the target's share in one working tree of a session, which may be a guest of the target's.
 // It has none if no wanted step has touched that tree.
-func (t Target) ShareIn(w *workspace.Workspace, s *session.Session, wanted func(turn, step int) bool) (_ Target, hasShare bool, err error) {
+func (t Target) ShareIn(
+	w *workspace.Workspace, s *session.Session, wanted func(turn, step int) bool,
+) (_ Target, hasShare bool, err error) {
 	share := Target{Session: s.In(w.Name()), Step: t.Step, Turn: t.Turn}
 	marks, err := s.Marks()
 	first := slices.IndexFunc(marks, func(m session.Mark) bool { return share.isInTree(m) && wanted(m.Turn, m.Step) })

@@ -29,7 +29,8 @@ func ofName(w *workspace.Workspace, named []workspace.Listed) (Target, error) {
 		for _, c := range named {
 			choices = append(choices, fmt.Sprintf("%s (%s)", c.ID, c.Time.Format("2006-01-02 15:04 UTC")))
 		}
-		return Target{}, fmt.Errorf("%q is ambiguous, since a backup has brought another checkpoint of that name; give the id: %s", named[0].Name, strings.Join(choices, ", "))
+		return Target{}, fmt.Errorf("%q is ambiguous, since a backup has brought another checkpoint of that name; "+
+			"give the id: %s", named[0].Name, strings.Join(choices, ", "))
 	}
 	found, err := ofCheckpoint(w, named[0].ID, named[0].Commit)
 	found.ByName = true
@@ -48,7 +49,8 @@ func startByRef(w *workspace.Workspace, text string) (Target, error) {
 		case start:
 			return ofCheckpoint(w, start, ref.ID)
 		case id:
-			return Target{}, fmt.Errorf("the timeline of session %s is lost; its start is still there, as the checkpoint %s", id, start)
+			return Target{}, fmt.Errorf(
+				"the timeline of session %s is lost; its start is still there, as the checkpoint %s", id, start)
 		}
 	}
 	return Target{}, unknown(text)

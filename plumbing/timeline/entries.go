@@ -288,7 +288,8 @@ func (o *outline) placeRollbacksAndCheckpoints() {
 func (o *outline) withWritten(rollback *session.Rollback) *Entry {
 	e := rollbackEntry(rollback)
 	for _, passage := range o.Archive.Passages {
-		if passage.Tree != rollback.Worktree || passage.From.Order > rollback.Order() || passage.End() <= rollback.Order() {
+		spansRollback := passage.From.Order <= rollback.Order() && rollback.Order() < passage.End()
+		if passage.Tree != rollback.Worktree || !spansRollback {
 			continue
 		}
 		shares, _ := o.read(passage) // the passage's own entry names the damage

@@ -10,7 +10,8 @@ type roff struct{ strings.Builder }
 
 func newRoff(name, summary, version string) *roff {
 	r := &roff{}
-	fmt.Fprintf(r, ".TH %s 1 \"\" \"viberevert %s\" \"Git Manual\"\n.nh\n.ad l\n", escape(strings.ToUpper(name)), version)
+	fmt.Fprintf(r, ".TH %s 1 \"\" \"viberevert %s\" \"Git Manual\"\n.nh\n.ad l\n",
+		escape(strings.ToUpper(name)), version)
 	r.section("NAME")
 	r.line(name + " - " + summary)
 	return r
@@ -19,7 +20,8 @@ func newRoff(name, summary, version string) *roff {
 // escape keeps roff from reading text as requests, and from turning the
 // hyphens and quotes of a command into typographic ones.
 func escape(text string) string {
-	return strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, `"`, `\(dq`, "~", `\(ti`, "^", `\(ha`).Replace(text)
+	return strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, `"`, `\(dq`, "~", `\(ti`, "^", `\(ha`).
+		Replace(text)
 }
 
 func (r *roff) section(title string) { fmt.Fprintf(r, ".SH %s\n", title) }

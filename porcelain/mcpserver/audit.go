@@ -35,7 +35,10 @@ func (l auditLog) called(name string, answer envelope, took time.Duration) error
 		Blocked   any    `json:"blocked,omitempty"`
 		ErrorCode string `json:"error_code,omitempty"`
 		Duration  int64  `json:"duration_ms"`
-	}{header("tool_call"), name, answer.OK, answer.Data["exit_code"], answer.Data["blocked"], answer.Error.Code, took.Milliseconds()}
+	}{
+		header("tool_call"), name, answer.OK, answer.Data["exit_code"], answer.Data["blocked"], answer.Error.Code,
+		took.Milliseconds(),
+	}
 	return l.append(record)
 }
 

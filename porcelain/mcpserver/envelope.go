@@ -39,7 +39,10 @@ type toolError struct {
 
 func (e envelope) result() *mcp.CallToolResult {
 	text, _ := json.Marshal(e) // our own plain types always encode
-	return &mcp.CallToolResult{IsError: !e.OK, StructuredContent: json.RawMessage(text), Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}}
+	return &mcp.CallToolResult{
+		IsError: !e.OK, StructuredContent: json.RawMessage(text),
+		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}},
+	}
 }
 
 func failure(code string, err error) envelope {
@@ -48,7 +51,10 @@ func failure(code string, err error) envelope {
 
 func invalidInput(issues []issue) envelope {
 	answer := failure(invalidInputCode, errors.New("invalid input: "+issues[0].Message))
-	answer.Error.Details = object{"issue_count": len(issues), "truncated": len(issues) > maxIssues, "issues": issues[:min(len(issues), maxIssues)]}
+	answer.Error.Details = object{
+		"issue_count": len(issues), "truncated": len(issues) > maxIssues,
+		"issues": issues[:min(len(issues), maxIssues)],
+	}
 	return answer
 }
 

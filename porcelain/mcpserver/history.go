@@ -51,7 +51,8 @@ func fileHistory(w *workspace.Workspace, given input) (object, error) {
 		}
 		e.Prompt, e.Command = render.Shorten(e.Prompt, maxPromptLength), render.Shorten(e.Command, maxPromptLength)
 		if e.Paths = nil; e.Work != nil {
-			e.Files, e.Findings = e.Files[:min(len(e.Files), maxEntries)], e.Findings[:min(len(e.Findings), maxEntryFindings)]
+			e.Files, e.Findings = e.Files[:min(len(e.Files), maxEntries)],
+				e.Findings[:min(len(e.Findings), maxEntryFindings)]
 		}
 		entries = append(entries, e)
 	}

@@ -51,7 +51,9 @@ func (t tool) describe() *mcp.Tool {
 	return &mcp.Tool{
 		Name: t.name, Description: t.description,
 		InputSchema: schema,
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.onlyReads, DestructiveHint: new(false), OpenWorldHint: new(false)},
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint: t.onlyReads, DestructiveHint: new(false), OpenWorldHint: new(false),
+		},
 	}
 }
 

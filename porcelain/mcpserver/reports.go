@@ -41,7 +41,8 @@ func checkRepo(w *workspace.Workspace, given input) (object, error) {
 	findings := shown.Report.Findings()
 	data["truncated"], data["bytes_omitted"] = true, len(encoded)
 	data["report_summary"] = object{
-		"report_id": shown.ReportID, "finding_count": len(findings), "severity_counts": countByLevel(findings), "findings_omitted": true,
+		"report_id": shown.ReportID, "finding_count": len(findings), "severity_counts": countByLevel(findings),
+		"findings_omitted": true,
 	}
 	return data, nil
 }
@@ -62,9 +63,11 @@ func (given input) selection() check.Selection {
 
 func explainDiff(saved *check.Saved, given input) object {
 	return withText(object{"report_id": saved.ReportID, "report_metadata": object{
-		"kind": saved.Kind, "since_kind": saved.SinceKind, "since_ref": saved.SinceRef, "since_resolved_sha": saved.SinceResolvedSHA,
-		"written_at": saved.WrittenAt, "risk_level": saved.Report.RiskLevel,
-		"finding_count": len(saved.AtLeast(given.Threshold).Report.Findings()), "changed_file_count": len(saved.Report.ChangedFiles),
+		"kind": saved.Kind, "since_kind": saved.SinceKind, "since_ref": saved.SinceRef,
+		"since_resolved_sha": saved.SinceResolvedSHA,
+		"written_at":         saved.WrittenAt, "risk_level": saved.Report.RiskLevel,
+		"finding_count":      len(saved.AtLeast(given.Threshold).Report.Findings()),
+		"changed_file_count": len(saved.Report.ChangedFiles),
 	}}, "markdown", reportview.Markdown(saved.File, cmp.Or(given.Threshold, pack.Low)))
 }
 
@@ -75,7 +78,10 @@ func countByLevel(findings []report.Finding) object {
 	for _, finding := range findings {
 		counts[finding.Level]++
 	}
-	return object{"critical": counts[pack.Critical], "high": counts[pack.High], "medium": counts[pack.Medium], "low": counts[pack.Low]}
+	return object{
+		"critical": counts[pack.Critical], "high": counts[pack.High], "medium": counts[pack.Medium],
+		"low": counts[pack.Low],
+	}
 }
 
 func listRiskyFiles(saved *check.Saved, _ input) object {
@@ -91,7 +97,9 @@ func listRiskyFiles(saved *check.Saved, _ input) object {
 	})
 	rows := []object{}
 	for _, file := range files[:min(len(files), maxFiles)] {
-		rows = append(rows, object{"path": file.Path, "max_severity": file.RiskLevel, "finding_count": counts[file.Path]})
+		rows = append(rows, object{
+			"path": file.Path, "max_severity": file.RiskLevel, "finding_count": counts[file.Path],
+		})
 	}
 	data := object{"files": rows}
 	if omitted := len(files) - len(rows); omitted > 0 {
@@ -108,7 +116,8 @@ func generateFixPrompt(version string) func(*workspace.Workspace, input) (object
 		}
 		prompt, err := reportview.FixPrompt(saved.File, version)
 		err = cmp.Or(saved.SetPrompt(prompt), err)
-		return withText(object{"fix_prompt_path": w.Relative(saved.PromptPath()), "source_report_id": saved.ReportID}, "prompt_text", prompt), err
+		return withText(object{"fix_prompt_path": w.Relative(saved.PromptPath()), "source_report_id": saved.ReportID},
+			"prompt_text", prompt), err
 	}
 }
 

@@ -23,7 +23,10 @@ func TestOnlyToolsThatReadTimeOut(t *testing.T) {
 		}
 		slow.required = ""
 		want := ""
-		if slices.Contains([]string{"explain_diff", "classify_risk", "list_risky_files", "get_policy", "file_history", "blame_file"}, slow.name) {
+		readers := []string{
+			"explain_diff", "classify_risk", "list_risky_files", "get_policy", "file_history", "blame_file",
+		}
+		if slices.Contains(readers, slow.name) {
 			want = "MCP_TOOL_TIMEOUT"
 			defer close(release)
 		} else {

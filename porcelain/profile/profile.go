@@ -24,7 +24,9 @@ func builtIn() []profile {
 			name:    framework.Laravel,
 			guard:   []string{"php artisan migrate:fresh"},
 			confirm: []string{"php artisan migrate", "php artisan db:wipe"},
-			exclude: []string{"vendor/**", "node_modules/**", "storage/logs/**", "storage/framework/cache/**", "bootstrap/cache/**"},
+			exclude: []string{
+				"vendor/**", "node_modules/**", "storage/logs/**", "storage/framework/cache/**", "bootstrap/cache/**",
+			},
 		},
 		{
 			name:    framework.Rails,
@@ -39,9 +41,13 @@ func builtIn() []profile {
 			exclude: []string{"node_modules/**", ".next/**", "dist/**", "build/**"},
 		},
 		{
-			name:    framework.Python,
-			confirm: []string{"alembic downgrade", "django-admin migrate", "manage.py migrate", "python manage.py migrate"},
-			exclude: []string{"**/__pycache__/**", ".venv/**", "venv/**", ".pytest_cache/**", ".mypy_cache/**", ".ruff_cache/**"},
+			name: framework.Python,
+			confirm: []string{
+				"alembic downgrade", "django-admin migrate", "manage.py migrate", "python manage.py migrate",
+			},
+			exclude: []string{
+				"**/__pycache__/**", ".venv/**", "venv/**", ".pytest_cache/**", ".mypy_cache/**", ".ruff_cache/**",
+			},
 		},
 		{
 			name:    framework.Lovable,
@@ -76,7 +82,9 @@ func Config(name string, detected []string) []byte {
 	} else {
 		p := profiles[index]
 		// A list turns detection off, so it must name what has no profile, such as Django.
-		libraries := slices.DeleteFunc(slices.Clone(detected), func(name string) bool { return slices.Contains(Names(), name) })
+		libraries := slices.DeleteFunc(slices.Clone(detected), func(name string) bool {
+			return slices.Contains(Names(), name)
+		})
 		fmt.Fprintf(&text, frameworkSettings, list("", append([]string{p.name}, libraries...)),
 			list("  ", append([]string{"rm -rf /"}, p.guard...)), list("  ", p.confirm), list("  ", p.exclude))
 	}

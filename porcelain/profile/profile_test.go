@@ -21,12 +21,13 @@ func parse(t *testing.T, text []byte) *config.Config {
 func TestFrameworkProfiles(t *testing.T) {
 	for _, p := range builtIn() {
 		c := parse(t, Config(p.name, []string{"django", "laravel", "python"}))
-		if !slices.Equal(c.Frameworks, []string{p.name, "django"}) || c.Checks.ScopeExpansion || c.Commands.Guard[0] != "rm -rf /" ||
-			!slices.Equal(c.Commands.RequireConfirm, p.confirm) {
+		if !slices.Equal(c.Frameworks, []string{p.name, "django"}) || c.Checks.ScopeExpansion ||
+			c.Commands.Guard[0] != "rm -rf /" || !slices.Equal(c.Commands.RequireConfirm, p.confirm) {
 			t.Errorf("%s: got %+v", p.name, c)
 		}
 		excluded, _ := pathglob.Compile(c.Rollback.Exclude...)
-		for _, precious := range []string{".env", "storage/development.sqlite3", "storage/app/upload.png", "src/build/tool.ts"} {
+		paths := []string{".env", "storage/development.sqlite3", "storage/app/upload.png", "src/build/tool.ts"}
+		for _, precious := range paths {
 			if excluded.Match(precious) {
 				t.Errorf("%s leaves %s without protection", p.name, precious)
 			}
@@ -36,7 +37,8 @@ func TestFrameworkProfiles(t *testing.T) {
 
 func TestAnyOtherNameIsGeneric(t *testing.T) {
 	for _, name := range []string{Generic, "a: b\nrisk: \"c\" # é\x1b"} {
-		if c := parse(t, Config(name, nil)); c.Profile != name || c.Frameworks != nil || c.Commands.Guard != nil || c.Rollback.Exclude != nil {
+		c := parse(t, Config(name, nil))
+		if c.Profile != name || c.Frameworks != nil || c.Commands.Guard != nil || c.Rollback.Exclude != nil {
 			t.Errorf("%q: got %+v", name, c)
 		}
 	}

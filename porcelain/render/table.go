@@ -16,7 +16,8 @@ func Table(w io.Writer, rows [][]string) error {
 		for i, cell := range row {
 			row[i] = Line(cell)
 		}
-		_, _ = io.WriteString(aligned, strings.TrimRight(strings.Join(row, "\t"), "\t")+"\n") // Flush reports the failure
+		// Flush reports the failure.
+		_, _ = io.WriteString(aligned, strings.TrimRight(strings.Join(row, "\t"), "\t")+"\n")
 	}
 	return errors.Join(aligned.Flush(), buffered.Flush())
 }

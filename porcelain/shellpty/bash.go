@@ -41,10 +41,13 @@ func FindBash(env *cli.Env) (Bash, error) {
 		path = "bash"
 	}
 	// PS0, which announces a line before it runs, came with 4.4.
-	probe := exec.Command(path, "-c", `test -n "$BASH_VERSION" && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && echo fit`)
+	probe := exec.Command(path, "-c",
+		`test -n "$BASH_VERSION" && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && echo fit`)
 	probe.Env = []string{}
 	if answer, _ := probe.Output(); string(answer) != "fit\n" {
-		return "", fmt.Errorf("--pty needs Bash 4.4 or newer, which %s is not; set SHELL to the path of one, or note that %s", path, plain)
+		return "", fmt.Errorf(
+			"--pty needs Bash 4.4 or newer, which %s is not; set SHELL to the path of one, or note that %s",
+			path, plain)
 	}
 	return Bash(path), nil
 }

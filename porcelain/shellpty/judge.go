@@ -117,7 +117,8 @@ func (j *judge) folder(dir string) (string, error) {
 	folder, inside := policy.Inside(j.Policy.Place.Root, policy.Resolve(dir))
 	switch {
 	case !inside:
-		return folder, fmt.Errorf("blocked: this folder is outside the repository; go back with `cd %s`", render.ShellWord(j.Policy.Place.Root))
+		return folder, fmt.Errorf("blocked: this folder is outside the repository; go back with `cd %s`",
+			render.ShellWord(j.Policy.Place.Root))
 	case strings.Contains(folder, `\`):
 		return folder, errors.New("blocked: this folder has a backslash in its path; leave it with `cd`")
 	}

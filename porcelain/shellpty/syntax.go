@@ -11,7 +11,8 @@ import (
 // hookPrefix begins the names of the hook's functions and variables.
 const hookPrefix = "__viberevert_"
 
-var errTampering = errors.New("blocked: this would switch off the guard of this prompt; to work without it, leave with Ctrl-D")
+var errTampering = errors.New(
+	"blocked: this would switch off the guard of this prompt; to work without it, leave with Ctrl-D")
 
 // completeHead makes a whole statement of the head of a loop or a case, which Bash reports alone.
 func completeHead(command string) string {

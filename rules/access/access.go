@@ -157,8 +157,9 @@ func (c *comparison) lossesIn(scope, now int, before []check) (losses []Loss) {
 			continue
 		}
 		losses = append(losses, Loss{
-			Timing: gone.shape == constantTime, Line: gone.line + 1, NewLine: max(now, 0) + 1, Text: strings.Clone(gone.text),
-			key: gone.key(), function: strings.Clone(c.old.title(scope)), mentions: mentions,
+			Timing: gone.shape == constantTime, Line: gone.line + 1, NewLine: max(now, 0) + 1,
+			Text: strings.Clone(gone.text),
+			key:  gone.key(), function: strings.Clone(c.old.title(scope)), mentions: mentions,
 		})
 	}
 	return losses

@@ -80,7 +80,8 @@ func (b branch) failsTest(clause string, mustHold bool, refusal phrase) bool {
 		if asksForRight(part) && phraseOf(part).holds(lackOfRight...) {
 			return !negative
 		}
-		concernsCaller := asksForRight(part) || comparesOwner(part, refusal) || namesCaller(part) || b.readsVerdict(part)
+		concernsCaller := asksForRight(part) || comparesOwner(part, refusal) || namesCaller(part) ||
+			b.readsVerdict(part)
 		return negative && concernsCaller
 	})
 }
@@ -110,8 +111,8 @@ var lackOfRight = strings.Fields("cannot cant denies anonymous guest banned susp
 
 func isNegative(clause string) bool {
 	return startsWith(clause, "!", "not ", "not(", "empty(") || endsWith(clause, ".nil?", ".blank?", ".is_none()") ||
-		containsAny(clause, "!=", " is not ", " not in ", " is None", " < ", "== false", "== nil", "== null", "false ==",
-			"isEmpty(")
+		containsAny(clause, "!=", " is not ", " not in ", " is None", " < ", "== false", "== nil", "== null",
+			"false ==", "isEmpty(")
 }
 
 func asksForRight(clause string) bool {

@@ -34,14 +34,16 @@ const (
 var vocabulary = func() map[string]sense {
 	words := map[string]sense{}
 	for meaning, list := range map[sense]string{
-		right: "permission permissions perm perms permit permitted privilege privileges privileged priv privs acl rbac " +
+		right: "permission permissions perm perms permit permitted privilege privileges privileged " +
+			"priv privs acl rbac " +
 			"access accessible allowed allows granted grants authorized authorised authorization authorisation authz " +
 			"role roles rights capability capabilities ability policy can cannot cant may owns owned ownership " +
 			"member membership banned suspended sudo visible viewable editable deletable manageable entitled",
 		right | elevated: "admin admins administrator superuser superadmin sysadmin staff moderator manager owner",
 		identity: "auth authn authenticated authentication login logged loggedin signed signin anonymous guest " +
 			"csrf xsrf forgery authenticity mfa",
-		proof:  "token jwt signature nonce referer password passwd secret hmac session scope scopes otp totp credentials",
+		proof: "token jwt signature nonce referer password passwd secret hmac session scope scopes " +
+			"otp totp credentials",
 		person: "user users uid author creator poster account tenant org organization team workspace owner",
 		caller: "current request req session ctx auth me doer viewer actor caller principal claims headers locals",
 		demand: "require requires required req ensure ensures must need needs only assert enforce restrict " +
@@ -55,7 +57,8 @@ var vocabulary = func() map[string]sense {
 		exit:    "return throw raise abort die exit halt bail redirect panic fail reject head",
 		failure: "err error errors exception status code",
 		lookup:  "where filter find 404 eq",
-		router: "get post put patch delete del all any use route group handle handlefunc path url mount methods combo " +
+		router: "get post put patch delete del all any use route group handle handlefunc path url " +
+			"mount methods combo " +
 			"middleware layer wrap register",
 		hint: "doer 404 found enforce protect protected secured guards construct private mod master registered " +
 			"constant timing secure safe fixed ct digest hash subtle",
@@ -209,7 +212,8 @@ func (p phrase) enforces() bool {
 		return all.has(identity|elevated) || p.holds("protected", "private", "permission", "permissions", "role", "jwt")
 	case all.has(demand | test):
 		isAboutAction := p.holds("action") && p.holds("user", "mod")
-		return all.has(right|identity) || isAboutAction || p.holds("signature", "nonce", "referer", "jwt", "scope", "scopes")
+		return all.has(right|identity) || isAboutAction ||
+			p.holds("signature", "nonce", "referer", "jwt", "scope", "scopes")
 	}
 	return false
 }

@@ -119,11 +119,13 @@ func (d *decoder) mapping(node *yaml.Node, out reflect.Value, path string) error
 		if !known {
 			return d.unknownKey(e.key, fields, path)
 		}
-		if err := d.decode(e.value, out.FieldByIndex(field.Index), strings.TrimPrefix(path+"."+e.key.Value, ".")); err != nil {
+		err := d.decode(e.value, out.FieldByIndex(field.Index), strings.TrimPrefix(path+"."+e.key.Value, "."))
+		if err != nil {
 			return err
 		}
 	}
-	if path == "" && d.file == ViberevertFile && !slices.ContainsFunc(entries, func(e entry) bool { return e.key.Value == "version" }) {
+	isVersion := func(e entry) bool { return e.key.Value == "version" }
+	if path == "" && d.file == ViberevertFile && !slices.ContainsFunc(entries, isVersion) {
 		return d.fail(node, `"version" is missing; add the line "version: 1"`)
 	}
 	return nil
@@ -147,7 +149,8 @@ func (d *decoder) entries(node *yaml.Node, path string, depth int) ([]entry, err
 		return nil, d.fail(node, `%s must hold "key: value" lines, with a space after the colon`, describe(path))
 	}
 	if depth > maxMergeDepth {
-		return nil, d.fail(node, "merges are nested more than %d deep, or in a circle; write the keys out", maxMergeDepth)
+		return nil, d.fail(node, "merges are nested more than %d deep, or in a circle; write the keys out",
+			maxMergeDepth)
 	}
 	var entries []entry
 	var merged []*yaml.Node

@@ -29,7 +29,9 @@ func decodeFile(file string, data []byte, target any) error {
 	case err != nil:
 		err = syntaxError(file, text, err)
 	case len(roots) > 1:
-		err = &Error{File: file, Line: roots[1].Line, Problem: "a second YAML document starts here; remove the --- above it"}
+		err = &Error{
+			File: file, Line: roots[1].Line, Problem: "a second YAML document starts here; remove the --- above it",
+		}
 	case len(roots) == 1:
 		d := decoder{file: file}
 		err = d.decode(roots[0], reflect.ValueOf(target).Elem(), "")
@@ -37,7 +39,8 @@ func decodeFile(file string, data []byte, target any) error {
 	// It cannot be seen, and often breaks a line other than its own.
 	if mistake, failed := errors.AsType[*Error](err); failed {
 		if before, _, found := bytes.Cut(text, []byte(noBreakSpace)); found {
-			mistake.Problem += fmt.Sprintf(" (line %d has a no-break space, which YAML does not read as a space)", 1+bytes.Count(before, []byte("\n")))
+			mistake.Problem += fmt.Sprintf(" (line %d has a no-break space, which YAML does not read as a space)",
+				1+bytes.Count(before, []byte("\n")))
 		}
 	}
 	return err

@@ -30,7 +30,9 @@ func settle(value reflect.Value, path string) error {
 	case "custom[].verdict":
 		return chooseVerdict(value, verdicts)
 	case "custom[].event":
-		return choose(value, []string{string(pack.PreBash), string(pack.PreEdit), string(pack.PostEdit), string(pack.Check)})
+		return choose(value, []string{
+			string(pack.PreBash), string(pack.PreEdit), string(pack.PostEdit), string(pack.Check),
+		})
 	case "overrides[]":
 		return chooseVerdict(value, slices.Concat(verdicts, levels))
 	case "retention.max_age_days":

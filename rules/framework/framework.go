@@ -32,18 +32,22 @@ func Detect(fsys fs.FS) []string {
 	p := project{fsys}
 	dependencies := gjson.GetManyBytes(p.read("package.json"), "dependencies", "devDependencies")
 	depends := func(name string) bool {
-		return slices.ContainsFunc(dependencies, func(list gjson.Result) bool { return list.Get(gjson.Escape(name)).Exists() })
+		return slices.ContainsFunc(dependencies, func(list gjson.Result) bool {
+			return list.Get(gjson.Escape(name)).Exists()
+		})
 	}
 	names := []string{}
 	for name, found := range map[string]bool{
-		Laravel:   p.hasFile("composer.json") && p.hasFile("artisan"),
-		Rails:     p.hasFile("Gemfile") && p.hasFile("config/routes.rb"),
-		NextJS:    p.hasFile("next.config.js", "next.config.ts", "next.config.mjs", "next.config.cjs", "next.config.mts") || depends("next"),
-		Python:    p.hasFile("pyproject.toml", "manage.py", "requirements.txt"),
-		Lovable:   p.hasFolder(".lovable"),
-		Django:    p.usesDjango(),
-		Sequelize: p.hasFile(".sequelizerc") || depends("sequelize") || depends("sequelize-cli") || depends("@sequelize/core"),
-		TypeORM:   p.hasFile("ormconfig.json", "ormconfig.js", "ormconfig.ts") || depends("typeorm"),
+		Laravel: p.hasFile("composer.json") && p.hasFile("artisan"),
+		Rails:   p.hasFile("Gemfile") && p.hasFile("config/routes.rb"),
+		NextJS: p.hasFile("next.config.js", "next.config.ts", "next.config.mjs", "next.config.cjs",
+			"next.config.mts") || depends("next"),
+		Python:  p.hasFile("pyproject.toml", "manage.py", "requirements.txt"),
+		Lovable: p.hasFolder(".lovable"),
+		Django:  p.usesDjango(),
+		Sequelize: p.hasFile(".sequelizerc") || depends("sequelize") || depends("sequelize-cli") ||
+			depends("@sequelize/core"),
+		TypeORM: p.hasFile("ormconfig.json", "ormconfig.js", "ormconfig.ts") || depends("typeorm"),
 	} {
 		if found {
 			names = append(names, name)

@@ -16,8 +16,12 @@ func TestDetect(t *testing.T) {
 		{"laravel", files{"composer.json": "", "artisan": ""}},
 		{"rails", files{"Gemfile": "", "config/routes.rb": ""}},
 		{"lovable nextjs", files{"next.config.mjs": "", ".lovable/plan.md": ""}},
-		{"nextjs typeorm", files{"package.json": "\ufeff{\"dependencies\": {\"next\" : \"15\",\r\n\"typeorm\": \"0.3\"}}"}},
-		{"", files{"package.json": `{"keywords": ["next", "typeorm"], "scripts": {"next": "a"}, "dependencies": {"next-auth": "4"}}`}},
+		{"nextjs typeorm",
+			files{"package.json": "\ufeff{\"dependencies\": {\"next\" : \"15\",\r\n\"typeorm\": \"0.3\"}}"}},
+		{"", files{
+			"package.json": `{"keywords": ["next", "typeorm"], "scripts": {"next": "a"}, "dependencies": ` +
+				`{"next-auth": "4"}}`,
+		}},
 		{"sequelize", files{"package.json": `{"devDependencies": {"sequelize-cli": "6"}}`}},
 		{"sequelize", files{".sequelizerc": ""}},
 		{"django python", files{"manage.py": "from django.core import management"}},

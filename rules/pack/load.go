@@ -58,7 +58,9 @@ func (r *Rule) override(text string) error {
 // Load returns the rules in force for the events, overridden, and without those that are off.
 func (s Selection) Load(events ...Event) ([]*Matcher, error) {
 	matchers, err := s.Matchers()
-	return slices.DeleteFunc(matchers, func(m *Matcher) bool { return m.Verdict == Off || !slices.Contains(events, m.Event) }), err
+	return slices.DeleteFunc(matchers, func(m *Matcher) bool {
+		return m.Verdict == Off || !slices.Contains(events, m.Event)
+	}), err
 }
 
 // Matchers returns the selected packs' rules and the custom ones, overridden.

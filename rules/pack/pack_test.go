@@ -8,7 +8,9 @@ import (
 )
 
 func newFile(path, text string) File {
-	return File{Path: path, Content: func() string { return text }, Added: func() []string { return strings.Split(text, "\n") }}
+	return File{
+		Path: path, Content: func() string { return text }, Added: func() []string { return strings.Split(text, "\n") },
+	}
 }
 
 // The examples of pre-bash rules need the shell analysis, so package policy runs them.
@@ -46,7 +48,10 @@ func TestOverridesAndCustomRules(t *testing.T) {
 	selection := Selection{
 		Packs:     []string{"core"},
 		Overrides: map[string]string{"core/path-string-compare": "Off", "local/todo": "block"},
-		Custom:    []Rule{{ID: "local/todo", Event: PostEdit, Verdict: Warn, Match: Match{Path: List{"src/**"}, Except: List{"*.md"}, Added: `TODO(?!\(\w+\))`}}},
+		Custom: []Rule{
+			{ID: "local/todo", Event: PostEdit, Verdict: Warn,
+				Match: Match{Path: List{"src/**"}, Except: List{"*.md"}, Added: `TODO(?!\(\w+\))`}},
+		},
 	}
 	rules, err := selection.Load(PostEdit)
 	if err != nil || len(rules) != 1 || rules[0].Verdict != Block {

@@ -15,7 +15,10 @@ func (r Rule) Validate() error {
 	if r.ID == "" {
 		return errors.New("a rule needs an id, such as local/no-todo")
 	}
-	for _, check := range []func() error{r.validateEvent, r.validateOutcome, r.validateGate, r.validateDiff, r.Match.validatePatterns} {
+	checks := []func() error{
+		r.validateEvent, r.validateOutcome, r.validateGate, r.validateDiff, r.Match.validatePatterns,
+	}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return fmt.Errorf("rule %q: %w", r.ID, err)
 		}
@@ -32,7 +35,8 @@ func (r Rule) validateEvent() error {
 		}
 	case PreEdit, PostEdit, Check:
 		if !onFiles || !r.Match.empty() {
-			return fmt.Errorf("a %s rule needs match.path, match.content or match.added, and cannot use command", r.Event)
+			return fmt.Errorf("a %s rule needs match.path, match.content or match.added, and cannot use command",
+				r.Event)
 		}
 	default:
 		return fmt.Errorf("%q is not an event; use pre-bash, pre-edit, post-edit or check", r.Event)

@@ -42,7 +42,8 @@ func Compile(patterns ...string) (Set, error) {
 }
 
 func normalize(text string) string {
-	if trimmed := strings.TrimSuffix(text, "/"); !strings.Contains(trimmed, "/") && strings.ContainsAny(trimmed, wildcards) {
+	trimmed := strings.TrimSuffix(text, "/")
+	if !strings.Contains(trimmed, "/") && strings.ContainsAny(trimmed, wildcards) {
 		return "**/" + trimmed
 	}
 	return strings.Trim(strings.TrimPrefix(text, "./"), "/")

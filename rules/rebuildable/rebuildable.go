@@ -8,18 +8,19 @@ import "path"
 // Folder reports whether a folder of this name holds rebuildable output.
 func Folder(name string) bool {
 	switch name {
-	case "node_modules", "bower_components", ".pnpm-store", ".npm", ".next", ".nuxt", ".output", ".svelte-kit", ".astro",
-		".angular", ".turbo", ".vite", ".parcel-cache", ".docusaurus", ".expo", "storybook-static", ".nyc_output", ".sass-cache",
-		".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".eggs", "htmlcov",
-		"target", "build", "_build", ".build", "dist", "obj", "coverage", ".cache", ".ccache", ".gradle", "CMakeFiles",
-		"cmake-build-debug", "cmake-build-release", ".zig-cache", "zig-out", ".dart_tool", ".stack-work", "dist-newstyle",
-		"Pods", "DerivedData", "_site", ".jekyll-cache":
+	case "node_modules", "bower_components", ".pnpm-store", ".npm", ".next", ".nuxt", ".output", ".svelte-kit",
+		".astro", ".angular", ".turbo", ".vite", ".parcel-cache", ".docusaurus", ".expo", "storybook-static",
+		".nyc_output", ".sass-cache", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+		".tox", ".nox", ".eggs", "htmlcov", "target", "build", "_build", ".build", "dist", "obj", "coverage", ".cache",
+		".ccache", ".gradle", "CMakeFiles", "cmake-build-debug", "cmake-build-release", ".zig-cache", "zig-out",
+		".dart_tool", ".stack-work", "dist-newstyle", "Pods", "DerivedData", "_site", ".jekyll-cache":
 		return true
 	}
 	return path.Ext(name) == ".egg-info"
 }
 
-// IgnoresItself reports whether a Folder of this name comes with a .gitignore of `*`, so that projects need no rule for it.
+// IgnoresItself reports whether a Folder of this name comes with a .gitignore of `*`, so that projects
+// need no rule for it.
 func IgnoresItself(name string) bool {
 	switch name {
 	case ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", "htmlcov":
@@ -31,8 +32,8 @@ func IgnoresItself(name string) bool {
 // File reports whether a file of this name is compiler output or a log.
 func File(name string) bool {
 	switch path.Ext(name) {
-	case ".o", ".a", ".so", ".ko", ".lo", ".dylib", ".dll", ".pyc", ".pyo", ".class", ".beam", ".rlib", ".gcda", ".gcno",
-		".tsbuildinfo", ".log", ".DS_Store", ".eslintcache", ".coverage":
+	case ".o", ".a", ".so", ".ko", ".lo", ".dylib", ".dll", ".pyc", ".pyo", ".class", ".beam", ".rlib", ".gcda",
+		".gcno", ".tsbuildinfo", ".log", ".DS_Store", ".eslintcache", ".coverage":
 		return true
 	}
 	return false

@@ -118,7 +118,9 @@ func cluster(name string, members []Finding) Finding {
 	for i, member := range members {
 		folded.Files = append(folded.Files, member.Files...)
 		if i < maxClusterRows {
-			folded.Evidence = append(folded.Evidence, Evidence{Detail: member.ID, File: member.Evidence[0].File, Line: member.Evidence[0].Line})
+			folded.Evidence = append(folded.Evidence, Evidence{
+				Detail: member.ID, File: member.Evidence[0].File, Line: member.Evidence[0].Line,
+			})
 		}
 	}
 	folded.Files = distinct(folded.Files)

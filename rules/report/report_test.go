@@ -36,10 +36,11 @@ func assessBatches(batches ...batch) Assessment {
 
 func TestCaps(t *testing.T) {
 	for want, batches := range map[string][]batch{
-		"30":                             {{"auth", pack.High, 30}},
-		"31 cluster.auth-tail:high:5":    {{"auth", pack.Critical, 30}, {"auth", pack.High, 5}},
-		"21 cluster.low-tail:low:10":     {{"auth", pack.Low, 15}, {"infra", pack.Low, 15}},
-		"90 cluster.tail:medium:31":      {{"a", pack.High, 30}, {"b", pack.High, 30}, {"c", pack.Medium, 30}, {"d", pack.Medium, 30}},
+		"30":                          {{"auth", pack.High, 30}},
+		"31 cluster.auth-tail:high:5": {{"auth", pack.Critical, 30}, {"auth", pack.High, 5}},
+		"21 cluster.low-tail:low:10":  {{"auth", pack.Low, 15}, {"infra", pack.Low, 15}},
+		"90 cluster.tail:medium:31": {{"a", pack.High, 30}, {"b", pack.High, 30}, {"c", pack.Medium, 30},
+			{"d", pack.Medium, 30}},
 		"31 cluster.a-tail:critical:970": {{"a", pack.Critical, 1000}},
 	} {
 		results := assessBatches(batches...).Results
@@ -58,7 +59,10 @@ func TestCaps(t *testing.T) {
 func TestCapsLoseNothing(t *testing.T) {
 	levels := []pack.Level{pack.Low, pack.Medium, pack.High, pack.Critical}
 	batches := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) batch {
-		return batch{rapid.StringMatching(`[a-e]`).Draw(t, "category"), rapid.SampledFrom(levels).Draw(t, "level"), rapid.IntRange(1, 40).Draw(t, "count")}
+		return batch{
+			rapid.StringMatching(`[a-e]`).Draw(t, "category"), rapid.SampledFrom(levels).Draw(t, "level"),
+			rapid.IntRange(1, 40).Draw(t, "count"),
+		}
 	}), 0, 8)
 	rapid.Check(t, func(t *rapid.T) {
 		given := batches.Draw(t, "batches")
@@ -67,12 +71,15 @@ func TestCapsLoseNothing(t *testing.T) {
 			t.Fatalf("%d results hold %d of %d findings", len(got.Results), len(got.Findings()), len(got.ChangedFiles))
 		}
 		for _, level := range levels {
-			if want := slices.ContainsFunc(given, func(b batch) bool { return b.level.Rank() >= level.Rank() }); got.Reaches(level) != want {
+			want := slices.ContainsFunc(given, func(b batch) bool { return b.level.Rank() >= level.Rank() })
+			if got.Reaches(level) != want {
 				t.Fatalf("Reaches(%s) is not %v", level, want)
 			}
 		}
 		for _, file := range got.ChangedFiles {
-			isItsFinding := func(f Finding) bool { return f.FindingID == FindingID("rule", file.Path) && f.Level == file.RiskLevel }
+			isItsFinding := func(f Finding) bool {
+				return f.FindingID == FindingID("rule", file.Path) && f.Level == file.RiskLevel
+			}
 			if !slices.ContainsFunc(got.Findings(), isItsFinding) {
 				t.Fatalf("%+v has lost its finding", file)
 			}

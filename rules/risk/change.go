@@ -33,7 +33,9 @@ func (run *inspection) reportGutted(file *changedFile, d *diff) {
 		return
 	}
 	if kept := strings.Count(d.new.text, "\n"); lost >= gutRatio*kept {
-		file.report(r, report.Evidence{File: file.Path, Detail: fmt.Sprintf("shrank from %d lines to %d", kept+lost, kept)})
+		file.report(r, report.Evidence{
+			File: file.Path, Detail: fmt.Sprintf("shrank from %d lines to %d", kept+lost, kept),
+		})
 	}
 }
 
@@ -89,7 +91,8 @@ func (run *inspection) scopeExpansion() []report.Finding {
 	var findings []report.Finding
 	for _, category := range []string{"auth", "payments", "database", "infra", "deployment"} {
 		r := run.rules.detector("scope-expansion." + category)
-		if r == nil || slices.ContainsFunc(task, func(word string) bool { return slices.Contains(r.Match.Words, word) }) {
+		isRuleWord := func(word string) bool { return slices.Contains(r.Match.Words, word) }
+		if r == nil || slices.ContainsFunc(task, isRuleWord) {
 			continue
 		}
 		var strays []*changedFile

@@ -174,7 +174,9 @@ func (run *inspection) assess(findings []report.Finding) report.Assessment {
 	var changed []report.ChangedFile
 	var unscanned []report.Unscanned
 	for _, file := range run.files {
-		changed = append(changed, report.ChangedFile{Path: file.Path, PreviousPath: file.PreviousPath, Status: file.Status})
+		changed = append(changed, report.ChangedFile{
+			Path: file.Path, PreviousPath: file.PreviousPath, Status: file.Status,
+		})
 		if file.unscanned != "" {
 			unscanned = append(unscanned, report.Unscanned{Path: file.Path, Reason: file.unscanned})
 		}

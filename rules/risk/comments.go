@@ -22,8 +22,8 @@ func syntaxOf(file string) syntax {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
 		return syntax{code: true, line: []string{"//"}, block: slashStar, quotes: `"'`, longQuote: []string{"`"}}
-	case ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".mm", ".cs", ".java", ".kt", ".kts", ".scala", ".groovy", ".gradle", ".swift", ".dart",
-		".rs", ".zig", ".sol", ".fs":
+	case ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".mm", ".cs", ".java", ".kt", ".kts", ".scala", ".groovy", ".gradle",
+		".swift", ".dart", ".rs", ".zig", ".sol", ".fs":
 		return syntax{code: true, line: []string{"//"}, block: slashStar, quotes: `"'`, longQuote: []string{`"""`}}
 	case ".php":
 		return syntax{code: true, line: []string{"//", "#"}, block: slashStar, quotes: `"'`}
@@ -126,7 +126,8 @@ func endOfString[Text string | []byte](text Text, start int) int {
 // Only a value in a list may span lines, so that a stray quote hides no statement.
 func endOfSQLString(text []byte, start int) int {
 	end := endOfString(text, start)
-	if before := bytes.TrimSpace(text[max(0, start-lookBack):start]); text[end-1] == '\n' && hasAnySuffix(string(before), "(", ",") {
+	before := bytes.TrimSpace(text[max(0, start-lookBack):start])
+	if text[end-1] == '\n' && hasAnySuffix(string(before), "(", ",") {
 		if closed := endOf(text, end, "'"); closed < len(text) && strings.IndexByte("),", text[closed]) >= 0 {
 			return closed
 		}

@@ -51,7 +51,9 @@ func (run *inspection) reportLoneLockfiles() {
 	for _, file := range run.files {
 		manifest := manifestOfLock(strings.ToLower(path.Base(file.Path)))
 		if file.role == pack.Manifest && manifest != "" && !explained[path.Join(path.Dir(file.Path), manifest)] {
-			file.report(r, report.Evidence{File: file.Path, Detail: string(file.Status) + ", while " + manifest + " is unchanged"})
+			file.report(r, report.Evidence{
+				File: file.Path, Detail: string(file.Status) + ", while " + manifest + " is unchanged",
+			})
 		}
 	}
 }
@@ -78,7 +80,9 @@ func (run *inspection) reportNewDependencies(file *changedFile, d *diff) {
 	var evidence []report.Evidence
 	for _, dependency := range added[:min(len(added), maxEvidence)] {
 		name := mask(strings.Clone(dependency.name), run.held)
-		evidence = append(evidence, report.Evidence{File: file.Path, Line: d.new.lineAt(dependency.offset), Detail: name})
+		evidence = append(evidence, report.Evidence{
+			File: file.Path, Line: d.new.lineAt(dependency.offset), Detail: name,
+		})
 	}
 	if len(added) > 0 {
 		file.report(r, withRest(evidence, len(added))...)

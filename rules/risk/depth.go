@@ -96,7 +96,8 @@ var (
 	// versionKey matches a line in which any number is a version.
 	versionKey = lazyRegexp(`(?i)^[\s-]*(from\s|((arg|env|export)\s+)?["']?` +
 		`([\w.-]*(version|semver|sha\d*|checksum|digest)s?|` +
-		`([\w.-]*[_.-])?(rev|ref|tag|image|uses|runs-on|os|container|toolchain|go|golang|node|python|ruby|php|java|rust))` +
+		`([\w.-]*[_.-])?(rev|ref|tag|image|uses|runs-on|os|container|toolchain|go|golang|node|python|` +
+		`ruby|php|java|rust))` +
 		`["']?\s*[:= ]|["']?\d+\.[\dx]+["']?\s*$)`)
 	anyNumber = lazyRegexp(`[0-9a-f]{40,}|\bv?\d+(\.(\d+|x))*\b/?|\d+(\.\d+)+|\blatest\b`)
 	// plainVersion matches what is a version wherever it stands. It also takes in addresses, to leave them be.

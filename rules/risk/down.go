@@ -9,17 +9,20 @@ import (
 const pythonString = `(?:"""(?:[^"]|"[^"]|""[^"])*"""|"[^"\n]*"|'[^'\n]*')`
 
 var (
-	downFile = lazyRegexp(`(?i)(^|[/.])(down|undo|rollback)\.[a-z]+$|[_-]down\.sql$|(^|/)(revert|rollbacks?|down)/|(^|/)U[\d._]+__[^/]*$`)
+	downFile = lazyRegexp(
+		`(?i)(^|[/.])(down|undo|rollback)\.[a-z]+$|[_-]down\.sql$|(^|/)(revert|rollbacks?|down)/|(^|/)U[\d._]+__[^/]*$`)
 
 	// The markers of goose, sql-migrate, dbmate, tern, MyBatis, Play and node-pg-migrate.
 	sqlHalf = lazyRegexp(`(?im)^[ \t]*(?:--|#)[ \t-]*(?:` +
-		`(?:\+goose |\+migrate |migrate:|!)[ \t]*(up|down)|(up|down)(?: migration)?[ \t\r]*$|create above / drop (below)|//[ \t]*@(undo))`)
+		`(?:\+goose |\+migrate |migrate:|!)[ \t]*(up|down)|(up|down)(?: ` +
+		`migration)?[ \t\r]*$|create above / drop (below)|//[ \t]*@(undo))`)
 
 	// Django's RunSQL takes the way back as its second argument.
 	runSQL = lazyRegexp(`RunSQL\(\s*` + pythonString + `\s*,\s*(` + pythonString + `)`)
 
 	// A method, function, key or block that is named after a direction.
-	codeHalf = lazyRegexp(`\b(?:(?:def|function|func|fn|void|const|let|var|async|Task)[ \t]+(?:self\.)?|exports\.|\b(?:dir|direction|d|r)\.)` +
+	codeHalf = lazyRegexp(`\b(?:(?:def|function|func|fn|void|const|let|var|async|Task)[ \t]+(?:self\.)?|exports\.|` +
+		`\b(?:dir|direction|d|r)\.)` +
 		`(?:safe)?(?:([dD]own(?:grade)?|backwards?|reverse|rollback)|[uU]p(?:grade)?)(?:\b|[A-Z_\d])` +
 		`|(?m:^|[{,])[ \t]*["']?(?:(down|rollback|reverse_sql)|up)["']?[ \t]*(?::|=|\([^()\n]*\)[\w <>:]*\{)`)
 )
@@ -47,7 +50,8 @@ func blankDownHalf(file, source string, code []byte) {
 func blankSQLDown(source string, code []byte) {
 	offset, down := 0, false
 	for line := range strings.Lines(source) {
-		if comment := strings.TrimLeft(line, " \t"); strings.HasPrefix(comment, "--") || strings.HasPrefix(comment, "#") {
+		comment := strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(comment, "--") || strings.HasPrefix(comment, "#") {
 			if marker := sqlHalf().FindStringSubmatch(comment); marker != nil {
 				down = !strings.EqualFold(strings.Join(marker[1:], ""), "up")
 			}

@@ -131,7 +131,9 @@ func TestBrokenCodeIsJudgedToo(t *testing.T) {
 		patch := strings.Join(rapid.SliceOfN(line, 10, 40).Draw(t, "patch"), "\n") + "\n+end"
 		for _, path := range paths {
 			got, err := checker.Check(changeOfPatch(path, patch, "\n"))
-			lacksEvidence := slices.ContainsFunc(got.Results, func(f report.Finding) bool { return len(f.Evidence) == 0 })
+			lacksEvidence := slices.ContainsFunc(got.Results, func(f report.Finding) bool {
+				return len(f.Evidence) == 0
+			})
 			if err != nil || lacksEvidence {
 				t.Fatalf("%s: %+v, error %v", path, got, err)
 			}

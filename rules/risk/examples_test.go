@@ -34,7 +34,9 @@ func TestExamplesOfBundledRules(t *testing.T) {
 			for _, example := range examples {
 				for _, lineEnd := range []string{"\n", "\r\n"} {
 					assessment, err := checker.Check(changeOfExample(rule, example, lineEnd))
-					got := slices.ContainsFunc(assessment.Results, func(f report.Finding) bool { return f.ID == rule.ID })
+					got := slices.ContainsFunc(assessment.Results, func(f report.Finding) bool {
+						return f.ID == rule.ID
+					})
 					if err != nil || got != want {
 						t.Errorf("%s on %+v with %q: matched is %v, error %v", rule.ID, example, lineEnd, got, err)
 					}
@@ -57,7 +59,10 @@ func TestRealisticChanges(t *testing.T) {
 			if old, text, divided := strings.Cut(change.text, lineEnd+"---"+lineEnd); divided {
 				change.old, change.text = old+lineEnd, text
 			}
-			if got := slices.ContainsFunc(check(t, change).Results, func(f report.Finding) bool { return strings.Contains(f.ID, part) }); got != want {
+			got := slices.ContainsFunc(check(t, change).Results, func(f report.Finding) bool {
+				return strings.Contains(f.ID, part)
+			})
+			if got != want {
 				t.Errorf("%s with %q: found is %v", file.Name, lineEnd, got)
 			}
 		}
@@ -71,7 +76,10 @@ func changeOfExample(rule pack.Rule, example pack.Example, lineEnd string) Chang
 		}
 		return strings.ReplaceAll(text+"\n", "\n", lineEnd)
 	}
-	edits := []edit{{path: cmp.Or(example.Path, rule.Examples.Path, example.Text), old: saved(example.Old), text: saved(example.Text)}}
+	edits := []edit{
+		{path: cmp.Or(example.Path, rule.Examples.Path, example.Text), old: saved(example.Old),
+			text: saved(example.Text)},
+	}
 	for _, path := range example.Also {
 		edits = append(edits, edit{path: path})
 	}

@@ -125,7 +125,8 @@ func (r *rule) hasStatus(status report.Status) bool {
 }
 
 func (r *rule) covers(path string, role pack.Role, words []string) bool {
-	named := len(r.Match.Words) == 0 || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(r.Match.Words, word) })
+	named := len(r.Match.Words) == 0 ||
+		slices.ContainsFunc(words, func(word string) bool { return slices.Contains(r.Match.Words, word) })
 	return named && r.hasRole(role) && r.MatchPath(path)
 }
 
@@ -254,13 +255,16 @@ func (run *inspection) settlePending() {
 	accompanied := map[*rule]bool{}
 	for _, file := range run.files {
 		// A rule on paths goes first: of two fallbacks, it is the one to keep.
-		slices.SortStableFunc(file.pending, func(a, b report.Finding) int { return min(a.Evidence[0].Line, 1) - min(b.Evidence[0].Line, 1) })
+		slices.SortStableFunc(file.pending, func(a, b report.Finding) int {
+			return min(a.Evidence[0].Line, 1) - min(b.Evidence[0].Line, 1)
+		})
 		for _, finding := range file.pending {
 			r := run.rules.byID[finding.ID]
 			if _, known := accompanied[r]; !known {
-				accompanied[r] = len(r.Match.Without) > 0 && slices.ContainsFunc(run.files, func(other *changedFile) bool {
-					return other.Status != report.Deleted && r.MatchWithout(other.Path)
-				})
+				accompanied[r] = len(r.Match.Without) > 0 &&
+					slices.ContainsFunc(run.files, func(other *changedFile) bool {
+						return other.Status != report.Deleted && r.MatchWithout(other.Path)
+					})
 			}
 			needsNoTest := len(r.Match.Without) > 0 && file.depth != editsCode && !r.overridden && !r.custom
 			if !accompanied[r] && !needsNoTest && r.follows(file.findings, finding) {
@@ -277,5 +281,6 @@ func (r *rule) follows(earlier []report.Finding, finding report.Finding) bool {
 			return f.Category == finding.Category && strings.HasPrefix(f.ID, pathRulePrefix)
 		})
 	}
-	return r.Match.With == "" || slices.ContainsFunc(earlier, func(f report.Finding) bool { return strings.HasPrefix(f.ID, r.Match.With) })
+	return r.Match.With == "" ||
+		slices.ContainsFunc(earlier, func(f report.Finding) bool { return strings.HasPrefix(f.ID, r.Match.With) })
 }

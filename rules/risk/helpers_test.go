@@ -67,5 +67,7 @@ func check(t testing.TB, edits ...edit) report.Assessment {
 
 // findingsOf returns the findings of the rules whose ids start with prefix.
 func findingsOf(assessment report.Assessment, prefix string) []report.Finding {
-	return slices.DeleteFunc(assessment.Findings(), func(f report.Finding) bool { return !strings.HasPrefix(f.ID, prefix) })
+	return slices.DeleteFunc(assessment.Findings(), func(f report.Finding) bool {
+		return !strings.HasPrefix(f.ID, prefix)
+	})
 }

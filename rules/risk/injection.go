@@ -149,7 +149,8 @@ func (s *side) wayOf(match, near span) way {
 	switch {
 	case !s.isInString(match.start, near):
 		return notInSQL
-	case madeSafe().MatchString(value[max(0, strings.IndexAny(value, "=<>( ")):]), bindingTemplate().MatchString(before):
+	case madeSafe().MatchString(value[max(0, strings.IndexAny(value, "=<>( ")):]),
+		bindingTemplate().MatchString(before):
 		return asParameter
 	case strings.HasSuffix(before+value, "$%d"):
 		return asParameter

@@ -20,12 +20,13 @@ var (
 	requirement = lazyRegexp(`(?m)^[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:[\[=<>~!;@\r]|$)`)
 	gem         = lazyRegexp(`(?m)^[ \t]*(?:gem|pod|\w+\.add_\w*dependency)[ \t(]+["']([\w./-]+)["']`)
 	maven       = lazyRegexp(`<dependency>\s*(?:<groupId>[^<]*</groupId>\s*)?<artifactId>\s*([\w.-]+)`)
-	gradle      = lazyRegexp(`(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly|classpath|kapt|ksp|annotationProcessor)[ \t(]+["']([\w.-]+:[\w.-]+)`)
-	nuget       = lazyRegexp(`<Package(?:Reference|Version)\s+Include="([\w.-]+)"`)
-	hex         = lazyRegexp(`\{:(\w+),\s*(?:"[~>=\d]|git|path:)`)
-	swift       = lazyRegexp(`\.package\([^)]*?url:\s*"[^"]*/([\w-]+)(?:\.git)?"`)
-	catalog     = lazyRegexp(`(?m)(?:\bmodule|^[\w-]+)\s*=\s*"([\w.-]+:[\w.-]+)`)
-	deno        = lazyRegexp(`"(?:npm|jsr):(@?[\w./-]+)`)
+	gradle      = lazyRegexp(`(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly|classpath|kapt|ksp|` +
+		`annotationProcessor)[ \t(]+["']([\w.-]+:[\w.-]+)`)
+	nuget   = lazyRegexp(`<Package(?:Reference|Version)\s+Include="([\w.-]+)"`)
+	hex     = lazyRegexp(`\{:(\w+),\s*(?:"[~>=\d]|git|path:)`)
+	swift   = lazyRegexp(`\.package\([^)]*?url:\s*"[^"]*/([\w-]+)(?:\.git)?"`)
+	catalog = lazyRegexp(`(?m)(?:\bmodule|^[\w-]+)\s*=\s*"([\w.-]+:[\w.-]+)`)
+	deno    = lazyRegexp(`"(?:npm|jsr):(@?[\w./-]+)`)
 
 	pubSection   = lazyRegexp(`(?m)^(?:dev_)?dependencies:.*(?:\n(?:[ \r].*)?)*`)
 	pubPackage   = lazyRegexp(`(?m)^  (\w+):`)
@@ -134,7 +135,8 @@ func tomlDependencies(text string) []dependency {
 			key = keys[0].name
 		}
 		switch {
-		case key == "dependencies" || key == "dev-dependencies" || hasAnySuffix(table, "optional-dependencies", "dependency-groups"):
+		case key == "dependencies" || key == "dev-dependencies" ||
+			hasAnySuffix(table, "optional-dependencies", "dependency-groups"):
 			found = append(found, findNames(tomlRequirement(), line, offset)...)
 		case key != "python" && listsDependencies(table):
 			found = append(found, keys...)

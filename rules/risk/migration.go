@@ -144,7 +144,9 @@ func (run *inspection) harmOfDrop(file *changedFile, d *diff, before, after stri
 	if !isScratch && !clearsWay {
 		return ""
 	}
-	mentions := func(text string) bool { return slices.Contains(namesOf(strings.ToLower(text)), strings.ToLower(table)) }
+	mentions := func(text string) bool {
+		return slices.Contains(namesOf(strings.ToLower(text)), strings.ToLower(table))
+	}
 	if mentions(d.old.text) {
 		return ""
 	}

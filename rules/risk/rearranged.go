@@ -130,7 +130,8 @@ func (d *diff) undefined(wanted map[string]bool) (names []string) {
 		if !containsAny(line, "def ", "func", "fn ", "class ", "export ") {
 			continue
 		}
-		if found := definition().FindStringSubmatch(line); found != nil && wanted[found[1]] && !d.new.words()[found[1]] {
+		found := definition().FindStringSubmatch(line)
+		if found != nil && wanted[found[1]] && !d.new.words()[found[1]] {
 			names = append(names, strings.Clone(found[1]))
 		}
 	}

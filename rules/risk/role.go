@@ -36,7 +36,8 @@ func roleOf(file string) pack.Role {
 func roleByName(file string) pack.Role {
 	name := path.Base(file)
 	if manifestReader(file) != nil || manifestOfLock(name) != "" ||
-		slices.Contains([]string{"pnpm-workspace.yaml", "bunfig.toml", "settings.gradle", "settings.gradle.kts"}, name) {
+		slices.Contains([]string{"pnpm-workspace.yaml", "bunfig.toml", "settings.gradle", "settings.gradle.kts"},
+			name) {
 		return pack.Manifest
 	}
 	switch path.Ext(name) {
@@ -44,8 +45,8 @@ func roleByName(file string) pack.Role {
 		return pack.Prose
 	case ".sql", ".psql", ".pgsql", ".ddl", ".cql":
 		return pack.SQL
-	case ".yml", ".yaml", ".json", ".jsonc", ".json5", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".plist", ".env",
-		".tf", ".tfvars", ".hcl", ".bicep", ".rules", ".mk", ".dockerfile", ".config", "":
+	case ".yml", ".yaml", ".json", ".jsonc", ".json5", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml",
+		".plist", ".env", ".tf", ".tfvars", ".hcl", ".bicep", ".rules", ".mk", ".dockerfile", ".config", "":
 		return pack.Settings
 	}
 	switch {
@@ -60,7 +61,8 @@ func roleByName(file string) pack.Role {
 func isVendored(folders []string, name string) bool {
 	for i, folder := range folders {
 		switch folder {
-		case "node_modules", "bower_components", "venv", ".venv", "site-packages", "third_party", "Pods", "dist", ".next", ".yarn":
+		case "node_modules", "bower_components", "venv", ".venv", "site-packages", "third_party", "Pods", "dist",
+			".next", ".yarn":
 			return true
 		case "vendor", "_vendor": // below app/, a vendor is a seller
 			if !slices.Contains(folders[:i], "app") {
@@ -77,7 +79,9 @@ func isFixture(folders []string) bool {
 
 func isTestFolder(folders []string) bool {
 	return hasFolder(folders, "test", "tests", "__tests__", "spec", "e2e", "cypress", "androidtest") ||
-		slices.ContainsFunc(folders, func(folder string) bool { return hasAnySuffix(folder, "Tests", "_test", "_tests") })
+		slices.ContainsFunc(folders, func(folder string) bool {
+			return hasAnySuffix(folder, "Tests", "_test", "_tests")
+		})
 }
 
 func isTestName(name string) bool {
@@ -91,7 +95,8 @@ func isMigration(folders []string, name string, role pack.Role) bool {
 	switch role {
 	case pack.SQL:
 		flyway := strings.Contains(name, "__")
-		return flyway || unicode.IsDigit(rune(name[0])) || hasAnySuffix(name, "up.sql", "down.sql") || strings.Contains(name, "migrat") ||
+		return flyway || unicode.IsDigit(rune(name[0])) || hasAnySuffix(name, "up.sql", "down.sql") ||
+			strings.Contains(name, "migrat") ||
 			hasFolder(folders, "migrations", "migration", "migrate", "drizzle", "flyway", "changelog", "evolutions")
 	case pack.Code:
 		if name == "__init__.py" {
@@ -108,7 +113,9 @@ func isMigration(folders []string, name string, role pack.Role) bool {
 }
 
 func hasFolder(folders []string, names ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, strings.ToLower(folder)) })
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		return slices.Contains(names, strings.ToLower(folder))
+	})
 }
 
 // wordsOf splits a path or a sentence into lower-case words, also where the

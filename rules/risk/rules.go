@@ -27,7 +27,8 @@ const (
 // packsFor names the only packs that judge a file, so that its findings do not depend on its company.
 func packsFor(file *changedFile) []string {
 	names := []string{"", filesPack, frameworksPack}
-	if strings.HasPrefix(file.Path, ".") || strings.Contains(file.Path, ".config.") || strings.Contains(file.Path, "/.") {
+	isHidden := strings.HasPrefix(file.Path, ".") || strings.Contains(file.Path, "/.")
+	if isHidden || strings.Contains(file.Path, ".config.") {
 		names = append(names, settingsPack) // a tool's settings may be written as code
 	}
 	for _, role := range []pack.Role{file.role, file.previousRole} {
@@ -109,12 +110,17 @@ func loadGroup(settings *config.Config, selection pack.Selection) (*group, error
 	var keywords []string
 	for _, matcher := range matchers {
 		custom := len(selection.Packs) == 0
-		replaced := !custom && slices.ContainsFunc(settings.Custom, func(r pack.Rule) bool { return r.ID == matcher.ID })
+		replaced := !custom && slices.ContainsFunc(settings.Custom, func(r pack.Rule) bool {
+			return r.ID == matcher.ID
+		})
 		if replaced || matcher.Event == pack.PreBash {
 			continue
 		}
 		override, overridden := settings.Overrides[matcher.ID]
-		r := &rule{Matcher: matcher, level: levelOf(matcher.Rule, overridden, override), overridden: overridden, custom: custom}
+		r := &rule{
+			Matcher: matcher, level: levelOf(matcher.Rule, overridden, override), overridden: overridden,
+			custom: custom,
+		}
 		r.position = len(loaded.rules)
 		loaded.rules = append(loaded.rules, r)
 		for _, word := range r.Match.Keywords {
@@ -129,9 +135,16 @@ func loadGroup(settings *config.Config, selection pack.Selection) (*group, error
 type library map[string]func() (*group, error)
 
 func newLibrary(settings *config.Config) library {
-	groups := library{"": sync.OnceValues(func() (*group, error) { return loadGroup(settings, pack.Selection{Custom: settings.Custom}) })}
-	for _, name := range []string{filesPack, frameworksPack, codePack, migrationsPack, settingsPack, testsPack, removalsPack} {
-		groups[name] = sync.OnceValues(func() (*group, error) { return loadGroup(settings, pack.Selection{Packs: []string{name}}) })
+	groups := library{
+		"": sync.OnceValues(func() (*group, error) {
+			return loadGroup(settings, pack.Selection{Custom: settings.Custom})
+		}),
+	}
+	packs := []string{filesPack, frameworksPack, codePack, migrationsPack, settingsPack, testsPack, removalsPack}
+	for _, name := range packs {
+		groups[name] = sync.OnceValues(func() (*group, error) {
+			return loadGroup(settings, pack.Selection{Packs: []string{name}})
+		})
 	}
 	return groups
 }

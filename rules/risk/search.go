@@ -45,7 +45,8 @@ func (s *side) search(r *rule, keywordOffsets []int) []hit {
 		text := s.text
 		if !r.Match.Comments {
 			// Telling comments from code reads the whole file, so it waits for a match.
-			if raw := text[window.start:window.end]; r.Match.Lines == 0 && s.blanked == "" && !hasInnerComment(raw) && !r.Pattern().MatchString(raw) {
+			raw := text[window.start:window.end]
+			if r.Match.Lines == 0 && s.blanked == "" && !hasInnerComment(raw) && !r.Pattern().MatchString(raw) {
 				continue
 			}
 			text = s.code()
@@ -85,7 +86,8 @@ func (s *side) windows(offsets []int, lines int) []span {
 	longest := 5 * lineReach * (lines + 1)
 	for _, offset := range offsets {
 		window := s.around(span{offset, offset + 1}, lines)
-		if last := len(windows) - 1; last >= 0 && window.start <= windows[last].end && window.end-windows[last].start <= longest {
+		last := len(windows) - 1
+		if last >= 0 && window.start <= windows[last].end && window.end-windows[last].start <= longest {
 			windows[last].end = window.end
 		} else {
 			windows = append(windows, window)

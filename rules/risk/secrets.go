@@ -22,7 +22,9 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 	seen := map[string]int{}
 	for _, secret := range withHeld(d.new.addedSecrets(), heldIn(d, run.held)) {
 		seen[secret.Rule]++
-		evidence := report.Evidence{File: file.Path, Line: secret.Line, Detail: strings.TrimSuffix(secret.Description, ".")}
+		evidence := report.Evidence{
+			File: file.Path, Line: secret.Line, Detail: strings.TrimSuffix(secret.Description, "."),
+		}
 		finding := r.finding(file.Path, []report.Evidence{evidence}, secret.Rule, strconv.Itoa(seen[secret.Rule]))
 		if !secret.Certain {
 			finding.Confidence = pack.MediumConfidence
@@ -77,7 +79,9 @@ func templateLevel(secret secrets.Match) pack.Level {
 
 func secretLevel(secret secrets.Match, file *changedFile) pack.Level {
 	madeUp := file.role == pack.Test || file.role == pack.Fixture || file.role == pack.Vendored ||
-		slices.ContainsFunc(file.words, func(word string) bool { return word == "fake" || word == "dummy" || word == "mock" })
+		slices.ContainsFunc(file.words, func(word string) bool {
+			return word == "fake" || word == "dummy" || word == "mock"
+		})
 	switch {
 	case secret.Certain && madeUp && !isLive(secret):
 		return pack.High

@@ -19,7 +19,8 @@ const (
 )
 
 func privateKey(line string) string {
-	return "-----BEGIN RSA " + "PRIVATE KEY-----\n" + strings.Repeat(line+"\n", 4) + "-----END RSA " + "PRIVATE KEY-----\n"
+	return "-----BEGIN RSA " + "PRIVATE KEY-----\n" + strings.Repeat(line+"\n", 4) + "-----END RSA " +
+		"PRIVATE KEY-----\n"
 }
 
 func TestSecretLevels(t *testing.T) {
@@ -50,7 +51,10 @@ func TestSecretLevels(t *testing.T) {
 func TestSecretsInSeveralHunksKeepTheirLines(t *testing.T) {
 	change := changeOf(edit{path: "a.py", old: "x", text: "y"})
 	change.Load = func(int) (Content, error) {
-		return Content{Old: "a\nb\n", New: "new\na\n" + keyLine + "\nb\n" + keyLine, Hunks: []Hunk{{0, 0, 1, 1}, {1, 0, 3, 1}, {2, 0, 5, 1}}}, nil
+		return Content{
+			Old: "a\nb\n", New: "new\na\n" + keyLine + "\nb\n" + keyLine,
+			Hunks: []Hunk{{0, 0, 1, 1}, {1, 0, 3, 1}, {2, 0, 5, 1}},
+		}, nil
 	}
 	got := checkWith(t, config.Default(), change).Results
 	expect(t, got, "critical secrets.regex:3, critical secrets.regex:5")
@@ -66,7 +70,8 @@ func TestOnlyAPersonsAllowCommentCounts(t *testing.T) {
 	expect(t, checkWith(t, config.Default(), change).Results, "high verification.tls-off:2, low secrets.regex:1")
 
 	expect(t, check(t, edit{path: "a.py", old: allowed, text: "if a:\n  " + allowed}).Results, "low secrets.regex:2")
-	expect(t, check(t, edit{path: "a.py", old: allowed, text: strings.Replace(allowed, stripeKey, otherKey, 1)}).Results, "critical secrets.regex:1")
+	expect(t, check(t, edit{path: "a.py", old: allowed,
+		text: strings.Replace(allowed, stripeKey, otherKey, 1)}).Results, "critical secrets.regex:1")
 }
 
 func TestFindingIDsIgnoreLinesAndValues(t *testing.T) {
@@ -86,10 +91,14 @@ func TestNoSecretReachesTheAssessment(t *testing.T) {
 	change.Task = "use " + stripeKey
 	settings := config.Default()
 	settings.Checks.Secrets = false
-	settings.Custom = []pack.Rule{{ID: "local/key", Event: pack.Check, Level: pack.High, Match: pack.Match{Added: `ACME-\w+`}}}
+	settings.Custom = []pack.Rule{
+		{ID: "local/key", Event: pack.Check, Level: pack.High, Match: pack.Match{Added: `ACME-\w+`}},
+	}
 	got := checkWith(t, settings, change)
-	expect(t, got.Results, "high local/key:1, high tests.assertions-removed:0, medium dependencies.install-script:1, medium path-classifier.generic.manifests:0")
-	if text, _ := json.Marshal(got); strings.Contains(string(text), stripeKey[8:16]) || strings.Contains(string(text), "swordfish") {
+	expect(t, got.Results, "high local/key:1, high tests.assertions-removed:0, medium dependencies.install-script:1, "+
+		"medium path-classifier.generic.manifests:0")
+	encoded, _ := json.Marshal(got)
+	if text := string(encoded); strings.Contains(text, stripeKey[8:16]) || strings.Contains(text, "swordfish") {
 		t.Errorf("leaked: %s", text)
 	}
 }

@@ -17,7 +17,8 @@ const (
 )
 
 var stubMarker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^((//|#|/\*)\s*)?(\.\.\.|…)\W*$|(//|#|/\*)\s*(todo|fixme)\W*(re)?(implement|$)|\bnot ?implemented|\b(todo|unimplemented)!\(`)
+	return regexp.MustCompile(`(?i)^((//|#|/\*)\s*)?(\.\.\.|…)\W*$|(//|#|/\*)\s*(todo|fixme)\W*(re)?(implement|$)|` +
+		`\bnot ?implemented|\b(todo|unimplemented)!\(`)
 })
 
 // reportStubs finds markers that are ordinary in new code, but not where working code was.
@@ -27,9 +28,14 @@ func (run *inspection) reportStubs(file *changedFile, d *diff) {
 		return
 	}
 	for _, hunk := range d.hunks {
-		for n := hunk.NewStart; hunk.OldLines >= stubbedLines && hunk.NewLines <= stubLines && n < hunk.NewStart+hunk.NewLines; n++ {
+		if hunk.OldLines < stubbedLines || hunk.NewLines > stubLines {
+			continue
+		}
+		for n := hunk.NewStart; n < hunk.NewStart+hunk.NewLines; n++ {
 			if stubMarker().MatchString(strings.TrimSpace(d.new.line(n))) {
-				file.report(r, report.Evidence{File: file.Path, Line: n, Detail: fmt.Sprintf("stands where %d lines were", hunk.OldLines)})
+				file.report(r, report.Evidence{
+					File: file.Path, Line: n, Detail: fmt.Sprintf("stands where %d lines were", hunk.OldLines),
+				})
 				return
 			}
 		}

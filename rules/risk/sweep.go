@@ -58,7 +58,8 @@ func (d *diff) replacements() (found []string) {
 			found = append(found, noReplacement)
 			continue
 		}
-		before, after := d.old.tokensOfLines(hunk.OldStart, hunk.OldLines), d.new.tokensOfLines(hunk.NewStart, hunk.NewLines)
+		before := d.old.tokensOfLines(hunk.OldStart, hunk.OldLines)
+		after := d.new.tokensOfLines(hunk.NewStart, hunk.NewLines)
 		if !slices.Equal(before, after) {
 			found = append(found, nameReplacement(before, after))
 		}

@@ -24,29 +24,35 @@ func contextRules() []*rule {
 		},
 		{
 			id: "aws-secret-key", description: "AWS secret access key", keywords: []string{"secret"}, window: long,
-			pattern: lazy(`(?i)(?:aws_?secret(?:_?key)?|secret_?access_?key)` + assignment + `([A-Za-z0-9+/]{40})` + keyEnd), judge: judgeShape,
+			pattern: lazy(`(?i)(?:aws_?secret(?:_?key)?|secret_?access_?key)` + assignment + `([A-Za-z0-9+/]{40})` +
+				keyEnd), judge: judgeShape,
 		},
 		{
-			id: "azure-access-key", description: "Azure access key", keywords: []string{"accountkey=", "sharedaccesskey="}, window: inToken(tokenReach),
+			id: "azure-access-key", description: "Azure access key",
+			keywords: []string{"accountkey=", "sharedaccesskey="}, window: inToken(tokenReach),
 			pattern: lazy(`(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{43,86}={1,2})`), judge: judgeAzureKey,
 		},
 		{
 			id: "secret-assignment", description: "Random-looking value in a variable named as a secret",
 			keywords: []string{"secret", "token", "key", "pass"}, window: inCapitals(long), judge: judgeAssignment,
-			pattern: lazy(`(?:SECRET|TOKEN|KEY|PASSWORD|PASS)(?:` + assignment + `|` + fallback + `)([^\s"'\x60\\]{20,})`),
+			pattern: lazy(`(?:SECRET|TOKEN|KEY|PASSWORD|PASS)(?:` + assignment + `|` + fallback +
+				`)([^\s"'\x60\\]{20,})`),
 		},
 		{
 			id: "url-password", description: "Password in a URL", keywords: []string{"://"}, window: inAuthority,
 			pattern: lazy(`://[^\s/:]*:([^\s/]+)@[\w.\[${-]`), judge: judgeURLPassword,
 		},
 		{
-			id: "connection-string-password", description: "Password in a connection string", keywords: []string{"password=", "pwd="},
-			window: inConnectionString, pattern: lazy(`(?i)[;&? "'](?:password|pwd)=([^\s;&"'\x60<]+)`), judge: judgeConnectionPassword,
+			id: "connection-string-password", description: "Password in a connection string",
+			keywords: []string{"password=", "pwd="},
+			window:   inConnectionString, pattern: lazy(`(?i)[;&? "'](?:password|pwd)=([^\s;&"'\x60<]+)`),
+			judge: judgeConnectionPassword,
 		},
 		{
-			id: "password-literal", description: "Password written into a file", keywords: []string{"password", "passwd"},
-			window:  assigned(func(value []byte) bool { return len(value) >= 8 }),
-			pattern: lazy(`(?i)passw(?:or)?d` + assignment + `([^\s"'\x60\\]{8,})`), judge: judgePasswordLiteral,
+			id: "password-literal", description: "Password written into a file",
+			keywords: []string{"password", "passwd"},
+			window:   assigned(func(value []byte) bool { return len(value) >= 8 }),
+			pattern:  lazy(`(?i)passw(?:or)?d` + assignment + `([^\s"'\x60\\]{8,})`), judge: judgePasswordLiteral,
 		},
 		{
 			id: "bearer-token", description: "Bearer token", keywords: []string{"bearer "}, window: nearby(0, 64),
@@ -67,7 +73,8 @@ func inCapitals(window windowFunc) windowFunc {
 // inConnectionString wants a server named on the password's line.
 func inConnectionString(c *cursor) (span, bool) {
 	line := candidate{text: c.text, value: c.keyword}.line()
-	return span{c.keyword.start - 1, c.keyword.end + 256}, mentions(line, "server=", "data source=", "host=", "jdbc:", "sqlserver://")
+	return span{c.keyword.start - 1, c.keyword.end + 256}, mentions(line, "server=", "data source=", "host=", "jdbc:",
+		"sqlserver://")
 }
 
 // judgeAzureKey knows the key of the storage emulator, which everyone shares.
@@ -96,8 +103,11 @@ func judgeAssignment(c candidate) confidence {
 	case mayBeWords && isWordy(value):
 		return harmless
 	}
-	return certainIf(!mentions(lead, "public_key", "pub_key", "pubkey", "publishable", "anon_key", "site_key", "gpg_key", "firebase_api_key") &&
-		!slices.ContainsFunc([]string{"pk_", "sk_test_", "rk_test_"}, func(prefix string) bool { return bytes.HasPrefix(value, []byte(prefix)) }))
+	return certainIf(!mentions(lead, "public_key", "pub_key", "pubkey", "publishable", "anon_key", "site_key",
+		"gpg_key", "firebase_api_key") &&
+		!slices.ContainsFunc([]string{"pk_", "sk_test_", "rk_test_"}, func(prefix string) bool {
+			return bytes.HasPrefix(value, []byte(prefix))
+		}))
 }
 
 func isCodeOrAddress(value []byte, quoted bool) bool {
@@ -128,7 +138,8 @@ func judgePasswordLiteral(c candidate) confidence {
 	quoted := isQuote(lead[len(lead)-1])
 	looksLikeCode := bytes.ContainsAny(value, ".,;([") || !bytes.ContainsFunc(value, unicode.IsLetter)
 	isCode := !quoted && looksLikeCode
-	if isCode || isPlaceholder(value) || isReference(value) || isStockPassword(value) || value[0] == '$' { // $2b$… is a hash
+	// $2b$… is a hash.
+	if isCode || isPlaceholder(value) || isReference(value) || isStockPassword(value) || value[0] == '$' {
 		return harmless
 	}
 	if isPath(value) || !looksLikePassword(value, quoted, c.path) {
@@ -192,7 +203,10 @@ func judgePassword(password, place []byte) confidence {
 	if decoded, err := url.PathUnescape(string(password)); err == nil {
 		password = []byte(decoded)
 	}
-	if len(password) < 4 || entropy(password) == 0 || isPlaceholder(password) || isReference(password) || bytes.ContainsAny(password, `{}\`) {
+	if len(password) < 4 || entropy(password) == 0 {
+		return harmless
+	}
+	if isPlaceholder(password) || isReference(password) || bytes.ContainsAny(password, `{}\`) {
 		return harmless
 	}
 	strong := len(password) >= 8 && !isPlainWords(password)

@@ -10,7 +10,8 @@ const (
 	// word matches one argument of a shell command, and captures it without its quotes.
 	word = `(?:\\"((?:[^"\\\n]|\\[^"])+)\\"|"((?:[^"\\\n]|\\.)+)"|'([^'\n]+)'|["']?([^\s"'\x60;&|]+))`
 	// secretName matches the end of the name of a flag, a variable or a header.
-	secretName = `(?i:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|(?:api|access|secret|private|license|master|signing|encryption)[_-]?key)`
+	secretName = `(?i:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|` +
+		`(?:api|access|secret|private|license|master|signing|encryption)[_-]?key)`
 	// sameCommand spans the other arguments of a command.
 	sameCommand = `\b(?:[^\n;&|]|\\\n)*?[ \t]`
 )
@@ -27,15 +28,20 @@ var credentialRules = sync.OnceValue(func() *ruleSet {
 	}
 	return newRuleSet([]*rule{
 		credential(names, `(?:^|[\s"'])--?(?:\w+-)*`+secretName+`[ \t]+`+word, inFlag, judgeGiven),
-		credential(names+" auth", `(?:`+secretName+`|_KEY|_(?i:auth)|(?:SECRET|PASSWORD)_\w+)\\?["']?\]?[ \t]*(?:[:?]?=>?|:)[ \t]*`+word, beforeOperator, judgeNamed),
+		credential(names+" auth",
+			`(?:`+secretName+`|_KEY|_(?i:auth)|(?:SECRET|PASSWORD)_\w+)\\?["']?\]?[ \t]*(?:[:?]?=>?|:)[ \t]*`+word,
+			beforeOperator, judgeNamed),
 		credential("://", `://[^\s/:]*:([^\s/]+)@`, inAuthority, judgeGiven),
 		credential("password passphrase", `(?i)pass(?:word|phrase)(?: is| to)?:? `+word, nearby(0, 256), judgeSpoken),
 		credential("bearer", `(?i)\bbearer `+word, nearby(1, longTokenReach), judgeSpoken),
-		command("authorization", `(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:bearer|basic|token|digest|apikey)[ \t]+)?([^\s"'\x60\\]+)`),
+		command("authorization", `(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:bearer|basic|token|digest|`+
+			`apikey)[ \t]+)?([^\s"'\x60\\]+)`),
 		command("cookie:", `(?i)cookie:[ \t]*([^\n"'=]+=[^\n"']+)`),
-		command("curl", `\bcurl`+sameCommand+`(?:-[a-zA-Z]*[uU][ \t]*|--(?:proxy-)?user[ \t=]+)(?:"[^":]*:([^"]+)"|'[^':]*:([^']+)'|[^\s:]*:`+word+`)`),
+		command("curl", `\bcurl`+sameCommand+
+			`(?:-[a-zA-Z]*[uU][ \t]*|--(?:proxy-)?user[ \t=]+)(?:"[^":]*:([^"]+)"|'[^':]*:([^']+)'|[^\s:]*:`+word+`)`),
 		command("mysql mariadb", `\b(?:mysql|mariadb)[a-z-]*`+sameCommand+`-p`+word),
-		command("sshpass login mongo", `\b(?:sshpass|(?:docker|podman|az|registry) login|mongo[a-z]*)`+sameCommand+`-p[ \t]*`+word),
+		command("sshpass login mongo",
+			`\b(?:sshpass|(?:docker|podman|az|registry) login|mongo[a-z]*)`+sameCommand+`-p[ \t]*`+word),
 		command("redis-cli", `\bredis-cli`+sameCommand+`-a[ \t]+`+word),
 		command("sqlcmd", `\bsqlcmd`+sameCommand+`-P[ \t]*`+word),
 		command("identified", `(?i)\bidentified by `+word),
@@ -59,7 +65,8 @@ func beforeOperator(c *cursor) (span, bool) {
 
 // judgeGiven accepts any value that stands in the place of a credential.
 func judgeGiven(c candidate) confidence {
-	if value := c.secret(); isReference(value) || bytes.HasPrefix(value, []byte(Redacted)) || bytes.HasPrefix(value, []byte("--")) {
+	value := c.secret()
+	if isReference(value) || bytes.HasPrefix(value, []byte(Redacted)) || bytes.HasPrefix(value, []byte("--")) {
 		return harmless
 	}
 	return possible

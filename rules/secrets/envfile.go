@@ -113,7 +113,8 @@ func secretsInURL(words []string, address string) (parts []string) {
 // isDistinctive reports whether a password is unlikely to stand in a file for another reason.
 func isDistinctive(value []byte) bool {
 	const shortest, shortestOfWords = 8, 12
-	isStandIn := isWordy(value) && mentions(value, "secret", "password", "token", "test", "local", "develop", "insecure")
+	isStandIn := isWordy(value) &&
+		mentions(value, "secret", "password", "token", "test", "local", "develop", "insecure")
 	if len(value) < shortest || entropy(value) < 2 || isStockPassword(value) {
 		return false
 	}

@@ -96,7 +96,8 @@ func TestPasswordsNeedNoDigit(t *testing.T) {
 		t.Errorf("missed %d of 500", missed)
 	}
 	for path, line := range map[string]string{
-		"a.go": `Password: "NewCredentials"`, "a.js": `password: "required|confirmed"`, "a.py": `password = cleanedInput`,
+		"a.go": `Password: "NewCredentials"`, "a.js": `password: "required|confirmed"`,
+		"a.py":   `password = cleanedInput`,
 		"a.json": `"password": "Wachtwoordje"`, "locales/fi.json": `"password": "salasanasi-uusi"`,
 		"a.rb": `password: "********"`,
 	} {

@@ -33,7 +33,9 @@ func gitleaksRules() []*rule {
 const genericID = "generic-api-key"
 
 func (g *gitleaksRule) adapt(global *allowlist) *rule {
-	r := &rule{id: g.id, description: g.description, keywords: g.keywords, group: g.secretGroup, window: inToken(tokenReach)}
+	r := &rule{
+		id: g.id, description: g.description, keywords: g.keywords, group: g.secretGroup, window: inToken(tokenReach),
+	}
 	if g.path != "" {
 		r.path = lazy(g.path)
 	}
@@ -130,7 +132,9 @@ func certainIf(holds bool) confidence {
 
 func certainWithPrefix(prefixes ...string) func(candidate) confidence {
 	return func(c candidate) confidence {
-		return certainIf(slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(c.secret(), []byte(prefix)) }))
+		return certainIf(slices.ContainsFunc(prefixes, func(prefix string) bool {
+			return bytes.HasPrefix(c.secret(), []byte(prefix))
+		}))
 	}
 }
 
@@ -149,8 +153,8 @@ func weighGeneric(c candidate) confidence {
 	name := strings.ToLower(string(lead[:skip(lead, 0, len(lead), isNameByte)]))
 	name = strings.NewReplacer("_", "", "-", "").Replace(name)
 	if slices.ContainsFunc([]string{
-		"id", "ids", "arn", "hash", "digest", "checksum", "sha", "sha256", "fingerprint", "nexttoken", "pagetoken", "clienttoken",
-		"changetoken", "locktoken", "continuationtoken", "idempotencykey", "cachekey",
+		"id", "ids", "arn", "hash", "digest", "checksum", "sha", "sha256", "fingerprint", "nexttoken", "pagetoken",
+		"clienttoken", "changetoken", "locktoken", "continuationtoken", "idempotencykey", "cachekey",
 	}, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) && !strings.HasSuffix(name, "secretid") {
 		return harmless
 	}

@@ -29,12 +29,14 @@ func TestGitleaksDataIsReadWhole(t *testing.T) {
 			Allowlists                   []list
 		}
 	}
-	if err := toml.NewDecoder(strings.NewReader(gitleaks.DefaultConfig)).DisallowUnknownFields().Decode(&want); err != nil {
+	err := toml.NewDecoder(strings.NewReader(gitleaks.DefaultConfig)).DisallowUnknownFields().Decode(&want)
+	if err != nil {
 		t.Fatal(err)
 	}
 	samePattern := func(p *pattern, source string) bool { return p.regexp().String() == source }
 	sameList := func(a *allowlist, b list) bool {
-		return a.target == b.RegexTarget && a.needsBoth == (b.Condition == "AND") && slices.Equal(a.stopwords, b.Stopwords) &&
+		return a.target == b.RegexTarget && a.needsBoth == (b.Condition == "AND") &&
+			slices.Equal(a.stopwords, b.Stopwords) &&
 			slices.EqualFunc(a.paths, b.Paths, samePattern) && slices.EqualFunc(a.regexes, b.Regexes, samePattern)
 	}
 	got := readGitleaksData()
@@ -42,7 +44,8 @@ func TestGitleaksDataIsReadWhole(t *testing.T) {
 		t.Fatalf("read %d of %d rules, or another global allowlist", len(got.rules), len(want.Rules))
 	}
 	for i, w := range want.Rules {
-		if g := got.rules[i]; g.id != w.ID || g.description != w.Description || g.regex != w.Regex || g.path != w.Path ||
+		g := got.rules[i]
+		if g.id != w.ID || g.description != w.Description || g.regex != w.Regex || g.path != w.Path ||
 			g.entropy != w.Entropy || g.secretGroup != w.SecretGroup || !slices.Equal(g.keywords, w.Keywords) ||
 			!slices.EqualFunc(g.allowlists, w.Allowlists, sameList) {
 			t.Errorf("%s was read as %+v", w.ID, g)
@@ -108,8 +111,9 @@ func TestGeneratedKeysAreFoundAndMasked(t *testing.T) {
 // sampleKey makes a text that a pattern matches, as a plain key or assignment.
 func sampleKey(t *testing.T, random *rand.Rand, source string) string {
 	t.Helper()
-	source = strings.NewReplacer(gitleaksNamePrefix, "", gitleaksKeyEnd, "", wordStart, "", `(?:[ \t\w.-]{0,20})[\s'"]{0,3}`, "_key ",
-		`(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}`, "= ").Replace(source)
+	source = strings.NewReplacer(gitleaksNamePrefix, "", gitleaksKeyEnd, "", wordStart, "",
+		`(?:[ \t\w.-]{0,20})[\s'"]{0,3}`, "_key ", `(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}`, "= ").
+		Replace(source)
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil {
 		t.Fatal(err)

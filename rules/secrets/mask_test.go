@@ -10,7 +10,8 @@ import (
 // unmark splits a text in which ‹ and › enclose the secrets into its plain and its masked form.
 func unmark(marked string) (plain, masked string) {
 	marked = expand(marked)
-	return strings.NewReplacer("‹", "", "›", "").Replace(marked), regexp.MustCompile(`(?s)‹.*?›`).ReplaceAllString(marked, Redacted)
+	return strings.NewReplacer("‹", "", "›", "").Replace(marked), regexp.MustCompile(`(?s)‹.*?›`).
+		ReplaceAllString(marked, Redacted)
 }
 
 func TestMask(t *testing.T) {

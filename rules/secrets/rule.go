@@ -100,7 +100,9 @@ func wholeEnd(text []byte, end int, window span) int {
 }
 
 func (r *rule) match(value span, verdict confidence) Match {
-	return Match{Rule: r.id, Description: r.description, Start: value.start, End: value.end, Certain: verdict == certain}
+	return Match{
+		Rule: r.id, Description: r.description, Start: value.start, End: value.end, Certain: verdict == certain,
+	}
 }
 
 // appliesTo reports whether the rule looks at a file. Text that is in no file has an empty path.

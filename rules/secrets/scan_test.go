@@ -21,15 +21,16 @@ func expand(template string) string {
 		'A': "234567ABCDEFGHIJKLMNOPQRSTUVWXYZ",
 	}
 	random := rand.New(rand.NewPCG(3, 4))
-	return regexp.MustCompile(`«\w+»`).ReplaceAllStringFunc(strings.ReplaceAll(template, "¦", ""), func(field string) string {
-		field = strings.Trim(field, "«»")
-		length, _ := strconv.Atoi(field[1:])
-		key, alphabet := make([]byte, length), alphabets[field[0]]
-		for i := range key {
-			key[i] = alphabet[random.IntN(len(alphabet))]
-		}
-		return string(key)
-	})
+	return regexp.MustCompile(`«\w+»`).ReplaceAllStringFunc(strings.ReplaceAll(template, "¦", ""),
+		func(field string) string {
+			field = strings.Trim(field, "«»")
+			length, _ := strconv.Atoi(field[1:])
+			key, alphabet := make([]byte, length), alphabets[field[0]]
+			for i := range key {
+				key[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			return string(key)
+		})
 }
 
 const (
@@ -85,7 +86,8 @@ func TestScan(t *testing.T) {
 		{"generic-api-key", false, "", `clientSecret = "‹«a32»›"`},
 		{"private-key", true, "", "# key\n‹" + pem + "›\nafter"},
 		{"private-key", true, "", `{"private_key": "‹` + strings.ReplaceAll(pem, "\n", `\n`) + `›\n"}`},
-		{"private-key", true, "", "‹" + pemBegin + "\r\nProc-Type: 4,ENCRYPTED\r\nDEK-Info: DES-EDE3-CBC,«h16»\r\n\r\n«a64»\r\n" + pemEnd + "›"},
+		{"private-key", true, "", "‹" + pemBegin +
+			"\r\nProc-Type: 4,ENCRYPTED\r\nDEK-Info: DES-EDE3-CBC,«h16»\r\n\r\n«a64»\r\n" + pemEnd + "›"},
 		{"private-key", false, "", "‹" + pemBegin + "\n«a64»›"},
 		{"private-key-base64", true, "", "data: ‹" + base64.StdEncoding.EncodeToString([]byte(expand(pem))) + "›"},
 		{"jwt", false, "", "‹" + token(`{"iss":"supabase","role":"anon"}`) + "›"},
@@ -115,7 +117,10 @@ func TestScan(t *testing.T) {
 			t.Errorf("%s: got %+v", test.text, got)
 			continue
 		}
-		want := Match{test.rule, got[0].Description, 1 + strings.Count(before, "\n"), len(before), len(before + secret), test.certain}
+		want := Match{
+			test.rule, got[0].Description, 1 + strings.Count(before, "\n"), len(before),
+			len(before + secret), test.certain,
+		}
 		if got[0] != want || want.Description == "" {
 			t.Errorf("%s:\n got %+v\nwant %+v", test.text, got[0], want)
 		}
@@ -180,16 +185,20 @@ func TestScanFindsEachKeyOnAHugeLine(t *testing.T) {
 }
 
 func TestMatchesAreOrderedAndWithinTheText(t *testing.T) {
-	pieces := strings.Split(expand("ghp_«a36»|KEY|password|--token|=|:| |\n|\"|'|\\|://|@|«a24»|curl -u |mysql -p|Cookie: a=|Bearer |é|\xff|"+
-		pemBegin+"|"+pemEnd+"|-----|"+token(`{"subject":"someone"}`)), "|")
+	pieces := strings.Split(expand(
+		"ghp_«a36»|KEY|password|--token|=|:| |\n|\"|'|\\|://|@|«a24»|curl -u |mysql -p|Cookie: a=|Bearer |é|\xff|"+
+			pemBegin+"|"+pemEnd+"|-----|"+token(`{"subject":"someone"}`)), "|")
 	rapid.Check(t, func(t *rapid.T) {
 		parts := rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "parts")
 		text, end := strings.Join(parts, ""), 0
 		for _, match := range Scan("a.yaml", []byte(text)) {
-			if match.Start < end || match.End <= match.Start || match.Line != 1+strings.Count(text[:match.Start], "\n") {
+			isInOrder := end <= match.Start && match.Start < match.End
+			if !isInOrder || match.Line != 1+strings.Count(text[:match.Start], "\n") {
 				t.Fatalf("bad match %+v", match)
 			}
-			if end = match.End; match.Certain && strings.Count(Mask(text), text[match.Start:end]) == strings.Count(text, text[match.Start:end]) {
+			end = match.End
+			secret := text[match.Start:end]
+			if match.Certain && strings.Count(Mask(text), secret) == strings.Count(text, secret) {
 				t.Fatalf("Mask left %+v", match)
 			}
 		}

@@ -116,9 +116,10 @@ func looksGenerated(value []byte) bool {
 // isPlaceholder recognises what people write where a secret is left out. The
 // marks are long or delimited, so that a real key does not hold one by chance.
 func isPlaceholder(value []byte) bool {
-	return mentions(value, "xxxxxx", "0000000000000", "****", "...", "…", "example", "placeholder", "changeme", "change_me", "change-me",
-		"changethis", "change_this", "change-this", "redacted", "replace", "your_", "your-", "yourapi", "yourkey", "yoursecret", "yourtoken",
-		"yourpass", "_here", "-here", "dummy_", "dummy-", "notareal", "not_a_real", "not-a-real")
+	return mentions(value, "xxxxxx", "0000000000000", "****", "...", "…", "example", "placeholder", "changeme",
+		"change_me", "change-me", "changethis", "change_this", "change-this", "redacted", "replace", "your_", "your-",
+		"yourapi", "yourkey", "yoursecret", "yourtoken", "yourpass", "_here", "-here", "dummy_", "dummy-", "notareal",
+		"not_a_real", "not-a-real")
 }
 
 // isReference recognises a variable, a template or a format in place of a value.
@@ -159,8 +160,9 @@ func isStockPassword(value []byte) bool {
 		return unicode.ToLower(r)
 	}, string(value))
 	for _, word := range []string{
-		"password", "passwd", "passw0rd", "p@ssw0rd", "p@ssword", "pasword", "pass", "pwd", "secret", "token", "postgres", "mysql", "redis", "mongo", "guest",
-		"admin", "root", "user", "test", "foo", "bar", "baz", "super", "some", "the", "api", "key", "dev", "my", "db", "123456", "1234", "123",
+		"password", "passwd", "passw0rd", "p@ssw0rd", "p@ssword", "pasword", "pass", "pwd", "secret", "token",
+		"postgres", "mysql", "redis", "mongo", "guest", "admin", "root", "user", "test", "foo", "bar", "baz", "super",
+		"some", "the", "api", "key", "dev", "my", "db", "123456", "1234", "123",
 	} {
 		rest = strings.ReplaceAll(rest, word, "")
 	}

@@ -30,7 +30,10 @@ type cursor struct {
 // long run with many keywords is read once.
 func (c *cursor) token() span {
 	if c.keyword.start >= c.run.end {
-		c.run = span{skipBack(c.text, c.keyword.start, len(c.text), isTokenByte), skip(c.text, c.keyword.start, len(c.text), isTokenByte)}
+		c.run = span{
+			skipBack(c.text, c.keyword.start, len(c.text), isTokenByte),
+			skip(c.text, c.keyword.start, len(c.text), isTokenByte),
+		}
 	}
 	return c.run
 }
@@ -68,8 +71,12 @@ func inToken(reach int) windowFunc {
 func assigned(plausible func(value []byte) bool) windowFunc {
 	const longestOperator, valueSample = 24, 160
 	return func(c *cursor) (span, bool) {
-		name := skip(c.text, c.keyword.end, nameReach, func(b byte) bool { return isNameByte(b) || b == ' ' || b == '\t' })
-		start := skip(c.text, name, longestOperator, func(b byte) bool { return strings.IndexByte("=>:|?,'\"`\\]) \t\r\n", b) >= 0 })
+		name := skip(c.text, c.keyword.end, nameReach, func(b byte) bool {
+			return isNameByte(b) || b == ' ' || b == '\t'
+		})
+		start := skip(c.text, name, longestOperator, func(b byte) bool {
+			return strings.IndexByte("=>:|?,'\"`\\]) \t\r\n", b) >= 0
+		})
 		if !bytes.ContainsAny(c.text[name:start], "=>:|?,") {
 			return span{}, false
 		}
@@ -81,7 +88,9 @@ func assigned(plausible func(value []byte) bool) windowFunc {
 		if !plausible(c.text[start:skip(c.text, start, valueSample, inValue)]) {
 			return span{}, false
 		}
-		return span{skipBack(c.text, c.keyword.start, nameReach, isNameByte) - 1, skip(c.text, start, tokenReach, inValue) + 2}, true
+		return span{
+			skipBack(c.text, c.keyword.start, nameReach, isNameByte) - 1, skip(c.text, start, tokenReach, inValue) + 2,
+		}, true
 	}
 }
 
@@ -122,5 +131,6 @@ func isBase64Byte(b byte) bool { return isAlnum(b) || b == '+' || b == '/' }
 func isQuote(b byte) bool      { return b == '"' || b == '\'' || b == '`' }
 
 func isTokenByte(b byte) bool {
-	return isNameByte(b) || b == '+' || b == '/' || b == '=' || b == '~' || b == '%' || b == ':' || b == '@' || b == '\\'
+	return isNameByte(b) || b == '+' || b == '/' || b == '=' || b == '~' || b == '%' || b == ':' ||
+		b == '@' || b == '\\'
 }

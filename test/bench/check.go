@@ -17,7 +17,8 @@ func checkSuite(b *bench) {
 			p.write(fmt.Sprintf("new/file%d.%s", i, []string{"go", "ts", "py", "c"}[i%4]), p.code(c.size))
 		}
 		p.run("git", "add", "-A")
-		r := inTurn(b.runs, p.timing(ours("check", "--staged")...), p.timing(gitleaks, "git", "--staged", "--no-banner"))
+		r := inTurn(b.runs, p.timing(ours("check", "--staged")...),
+			p.timing(gitleaks, "git", "--staged", "--no-banner"))
 		row(c.name, r[0], r[1], ratio(r[1], r[0]))
 		p.remove()
 	}

@@ -24,7 +24,8 @@ func gateSuite(b *bench) {
 	defer p.remove()
 	p.write(".viberevert.yml", []byte(userConfig))
 	peer := filepath.Join(b.tools, "npm", "node_modules", ".bin", "cc-safety-net")
-	table("The gate, with a user config, in a tree of 100 files", "Command", "viberevert-gate", "cc-safety-net", "Theirs / ours")
+	table("The gate, with a user config, in a tree of 100 files", "Command", "viberevert-gate", "cc-safety-net",
+		"Theirs / ours")
 	for _, c := range []struct{ name, command string }{
 		{"read-only: `git status`", "git status"},
 		{"read-only: a pipeline", "grep -rn TODO src | sort | head -20 && git log --oneline -5"},

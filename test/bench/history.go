@@ -42,7 +42,8 @@ func historySuite(b *bench) {
 	compare("log --all, first screen", func(p *project) func() sample { return p.firstScreen(ours("log", "--all")...) })
 	compare("log -- PATH, 200 edits", func(p *project) func() sample { return p.timing(ours("log", "--", file)...) })
 	compare("blame, 200 edits", func(p *project) func() sample { return p.timing(ours("blame", file)...) })
-	for _, argv := range [][]string{ours("checkpoint"), ours("sessions"), ours("log"), {"git", "status"}, {"git", "fetch"}} {
+	commands := [][]string{ours("checkpoint"), ours("sessions"), ours("log"), {"git", "status"}, {"git", "fetch"}}
+	for _, argv := range commands {
 		name := strings.TrimPrefix(strings.Join(argv, " "), "git viberevert ")
 		compare(name, func(p *project) func() sample { return p.edited(1, argv...) })
 	}

@@ -18,7 +18,8 @@ func interfacesSuite(b *bench) {
 	defer p.remove()
 	server := p.startMCP()
 	defer server.stop()
-	table("MCP beside the command line, in a tree of 10,000 files with 20 edited", "Tool", "Call", "Command", "Its time")
+	table("MCP beside the command line, in a tree of 10,000 files with 20 edited", "Tool", "Call",
+		"Command", "Its time")
 	for _, c := range []struct {
 		tool, arguments string
 		command         []string
@@ -27,7 +28,8 @@ func interfacesSuite(b *bench) {
 		{"check_repo", `{"since":"HEAD"}`, []string{"check", "--since", "HEAD", "--json"}},
 		{"explain_diff", "{}", []string{"report", "--markdown"}},
 	} {
-		r := inTurn(b.runs, func() sample { p.edit(20); return server.call(c.tool, c.arguments) }, p.edited(20, ours(c.command...)...))
+		r := inTurn(b.runs, func() sample { p.edit(20); return server.call(c.tool, c.arguments) },
+			p.edited(20, ours(c.command...)...))
 		row(c.tool, r[0], strings.Join(c.command, " "), r[1])
 	}
 
@@ -58,14 +60,16 @@ func (p *project) startMCP() peer {
 	process := p.command(ours("mcp", "serve")...)
 	server := peer{process: process, in: must(process.StdinPipe()), out: bufio.NewReader(must(process.StdoutPipe()))}
 	check(process.Start())
-	server.request("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+	server.request("initialize",
+		`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
 	must(fmt.Fprintln(server.in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`))
 	return server
 }
 
 func (p peer) request(method, parameters string) {
 	must(fmt.Fprintf(p.in, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`+"\n", method, parameters))
-	if reply := must(p.out.ReadBytes('\n')); !bytes.Contains(reply, []byte(`"result"`)) || bytes.Contains(reply, []byte(`"isError":true`)) {
+	reply := must(p.out.ReadBytes('\n'))
+	if !bytes.Contains(reply, []byte(`"result"`)) || bytes.Contains(reply, []byte(`"isError":true`)) {
 		panic(string(reply))
 	}
 }

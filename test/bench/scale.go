@@ -43,7 +43,9 @@ func (b *bench) scaleCases(size int, report func(name string, cell any)) {
 		report(name, fmt.Sprintf("%v (%v)", r[0], r[1]))
 		return r[0]
 	}
-	first := versusRecipe("first checkpoint", func() { check(os.RemoveAll(filepath.Join(p.dir, ".git", "viberevert"))) })
+	first := versusRecipe("first checkpoint", func() {
+		check(os.RemoveAll(filepath.Join(p.dir, ".git", "viberevert")))
+	})
 	report("… its peak memory", first.megabytes())
 	usual := versusRecipe("checkpoint, nothing changed", func() {})
 	report("… and its peak memory", usual.megabytes())
@@ -73,7 +75,10 @@ func (b *bench) scaleCases(size int, report func(name string, cell any)) {
 	versusRecipe("checkpoint, 1 changed, 50,000 files in node_modules", func() { p.edit(1) })
 }
 
-var sessionCommands = []string{"agent hook", "MCP create_checkpoint", "diff --stat", "check", "log", "pre-commit hook", "rollback", "rollback --apply", "undo"}
+var sessionCommands = []string{
+	"agent hook", "MCP create_checkpoint", "diff --stat", "check", "log", "pre-commit hook", "rollback",
+	"rollback --apply", "undo",
+}
 
 // timeSession gives a result for each of sessionCommands.
 func (p *project) timeSession(runs, changed int) []sample {

@@ -20,12 +20,15 @@ func TestReport(t *testing.T) {
 		events, status, want string
 		isCI, fails          bool
 	}{
-		"a pass":       {events: said + passed, status: "0", want: "ok p\n", isCI: true},
-		"a failure":    {events: said + `{"Action":"fail","Package":"p","Test":"TestB"}`, status: "1", want: "said\n", fails: true},
-		"a time-out":   {events: said + `{"Action":"fail","Package":"p"}`, status: "1", want: "said\n", fails: true},
-		"a skip":       {events: skipped("needs zsh"), status: "0", want: "SKIPPED TestA: needs zsh\n"},
-		"a skip in CI": {events: skipped("needs zsh"), status: "0", want: "SKIPPED TestA: needs zsh\n", isCI: true, fails: true},
-		"an excuse":    {events: skipped("only on Linux"), status: "0", want: "SKIPPED TestA: only on Linux\n", isCI: true},
+		"a pass": {events: said + passed, status: "0", want: "ok p\n", isCI: true},
+		"a failure": {events: said + `{"Action":"fail","Package":"p","Test":"TestB"}`, status: "1",
+			want: "said\n", fails: true},
+		"a time-out": {events: said + `{"Action":"fail","Package":"p"}`, status: "1", want: "said\n", fails: true},
+		"a skip":     {events: skipped("needs zsh"), status: "0", want: "SKIPPED TestA: needs zsh\n"},
+		"a skip in CI": {events: skipped("needs zsh"), status: "0", want: "SKIPPED TestA: needs zsh\n",
+			isCI: true, fails: true},
+		"an excuse": {events: skipped("only on Linux"), status: "0",
+			want: "SKIPPED TestA: only on Linux\n", isCI: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			events := filepath.Join(t.TempDir(), "events")

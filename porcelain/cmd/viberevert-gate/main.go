@@ -23,7 +23,8 @@ const recorderProgram = "git-viberevert"
 func main() {
 	event := strings.Join(os.Args[1:], " ")
 	if event == "-h" || event == "--help" {
-		fmt.Printf("usage: viberevert-gate EVENT < PAYLOAD\n\nAnswers a coding agent's hook. EVENT is one of %v.\n", agents.Events())
+		fmt.Printf("usage: viberevert-gate EVENT < PAYLOAD\n\nAnswers a coding agent's hook. EVENT is one of %v.\n",
+			agents.Events())
 		return
 	}
 	os.Exit(gate.Run(agents.Event(event), os.Stdin, os.Stdout, os.Stderr, record))
@@ -41,7 +42,8 @@ func record(n notice.Notice) (reply notice.Reply, err error) {
 	if errors.Is(err, exec.ErrNotFound) {
 		return reply, errors.New(recorderProgram + " is neither beside viberevert-gate nor on PATH; install it again")
 	} else if err != nil {
-		return reply, errors.New(cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "viberevert: "), err.Error()))
+		return reply,
+			errors.New(cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "viberevert: "), err.Error()))
 	}
 	err = json.Unmarshal(response, &reply)
 	return reply, err

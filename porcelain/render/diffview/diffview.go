@@ -71,7 +71,10 @@ func (v *View) Patch(w io.Writer) error {
 	for _, file := range v.Set.Files {
 		parts := []changes.File{file}
 		if file.Status == changes.TypeChanged {
-			parts = []changes.File{{Path: file.Path, From: file.From, Withheld: file.Withheld}, {Path: file.Path, To: file.To, Withheld: file.Withheld}}
+			parts = []changes.File{
+				{Path: file.Path, From: file.From, Withheld: file.Withheld},
+				{Path: file.Path, To: file.To, Withheld: file.Withheld},
+			}
 		}
 		for _, part := range parts {
 			if err := v.filePatch(w, part); err != nil {
@@ -195,7 +198,8 @@ func headerLines(file changes.File) (lines []string) {
 		mode = fmt.Sprintf(" %o", file.To.Mode)
 	}
 	if file.Status == changes.Renamed {
-		lines = append(lines, fmt.Sprintf("similarity index %d%%", file.Similarity), "rename from "+quote(file.PreviousPath), "rename to "+quote(file.Path))
+		lines = append(lines, fmt.Sprintf("similarity index %d%%", file.Similarity),
+			"rename from "+quote(file.PreviousPath), "rename to "+quote(file.Path))
 	}
 	if file.From.ID != file.To.ID {
 		lines = append(lines, fmt.Sprintf("index %.7s..%.7s%s", file.From.ID, file.To.ID, mode))

@@ -36,7 +36,8 @@ func (v *View) Stat(w io.Writer) error {
 			continue // only in blanks
 		}
 		rows, total.added, total.removed = append(rows, row), total.added+row.added, total.removed+row.removed
-		nameWidth, largest = max(nameWidth, min(utf8.RuneCountInString(row.name), maxNameWidth)), max(largest, row.added+row.removed)
+		nameWidth, largest = max(nameWidth, min(utf8.RuneCountInString(row.name), maxNameWidth)),
+			max(largest, row.added+row.removed)
 	}
 	bar := func(sign string, lines int) string {
 		if largest > maxBarWidth && lines > 0 {

@@ -78,7 +78,8 @@ func (v *View) writeWords(w io.Writer, removed, added string) error {
 		oldStart, oldEnd := before.span(edit.OldStart, edit.OldEnd)
 		start, end := after.span(edit.NewStart, edit.NewEnd)
 		fmt.Fprint(w, added[done:start],
-			marked(v.Palette.Old, "[-", removed[oldStart:oldEnd], "-]"), marked(v.Palette.New, "{+", added[start:end], "+}"))
+			marked(v.Palette.Old, "[-", removed[oldStart:oldEnd], "-]"),
+			marked(v.Palette.New, "{+", added[start:end], "+}"))
 		done = end
 	}
 	fmt.Fprint(w, added[done:])

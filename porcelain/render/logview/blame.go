@@ -66,7 +66,8 @@ func writePrompts(out io.Writer, lines []blame.Line, width int, colors render.Co
 		}
 		written[turn] = true
 		agent := render.Fit(line.Agent, maxCauseWidth)
-		fmt.Fprintf(out, "\n%s  %s  %s\n", colors.Paint(render.Yellow, turn), line.At.Local().Format(MinuteLayout), agent)
+		fmt.Fprintf(out, "\n%s  %s  %s\n",
+			colors.Paint(render.Yellow, turn), line.At.Local().Format(MinuteLayout), agent)
 		prompt := render.Wrap(cmp.Or(*line.Prompt, NoPrompt), max(width-2, minTextWidth), 2*promptLines)
 		fmt.Fprintln(out, "> "+strings.Join(prompt, "\n> "))
 	}

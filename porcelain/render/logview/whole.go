@@ -63,7 +63,8 @@ func (l *Log) writeField(name, value string) {
 	const indent = len("Command: ")
 	name += ":"
 	for line := range strings.Lines(strings.TrimSpace(value)) {
-		fmt.Fprintln(l.Out, strings.TrimRight(render.Pad(name, indent)+render.Code(strings.TrimRight(line, "\r\n")), " "))
+		fmt.Fprintln(l.Out,
+			strings.TrimRight(render.Pad(name, indent)+render.Code(strings.TrimRight(line, "\r\n")), " "))
 		name = ""
 	}
 }

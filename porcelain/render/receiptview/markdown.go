@@ -17,7 +17,8 @@ func Markdown(w io.Writer, r *restore.Receipt) {
 		fmt.Fprint(w, "\n## Paths\n\n| Path | Action | Outcome | Reason |\n|---|---|---|---|\n")
 	}
 	for _, result := range r.Results {
-		fmt.Fprintf(w, "| %s | %s | `%s` | %s |\n", text(result.Path), result.Action, result.Outcome, text(result.Reason))
+		fmt.Fprintf(w, "| %s | %s | `%s` | %s |\n",
+			text(result.Path), result.Action, result.Outcome, text(result.Reason))
 	}
 	if len(r.Unsure) > 0 {
 		fmt.Fprint(w, "\n## Unsure, and left in place\n\n")

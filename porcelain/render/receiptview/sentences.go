@@ -102,8 +102,9 @@ func hasConflicts(r *restore.Receipt) bool {
 func notes(r *restore.Receipt) []string {
 	lines := slices.Clone(r.Notes)
 	if len(r.Unsure) > 0 && r.Decision == restore.Undecided {
-		lines = append(lines, "The unsure changes are left as they are. `git viberevert diff --unsure take` shows them; "+
-			"decide with --unsure take or --unsure keep.")
+		lines = append(lines,
+			"The unsure changes are left as they are. `git viberevert diff --unsure take` shows them; "+
+				"decide with --unsure take or --unsure keep.")
 	}
 	if later := len(r.ForcedUnrelatedDirtyPaths); later > 0 && r.Forced {
 		verb := "took"

@@ -50,7 +50,8 @@ func Markdown(file report.File, threshold pack.Level) string {
 		if changed.PreviousPath != "" {
 			status += " from " + changed.PreviousPath
 		}
-		write("| %s | %s | %s | %s |\n", changed.Path, status, string(changed.RiskLevel), strings.Join(changed.RiskTags, ", "))
+		write("| %s | %s | %s | %s |\n",
+			changed.Path, status, string(changed.RiskLevel), strings.Join(changed.RiskTags, ", "))
 	}
 	if len(file.Report.Unscanned) > 0 {
 		write("\n## Not scanned\n\n| File | Reason |\n|---|---|\n")

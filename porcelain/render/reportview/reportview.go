@@ -77,5 +77,6 @@ func hiddenNote(file report.File, threshold pack.Level) string {
 	if hidden == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s below %s not shown; see all with --threshold low.", render.Count(hidden, "finding"), threshold)
+	return fmt.Sprintf("%s below %s not shown; see all with --threshold low.",
+		render.Count(hidden, "finding"), threshold)
 }

@@ -18,13 +18,18 @@ func reportOf(path string, levels ...pack.Level) report.File {
 	var findings []report.Finding
 	for i, level := range levels {
 		findings = append(findings, report.Finding{
-			ID: "db.drop", FindingID: fmt.Sprint("fnd_", i), Title: "Table dropped", Level: level, Category: "database", Message: "One.\n## Two",
-			Evidence: []report.Evidence{{File: path, Line: i + 1, Detail: "DROP TABLE a"}}, Recommendation: "Back it up.", Files: []string{path},
+			ID: "db.drop", FindingID: fmt.Sprint("fnd_", i), Title: "Table dropped", Level: level, Category: "database",
+			Message:        "One.\n## Two",
+			Evidence:       []report.Evidence{{File: path, Line: i + 1, Detail: "DROP TABLE a"}},
+			Recommendation: "Back it up.", Files: []string{path},
 		})
 	}
 	return report.File{
-		Kind: report.SessionBound, ReportID: "sess_1", SinceKind: report.SinceSessionID, SinceRef: "sess_1", SinceResolvedSHA: "abc",
-		WrittenAt: time.Unix(0, 0), Report: report.Report{Assessment: report.Assess([]report.ChangedFile{{Path: path, Status: report.Added}}, findings)},
+		Kind: report.SessionBound, ReportID: "sess_1", SinceKind: report.SinceSessionID, SinceRef: "sess_1",
+		SinceResolvedSHA: "abc",
+		WrittenAt:        time.Unix(0, 0), Report: report.Report{
+			Assessment: report.Assess([]report.ChangedFile{{Path: path, Status: report.Added}}, findings),
+		},
 	}
 }
 
@@ -52,7 +57,8 @@ Risk: high. 1 file changed; findings: 1 high, 1 low. Report: sess_1
 	if got := Terminal(file, pack.Medium); got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if got := Brief(file.Report.Assessment, 1); got != "1 file changed; findings: 1 high, 1 low\n  [HIGH] 1.sql:1: Table dropped\n" {
+	const brief = "1 file changed; findings: 1 high, 1 low\n  [HIGH] 1.sql:1: Table dropped\n"
+	if got := Brief(file.Report.Assessment, 1); got != brief {
 		t.Errorf("got:\n%s", got)
 	}
 }
@@ -133,14 +139,16 @@ func TestSARIF(t *testing.T) {
 	text, _ := json.Marshal(SARIF(manyFindings(), pack.Low, "1.2"))
 	const location = "runs.0.results.39.locations.0.physicalLocation."
 	for path, want := range map[string]string{
-		"version": "2.1.0", "runs.0.tool.driver.rules.#.id": `["db.drop"]`, "runs.0.results.#": "40", "runs.0.results.0.level": "error",
+		"version": "2.1.0", "runs.0.tool.driver.rules.#.id": `["db.drop"]`, "runs.0.results.#": "40",
+		"runs.0.results.0.level":          "error",
 		location + "artifactLocation.uri": "db/a%20b%23.sql", location + "region.startLine": "40",
 	} {
 		if got := gjson.GetBytes(text, path).String(); got != want {
 			t.Errorf("%s is %s, want %s", path, got, want)
 		}
 	}
-	if text, _ = json.Marshal(SARIF(manyFindings(), pack.Critical, "")); !strings.Contains(string(text), `"results":[]`) {
+	text, _ = json.Marshal(SARIF(manyFindings(), pack.Critical, ""))
+	if !strings.Contains(string(text), `"results":[]`) {
 		t.Errorf("got %s", text)
 	}
 }

@@ -66,7 +66,9 @@ func sarifNotes(unscanned []report.Unscanned) []object {
 		})
 	}
 	if rest := len(unscanned) - len(notes); rest > 0 {
-		notes = append(notes, object{"level": "note", "message": object{"text": fmt.Sprintf("Not scanned: %d more", rest)}})
+		notes = append(notes, object{
+			"level": "note", "message": object{"text": fmt.Sprintf("Not scanned: %d more", rest)},
+		})
 	}
 	return notes
 }
@@ -109,7 +111,8 @@ func sarifResult(finding report.Finding, ruleIndex int) object {
 		"locations":           []object{sarifLocation(first.File, first.Line)},
 		"partialFingerprints": object{"viberevertFindingId/v1": finding.FindingID},
 		"properties": object{
-			"level": finding.Level, "confidence": finding.Confidence, "security-severity": securitySeverity[finding.Level],
+			"level": finding.Level, "confidence": finding.Confidence,
+			"security-severity": securitySeverity[finding.Level],
 		},
 	}
 	// Code scanning shows only a result's first location.
