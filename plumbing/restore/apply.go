@@ -13,7 +13,8 @@ import (
 // shortIDLength is how much of a target's id goes into the name of an emergency checkpoint.
 const shortIDLength = 14
 
-// apply fails with an error as long as nothing has changed, and in the receipt afterwards.
+// apply writes the plan. A failure before the first write is returned as an error.
+// A later one goes into the receipt.
 func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	dir, cleanUp, err := j.workspace.Scratch()
 	defer cleanUp()
@@ -51,7 +52,7 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	if err == nil && !slices.Equal(w.plan.Files, planned) {
 		err = j.amendRecord(planned, w.plan)
 	}
-	// Finishing comes last: up to it, a killed undo that is run again completes, and does not turn back.
+	// Finish the record last. Until then, running a killed undo again completes it rather than reversing it.
 	if receipt.Applied = true; err == nil {
 		err = receipt.save(j.workspace)
 	}
@@ -65,7 +66,7 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	return nil
 }
 
-// amendRecord makes the record say what was written in the end, so that an undo takes back just that.
+// amendRecord updates the record to what was really written, so that an undo takes back just that.
 func (j *job) amendRecord(planned []snapshot.Change, written *Plan) error {
 	givenUp, results := map[string]bool{}, tree{}
 	for _, edit := range planned {
@@ -101,7 +102,7 @@ func (j *job) publishEmergency(now *workspace.Capture, delta Delta) (snapshot.Ch
 	return now.PublishStandalone(snapshot.Emergency, name, delta.Refs.leftBehind()...)
 }
 
-// closeRollbackTime lets what an agent still has running count as the agent's again.
+// closeRollbackTime marks the rollback's end. Later changes by a call that is still running are the agent's again.
 func (j *job) closeRollbackTime(receipt *Receipt) {
 	if receipt.PreRollbackCheckpointID == nil {
 		return

@@ -19,11 +19,11 @@ type Delta struct {
 	GitFiles []snapshot.Change
 	Refs     *RefDelta // nil if HEAD and the branches are no part of it
 	Renames  []Rename
-	// Since is when the stretch that the delta takes back began, where known.
+	// Since is when the changes that the delta takes back began. It is zero if unknown.
 	Since time.Time
 }
 
-// RefDelta moves HEAD and branches. Branches has those of From and To, even if they stay.
+// RefDelta moves HEAD and branches. Branches includes the ones that From and To are on, even if they do not move.
 type RefDelta struct {
 	From, To git.Head
 	Branches []BranchChange
@@ -54,14 +54,15 @@ func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err er
 	return d, err
 }
 
-// onDisk leaves out those of a span's changes that are only in how git sees a path.
+// onDisk keeps the changes that show on disk. It drops those that only change how git sees a path.
 func onDisk(changes []snapshot.Change) []snapshot.Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c snapshot.Change) bool {
 		return changesNothing(c.Reversed())
 	})
 }
 
-// changesNothing is false of a change that leads back over a loss, which the receipt has to name.
+// changesNothing reports whether a change can be left out of a delta. One that would undo the
+// loss of an unprotected path cannot: it writes nothing, but the receipt has to name the loss.
 func changesNothing(c snapshot.Change) bool {
 	return c.From.SameOnDisk(c.To) && !c.Reversed().LosesUnheld()
 }
@@ -74,7 +75,7 @@ func gitFilesBetween(objects snapshot.Objects, from, to snapshot.State) ([]snaps
 	return objects.DiffGitFiles(from.Local, to.Local)
 }
 
-// reversed leads back.
+// reversed returns the delta that undoes this one.
 func (d Delta) reversed() (back Delta) {
 	back.Since = d.Since
 	for _, change := range d.Files {
@@ -116,7 +117,7 @@ func (d Delta) limitedTo(others []Delta) Delta {
 	}
 }
 
-// history is the changes of one path, in the order in which they are laid on.
+// history is the changes of one path, in the order in which they are applied.
 type history []snapshot.Change
 
 // start is the path as the session left it, and goal is what the changes lead to.
@@ -130,7 +131,8 @@ func (h history) beginsOrEndsAt(node snapshot.Node) bool {
 	return node.SameOnDisk(h.start()) || node.SameOnDisk(h.goal())
 }
 
-// coalesced makes one change of two where the second takes up where the first left off.
+// coalesced joins each change to the one before it, if it starts where that one ends.
+// Changes that cancel out are dropped.
 func (h history) coalesced() (joined history) {
 	for _, change := range h {
 		last := len(joined) - 1
@@ -143,7 +145,7 @@ func (h history) coalesced() (joined history) {
 	return joined
 }
 
-// histories gathers the changes of each path, but for those that cancel out.
+// histories groups the changes by path. It leaves out a path whose changes cancel out.
 func histories(deltas []Delta, of func(Delta) []snapshot.Change) map[string]history {
 	byPath := map[string]history{}
 	for _, delta := range deltas {

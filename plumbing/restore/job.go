@@ -14,7 +14,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// planRounds bounds how often the tree is read again in order to hold more of it.
+// planRounds bounds how often the tree is scanned again to store paths that the plan will overwrite.
 const planRounds = 4
 
 // clockTick is how far the time of a file may lag behind the clock.
@@ -34,7 +34,7 @@ type job struct {
 	// The request may add these to the plan.
 	later, notes []string
 	refusals     []Refusal
-	// ifTaken is the request with the unsure changes too, where they are not to be taken back.
+	// ifTaken is what the request would be with the unsure changes. It is set only if they are left out.
 	ifTaken      *request
 	unsureSpans  []session.Span
 	unsure       []UnsureChange
@@ -71,8 +71,8 @@ func (j *job) run() (*Receipt, error) {
 	}
 }
 
-// attempt plans on one reading of the tree. Unless it is the last, it gives
-// no receipt if the reading must hold more paths.
+// attempt plans, and perhaps applies, from one scan of the tree. If more paths must be stored
+// first, it returns them instead of a receipt, and the caller scans again.
 func (j *job) attempt(now *workspace.Capture, held []string, isLast bool) (receipt *Receipt, hold []string, err error) {
 	r, err := j.request(now)
 	if err != nil {
@@ -112,7 +112,7 @@ func (j *job) attempt(now *workspace.Capture, held []string, isLast bool) (recei
 		receipt.Applied = true
 		return receipt, nil, nil
 	}
-	// A file that was read anew and differs again is busy, whatever its time says.
+	// A file that still differs after a second scan is busy, whatever its modification time says.
 	isBusy := func(name string, file fs.FileInfo) bool {
 		return wasTried(name) || file.ModTime().After(j.started.Add(-clockTick))
 	}

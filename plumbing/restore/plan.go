@@ -16,7 +16,7 @@ import (
 type Plan struct {
 	Delta
 	Commits []git.LogEntry // that are taken back
-	// Merged are the files that keep later work. Overruled are those in which an undo replaces it.
+	// Merged are the files that keep later work. Overruled are the files whose later work an undo replaces.
 	Merged, Overruled map[string]bool
 	// Marked are the files that get conflict markers, and Excerpts show the conflicts that are refused.
 	Marked   map[string]bool
@@ -29,7 +29,7 @@ type Plan struct {
 
 	// toHold are paths that the plan needs to write, but that the present state does not hold.
 	toHold []string
-	// spelledOnDisk has the paths that the disk spells otherwise than the plan.
+	// spelledOnDisk maps a path in the plan to its spelling on disk, where the two differ.
 	spelledOnDisk map[string]string
 	// postponed says that a later rollback of the same steps may have more to do.
 	postponed bool
@@ -111,7 +111,7 @@ type planner struct {
 	seenStores map[string]bool
 	// blocked has the paths whose place is taken by something that no checkpoint can hold.
 	blocked []string
-	// wantsHeld has those of them that another reading may hold.
+	// wantsHeld has the blocked paths that a second scan may be able to store.
 	wantsHeld map[string]bool
 	// lostFiles has the paths that were not held and are gone or changed, as the target knows them.
 	lostFiles tree
@@ -201,7 +201,7 @@ func (p *planner) edit(name string, from, to snapshot.Node) {
 	}
 }
 
-// holdFirst asks for another reading that holds a path. If that fails too, the path is blocked.
+// holdFirst asks for another scan, which is to store a path. If that fails too, the path is blocked.
 func (p *planner) holdFirst(name string) {
 	p.blocked, p.wantsHeld[name] = append(p.blocked, name), true
 }

@@ -114,9 +114,9 @@ func isReadOnlyFolder(node snapshot.Node) bool {
 	return node.Kind == snapshot.Folder && node.Perm&ownerAccess != ownerAccess
 }
 
-// openReadOnly adds an edit that changes nothing for a folder that was
-// read-only in the target too. The apply opens each edited folder while it
-// works. A folder that was closed later stays closed, and fails the apply.
+// openReadOnly lets the apply write inside a folder that is read-only now and was so in the target.
+// It adds an empty edit for the folder, since the apply makes each edited folder writable while it works.
+// A folder that was made read-only later gets no such edit, and fails the apply.
 func (p *planner) openReadOnly(name string) error {
 	now, _, err := p.planned(name)
 	if err != nil || name == "." || p.edits[name] != nil || !isReadOnlyFolder(now) {

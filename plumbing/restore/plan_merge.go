@@ -12,11 +12,12 @@ import (
 // As in git, a merge has three sides: ours is what is there now, base is what a
 // change starts from, and theirs is what it leads to.
 
-// follow lays a path's history over what is there now. On a conflict it leaves the path as it is.
+// follow merges a path's changes, in order, into the file as it is now, and returns the result.
+// If they conflict, it returns the file unchanged.
 func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, error) {
 	name, goal := changes[0].Path, changes.goal()
-	// Looking like the goal is not enough. If the session itself left the path
-	// so, it may have wiped an edit of the user's, which must come back.
+	// A file that equals the goal is normally taken back already. The exception is one that the
+	// session left that way: it may have overwritten an edit of the user's, which must come back.
 	isTakenBack := ours.SameOnDisk(goal) && !ours.SameOnDisk(changes.start())
 	if isTakenBack {
 		return ours, nil
@@ -39,8 +40,10 @@ func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, er
 	return ours, nil
 }
 
-// waysFrom lists the ways to lay a history over a node, best first: in as few
-// merges as can be, from a step at which an earlier rollback stopped, and step by step.
+// waysFrom lists the ways to merge a history into a node, best first:
+//  1. with neighbouring changes joined, which needs the fewest merges;
+//  2. from each step at which an earlier rollback may have stopped;
+//  3. one change at a time.
 func (h history) waysFrom(ours snapshot.Node) []history {
 	ways := []history{h.coalesced()}
 	if len(h) == 1 {
@@ -89,7 +92,7 @@ func (p *planner) threeWay(ours snapshot.Node, change snapshot.Change) (merged s
 
 func isFolder(node snapshot.Node) bool { return node.Kind == snapshot.Folder }
 
-// mergeFolders has only permission bits to merge, and they never keep a folder from going.
+// mergeFolders merges permission bits. A folder that is to be removed goes, even if its bits have changed.
 func (p *planner) mergeFolders(base, ours, theirs snapshot.Node) snapshot.Node {
 	if !isFolder(theirs) || p.replay {
 		return theirs
@@ -154,7 +157,8 @@ func (p *planner) mergeContent(into *odb.Batch, base, ours, theirs snapshot.Node
 	return id, err == nil, err
 }
 
-// isWrittenLater tells later work from the session's by the clock, where no checkpoint has the session's version.
+// isWrittenLater reports whether a file was written after the session stopped working.
+// The clock is the only evidence when no checkpoint has the session's version.
 func (p *planner) isWrittenLater(name string) bool {
 	file, exists := p.disk.stat(name)
 	return exists && !p.workedUntil.IsZero() && file.Written.After(p.workedUntil)

@@ -23,10 +23,10 @@ var copyEndings = []string{"", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".ta
 
 // moveEvidence is what tells a moved file from a new one.
 type moveEvidence struct {
-	// heldContents and heldSizes are those of the files that the deltas can put back.
+	// heldContents and heldSizes describe the files that the deltas can put back.
 	heldContents map[git.ID]bool
 	heldSizes    map[int64]bool
-	// since is when the stretch began in which each path first changed.
+	// since maps each path to the start of the span that first changed it.
 	since map[string]time.Time
 	// copyNames and lostSizes are what a copy of a lost path may have.
 	copyNames map[string]bool
@@ -35,7 +35,7 @@ type moveEvidence struct {
 	lostAnything, lostWork bool
 }
 
-// keepMovedIn takes back the edits that would discard such a file.
+// keepMovedIn cancels the edits that would discard what may be such an only copy.
 func (p *planner) keepMovedIn() error {
 	evidence := p.gatherMoveEvidence()
 	moved := map[string]bool{}
@@ -134,7 +134,8 @@ func (p *planner) wasRenamedSince(name string, since time.Time) bool {
 	})
 }
 
-// isHeldSize finds a held file that was renamed, and then edited by a program that kept its time.
+// isHeldSize reports whether a stored file has this size. That recognises a stored
+// file that was renamed, and then edited by a program that keeps modification times.
 func (p *planner) isHeldSize(size int64, evidence *moveEvidence) bool {
 	if evidence.heldSizes == nil {
 		evidence.heldSizes = map[int64]bool{}
@@ -169,7 +170,7 @@ func (p *planner) keepMovedFolders(moved map[string]bool) {
 	}
 }
 
-// setAside keeps under a free name what was moved over a file that now comes back.
+// setAside saves, under a free name, a file that was moved over one that now comes back.
 func (p *planner) setAside(edit snapshot.Change) error {
 	aside := edit.Path + ".kept"
 	for n := 2; ; n++ {

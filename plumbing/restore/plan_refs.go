@@ -44,7 +44,7 @@ func (p *planner) planRefs() (err error) {
 	if move.From == move.To && !slices.ContainsFunc(move.Branches, BranchChange.moves) {
 		return nil
 	}
-	// An undo must know where the branch that HEAD leaves stood.
+	// Record the branch that HEAD leaves, so that an undo knows its tip.
 	leaving := p.now.Head.Branch
 	if leaving != "" && !slices.ContainsFunc(move.Branches, func(b BranchChange) bool { return b.Name == leaving }) {
 		tip := now.tips[leaving]
@@ -64,7 +64,7 @@ func (r *RefDelta) carriesHead(branch BranchChange) bool {
 	return branch.Name == r.From.Branch || branch.Name == r.To.Branch
 }
 
-// onlyLeaves reports whether the move has nothing to do with a branch but to take HEAD off it.
+// onlyLeaves reports whether a branch keeps its tip, and HEAD does not end up on it.
 func (r *RefDelta) onlyLeaves(branch BranchChange) bool {
 	return !branch.moves() && branch.Name != r.To.Branch
 }
@@ -85,7 +85,8 @@ func (p *planner) headHasMoved(tips map[string]git.ID) bool {
 	})
 }
 
-// planBranch leads from a branch's present tip. One that somebody else has moved stays, unless HEAD is forced along.
+// planBranch plans a branch's move from its present tip. A branch that somebody else
+// has moved stays where it is, unless --force is given and HEAD is, or will be, on it.
 func (p *planner) planBranch(wanted BranchChange, now branchFacts) BranchChange {
 	tip := now.tips[wanted.Name]
 	stay := BranchChange{Name: wanted.Name, From: tip, To: tip}
@@ -112,7 +113,7 @@ func (p *planner) planBranch(wanted BranchChange, now branchFacts) BranchChange 
 	return planned
 }
 
-// pointer is what the HEAD file says.
+// pointer reduces a head to what the HEAD file holds: a branch's name, or else a commit.
 func pointer(head git.Head) git.Head {
 	if head.Branch != "" {
 		head.Commit = git.ID{}
@@ -140,7 +141,7 @@ func (p *planner) obstacleTo(branch BranchChange, now branchFacts) string {
 	return ""
 }
 
-// knownCommits are those that the target had, which are no part of what goes back.
+// knownCommits lists the target's tips. A rollback takes back nothing that they reach.
 func (p *planner) knownCommits(move *RefDelta) ([]git.ID, error) {
 	known, err := p.objects.Branches(p.goal)
 	return append(slices.Collect(maps.Values(known)), move.To.Commit), err

@@ -38,7 +38,7 @@ func (p *planner) reportUnheld(ours snapshot.Node, changes history) error {
 	return err
 }
 
-// isLive reports whether a path that is not held has changed only as a running database or a growing output does.
+// isLive reports whether a path that is not stored looks like a running database or a growing output.
 func (p *planner) isLive(name string, ours, goal snapshot.Node) bool {
 	if ours.Kind != snapshot.Unheld {
 		return false
@@ -62,7 +62,8 @@ func (p *planner) hasOnlyStores(folder string, depth int) bool {
 	return depth > 0 && len(names) > 0 && !slices.ContainsFunc(names, isOther)
 }
 
-// wasRewritten asks the disk, since a checkpoint keeps no time of a file that it holds.
+// wasRewritten compares a file's modification time with the trace's.
+// It asks the disk, since a checkpoint keeps no time for a file that it stores.
 func (p *planner) wasRewritten(name string, before snapshot.Trace) bool {
 	if before.Shape != snapshot.FileTrace {
 		return false
@@ -71,7 +72,7 @@ func (p *planner) wasRewritten(name string, before snapshot.Trace) bool {
 	return exists && file.Written.UnixNano() != before.Newest
 }
 
-// leftInside lists, as changes that lead to it, what the session left in a folder that is held by now.
+// leftInside lists what the session left in a folder that has since become stored, each as a creation.
 func (p *planner) leftInside(folder history) (inside []snapshot.Change) {
 	if folder.start().Kind != snapshot.Folder {
 		return nil

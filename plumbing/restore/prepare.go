@@ -23,8 +23,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// writer carries out a plan. Nothing that the user can see changes before write.
-// Where the disk or another program has its own way, the writer amends the plan.
+// writer carries out a plan. Nothing that the user can see changes before write is called.
+// If the disk or another program prevents an edit, the writer amends the plan to match.
 type writer struct {
 	workspace *workspace.Workspace
 	objects   snapshot.Objects
@@ -60,14 +60,14 @@ func newWriter(w *workspace.Workspace, now *workspace.Capture, plan *Plan) *writ
 	return &writer{workspace: w, objects: now.Objects, plan: plan, before: now.State.Files, edits: edits}
 }
 
-// onDisk spells a path as the disk does until the renames. Any spelling would
-// reach it, but a FUSE disk caches each apart, and would go on showing the old bytes.
+// onDisk spells a path as the disk does before the renames. Any spelling would reach the
+// file, but a FUSE disk caches each one separately, and would go on showing the old bytes.
 func (w *writer) onDisk(name string) string { return cmp.Or(w.plan.spelledOnDisk[name], name) }
 
 func (w *writer) absolute(name string) string { return w.workspace.Repo.Root + "/" + w.onDisk(name) }
 
-// amendPlan makes the plan say what the edits have become. It gives up those of
-// busy paths, and of all that was to be made inside them.
+// amendPlan updates the plan to match the edits. It drops the edits of busy
+// paths, and of anything that was to be created inside them.
 func (w *writer) amendPlan() {
 	givenUp := map[string]bool{}
 	for _, edit := range w.edits {
@@ -104,7 +104,7 @@ func (w *writer) eachFile(work func(edit *fileEdit) error) error {
 	return group.Wait()
 }
 
-// checkObjects makes sure that all which the delta brings back exists.
+// checkObjects makes sure that every object that the delta needs exists.
 func checkObjects(objects snapshot.Objects, delta Delta) error {
 	for _, edit := range slices.Concat(delta.Files, delta.GitFiles) {
 		if !rewrites(edit) {
@@ -138,7 +138,7 @@ func checkObjects(objects snapshot.Objects, delta Delta) error {
 func (w *writer) closedFolders() (closed []string) {
 	checked := map[string]bool{}
 	for _, edit := range w.plan.Files {
-		// Sorted, so a folder that we make or open ourselves is met before its content.
+		// The edits are sorted, so a folder that the apply makes or opens comes before its content.
 		folder := path.Dir(edit.Path)
 		changesFolder := edit.From.Kind != edit.To.Kind || rewrites(edit)
 		if changesFolder && !checked[folder] {
@@ -152,9 +152,9 @@ func (w *writer) closedFolders() (closed []string) {
 	return closed
 }
 
-// secure rereads all that is about to be overwritten or deleted, and stores it
-// again if it has gone missing. Of the files that are not as scanned, it gives
-// up those that are busy, and lists the others: the scan must read them anew.
+// secure rereads each file that is about to be overwritten or deleted, and stores it again if its
+// object has gone missing. A file that differs from the scan is dropped from the plan if it is busy.
+// Otherwise it is returned, to be scanned again.
 func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread []string, err error) {
 	var mutex sync.Mutex
 	err = w.eachFile(func(edit *fileEdit) (err error) {

@@ -11,15 +11,15 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// wayBack leads HEAD back over a session's spans, with each branch that the
-// session moved or deleted. A branch that the session made stays.
+// wayBack works out the ref moves that undo a session's spans. They cover HEAD, and each
+// branch that the session moved or deleted. A branch that the session made stays.
 type wayBack struct {
 	objects snapshot.Objects
 	force   bool
 	goal    git.Head // at the target
 	// lastSeen is HEAD when the session ended, or now if it is open.
 	lastSeen git.Head
-	// rewound maps each HEAD that an earlier rollback has taken back to where that went.
+	// rewound maps each HEAD that an earlier rollback took back to the HEAD that replaced it.
 	rewound map[git.Head]git.Head
 
 	refs     RefDelta
@@ -38,7 +38,7 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 			spans[i].From.Head, spans[i].To.Head = w.sinceRewound(span.From.Head), w.sinceRewound(span.To.Head)
 		}
 	}
-	// What the user committed before the session's first change is no part of the way back.
+	// Commits that the user made before the session's first change stay.
 	base := spans[0].From.Head
 	if w.force {
 		base = w.goal
@@ -46,7 +46,7 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 	w.refs, w.branches, w.original = RefDelta{From: base, To: base}, map[string]BranchChange{}, map[string]git.ID{}
 	for _, span := range spans {
 		if !w.force && !w.passUsersCommits(span.From.Head) {
-			// Expecting HEAD where it began makes the plan refuse.
+			// The plan will find HEAD elsewhere than this expects, and refuse.
 			return refsStayingAt(w.refs.To), nil
 		}
 		if err := w.add(span); err != nil {
@@ -61,8 +61,11 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 
 func (w *wayBack) sinceRewound(head git.Head) git.Head { return cmp.Or(w.rewound[head], head) }
 
-// passUsersCommits accepts that somebody else has moved HEAD, where the way back can then start from there:
-// the session has not moved it yet, the branch is the same, and the new commits hold none of the session's work.
+// passUsersCommits moves the rollback's base up to commits that somebody else has made, so that they stay.
+// It reports false, and moves nothing, unless all of these hold:
+//   - the session has not moved HEAD yet;
+//   - the branch is the same;
+//   - the new commits contain none of the session's work.
 func (w *wayBack) passUsersCommits(head git.Head) bool {
 	if head == w.refs.From {
 		return true
@@ -120,7 +123,8 @@ func (w *wayBack) add(span session.Span) error {
 	return cmp.Or(beforeErr, afterErr)
 }
 
-// addMove extends the way back of a branch. That ends where somebody else last left the branch.
+// addMove notes that the session moved a branch. If somebody else has moved it since the
+// session's previous move, the branch goes back only to where they left it.
 func (w *wayBack) addMove(name string, before, after git.ID) {
 	branch, hasMoved := w.branches[name]
 	if hasMoved && branch.From == after {
