@@ -28,11 +28,11 @@ PROGRAM_RPATH := -extldflags=-Wl,-rpath,$(ORIGIN)/../lib/viberevert,-rpath,$(ORI
 TEST_RPATH := -ldflags '-extldflags=-Wl,-rpath,$(CONDA_LIB)'
 endif
 
-.PHONY: all build-tools tools bench-tools demo picture test test-sha256 test-agents lint cross bench install uninstall dist dist-test clean tidy
+.PHONY: all build-tools tools bench-tools demo picture test test-sha256 test-agents cover lint cross bench install uninstall dist dist-test clean tidy
 
 all: go.work
-	CGO_ENABLED=1 $(GO) build -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert ./porcelain/cmd/viberevert-ui
-	CGO_ENABLED=0 $(GO) build -ldflags '-s -w' -o bin/ ./porcelain/cmd/viberevert-gate
+	CGO_ENABLED=1 $(GO) build $(COVER_FLAGS) -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert ./porcelain/cmd/viberevert-ui
+	CGO_ENABLED=0 $(GO) build $(COVER_FLAGS) -ldflags '-s -w' -o bin/ ./porcelain/cmd/viberevert-gate
 	@test -L bin/viberevert || ln -sf git-viberevert bin/viberevert
 	@bin/git-viberevert __manual bin/man/man1
 
@@ -67,6 +67,19 @@ test-agents: all
 
 test-sha256: all
 	$(TEST) -count=1 -timeout 30m ./test -run TestSHA256Scripts -sha256 .
+
+# The tests in ./test build the programs through `make`, which sees COVER_FLAGS. The last line builds them plain again.
+COVERAGE := $(CURDIR)/bin/coverage
+COVER_RUN ?= .
+cover: go.work
+	rm -rf "$(COVERAGE)" && mkdir -p "$(COVERAGE)/data"
+	COVER_FLAGS='-cover -covermode=set' GOCOVERDIR="$(COVERAGE)/data" \
+		$(GO) test -count=1 -timeout 60m -run '$(COVER_RUN)' ./test
+	$(if $(filter .,$(COVER_RUN)),$(GO) test $(TEST_RPATH) -count=1 -cover -covermode=set \
+		./git/... ./hooks/... ./plumbing/... ./porcelain/... ./rules/... -args -test.gocoverdir="$(COVERAGE)/data")
+	$(GO) tool covdata textfmt -i "$(COVERAGE)/data" -o "$(COVERAGE)/profile"
+	$(GO) tool covdata percent -i "$(COVERAGE)/data"
+	@$(MAKE) --silent all
 
 # The linter's cache holds absolute paths, so one that another checkout filled gives false findings.
 lint: tools go.work cross

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 // programs come first on PATH, and nothing of the user's own git set-up applies.
 func privateEnv(home string) []string {
 	dependOnSources()
-	return []string{
+	env := []string{
 		"PATH=" + filepath.Join(projectRoot, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home,
 		"GIT_CONFIG_NOSYSTEM=1",
@@ -36,4 +36,8 @@ func privateEnv(home string) []string {
 		"LC_ALL=C.UTF-8",
 		"VIBEREVERT_FOREGROUND=1", // so that nothing writes into a test's folder after its end
 	}
+	if folder := os.Getenv("GOCOVERDIR"); folder != "" { // set by `make cover`
+		env = append(env, "GOCOVERDIR="+folder)
+	}
+	return env
 }

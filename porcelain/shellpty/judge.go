@@ -127,7 +127,8 @@ func (j *judge) folder(dir string) (string, error) {
 
 func (j *judge) record(r request, l *line, folder string, readOnly bool) error {
 	beginsLine := l.text == "" && !r.called
-	step, log := !readOnly && !l.stepped, r.wholeLine || beginsLine
+	step := !readOnly && !l.stepped
+	log := r.wholeLine || beginsLine
 	if !step && !log {
 		return nil
 	}
