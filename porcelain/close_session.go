@@ -19,7 +19,7 @@ const maxSummaryNames = 5
 // maxLossNames is higher, since each loss may be somebody's work.
 const maxLossNames = 50
 
-// closeSession ends the session of run or shell, and sums it up on stderr.
+// closeSession ends the session of run, shell or watch, and sums it up on stderr.
 func closeSession(env *cli.Env, w *workspace.Workspace, s *session.Session) error {
 	stop := showProgress(env, w, "Taking a checkpoint")
 	err := s.End()

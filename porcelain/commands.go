@@ -9,6 +9,7 @@ func Program() cli.Program {
 	return pointingToRecover(cli.Program{
 		runCommand(),
 		shellCommand(),
+		watchCommand(),
 		startCommand(),
 		endCommand(),
 		checkpointCommand(),

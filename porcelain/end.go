@@ -16,8 +16,8 @@ func endCommand() cli.Command {
 		Name:    "end",
 		Group:   cli.Record,
 		Summary: "Take a last checkpoint and close the session",
-		Description: `It closes the session of start or shell, one whose process was killed, or else the
-newest one that an agent's hooks opened.`,
+		Description: `It closes the session of start, shell or watch, one whose process was killed, or else
+the newest one that an agent's hooks opened.`,
 		Bind: func(*pflag.FlagSet) cli.Action { return inWorkspace(runEnd) },
 	}
 }

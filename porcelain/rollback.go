@@ -124,6 +124,12 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	if err != nil {
 		return err
 	}
+	takesAllUnnamed := name == "" && options.Apply && !options.selectors.picksSome()
+	if takesAllUnnamed {
+		if err := confirmWholeWatch(env, named); err != nil {
+			return err
+		}
+	}
 	if err := askAboutUnsure(env, rollback); err != nil {
 		return err
 	}

@@ -39,6 +39,11 @@ func (s *rollbackSelectors) bind(flags *pflag.FlagSet) {
 	flags.BoolVarP(&s.patch, "patch", "p", false, "choose hunks, as git restore -p does, and apply them")
 }
 
+// picksSome reports whether the flags name what is to go back. --except names only what stays.
+func (s *rollbackSelectors) picksSome() bool {
+	return s.patch || s.risk != "" || len(s.only)+len(s.findings)+len(s.steps)+len(s.turns) > 0
+}
+
 // narrow works out what the selectors leave of a rollback.
 func (s *rollbackSelectors) narrow(
 	env *cli.Env, w *workspace.Workspace, to target.Target, options restore.Options,

@@ -18,6 +18,8 @@ import (
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 	"exits":     scriptExits,
 	"answer":    scriptAnswer,
+	"await":     scriptAwait,
+	"watch":     scriptWatch,
 	"capture":   scriptCapture,
 	"sh":        scriptShell,
 	"project":   scriptProject,

@@ -159,7 +159,7 @@ func (j *job) checkSession() error {
 			"exact start, and --force restores a step's or a turn's", s.ID, s.CheckpointID)
 	}
 	last, err := s.LastMark()
-	if err == nil && !s.Ended() && !last.IsStepwise() {
+	if err == nil && !s.Ended() && !s.IsStepwise(last) {
 		j.refusals = []Refusal{{Code: SessionActive, Message: fmt.Sprintf("session %s is still active; %s first", s.ID, s.HowToEnd())}}
 	}
 	if j.options.Force {

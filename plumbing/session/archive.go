@@ -88,7 +88,9 @@ func (s *Session) Archive() (*Archive, error) {
 		}
 		for _, other := range others {
 			if !slices.ContainsFunc(recordings, func(known *Recording) bool { return known.ID == other.ID }) {
-				recordings = append(recordings, newRecording(other.Session, other.marks))
+				beside := newRecording(other.Session, other.marks)
+				beside.claims = withoutOtherWatches(beside.claims, s.ID)
+				recordings = append(recordings, beside)
 			}
 		}
 	}

@@ -43,7 +43,8 @@ func (s *Session) publish(capture *workspace.Capture, last Mark, mark *Mark) (er
 	// Without a stat cache to vouch for it, git may have collected what the agent's deletion of our refs left behind.
 	lost := capture.Last == nil && !last.Link.IsZero() && !s.workspace.Public.Has(last.Link)
 	changed := mark.Commit != last.Commit || lost
-	if !changed && mark.Kind != EndMark {
+	// The link of a watch may have just gained the start of a step.
+	if !changed && mark.Kind != EndMark && s.Kind != Watch {
 		return capture.Publish(mark.Commit)
 	}
 	if changed {

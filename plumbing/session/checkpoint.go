@@ -114,7 +114,7 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	}
 	reading := workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
 	// Steps alone are limited: rolling back the session, or a turn, does not need theirs.
-	limit := int64(settings.Retention.MaxSizeMB) << 20
+	limit := largeLimit(settings)
 	budget := limit - last.LargeBytes
 	if mark.Kind == StepMark || mark.Kind == AfterMark {
 		reading.LargeBudget = &budget
@@ -129,6 +129,8 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	mark.LargeBytes = limit - budget
 	return capture, err
 }
+
+func largeLimit(settings *config.Config) int64 { return int64(settings.Retention.MaxSizeMB) << 20 }
 
 // isLatestInTree reports whether a checkpoint is that of the latest mark which an open session has in this tree.
 func (s *Session) isLatestInTree(checkpoint *snapshot.Checkpoint, own Mark) bool {
@@ -149,8 +151,16 @@ func (s *Session) isLatestInTree(checkpoint *snapshot.Checkpoint, own Mark) bool
 // attach publishes a capture of a working tree as the mark after last, and returns the mark.
 func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, last, mark Mark) (Mark, error) {
 	checkpoint, err := s.checkpointOf(capture)
+	var burstStart *Mark
+	if err == nil && s.Kind == Watch {
+		burstStart, err = s.burstStart(capture, last, mark.Order)
+	}
 	if err != nil {
 		return mark, err
+	}
+	var added []Mark
+	if burstStart != nil {
+		last, mark.Step, added = *burstStart, burstStart.Step, []Mark{*burstStart}
 	}
 	mark.At, mark.Commit, mark.Elsewhere = time.Now().UTC(), checkpoint.Commit, w.Repo.BranchesElsewhere()
 	if tree := w.Name(); tree != s.Worktree {
@@ -161,5 +171,5 @@ func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, las
 		return mark, err
 	}
 	s.appendChangeList(changes)
-	return mark, appendLine(s.Path(marksFile), encodeMarks(mark))
+	return mark, appendLine(s.Path(marksFile), encodeMarks(append(added, mark)...))
 }

@@ -16,6 +16,7 @@ const (
 	formatting                  // a formatter hook, just after an edit
 	running                     // a shell command, an unknown tool, or whatever works under run or start
 	background                  // a command that goes on after its call
+	watching                    // a watch, which yields to every other claim
 	restoring                   // our own rollback, which nothing of the session's may be mistaken for
 )
 

@@ -198,7 +198,7 @@ func (c *claimer) claimUnannouncedBackground() {
 	}
 }
 
-// claimWithoutHooks gives run, start and shell all changes up to their next mark, and our own rollbacks theirs.
+// claimWithoutHooks gives run, start, shell and watch all changes up to their next mark, and our own rollbacks theirs.
 func (c *claimer) claimWithoutHooks() {
 	for i, mark := range c.marks {
 		var next *Mark
@@ -207,14 +207,19 @@ func (c *claimer) claimWithoutHooks() {
 		}
 		typed := mark.Kind == StepMark && mark.Agent == ""
 		goesOn := mark.Kind == RolledBackMark && c.session.ownsAll()
+		var doubt Doubt
+		if isLast := next == nil || next.Kind == EndMark; isLast && c.session.Interrupted {
+			doubt = DoubtKilled
+		}
 		switch {
 		case mark.Kind == RollbackMark:
 			c.add(restoring, mark, mark.Order, orderOf(next), "")
-		case mark.Kind == StartMark || typed || goesOn:
-			var doubt Doubt
-			if isLast := next == nil || next.Kind == EndMark; isLast && c.session.Interrupted {
-				doubt = DoubtKilled
+		case c.session.Kind == Watch && mark.Kind != EndMark:
+			if mark.Kind != StepMark {
+				mark.Step++ // what changes from here on becomes the next step
 			}
+			c.add(watching, mark, mark.Order, orderOf(next), doubt)
+		case mark.Kind == StartMark || typed || goesOn:
 			c.add(running, mark, mark.Order, orderOf(next), doubt)
 		}
 	}
@@ -225,7 +230,9 @@ func (s *Session) EndOf(marks []Mark, wanted func(turn, step int) bool) (order i
 	for _, c := range s.claimsOf(marks) {
 		isCall := c.kind == editing || c.kind == running
 		isFormatter := c.kind == formatting && c.doubt == ""
-		if (isCall || isFormatter) && wanted(c.turn, c.step) {
+		isBurst := c.kind == watching && c.to != stillOpen
+		counts := isCall || isFormatter || isBurst
+		if counts && wanted(c.turn, c.step) {
 			order = max(order, c.to)
 		}
 	}

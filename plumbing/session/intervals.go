@@ -102,11 +102,17 @@ func mergeTimelines(viewer history, others []history, tree string) (moments []mo
 		}
 		claims = append(claims, keep(h.claimsOf(h.marks), func(c *claim) bool { return c.tree == tree })...)
 	}
+	claims = withoutOtherWatches(claims, viewer.ID)
 	if len(others) > 0 {
 		slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.Order, b.Order) })
 		slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.from, b.from) })
 	}
 	return moments, claims
+}
+
+// withoutOtherWatches lets a session see its time as it would with no watch beside it.
+func withoutOtherWatches(claims []*claim, viewer string) []*claim {
+	return keep(claims, func(c *claim) bool { return c.kind != watching || c.session == viewer })
 }
 
 // inForce leaves out the claims of a session that is being rolled back.

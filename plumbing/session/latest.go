@@ -96,7 +96,7 @@ func (s *Session) lastWork() int64 {
 	if err != nil {
 		return stillOpen
 	}
-	if s.Kind != Agent && s.Kind != MCP {
+	if s.Kind != Agent && s.Kind != MCP && s.Kind != Watch {
 		return s.lastOrderByHand(marks)
 	}
 	return s.lastChange(marks)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -18,7 +19,7 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// ErrAlreadyActive reports a second `start`, `run` or `shell` in one working tree.
+// ErrAlreadyActive reports a second `start`, `run` or `shell` in one working tree, or a second `watch`.
 var ErrAlreadyActive = errors.New("only one can be active")
 
 // Options describe a new session.
@@ -41,12 +42,13 @@ func Start(w *workspace.Workspace, options Options) (*Session, []scan.Skipped, e
 	if err != nil {
 		return nil, nil, err
 	}
-	if active := open[activeKey]; active != nil {
+	if active := open[options.Kind.key()]; active != nil {
 		return nil, nil, fmt.Errorf("session %s is already active, and %w; %s", active.ID, ErrAlreadyActive, active.HowToEnd())
 	}
 	command := strings.Join(secrets.MaskArgs(options.Argv), " ")
 	s := &Session{Kind: options.Kind, Task: secrets.Mask(options.Task), AgentCommand: command, workspace: w}
-	skipped, err := s.begin(activeKey, options.Config, Mark{Kind: StartMark, Tool: string(options.Kind), Command: command})
+	first := Mark{Kind: StartMark, Tool: string(options.Kind), Command: command}
+	skipped, err := s.begin(options.Kind.key(), options.Config, first)
 	return s, skipped, err
 }
 
@@ -54,6 +56,9 @@ func Start(w *workspace.Workspace, options Options) (*Session, []scan.Skipped, e
 func (s *Session) HowToEnd() string {
 	if s.Kind == Run || s.Kind == Shell {
 		return fmt.Sprintf("let its `git viberevert %s` finish", s.Kind)
+	}
+	if s.Kind == Watch {
+		return "a `git viberevert watch` records this working tree, until Ctrl-C there or `git viberevert end`"
 	}
 	return "run `git viberevert end`"
 }
@@ -133,7 +138,8 @@ func (s *Session) End() error {
 	return s.end(false)
 }
 
-// EndCurrent ends the active session, or else the newest that hooks opened. It returns nil if none is open.
+// EndCurrent ends the active session, or else the watch, or else the newest that hooks opened.
+// It returns nil if none is open.
 func EndCurrent(w *workspace.Workspace) (*Session, error) {
 	unlock, err := w.Lock()
 	if err != nil {
@@ -145,10 +151,7 @@ func EndCurrent(w *workspace.Workspace) (*Session, error) {
 	if err != nil || len(sessions) == 0 {
 		return nil, err
 	}
-	current := sessions[0]
-	if active := open[activeKey]; active != nil {
-		current = active
-	}
+	current := cmp.Or(open[activeKey], open[watchKey], sessions[0])
 	killed := current.Kind.hasProcess() && current.isAbandoned()
 	// Otherwise the agent could end its own recording.
 	if current.Kind == Run && !killed {
@@ -165,7 +168,8 @@ func (s *Session) end(killed bool) error {
 	if err == nil && recent[len(recent)-1].Kind != EndMark {
 		// Once hooks mark the steps, or the session rests, the moment of the kill does not matter.
 		last := recent[len(recent)-1]
-		killed = killed && (last.Kind == StartMark || last.Kind == StepMark)
+		claimsAll := last.Kind == StartMark || last.Kind == StepMark || s.Kind == Watch
+		killed = killed && claimsAll
 		if err := s.addMark(recent, Mark{Kind: EndMark}); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ type MarkKind string
 
 // The kinds of mark.
 const (
-	StartMark       MarkKind = "start"        // of run, start or shell
+	StartMark       MarkKind = "start"        // of run, start, shell or watch
 	TurnMark        MarkKind = "turn"         // the user has sent a prompt
 	StepMark        MarkKind = "step"         // a call that may write is about to run
 	ApprovalMark    MarkKind = "approval"     // a call waits for the user's consent
@@ -108,9 +108,6 @@ type CallFacts struct {
 	// SilentCallsRun says that a shell call which has reported no end by this stop is still running.
 	SilentCallsRun bool `json:"silent_calls_run,omitempty"`
 }
-
-// IsStepwise reports whether hooks or a shell mark the session's steps, so that a rollback can come between two.
-func (m Mark) IsStepwise() bool { return m.Turn > 0 || m.Step > 0 }
 
 // AsEnd is the mark that ends a timeline at this one, where no further checkpoint can be taken.
 func (m Mark) AsEnd() Mark {

@@ -16,8 +16,12 @@ import (
 	"viberevert/rules/config"
 )
 
-// activeKey names the file of the one open session that hooks did not open.
-const activeKey = "active"
+const (
+	// activeKey names the file of the one open session that hooks did not open, and that their steps join.
+	activeKey = "active"
+	// watchKey names that of a watch, beside which agents keep sessions of their own.
+	watchKey = "watch"
+)
 
 // maxAgentIdle is how long an agent may be silent before its session counts as over. Its next event opens it again.
 const maxAgentIdle = 12 * time.Hour

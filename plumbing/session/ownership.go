@@ -59,10 +59,12 @@ func (i interval) whose(changed subject) Verdict {
 	if changed.kind == placeholder || i.isCheckedOutElsewhere(changed) || i.isFirstSeen(changed) {
 		return Verdict{Owner: Other}
 	}
-	var edits, commands, formatters, weak []*claim
+	var edits, commands, formatters, weak, watches []*claim
 	for _, c := range i.claims {
 		namesIt := changed.kind == file && c.names(changed.name)
 		switch {
+		case c.kind == watching:
+			watches = append(watches, c)
 		case c.kind == editing && namesIt && c.doubt == "":
 			edits = append(edits, c)
 		case c.kind == formatting && namesIt && c.doubt == "":
@@ -79,10 +81,21 @@ func (i interval) whose(changed subject) Verdict {
 		return i.among(edits, changed)
 	case slices.ContainsFunc(unnamed, func(c *claim) bool { return c.doubt == "" }):
 		return i.among(unnamed, changed)
-	case len(unnamed)+len(weak) > 0:
-		return i.among(append(weak, unnamed...), changed)
+	}
+	doubtful := append(weak, unnamed...)
+	if !slices.ContainsFunc(doubtful, i.outranksWatch) {
+		doubtful = append(doubtful, watches...)
+	}
+	if len(doubtful) > 0 {
+		return i.among(doubtful, changed)
 	}
 	return Verdict{Owner: User}
+}
+
+// outranksWatch tells a call that may well be running from a background command or a call long silent.
+// Those can last for hours, in which a watch must go on recording.
+func (i interval) outranksWatch(c *claim) bool {
+	return c.kind != background && c.competes(i.from.Order)
 }
 
 // isFirstSeen reports whether a file, or a folder above it, only seems new since nobody had looked at it before.

@@ -4,6 +4,11 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
+// IsStepwise reports whether hooks, a shell or a watch mark the session's steps, so that a rollback can come between two.
+func (s *Session) IsStepwise(last Mark) bool {
+	return last.Turn > 0 || last.Step > 0 || s.Kind == Watch
+}
+
 // BeforeRollback marks, in each open session that has steps, that what follows is not its doing.
 // The capture is the present state, and the caller holds the lock.
 func BeforeRollback(w *workspace.Workspace, capture *workspace.Capture) error {
@@ -13,7 +18,7 @@ func BeforeRollback(w *workspace.Workspace, capture *workspace.Capture) error {
 	}
 	for _, s := range open {
 		last, err := s.LastMark()
-		if err != nil || !last.IsStepwise() {
+		if err != nil || !s.IsStepwise(last) {
 			continue // a damaged timeline takes no more marks
 		}
 		mark := Mark{Kind: RollbackMark, Config: last.Config, LargeBytes: last.LargeBytes, Turn: last.Turn, Step: last.Step}

@@ -32,22 +32,31 @@ const (
 // Kind says what opened a session.
 type Kind string
 
-// The kinds. Of all but Agent, a working tree has at most one open session.
+// The kinds. Beside those of agents, a working tree has at most one open Watch, and one of the rest.
 const (
 	Manual Kind = "start"
 	Run    Kind = "run"
 	Shell  Kind = "shell"
 	MCP    Kind = "mcp"   // opened by the tool start_session, for as long as its server runs
 	Agent  Kind = "agent" // opened by an agent's hooks
+	Watch  Kind = "watch" // has what no other session claims
 )
 
 // Kinds lists them all.
-func Kinds() []Kind { return []Kind{Manual, Run, Shell, MCP, Agent} }
+func Kinds() []Kind { return []Kind{Manual, Run, Shell, MCP, Agent, Watch} }
 
 // hasProcess reports whether a session of the kind lives only as long as the process that opened it.
-func (k Kind) hasProcess() bool { return k == Run || k == Shell || k == MCP }
+func (k Kind) hasProcess() bool { return k == Run || k == Shell || k == MCP || k == Watch }
 
-// Session is one conversation with an agent, or one run, start or shell.
+// key names the open file of a session that hooks did not open.
+func (k Kind) key() string {
+	if k == Watch {
+		return watchKey
+	}
+	return activeKey
+}
+
+// Session is one conversation with an agent, or one run, start, shell or watch.
 type Session struct {
 	SchemaVersion string    `json:"schema_version"`
 	ID            string    `json:"session_id"`

@@ -42,12 +42,21 @@ func (s Span) Part() Part { return Part{Mark: s.Mark, Step: s.Step, Unsure: s.Ow
 func (s *Session) IsTakenBack(span Span) bool {
 	picked := span.Part()
 	picked.Picked = true
-	return s.IsRewound(span) || slices.Contains(s.TakenBack, picked)
+	return s.IsRewound(span) || s.hasTakenBack(picked)
 }
 
 // IsRewound reports whether the span went back with all that followed it. A later rollback passes over it.
 // It does not pass over a picked one, since the steps around that merge best when they are reversed together.
 func (s *Session) IsRewound(span Span) bool {
 	whole := Part{Mark: span.Mark, Step: allSteps}
-	return slices.Contains(s.TakenBack, span.Part()) || slices.Contains(s.TakenBack, whole)
+	return s.hasTakenBack(span.Part()) || slices.Contains(s.TakenBack, whole)
+}
+
+func (s *Session) hasTakenBack(part Part) bool {
+	return slices.ContainsFunc(s.TakenBack, func(taken Part) bool {
+		if s.Kind == Watch {
+			taken.Mark = part.Mark // a step that is taken back before it has settled gets its mark only then
+		}
+		return taken == part
+	})
 }

@@ -182,7 +182,7 @@ func (o *outline) placeSession(r *session.Recording, passagesOf map[session.Step
 		}
 		if mark.Kind == session.StepMark {
 			placeStep(mark.Step)
-		} else if beginsTurn {
+		} else if holdsStepless(r, place, beginsTurn) {
 			placeStep(0)
 		}
 	}
@@ -191,6 +191,15 @@ func (o *outline) placeSession(r *session.Recording, passagesOf map[session.Step
 			o.placeEntry(order, blockedEntry(r, block))
 		}
 	}
+}
+
+// holdsStepless reports whether the changes outside a turn's steps are listed at a mark.
+// In a watch those have not settled yet, so they come last.
+func holdsStepless(r *session.Recording, place int, beginsTurn bool) bool {
+	if r.Kind == session.Watch {
+		return place == len(r.Timeline)-1
+	}
+	return beginsTurn
 }
 
 func (o *outline) holds(order int64) bool { return o.from <= order && order <= o.to }

@@ -182,8 +182,22 @@ func stepEntry(r *session.Recording, turn, step int) *Entry {
 		endIsGone := place+1 < len(r.Timeline) && r.Timeline[place+1].Thinned
 		e.Step, e.Thinned = mark.Step, mark.Thinned || endIsGone
 	}
+	if r.Kind == session.Watch {
+		e.Tool, e.At = string(r.Kind), burstEnd(r, place, isStep).Truncate(time.Second)
+	}
 	e.Target = target.Target{Session: r.Session, Turn: e.Turn, Step: e.Step}.String()
 	return e
+}
+
+// burstEnd is when a step of a watch was recorded. Its own mark has the time of the state before it.
+func burstEnd(r *session.Recording, place int, isStep bool) time.Time {
+	switch {
+	case isStep && place+1 < len(r.Timeline):
+		return r.Timeline[place+1].At
+	case r.Ended():
+		return r.EndedAt
+	}
+	return time.Now().UTC()
 }
 
 // EntryOf tells of one share of a passage.

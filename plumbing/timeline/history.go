@@ -40,6 +40,15 @@ func OpenAt(w *workspace.Workspace, of target.Target) (*History, error) {
 // OpenPast is Open for a caller that will hardly look at the present.
 func OpenPast(w *workspace.Workspace) (*History, error) { return open(w, target.Target{}, false) }
 
+// OpenRecorded is OpenAt without what has changed since the last checkpoint, so it never reads the working tree.
+func OpenRecorded(w *workspace.Workspace, of target.Target) (*History, error) {
+	h, err := open(w, of, false)
+	if err == nil {
+		h.Archive.Passages = slices.DeleteFunc(h.Archive.Passages, func(p *session.Passage) bool { return p.To.IsNow() })
+	}
+	return h, err
+}
+
 func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History, error) {
 	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}, guests: map[string][]guest{}}
 	var scan sync.WaitGroup

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/timeline"
 	"viberevert/porcelain/render"
@@ -42,6 +43,9 @@ type Log struct {
 	day, heading string
 	headed       map[string]bool
 }
+
+// Note prints a line of text under a row.
+func (l *Log) Note(text string) { l.writeLine("", "", "", text) }
 
 // Write prints one entry.
 func (l *Log) Write(e *timeline.Entry) {
@@ -141,7 +145,7 @@ func (l *Log) writeRow(e *timeline.Entry) {
 	l.writeLine(e.At.Local().Format(clockLayout), label, color, text)
 	for _, note := range l.notes(e) {
 		for _, line := range render.Wrap(note, l.textWidth(""), 2*promptLines) {
-			l.writeLine("", "", "", line)
+			l.Note(line)
 		}
 	}
 }
@@ -174,8 +178,12 @@ func (l *Log) describe(e *timeline.Entry) (label, color, text string) {
 	return string(e.Kind), render.Red, RollbackSummary(e, l.name)
 }
 
-// Call is a step's tool, with its command or its files.
+// Call is a step's tool, with its command or its files. A watch knows only what changed.
 func Call(e *timeline.Entry) string {
+	if e.Of != nil && e.Of.Kind == session.Watch && e.Work != nil {
+		names := strings.Join(slices.Concat(pathsOf(e), e.UnsureFiles), ", ")
+		return cmp.Or(names, "(only folders, the index or refs)")
+	}
 	call := strings.TrimSpace(e.Tool + " " + cmp.Or(e.Command, strings.Join(e.Paths, ", ")))
 	return cmp.Or(call, "(outside its calls)")
 }

@@ -51,7 +51,12 @@ func Finding(finding report.Finding) string {
 func Brief(assessment report.Assessment, limit int) string {
 	text := Headline(assessment) + "\n"
 	for _, finding := range assessment.Results[:min(limit, len(assessment.Results))] {
-		text += render.Line(fmt.Sprintf("  %s %s: %s", badge(finding.Level), place(finding.Evidence[0]), finding.Title)) + "\n"
+		text += "  " + FindingLine(finding) + "\n"
 	}
 	return text
+}
+
+// FindingLine is a finding's level, first place and title.
+func FindingLine(finding report.Finding) string {
+	return render.Line(fmt.Sprintf("%s %s: %s", badge(finding.Level), place(finding.Evidence[0]), finding.Title))
 }

@@ -1,0 +1,127 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"viberevert/plumbing/snapshot"
+	"viberevert/plumbing/workspace"
+)
+
+// A watch learns of a step only when it is over. Until then the changes belong to a step that has no mark
+// yet. Whoever adds the watch's next mark, be it the watch, `end` or a rollback, first marks that step's start.
+
+// Burst is what has changed since a watch's last mark, and is no other session's.
+type Burst struct {
+	Files []snapshot.Change
+	// Git is the state without its files, if the index, HEAD or a branch has changed.
+	Git snapshot.State
+	// othersSince, unless zero, is the time of the checkpoint before the first change of another session.
+	othersSince time.Time
+}
+
+// NeedsMark reports whether other sessions have had the changes for long. A mark
+// then lets the watch take over from a call whose end was never heard.
+func (b Burst) NeedsMark() bool {
+	return !b.othersSince.IsZero() && time.Since(b.othersSince) > longestSilentCall
+}
+
+// Peek reads the working tree as the mark after last would, and stores nothing.
+func (s *Session) Peek(last Mark) (*workspace.Capture, error) {
+	settings, err := s.frozenConfig()
+	if err != nil {
+		return nil, err
+	}
+	budget := largeLimit(settings) - last.LargeBytes
+	return s.workspace.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
+}
+
+// BurstUpTo lists what a watch would record as its next step.
+func (s *Session) BurstUpTo(now *workspace.Capture, last Mark) (burst Burst, err error) {
+	spans, othersSince, err := s.spansSince(last, now)
+	for _, span := range spans {
+		burst.Files = append(burst.Files, keep(span.Files, isWorthAStep)...)
+		if span.OwnsHead || len(span.Index) > 0 {
+			burst.Git = snapshot.State{Head: span.To.Head, Index: span.To.Index, Local: span.To.Local}
+		}
+	}
+	burst.othersSince = othersSince
+	return burst, err
+}
+
+// isWorthAStep passes over build output and logs that are not held. Unlike
+// isWork it counts a new ignored file, which only a checkpoint can protect.
+func isWorthAStep(change snapshot.Change) bool {
+	isNewAndHeld := change.From.Kind == snapshot.Absent && change.To.HasContent()
+	return isNewAndHeld || isWork(change)
+}
+
+// spansSince lists the spans of a watch after its last mark that call for a step.
+func (s *Session) spansSince(last Mark, now *workspace.Capture) (own []Span, othersSince time.Time, err error) {
+	intervals, err := s.intervals([]Mark{last})
+	if err != nil {
+		return nil, othersSince, err
+	}
+	present := func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
+	reader := s.newSpanReader(Query{Objects: now.Objects, Now: present})
+	for _, i := range keep(intervals, reader.needs) {
+		spans, err := reader.spans(i)
+		if err != nil {
+			return nil, othersSince, err
+		}
+		for _, span := range spans {
+			if !span.changesAnything() && !slices.ContainsFunc(span.Files, isWorthAStep) {
+				continue
+			}
+			if reader.wants(span) {
+				own = append(own, span)
+			} else if othersSince.IsZero() {
+				othersSince = span.Began()
+			}
+		}
+	}
+	return own, othersSince, nil
+}
+
+// RecordBurst takes a checkpoint for a watch, which ends a step if anything of its own has changed.
+func (s *Session) RecordBurst() error {
+	unlock, err := s.workspace.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.Reload(); err != nil || s.Ended() {
+		return err
+	}
+	recent, err := s.recentMarks()
+	if err != nil {
+		return err
+	}
+	mark := Mark{Kind: AfterMark}
+	if recent[len(recent)-1].Kind == RollbackMark {
+		mark.Kind = RolledBackMark // it was killed, or it would have left this mark before it left the lock
+	}
+	return s.addMark(recent, mark)
+}
+
+// burstStart is the mark that begins the step which a watch's next mark ends, or nil if there is no step.
+// It has the checkpoint just before the step's first change, which may be another session's.
+func (s *Session) burstStart(now *workspace.Capture, last Mark, nextOrder int64) (*Mark, error) {
+	if last.Kind == StepMark {
+		return nil, nil // the write of the mark after it was cut short
+	}
+	spans, _, err := s.spansSince(last, now)
+	if err != nil || len(spans) == 0 {
+		return nil, nil // damage in an earlier checkpoint must not keep this one from being taken
+	}
+	before := spans[0].interval.from
+	begin := &Mark{
+		Kind: StepMark, Tool: string(Watch), Step: last.Step + 1, Link: last.Link, LargeBytes: last.LargeBytes,
+		At: before.At, Commit: before.Commit, Elsewhere: before.Elsewhere,
+		Order: max(min(orderOf(spans[0].interval.to), nextOrder)-1, before.Order),
+	}
+	if begin.Commit != last.Commit {
+		begin.Link, err = s.extendLink(now.Objects.Public, last.Link, *begin)
+	}
+	return begin, err
+}

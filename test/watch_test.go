@@ -1,0 +1,58 @@
+package test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// awaitPatience only keeps a broken test from hanging.
+const awaitPatience = 30 * time.Second
+
+// scriptAwait is `await FILE REGEXP`: it waits until another process has written a match into the file.
+func scriptAwait(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: await FILE REGEXP")
+	}
+	pattern := regexp.MustCompile("(?m)" + args[1])
+	for deadline := time.Now().Add(awaitPatience); ; time.Sleep(20 * time.Millisecond) {
+		text, _ := os.ReadFile(ts.MkAbs(args[0]))
+		if pattern.Match(text) {
+			return
+		}
+		if time.Now().After(deadline) {
+			ts.Fatalf("%s has no match for %s:\n%s", args[0], args[1], text)
+		}
+	}
+}
+
+// scriptWatch is `watch`: it starts a quick watch, whose process id is $WATCH. All
+// that it prints goes to the file $OUT, followed at its end by a line "exit STATUS".
+func scriptWatch(ts *testscript.TestScript, _ bool, _ []string) {
+	out, err := os.CreateTemp(ts.Getenv("WORK"), "watch")
+	ts.Check(err)
+	ts.Check(ts.Exec("env"))
+	process := exec.Command("env", "git-viberevert", "watch", "--settle", "300ms")
+	process.Env = strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n")
+	process.Dir, process.Stdout, process.Stderr = ts.MkAbs("."), out, out
+	ts.Check(process.Start())
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = process.Wait() // the status tells
+		_, _ = out.WriteString("exit " + strconv.Itoa(process.ProcessState.ExitCode()) + "\n")
+		_ = out.Close()
+	}()
+	ts.Defer(func() {
+		_ = process.Process.Kill() // it may have ended
+		<-ended
+	})
+	ts.Setenv("WATCH", strconv.Itoa(process.Process.Pid))
+	ts.Setenv("OUT", out.Name())
+	scriptAwait(ts, false, []string{out.Name(), "cannot tell your typing"})
+}
