@@ -228,7 +228,12 @@ func geminiDistrust(a *Agent, s Survey) *Distrust {
 	if trusted {
 		return nil
 	}
-	return &Distrust{File: file, UserHooks: true, Fix: "Start Gemini CLI here, and trust the folder with /permissions."}
+	// It asks about a new folder before any work. That is worth a finding only where the project is set up for it.
+	undecided := longest == "" && os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == ""
+	return &Distrust{
+		File: file, UserHooks: true, Harmless: undecided && !a.UsedIn(s.Root),
+		Fix: "Start Gemini CLI here, and trust the folder with /permissions.",
+	}
 }
 
 func geminiExtensions(a *Agent, s Survey) (extensions []Extension) {

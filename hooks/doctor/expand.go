@@ -3,6 +3,7 @@ package doctor
 import (
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -16,12 +17,26 @@ func (t *tracer) assign(assignments []*syntax.Assign, certain bool) {
 		if a.Name == nil || a.Naked {
 			continue
 		}
-		value, err := expand.Literal(t.expansion(), a.Value)
+		value, err := expand.Literal(t.expansion(), withoutEscapes(a.Value))
 		if err != nil || !certain || a.Append || a.Array != nil || len(value) > maxValueSize {
 			value = shell.Unknown
 		}
 		t.vars[a.Name.Value] = value
 	}
+}
+
+// withoutEscapes takes out the backslashes outside quotes, which expand.Literal would keep.
+func withoutEscapes(word *syntax.Word) *syntax.Word {
+	if word == nil {
+		return nil
+	}
+	parts := slices.Clone(word.Parts)
+	for i, part := range parts {
+		if plain, isPlain := part.(*syntax.Lit); isPlain && strings.Contains(plain.Value, `\`) {
+			parts[i] = &syntax.SglQuoted{Value: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(plain.Value)}
+		}
+	}
+	return &syntax.Word{Parts: parts}
 }
 
 func (t *tracer) fields(words []*syntax.Word) []string {

@@ -30,7 +30,7 @@ func (s *setup) checkInstructions() {
 		}
 		s.checkImports(file, text)
 	}
-	if !found {
+	if !found && s.agent.UsedIn(s.root) {
 		s.report("", Finding{
 			ID: "instructions-missing", Level: pack.Low, Dimension: Context,
 			Message: "No " + s.agent.Instructions[0] + " tells the agent how this project works.", Fix: "Write a short one.",

@@ -100,7 +100,11 @@ func (s *setup) noteWhatIsUnknown() {
 }
 
 func (s *setup) noteLastFired() {
-	if at := gate.LastFired(s.agent, s.root); !at.IsZero() {
+	at := gate.LastFired(s.agent, s.root)
+	if s.repo == nil {
+		at = gate.LastFiredAnywhere(s.agent)
+	}
+	if !at.IsZero() {
 		s.facts.LastFired[s.agent.Name] = at.UTC().Truncate(time.Second)
 	}
 }

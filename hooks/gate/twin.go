@@ -23,7 +23,7 @@ const (
 	maxClaims     = 100
 )
 
-// isTwin reports whether the hook of the other level has taken this payload.
+// isTwin reports whether another of our hooks has taken this payload.
 func isTwin(p agents.Payload) bool {
 	memo, err := openMemo(memoPath(p.Agent, p.Session, claimsMemo))
 	if err != nil {
@@ -37,9 +37,12 @@ func isTwin(p agents.Payload) bool {
 	claims := slices.DeleteFunc(slices.Collect(strings.Lines(string(text))), isStale)
 	event := p.Digest() + " " + string(p.Event) + " "
 	own := event + fmt.Sprint(agents.HookScope()) + " "
-	twin := slices.IndexFunc(claims, func(claim string) bool {
-		return strings.HasPrefix(claim, event) && !strings.HasPrefix(claim, own)
-	})
+	// An agent that imports Claude Code's hooks runs those of each file, and their commands are alike.
+	isClaimed := func(claim string) bool { return strings.HasPrefix(claim, event) }
+	if p.Imported && p.EventID != "" && slices.ContainsFunc(claims, isClaimed) {
+		return true
+	}
+	twin := slices.IndexFunc(claims, func(claim string) bool { return isClaimed(claim) && !strings.HasPrefix(claim, own) })
 	if twin >= 0 {
 		claims = slices.Delete(claims, twin, twin+1)
 	} else {

@@ -143,17 +143,34 @@ func atScriptStart(text string) (spot, error) {
 	return spot{}, nil
 }
 
-// belowHuskysLine is the start of a hook's own work. Husky 8's hooks begin by loading a script that runs them anew.
-func belowHuskysLine(text string) (spot, error) {
+// belowSetUp is the start of a hook's own work. The variables that it sets first, such as PATH, serve the check too.
+func belowSetUp(text string) (spot, error) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return spot{}, err
 	}
-	if len(script.Stmts) > 0 {
-		first := script.Stmts[0]
-		if strings.Contains(text[first.Pos().Offset():first.End().Offset()], "husky.sh") {
-			return spot{line: int(first.End().Line())}, nil
+	at, err := atScriptStart(text)
+	for i, statement := range script.Stmts {
+		if !setsUp(statement, text) {
+			break
+		}
+		line := statement.End().Line()
+		if endsLine := i+1 == len(script.Stmts) || script.Stmts[i+1].Pos().Line() > line; endsLine {
+			at.line = int(line)
 		}
 	}
-	return atScriptStart(text)
+	return at, err
+}
+
+// setsUp also takes the line with which the hooks of Husky 8 load a script that runs them anew.
+func setsUp(statement *syntax.Stmt, text string) bool {
+	source := text[statement.Pos().Offset():statement.End().Offset()]
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		onlyPath := len(command.Args) == 0 && strings.HasPrefix(source, "PATH=")
+		return onlyPath || strings.Contains(source, "/_/husky.sh")
+	case *syntax.DeclClause:
+		return command.Variant.Value == "export"
+	}
+	return false
 }

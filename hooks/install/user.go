@@ -102,7 +102,7 @@ func UserPrograms(agent *agents.Agent) string {
 // HasUserRecords reports whether any agent is still wired at user level.
 func HasUserRecords() bool { return exists((&plan{}).ledgerPath(true)) }
 
-// ProgramsFolder is where this program and its gate are. A folder on PATH that links to them
+// ProgramsFolder is where this program and its gate are. A folder on PATH that leads to them
 // comes first, since a package manager keeps that name across upgrades.
 func ProgramsFolder() (string, error) {
 	self, err := os.Executable()
@@ -110,12 +110,8 @@ func ProgramsFolder() (string, error) {
 		return "", err
 	}
 	self = policy.Resolve(self)
-	isLinkedHere := func(folder string) bool {
-		link, err := os.Readlink(filepath.Join(folder, MainProgram))
-		return err == nil && link != "" && policy.Resolve(filepath.Join(folder, MainProgram)) == self
-	}
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
-		return !filepath.IsAbs(folder) || !isLinkedHere(folder)
+		return !filepath.IsAbs(folder) || policy.Resolve(filepath.Join(folder, MainProgram)) != self
 	})
 	for _, folder := range append(folders, filepath.Dir(self)) {
 		if _, err := exec.LookPath(filepath.Join(folder, agents.GateProgram)); err != nil {

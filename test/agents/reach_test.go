@@ -104,6 +104,37 @@ func TestUntrustedWithUserHooks(t *testing.T) {
 	}, codex(), copilot())
 }
 
+// TestDistrustedByGemini shows that a folder which the user distrusts has none of their own hooks either.
+func TestDistrustedByGemini(t *testing.T) {
+	forEachAgent(t, func(p *project) {
+		p.installForUser()
+		p.set(p.home+"/.gemini/trustedFolders.json", p.root, "DO_NOT_TRUST")
+		p.interactive(p.agent.interactive("First prompt."))
+		p.wantDoctorToKnow(p.model.main.listen().count(briefing) > 0)
+		if runs := p.hookRuns(); len(runs) > 0 {
+			p.Errorf("hooks ran: %v", runs)
+		}
+	}, gemini())
+}
+
+// TestImportedHooks has Copilot CLI run only Claude Code's hooks, which a clone has in two files.
+func TestImportedHooks(t *testing.T) {
+	forEachAgent(t, func(p *project) {
+		p.viberevert(0, "install", "--claude")
+		p.agent.trust(p)
+		wait := p.headless(p.agent.headless("First prompt."))
+		model := p.model.main
+		briefings := model.listen().count(briefing)
+		warnings := model.call(p.agent.shell("touch warned")).count("This command is noisy.")
+		model.answer()
+		wait()
+		if briefings != 1 || warnings != 1 {
+			p.Errorf("the model got %d briefings and %d warnings", briefings, warnings)
+		}
+		p.wantSteps("touch warned")
+	}, copilot())
+}
+
 // wantGate has the model try a command that the gate blocks, and holds doctor to what happens.
 func (p *project) wantGate(want bool) {
 	p.Helper()

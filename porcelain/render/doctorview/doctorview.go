@@ -53,7 +53,7 @@ func writeFacts(w io.Writer, facts doctor.Facts) {
 	}
 	heading := "last fired"
 	for _, agent := range facts.Agents {
-		when := "no sign of its hooks here in the last 30 days"
+		when := "not in the last 30 days"
 		if at, fired := facts.LastFired[agent]; fired {
 			when = at.Local().Format("2006-01-02 15:04")
 		}
