@@ -32,7 +32,8 @@ Your files keep their comments, order and layout, and uninstall leaves them as
 they were. Commit ` + install.LedgerFile + `, which records the edits.
 A refusal changes nothing for that tool, and makes the exit status 1.`,
 		Examples: []string{
-			"git viberevert install --user", "git viberevert install --claude", "git viberevert install --all --dry-run",
+			"git viberevert install --user", "git viberevert install --claude",
+			"git viberevert install --all --dry-run",
 		},
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			selector := bindSelector(flags, "%s: add the %s", "every tool that the repository uses")

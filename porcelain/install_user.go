@@ -77,7 +77,8 @@ func uninstallForUser(env *cli.Env, selector *adapterSelector, options install.O
 		}
 	}
 	// Of all the agents, only those with something to say are worth a line.
-	eventful := slices.DeleteFunc(slices.Clone(results), func(r install.Result) bool { return r.Status == install.Noop })
+	isNoop := func(r install.Result) bool { return r.Status == install.Noop }
+	eventful := slices.DeleteFunc(slices.Clone(results), isNoop)
 	if !named && len(eventful) > 0 {
 		results = eventful
 	}

@@ -16,7 +16,9 @@ func mcpServeCommand() cli.Command {
 until stdin ends. No tool rolls back or ends a session. Each call is noted, without
 its arguments, in mcp-audit.log. ` + "`install`" + ` tells an agent how to start the server.`,
 		Bind: func(*pflag.FlagSet) cli.Action {
-			return func(env *cli.Env, _ []string) error { return mcpserver.Serve(env.Dir, Version, env.Stdin, env.Stdout) }
+			return func(env *cli.Env, _ []string) error {
+				return mcpserver.Serve(env.Dir, Version, env.Stdin, env.Stdout)
+			}
 		},
 	}
 }

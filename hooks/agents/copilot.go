@@ -197,7 +197,8 @@ func copilotDistrust(a *Agent, s Survey) *Distrust {
 		return isBelow(folder, s.Dir) || isBelow(folder, s.MainRoot)
 	}
 	optedIn := os.Getenv("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS") == "true"
-	if optedIn || slices.ContainsFunc(append(config.list("trustedFolders"), config.list("trusted_folders")...), covers) {
+	trusted := append(config.list("trustedFolders"), config.list("trusted_folders")...)
+	if optedIn || slices.ContainsFunc(trusted, covers) {
 		return nil
 	}
 	return &Distrust{File: file, Fix: "Start Copilot CLI here, and have it remember that you trust the folder."}

@@ -19,8 +19,8 @@ func cursor() *Agent {
 		Programs:  []string{"cursor", "cursor-agent"},
 		HooksFile: ".cursor/hooks.json",
 		MCPFiles:  []string{".cursor/mcp.json"}, MCPKey: "mcpServers", MCPEntry: stdioServer,
-		Trust: "Open the top of the project in Cursor, trust it, and enable the viberevert server in the MCP settings. " +
-			"A subfolder gets only the hooks of `install --user`.",
+		Trust: "Open the top of the project in Cursor, trust it, and enable the viberevert server " +
+			"in the MCP settings. A subfolder gets only the hooks of `install --user`.",
 
 		UserHooksFile: "hooks.json", UserMCPFiles: []string{"mcp.json"},
 		UserTrust: "Start Cursor again, and enable the viberevert server in its MCP settings.",
@@ -162,7 +162,8 @@ func answerCursor(p Payload, act Act, text string) Answer {
 // cursorPlugins lists the local ones. Which of a marketplace's are on is kept in the user's account.
 func cursorPlugins(a *Agent, s Survey) (plugins []Extension) {
 	for _, root := range foldersIn(filepath.Join(a.UserDir(), "plugins", "local"), "*") {
-		plugins = append(plugins, s.extensionAt(filepath.Base(root), root, ".cursor-plugin/plugin.json", "hooks/hooks.json"))
+		plugin := s.extensionAt(filepath.Base(root), root, ".cursor-plugin/plugin.json", "hooks/hooks.json")
+		plugins = append(plugins, plugin)
 	}
 	return plugins
 }

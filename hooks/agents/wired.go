@@ -66,7 +66,8 @@ func (a *Agent) hooksFiles(root string) []string {
 }
 
 func (a *Agent) callsGate(root, event, tool string) bool {
-	return slices.ContainsFunc(a.hooksFiles(root), func(file string) bool { return a.gatePosition(file, event, tool) != "" })
+	calls := func(file string) bool { return a.gatePosition(file, event, tool) != "" }
+	return slices.ContainsFunc(a.hooksFiles(root), calls)
 }
 
 // readSettings gives nothing for a file that the agent could not load either.

@@ -153,7 +153,8 @@ func (e *exam) checkAgents() {
 		e.add(Finding{
 			ID: "no-gate", Level: pack.High, Dimension: Coverage,
 			Message: "No agent has a hook before its tool calls, so nothing is stopped or recorded.",
-			Fix:     "Run `git viberevert install --user`, or for one project `install` with one of " + strings.Join(flags, ", ") + ".",
+			Fix: "Run `git viberevert install --user`, or for one project `install` with one of " +
+				strings.Join(flags, ", ") + ".",
 		})
 	}
 }

@@ -33,7 +33,8 @@ func (s *setup) follow(h *hook) trace {
 			t.vars[name] = extension.Root
 		}
 		// Gemini CLI replaces these before any shell sees them.
-		command = strings.NewReplacer("${/}", "/", "${pathSeparator}", "/", "${extensionPath}", extension.Root).Replace(command)
+		names := strings.NewReplacer("${/}", "/", "${pathSeparator}", "/", "${extensionPath}", extension.Root)
+		command = names.Replace(command)
 	}
 	for _, l := range s.layers {
 		t.define(l.settings.Get("env"))

@@ -92,7 +92,8 @@ func filesAt(folder, path string) []string {
 
 func (s *setup) addLayer(l *layer) {
 	// In the home folder, a project's file is the user's.
-	if slices.ContainsFunc(s.layers, func(known *layer) bool { return policy.Resolve(known.file) == policy.Resolve(l.file) }) {
+	isSame := func(known *layer) bool { return policy.Resolve(known.file) == policy.Resolve(l.file) }
+	if slices.ContainsFunc(s.layers, isSame) {
 		return
 	}
 	text, standard, err := loadSettings(l.file, maxFileSize)
@@ -102,13 +103,15 @@ func (s *setup) addLayer(l *layer) {
 	case err != nil:
 		s.report(l.file, Finding{
 			ID: "settings-unreadable", Level: pack.Critical, Dimension: Resilience,
-			Message: fmt.Sprintf("The file cannot be loaded (%v), so none of its hooks runs.", err), Fix: "Mend the file.",
+			Message: fmt.Sprintf("The file cannot be loaded (%v), so none of its hooks runs.", err),
+			Fix:     "Mend the file.",
 		})
 		return
 	case !standard && !s.agent.AllowsComments:
 		s.report(l.file, Finding{
 			ID: "settings-not-json", Level: pack.High, Dimension: Resilience, Fix: "Remove them.",
-			Message: "The file has comments or trailing commas. The agent expects plain JSON, and may ignore all of it.",
+			Message: "The file has comments or trailing commas. " +
+				"The agent expects plain JSON, and may ignore all of it.",
 		})
 	}
 	l.settings = gjson.Parse(text)

@@ -38,7 +38,8 @@ func (t *tracer) guardsItself(needed bool, condition ...*syntax.Stmt) bool {
 }
 
 func (t *tracer) noteSkipped(program string) {
-	if hadItsSay := t.exitsTwo || t.opaque || t.gate != ""; !hadItsSay && t.skippedFor == "" {
+	hadItsSay := t.exitsTwo || t.opaque || t.gate != ""
+	if !hadItsSay && t.skippedFor == "" {
 		t.skippedFor = program
 	}
 }
@@ -91,10 +92,11 @@ func (t *tracer) presenceTests(statement *syntax.Stmt) (tested bool, missing str
 			if len(argv) < 2 {
 				break
 			}
+			flag := slices.IndexFunc(argv[:len(argv)-1], t.testsForFile)
 			if last := argv[len(argv)-1]; testsForProgram(argv) {
 				note(last, t.lookPath(last) != "" || isExecutable(t.resolve(last)))
-			} else if i := slices.IndexFunc(argv, t.testsForFile); oneOf(argv[0], "[ test") && i > 0 && i+1 < len(argv) {
-				noteFile(argv[i+1])
+			} else if oneOf(argv[0], "[ test") && flag > 0 {
+				noteFile(argv[flag+1])
 			}
 		}
 		return true

@@ -19,7 +19,8 @@ func (s *setup) readPlugins() {
 	if s.agent.Plugin == "" {
 		return
 	}
-	for _, p := range []plugin{{file: s.agent.UserHooksPath(), ofUser: true}, {file: filepath.Join(s.root, s.agent.HooksFile)}} {
+	places := []plugin{{file: s.agent.UserHooksPath(), ofUser: true}, {file: filepath.Join(s.root, s.agent.HooksFile)}}
+	for _, p := range places {
 		if p.text, _ = readHead(p.file); callsGuard(p.text) { // the agent cannot load an unreadable one either
 			s.plugins = append(s.plugins, p)
 		}
@@ -46,7 +47,8 @@ func (s *setup) checkPlugin(p plugin) {
 			Fix:     "Install it, or remove the plugin. Until then every tool call is blocked.",
 		})
 	}
-	if !slices.Equal(strings.Fields(strings.TrimPrefix(p.text, "\ufeff")), strings.Fields(s.agent.PluginText(programs))) {
+	words := strings.Fields(strings.TrimPrefix(p.text, "\ufeff"))
+	if !slices.Equal(words, strings.Fields(s.agent.PluginText(programs))) {
 		s.report(p.file, Finding{
 			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage,
 			Message: "The plugin is edited, or is another release's, so what it does is not known.", Fix: fix,

@@ -18,8 +18,9 @@ func (s *setup) idleness(h *hook) *Finding {
 	switch {
 	case l.outOfReach:
 		return &Finding{
-			ID: "hooks-out-of-reach", Message: "Started in this subfolder, the agent does not read this file, and runs none of its hooks.",
-			Fix: "Start it at the top of the project, or run `git viberevert install --user`.",
+			ID:      "hooks-out-of-reach",
+			Message: "Started in this subfolder, the agent does not read this file, and runs none of its hooks.",
+			Fix:     "Start it at the top of the project, or run `git viberevert install --user`.",
 		}
 	case untrusted && l.Scope == agents.Project, untrusted && s.distrust.UserHooks:
 		return &Finding{
@@ -90,12 +91,12 @@ func (s *setup) noteWhatIsUnknown() {
 	switch {
 	case s.repo == nil:
 	case s.distrust != nil && s.distrust.Harmless:
-		s.cannotVerify("%s: whether you have trusted this folder. Its file does not say so, and it will ask.", s.agent.Name)
+		s.cannotVerify("%s: whether you have trusted this folder. By its file, it will ask.", s.agent.Name)
 	case !s.agent.ReadsTrust() && s.agent.Plugin == "":
 		s.cannotVerify("%s: whether you have trusted this folder and its hooks.", s.agent.Name)
 	}
 	if s.userPrograms() == "" {
-		s.cannotVerify("%s: whether it has this shell's PATH. The hooks of `install --user` do not need it.", s.agent.Name)
+		s.cannotVerify("%s: whether it has this shell's PATH. After `install --user` it needs none.", s.agent.Name)
 	}
 }
 
@@ -115,7 +116,8 @@ func (e *exam) checkLeftOut() {
 	if place.LeftOut() {
 		e.nothing = append(e.nothing, Enforcement)
 		e.add(Finding{
-			ID: "repository-left-out", Level: pack.High, Dimension: Enforcement, File: filepath.Join(place.CommonDir, "config"),
+			ID: "repository-left-out", Level: pack.High, Dimension: Enforcement,
+			File:    filepath.Join(place.CommonDir, "config"),
 			Message: policy.EnabledKey + " is false, so no agent is gated or recorded here.",
 			Fix:     "If that is not what you want, run `git config --unset " + policy.EnabledKey + "`.",
 		})

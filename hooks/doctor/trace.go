@@ -199,7 +199,8 @@ func (t *tracer) visit(node syntax.Node, needed bool) bool {
 		piped := node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		t.walk(needed && (!t.inScript || node.Op != syntax.OrStmt), node.X)
 		follows := !t.inScript && node.Op == syntax.AndStmt && !t.guardsItself(needed, node.X)
-		t.walk(needed && (piped || follows), node.Y)
+		runsToo := piped || follows
+		t.walk(needed && runsToo, node.Y)
 		return false
 	case *syntax.IfClause:
 		t.walk(needed, node.Cond...)

@@ -20,7 +20,8 @@ func (s *setup) checkUserInstall() {
 	}
 	f := Finding{Dimension: Resilience, Fix: "Run `git viberevert install --user`."}
 	text, _ := readHead(file) // a file that cannot be read calls nothing
-	hasBoth := isExecutable(filepath.Join(folder, agents.GateProgram)) && isExecutable(filepath.Join(folder, install.MainProgram))
+	hasBoth := isExecutable(filepath.Join(folder, agents.GateProgram)) &&
+		isExecutable(filepath.Join(folder, install.MainProgram))
 	switch {
 	case !callsGuard(text):
 		f.ID, f.Level = "gate-removed", pack.Critical

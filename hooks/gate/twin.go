@@ -42,7 +42,8 @@ func isTwin(p agents.Payload) bool {
 	if p.Imported && p.EventID != "" && slices.ContainsFunc(claims, isClaimed) {
 		return true
 	}
-	twin := slices.IndexFunc(claims, func(claim string) bool { return isClaimed(claim) && !strings.HasPrefix(claim, own) })
+	byOtherLevel := func(claim string) bool { return isClaimed(claim) && !strings.HasPrefix(claim, own) }
+	twin := slices.IndexFunc(claims, byOtherLevel)
 	if twin >= 0 {
 		claims = slices.Delete(claims, twin, twin+1)
 	} else {

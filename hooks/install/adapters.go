@@ -84,7 +84,8 @@ func huskyAdapter() Adapter {
 			if !strings.Contains(r.repo.HooksDir, "husky") || !exists(filepath.Join(r.repo.HooksDir, preCommit)) {
 				r.notes = append(r.notes, "Husky is not active in this clone yet: run `npx husky`.")
 			}
-			check := blockPiece(commitScript, "viberevert-husky-pre-commit", huskyScript+checkScript+"exit 0\n", belowSetUp)
+			block := huskyScript + checkScript + "exit 0\n"
+			check := blockPiece(commitScript, "viberevert-husky-pre-commit", block, belowSetUp)
 			check.mode, check.moves = scriptMode, true
 			return []piece{check, pushGuardPiece(pushScript, "viberevert-husky-pre-push")}, nil
 		},

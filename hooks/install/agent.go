@@ -33,7 +33,8 @@ func agentAdapter(agent *agents.Agent) Adapter {
 				return nil, skip("no " + agent.Markers[0] + "/ here; --" + agent.Key + " installs it anyway")
 			}
 			r.notes = append(r.notes, agent.Trust)
-			return r.agentPieces(agent, wiring{hooksFile: agent.HooksFile, serverFiles: agent.MCPFiles, server: "viberevert"})
+			shared := wiring{hooksFile: agent.HooksFile, serverFiles: agent.MCPFiles, server: "viberevert"}
+			return r.agentPieces(agent, shared)
 		},
 	}
 }

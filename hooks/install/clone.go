@@ -19,7 +19,7 @@ func subfolderAdapter(agent *agents.Agent) *Adapter {
 	return &Adapter{
 		Key: agent.Key, Name: agent.Name, private: true,
 		describe: func(r *request) ([]piece, error) {
-			r.notes = append(r.notes, "In a subfolder it reads only "+target+", so this clone gets the hooks there too.")
+			r.notes = append(r.notes, "In a subfolder it reads only "+target+", so this clone has hooks there too.")
 			pieces := hookPieces(agent, wiring{hooksFile: target})
 			exclusion := blockPiece(excludeTarget, "viberevert-"+agent.Key, "/"+target+"\n", atEnd)
 			_, excluded, err := r.inspect(exclusion.op)

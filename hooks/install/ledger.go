@@ -132,13 +132,16 @@ func (p *plan) readLedger(private bool) (*ledger, error) {
 	if f != nil {
 		doc, err := jsonc.Parse(f.text())
 		if err == nil && doc.Get(jsonc.Path{"schemaVersion"}) != "1" && !doc.Blank() {
-			return nil, refuse(UnknownSchema, "%s does not have schemaVersion %d; use the version of viberevert that wrote it", l.name, schemaVersion)
+			return nil, refuse(UnknownSchema,
+				"%s does not have schemaVersion %d; use the version of viberevert that wrote it",
+				l.name, schemaVersion)
 		}
 		if err == nil {
 			err = json.Unmarshal([]byte(doc.Get(nil)), l)
 		}
 		if err != nil {
-			return nil, refuse(CorruptedRecord, "%s is damaged (%v); restore it from git, or delete it and install again", l.name, err)
+			return nil, refuse(CorruptedRecord,
+				"%s is damaged (%v); restore it from git, or delete it and install again", l.name, err)
 		}
 	}
 	if l.Records == nil {
@@ -159,9 +162,11 @@ func (l *ledger) opsOf(adapter Adapter) ([]op, error) {
 		expected := l.private || slices.Contains(adapter.targets, o.Target.Path)
 		switch {
 		case !l.private && !filepath.IsLocal(o.Target.Path):
-			return nil, refuse(OutsideRepository, "the record of %s names a file outside the repository"+next, adapter.Key, l.name)
+			return nil, refuse(OutsideRepository,
+				"the record of %s names a file outside the repository"+next, adapter.Key, l.name)
 		case !expected || editorFor(o) == nil || o.fingerprint() == "":
-			return nil, refuse(CorruptedOp, "the record of %s holds an edit that this integration never makes"+next, adapter.Key, l.name)
+			return nil, refuse(CorruptedOp,
+				"the record of %s holds an edit that this integration never makes"+next, adapter.Key, l.name)
 		case slices.ContainsFunc(entry.Ops[:i], o.samePiece):
 			return nil, refuse(DuplicateOp, "the record of %s holds the same edit twice"+next, adapter.Key, l.name)
 		}

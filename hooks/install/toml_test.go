@@ -24,7 +24,8 @@ func TestTableComesAndGoesWithoutTrace(t *testing.T) {
 			t.Errorf("%q came back as %q, %v", text, left, err)
 		}
 		left, err := tomlTable{}.remove(edited+later, done)
-		if err != nil || !strings.HasPrefix(left, text) || !strings.HasSuffix(left, later) || strings.Contains(left, "ours") {
+		keptTheirs := strings.HasPrefix(left, text) && strings.HasSuffix(left, later)
+		if err != nil || !keptTheirs || strings.Contains(left, "ours") {
 			t.Errorf("%q with a later table came back as %q, %v", text, left, err)
 		}
 	}
