@@ -451,6 +451,7 @@ rules:
         - { program: git config, args: '(?i)^rename-section \S+ viberevert|^edit' }
         - { program: git config, args: '(?i)\S+ viberevert', flags: --rename-section }
         - { program: git config, flags: -e|--edit }
+        - { program: git config, args: '(?i)^(set )?(viberevert\.)?\x{e000} (false|no|off|0)' } # a key that is known only when it runs
         - { program: git viberevert, args: ^install, flags: --user, not: [--dry-run, -h] }
         - { program: [lefthook, pre-commit, husky], args: ^uninstall }
     verdict: block
