@@ -58,7 +58,10 @@ type discard struct {
 }
 
 func (d *discard) threaten(threat stake.Threat) {
-	threat.Dir = d.dir
+	threat.Dir, threat.Paths = d.dir, slices.Clone(threat.Paths)
+	for i, found := range threat.Paths { // in a pathspec, one star goes to any depth, also to none
+		threat.Paths[i] = strings.ReplaceAll(found, shell.AnyDepth+"/", "*")
+	}
 	d.add(threat)
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"viberevert/rules/shell"
 	"viberevert/rules/stake"
@@ -30,9 +31,14 @@ func (j judge) shownSecrets() (found exposure) {
 		}
 		files := []string{name}
 		if strings.ContainsAny(name, "*?") {
-			files = matchesOf(shown.Path)
+			// Of a search, only the first two levels are looked at.
+			files = slices.Concat(
+				matchesOf(strings.Replace(shown.Path, shell.AnyDepth+"/", "", 1)),
+				matchesOf(strings.Replace(shown.Path, shell.AnyDepth+"/", "*/", 1)),
+			)
 		}
-		for _, file := range files {
+		slices.Sort(files)
+		for _, file := range slices.Compact(files) {
 			j.weighShown(file, shown.Lines, &found)
 		}
 	}
@@ -47,14 +53,20 @@ func (j judge) weighShown(file, lines string, found *exposure) {
 	if err != nil || info.Size() > maxSecretFile {
 		return
 	}
-	text := stake.LinesShown(readText(file), lines)
-	switch file = Resolve(file); {
-	case strings.TrimSpace(text) == "":
-	case j.place.isCredentialsFile(file):
-		found.known.Note(stake.Users, j.place.Name(file))
+	whole, resolved := readText(file), Resolve(file)
+	if j.place.isCredentialsFile(resolved) {
+		found.known.Note(stake.Users, j.place.Name(resolved))
 		found.matched = true
-	case isEnvFile(file) || looksSecret(text):
-		found.add(stake.Threat{Kind: stake.Secret, Paths: []string{file}, Lines: lines})
+		return
+	}
+	mayHoldOne := func(text string) bool {
+		if isEnvFile(resolved) {
+			return text != ""
+		}
+		return looksSecret(text)
+	}
+	if mayHoldOne(whole) && mayHoldOne(stake.LinesShown(whole, lines)) {
+		found.add(stake.Threat{Kind: stake.Secret, Paths: []string{resolved}, Lines: lines})
 	}
 }
 
@@ -96,7 +108,22 @@ func looksSecret(text string) bool {
 	if slices.ContainsFunc([]string{"private key", "ghp_", "github_pat_", "sk_live_", "sk-ant-", "sk-proj-", "xoxb-", "akia"}, holds) {
 		return true
 	}
-	const assignment = `(key|secret|token|passw|auth|credential)[\w-]*["']?\s*[:=,>]+\s*["']?[^\s"'^~]{8}|://[^/\s:]*:[^/\s@]+@`
-	return slices.ContainsFunc([]string{"key", "secret", "token", "passw", "auth", "credential", "@"}, holds) &&
-		regexp.MustCompile(assignment).MatchString(text)
+	const longestStart = 120 // of a name's end and its value
+	for _, word := range []string{"key", "secret", "token", "passw", "auth", "credential", "://"} {
+		for _, after, found := strings.Cut(text, word); found; _, after, found = strings.Cut(after, word) {
+			start, _, _ := strings.Cut(after[:min(len(after), longestStart)], "\n")
+			if word == "://" && strings.Contains(start, "@") {
+				return true
+			}
+			if word != "://" && strings.ContainsAny(start, ":=,>") && assignedValue().MatchString(start) {
+				return true
+			}
+		}
+	}
+	return false
 }
+
+// assignedValue matches the end of a name, and a value that is no version number.
+var assignedValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\w-]*["']?\s*[:=,>]+\s*["']?[^\s"'^~]{8}`)
+})

@@ -16,6 +16,11 @@ var codeCall = sync.OnceValue(func() *regexp.Regexp {
 		`open|writeFileSync|file_put_contents|Path)[( ]\s*(?:[\w.]+\()?((?:[\[\s,]*"\d+")+)([^;\n"]{0,60})`)
 })
 
+// printedFile finds a call that prints a file as it is read.
+var printedFile = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:print|puts|console\.log)[( ](?:open|Path|File\.read|[\w.()"]*readFileSync)\("(\d+)"`)
+})
+
 // inlineCode follows the plain cases of deleting, writing and starting commands
 // in a program for another language: those whose arguments are literal strings.
 func (a *analyzer) inlineCode(s *scope, c Command) {
@@ -32,6 +37,11 @@ func (a *analyzer) inlineCode(s *scope, c Command) {
 	startsProcesses := !isJavaScript(c.Program) || strings.Contains(code, "child_process") // otherwise exec is a regular expression's
 	for _, literal := range literals {
 		a.mention(literal)
+	}
+	for _, call := range printedFile().FindAllStringSubmatch(masked, -1) {
+		if i, err := strconv.Atoi(call[1]); err == nil && i < len(literals) && c.Host == Local {
+			a.show(Shown{Path: c.Path(literals[i])})
+		}
 	}
 	for _, call := range codeCall().FindAllStringSubmatch(masked, -1) {
 		var args []string

@@ -81,6 +81,10 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		return a.run(s, args[slices.Index(args, "--")+1:], c.Input)
 	case "git viberevert shell":
 		return a.source(s, c.Input, "")
+	case "git viberevert restore":
+		if !c.Has("-n", "--dry-run") {
+			a.change(s, Displace, c.Operands[1:]...)
+		}
 	case "git viberevert show":
 		for _, operand := range c.Operands[1:] {
 			if colon := strings.LastIndexByte(operand, ':'); colon >= 0 {
@@ -102,6 +106,8 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		if !c.Has("--cached", "-n", "--dry-run") {
 			a.change(s, Displace, c.Operands...)
 		}
+	case "git restore", "git checkout":
+		a.change(s, Write, restoredFromCommit(c)...)
 	case "git diff":
 		if c.Has("--no-index") && !c.Has("--stat", "--quiet", "--name-only") {
 			for _, file := range c.Operands {
@@ -121,6 +127,15 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		}
 	}
 	return Unknown
+}
+
+// restoredFromCommit lists the paths that get another commit's version, which may be an older hook or config.
+func restoredFromCommit(c Command) []string {
+	source, paths := c.value("-s", "--source"), c.Operands
+	if c.Program == "git checkout" && slices.Index(c.Argv, "--") != 2 {
+		source, paths = first(c.Operands), rest(c.Operands)
+	}
+	return pick(source == "" || source == "HEAD", nil, paths)
 }
 
 // fromTop reads the path of TARGET:PATH as git does.
@@ -157,7 +172,10 @@ func readOnlyGit(name string, c Command) bool {
 		return c.Has("-n", "--dry-run") && !c.Has("--no-dry-run")
 	case "viberevert":
 		previews := action == "rollback" && !c.Has("--apply", "-p", "--patch")
-		return previews || listed("status log show diff blame sessions checkpoints explain help version", action)
+		rehearses := listed("restore stage", action) && c.Has("-n", "--dry-run")
+		lists := listed("allow recover", action) && len(c.Operands) == 1 && !c.Has("--update", "--forget", "--to")
+		return previews || rehearses || lists ||
+			listed("status log show diff blame sessions checkpoints rev-parse explain help version", action)
 	}
 	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index diff-tree for-each-ref help log ls-files "+
 		"ls-remote ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref status version", name)

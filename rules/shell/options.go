@@ -146,7 +146,7 @@ func valuedFlags(program string) string {
 	case "git worktree":
 		return "-b -B --reason"
 	case "git viberevert":
-		return "--unsure --step --only --except --risk --finding --from --source --to"
+		return "--unsure --step --only --except --risk --finding -s --source --to"
 	case "python", "pypy":
 		return "-c -m -W -X"
 	case "php":
@@ -158,7 +158,8 @@ func valuedFlags(program string) string {
 	case "mkdir":
 		return "-m"
 	case "rsync":
-		return "-e --exclude --include --filter -f --exclude-from"
+		return "-e --exclude --include --filter -f --exclude-from --rsh --chmod --chown --port --bwlimit --timeout " +
+			"--rsync-path --files-from --include-from"
 	case "curl", "sort":
 		return "-o --output"
 	case "wget":
