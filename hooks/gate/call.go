@@ -51,7 +51,7 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	if err != nil {
 		return agents.Answer{}, err
 	}
-	if call.Kind == agents.Quiet && len(call.Shown) == 0 {
+	if call.Kind == agents.Quiet && !h.project.place.MayShowSecret(call.Shown) {
 		return h.beforeQuietCall(call), nil
 	}
 	h.project.stakes = assessor{hook: h, answers: map[string][]stake.Finding{}}

@@ -47,7 +47,7 @@ func (h hook) redeem(call agents.Call, decision policy.Decision) (allowed bool, 
 	identity, _ := json.Marshal([]any{h.Agent.Key, h.Session, policy.Resolve(call.Dir), text, call.Edits, rules}) // these always encode
 	digest := sha256.Sum256(identity)
 	reply, err := h.ask(notice.Notice{Kind: notice.Blocked, Command: text, Block: &notice.Block{
-		Digest: hex.EncodeToString(digest[:]), Hook: fmt.Sprint(h.EventName, h.Imported),
+		Digest: hex.EncodeToString(digest[:]), Hook: fmt.Sprint(h.EventName, h.Imported, agents.HookScope()),
 		Reason: strings.Join(rules, ", ") + ": " + policy.OneLine(decision.Hits[0].Message),
 	}})
 	if err != nil { // the block stands, without a way to lift it

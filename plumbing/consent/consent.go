@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"viberevert/git/disk"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
@@ -61,15 +63,20 @@ func read(id string) (block Block, err error) {
 
 func (b Block) save() error {
 	data, _ := json.Marshal(b) // strings and times always encode
-	if err := os.MkdirAll(pathOf(""), 0o700); err != nil {
-		return err
-	}
 	return workspace.WriteFile(pathOf(b.ID()+blockSuffix), data)
 }
 
 // Redeem reports whether the user has allowed a call, and uses that up. Otherwise it notes the
 // block. Some agents run two hooks for one call, so each hook may pass it once.
 func Redeem(block Block, hook string) (allowed bool, err error) {
+	if err := os.MkdirAll(pathOf(""), 0o700); err != nil {
+		return false, err
+	}
+	lock := flock.New(pathOf(""), flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return false, err
+	}
+	defer lock.Close()
 	now := time.Now().UTC()
 	known, err := read(block.ID())
 	if err == nil && known.Digest == block.Digest {
@@ -99,7 +106,7 @@ func Redeem(block Block, hook string) (allowed bool, err error) {
 func (b Block) takeConsent() bool {
 	file := pathOf(b.ID() + consentSuffix)
 	stat, err := disk.Lstat(file)
-	if err != nil || os.Remove(file) != nil { // of two calls at once, one removes it
+	if err != nil || os.Remove(file) != nil {
 		return false
 	}
 	given := time.Unix(0, stat.Changed).Add(clockTick)

@@ -83,7 +83,7 @@ func (t *tree) orphans(tip git.ID, kept []git.ID, leaving []string, found *stake
 	}
 	for i, commit := range commits {
 		level := stake.Users
-		if isComplete && t.work().ownsCommit(commit, changes[i]) {
+		if isComplete && t.workInSteps().ownsCommit(commit, changes[i]) {
 			level = stake.Own
 		}
 		found.Note(level, "commit "+commit.ID.Short())
@@ -202,9 +202,9 @@ func (t *tree) stash(name string, entry git.ID, found *stake.Finding) error {
 		present, err := t.at(change.Path)
 		return err != nil || present.Blob != change.To.Blob
 	}
-	switch span := t.work().spanOfStash(entry); {
+	switch span := t.workInSteps().spanOfStash(entry); {
 	case !slices.ContainsFunc(changes, isOnlyHere): // it has been applied
-	case span >= 0 && t.work().ownsChanges(span, changes):
+	case span >= 0 && t.workInSteps().ownsChanges(span, changes):
 		found.Note(stake.Own, name)
 	default:
 		found.Note(stake.Users, name)

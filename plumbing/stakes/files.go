@@ -99,7 +99,7 @@ func (t *tree) staged(name string, found *stake.Finding) error {
 	entries, err := index.At(name)
 	switch {
 	case len(entries) != 1: // the sides of a conflict are in commits
-	case t.work().ownsBlob(name, entries[0].ID):
+	case t.workInSteps().ownsBlob(name, entries[0].ID):
 		found.Note(stake.Own, t.name(name))
 	default:
 		found.Note(stake.Users, t.name(name))
@@ -142,7 +142,7 @@ func (t *tree) rewind(name string, found *stake.Finding) error {
 }
 
 func (t *tree) rewound(change snapshot.Change, found *stake.Finding) error {
-	if t.work().grewFrom(change.Path, change.From, change.To) {
+	if t.workInSteps().grewFrom(change.Path, change.From, change.To) {
 		return nil
 	}
 	var lost stake.Finding

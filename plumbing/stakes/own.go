@@ -17,6 +17,7 @@ type ownWork struct {
 	versions map[string][]version
 	// othersContent is the uncommitted work of others that the session has moved or overwritten.
 	othersContent map[git.ID]bool
+	movedOthers   bool // some of that is no longer at its path
 	start         *snapshot.View
 	addedCommits  map[int][]git.ID // by span
 }
@@ -30,27 +31,45 @@ type version struct {
 	isNew        bool // the session made the path
 }
 
-// work reads the session's spans when they are first needed. If they cannot be read, all is the user's.
-func (t *tree) work() *ownWork {
-	if t.ownWork != nil {
-		return t.ownWork
+// workInSteps reads the session step by step, which costs time for each.
+func (t *tree) workInSteps() *ownWork {
+	if t.inSteps == nil {
+		t.inSteps = t.readWork(false)
 	}
-	t.ownWork = &ownWork{
+	return t.inSteps
+}
+
+// workOn takes the session's steps in a row as one. It reads them singly only where
+// that matters: if the path holds work of others, or some of theirs may have been moved to it.
+func (t *tree) workOn(path string) *ownWork {
+	if t.inSum == nil {
+		t.inSum = t.readWork(true)
+	}
+	last, _ := t.inSum.versionAt(path, len(t.inSum.spans))
+	if last.isMixed || t.inSum.movedOthers {
+		return t.workInSteps()
+	}
+	return t.inSum
+}
+
+// readWork takes all for the user's if the spans cannot be read.
+func (t *tree) readWork(joined bool) *ownWork {
+	work := &ownWork{
 		tree: t, versions: map[string][]version{}, othersContent: map[git.ID]bool{}, addedCommits: map[int][]git.ID{},
 	}
 	if t.session == nil || !slices.Contains(t.session.Trees(), t.Name()) || t.read() != nil {
-		return t.ownWork
+		return work
 	}
-	if err := t.ownWork.readSpans(); err != nil {
-		t.ownWork.spans, t.ownWork.versions = nil, nil
+	if err := work.readSpans(joined); err != nil {
+		work.spans, work.versions = nil, nil
 	}
-	return t.ownWork
+	return work
 }
 
-func (o *ownWork) readSpans() error {
+func (o *ownWork) readSpans(joined bool) error {
 	objects := o.capture.Objects
 	now := func() (snapshot.State, snapshot.Objects, error) { return o.capture.State, objects, nil }
-	spans, err := o.session.In(o.Name()).Spans(session.Query{Objects: objects, Now: now})
+	spans, err := o.session.In(o.Name()).Spans(session.Query{Objects: objects, Now: now, Joined: joined})
 	if err != nil {
 		return err
 	}
@@ -112,6 +131,7 @@ func (o *ownWork) versionAfter(i int, change snapshot.Change) (version, error) {
 	}
 	if next.isMixed && !wasSafe && change.From.HasContent() && !isEmptyFile(change.From) {
 		o.othersContent[change.From.Content] = true
+		o.movedOthers = o.movedOthers || change.To.Kind == snapshot.Absent
 	}
 	return next, err
 }

@@ -204,7 +204,7 @@ func (l *look) isOwnOutside(path string) bool {
 		return false
 	}
 	entry, err := t.at(t.Relative(path))
-	return err == nil && t.work().made(t.Relative(path), entry.Node)
+	return err == nil && t.workOn(t.Relative(path)).made(t.Relative(path), entry.Node)
 }
 
 func isEmpty(folder string) bool {

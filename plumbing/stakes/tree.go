@@ -23,10 +23,10 @@ type tree struct {
 	session *session.Session // nil if the conversation has not been recorded here
 	spell   func(absolute string) string
 
-	capture *workspace.Capture
-	view    *snapshot.View
-	ownWork *ownWork
-	commits map[git.ID]*snapshot.View
+	capture        *workspace.Capture
+	view           *snapshot.View
+	inSum, inSteps *ownWork
+	commits        map[git.ID]*snapshot.View
 }
 
 func (t *tree) close() {
@@ -174,9 +174,9 @@ func (t *tree) partOfFolder(name string, node snapshot.Node, found *stake.Findin
 	switch {
 	case t.noteIfUnheld(name, node, found):
 	case found.Level.Rank() > stake.Older.Rank():
-	case t.work().made(name, node):
+	case t.workOn(name).made(name, node):
 		found.Note(stake.Own, t.name(name))
-	case t.work().existedAtStart(name):
+	case t.workOn(name).existedAtStart(name):
 		found.Note(stake.Older, t.name(name))
 	default:
 		found.Note(stake.Users, t.name(name))
@@ -186,7 +186,7 @@ func (t *tree) partOfFolder(name string, node snapshot.Node, found *stake.Findin
 
 // noteIfUnheld reports whether the checkpoint lacks a path.
 func (t *tree) noteIfUnheld(name string, node snapshot.Node, found *stake.Finding) bool {
-	isScratchRepository := func() bool { return node.Reason == snapshot.Repository && t.work().created(name) }
+	isScratchRepository := func() bool { return node.Reason == snapshot.Repository && t.workOn(name).created(name) }
 	switch {
 	case node.Kind != snapshot.Unheld:
 		return false
@@ -207,7 +207,7 @@ func (t *tree) file(name string, node snapshot.Node, found *stake.Finding) error
 	case err != nil:
 		return err
 	case isAsCommitted(node, committed):
-	case t.work().owns(name, node):
+	case t.workOn(name).owns(name, node):
 		found.Note(stake.Own, t.name(name))
 	case !t.isBuiltProgram(name, node):
 		found.Note(stake.Users, t.name(name))

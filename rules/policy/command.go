@@ -68,7 +68,13 @@ func (p Policy) SQL(statements, dir string) (Decision, error) {
 
 // Reads decides a tool that shows the text of files.
 func (p Policy) Reads(files []shell.Shown) (Decision, error) {
+	p.Config = &config.Config{Packs: p.Config.Packs, Overrides: p.Config.Overrides} // the user's own rules are for commands
 	return p.decide("", &shell.Script{Shown: files})
+}
+
+// MayShowSecret reports whether Reads could have anything to say, under any config.
+func (p Place) MayShowSecret(files []shell.Shown) bool {
+	return !judge{Script: &shell.Script{Shown: files}, place: p}.shownSecrets().isEmpty()
 }
 
 func (p Policy) decide(line string, script *shell.Script) (Decision, error) {

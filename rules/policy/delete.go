@@ -69,7 +69,7 @@ func isLitter(name string) bool {
 		"package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum", "coverage.xml", "lcov.info", "nohup.out",
 	}
 	isProfile := strings.HasPrefix(base, "cover") && path.Ext(base) == ".out"
-	return isProfile || slices.Contains(madeByTools, base) || slices.Contains([]string{".lock", ".bak", ".prof"}, path.Ext(base))
+	return isProfile || slices.Contains(madeByTools, base) || slices.Contains([]string{".lock", ".prof"}, path.Ext(base))
 }
 
 // covers reports whether a glob names folder, or one above it.

@@ -157,11 +157,18 @@ func (d *deletions) removeFiles(spelled string) {
 	}
 	files := slices.DeleteFunc(matchesOf(spelled), func(file string) bool {
 		isOutput := inProject && d.place.disposable(file)
-		return isOutput || isFolder(file) || isLitter(file)
+		isSmallCopy := inProject && path.Ext(file) == ".bak" && isSmall(file)
+		return isOutput || isSmallCopy || isFolder(file) || isLitter(file)
 	})
 	if len(files) > 0 {
 		d.files.add(stake.Threat{Kind: stake.Files, Paths: files})
 	}
+}
+
+// isSmall tells an editor's copy of a file from the backup of a database.
+func isSmall(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.Size() < 1<<20
 }
 
 func isFolder(name string) bool {

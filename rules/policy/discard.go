@@ -200,7 +200,7 @@ func (d *discard) dropStash() {
 	}
 	if d.before.stashed { // the line itself has made an entry
 		d.before.saved = false
-		d.overwrite(stake.Threat{Paths: d.before.stashedPaths, Staged: true, WithUntracked: d.before.stashedUntracked})
+		d.overwrite(d.before.stash)
 	}
 	// With nothing to stash, a drop takes the entry below. After a drop, the numbers move up.
 	switch {

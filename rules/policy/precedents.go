@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"viberevert/rules/shell"
+	"viberevert/rules/stake"
 )
 
 // precedents is what the line does to a repository before one of its commands. What
@@ -21,9 +22,9 @@ type precedents struct {
 	// branches are those that may be checked out by then. The empty name is the present HEAD.
 	branches []string
 
-	stashed, stashedUntracked bool
-	stashedPaths              []string
-	popped, applied, dropped  bool
+	stashed                  bool
+	stash                    stake.Threat // what has gone into the line's own entry
+	popped, applied, dropped bool
 }
 
 func (j judge) precedentsOf(at int) precedents {
@@ -80,12 +81,13 @@ func (p *precedents) noteStash(c shell.Command, isSure bool) {
 	}
 	switch action {
 	case "", "push", "save":
-		if p.stashedPaths = nil; action == "push" {
-			p.stashedPaths = c.Operands[1:]
+		p.stashed, p.stash = true, stake.Threat{Staged: true, WithIgnored: c.Has("-a", "--all")}
+		p.stash.WithUntracked = p.stash.WithIgnored || c.Has("-u", "--include-untracked")
+		if action == "push" {
+			p.stash.Paths = c.Operands[1:]
 		}
-		p.stashed, p.stashedUntracked = true, c.Has("-u", "--include-untracked", "-a", "--all")
-		p.saved = isSure && len(p.stashedPaths) == 0 && !c.Has("-k", "--keep-index", "-p", "--patch", "-S", "--staged")
-		p.savedUntracked = p.saved && p.stashedUntracked
+		p.saved = isSure && len(p.stash.Paths) == 0 && !c.Has("-k", "--keep-index", "-p", "--patch", "-S", "--staged")
+		p.savedUntracked = p.saved && p.stash.WithUntracked
 	case "pop":
 		p.popped = p.popped || !p.stashed
 		p.stashed, p.saved, p.savedUntracked, p.dropped = false, false, false, true

@@ -46,7 +46,7 @@ func (j judge) shownSecrets() (found exposure) {
 }
 
 func (j judge) weighShown(file, lines string, found *exposure) {
-	if isSource(file) {
+	if isSource(file) || j.place.isNobodys(file) {
 		return
 	}
 	info, err := os.Stat(file)
@@ -89,6 +89,15 @@ func isEnvFile(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	isSample := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
 	return stake.IsEnvFile(name) && !isSample
+}
+
+// isNobodys reports whether a file is a dependency's, or temporary output. Those are full of sample tokens.
+func (p Place) isNobodys(file string) bool {
+	isBelow := func(folder string) bool { return strings.Contains(file, folder) }
+	if slices.ContainsFunc([]string{"/node_modules/", "/site-packages/", "/pkg/mod/", "/.cargo/registry/"}, isBelow) {
+		return true
+	}
+	return !isEnvFile(file) && p.isTemporary(file, file) && p.isScratch(file)
 }
 
 // isSource reports whether a file is code or prose, and not named like settings.
