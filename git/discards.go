@@ -51,7 +51,8 @@ func (r *Repo) WouldClean(dir string, flags, pathspecs []string) (paths []string
 
 // TracksBelow reports whether the index has a file in a folder, besides those that only keep the folder in place.
 func (r *Repo) TracksBelow(folder string) (bool, error) {
-	out, err := r.plumb("ls-files", "--", ":(literal)"+folder, ":(exclude,glob)**/.git*", ":(exclude,glob)**/.keep").Output()
+	const gitsFiles, keepFiles = ":(exclude,glob)**/.git*", ":(exclude,glob)**/.keep"
+	out, err := r.plumb("ls-files", "--", ":(literal)"+folder, gitsFiles, keepFiles).Output()
 	return len(out) > 0, err
 }
 

@@ -33,7 +33,9 @@ agent started after the block.`,
 }
 
 // agentVariables are set by the agents for the commands that they run.
-var agentVariables = []string{"CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPILOT_CLI", "CURSOR_AGENT", "OPENCODE"}
+var agentVariables = []string{
+	"CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "COPILOT_CLI", "CURSOR_AGENT", "OPENCODE",
+}
 
 func runAllow(env *cli.Env, args []string) error {
 	if len(args) == 0 {
@@ -49,7 +51,8 @@ func runAllow(env *cli.Env, args []string) error {
 	if !cli.IsTerminal(env.Stdin) {
 		return errors.New("only the user can allow a call; run this on a terminal of your own")
 	}
-	block, err := consent.Allow(args[0], slices.ContainsFunc(agentVariables, func(name string) bool { return os.Getenv(name) != "" }))
+	underAgent := slices.ContainsFunc(agentVariables, func(name string) bool { return os.Getenv(name) != "" })
+	block, err := consent.Allow(args[0], underAgent)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 const forbidden = "touch forbidden"
 
 func (d *desk) agentEvent(args ...string) (complaint string, passed bool) {
-	_, complaint, err := d.try(append([]string{filepath.Join(projectRoot, "test", "testdata", "hook-event")}, args...)...)
+	_, complaint, err := d.try(append([]string{hookEvent}, args...)...)
 	return complaint, err == nil
 }
 
@@ -47,7 +47,7 @@ func TestAllowLetsOneCallThroughOnce(t *testing.T) {
 	d.wantAllow(strings.ToUpper(id), forbidden+`(?s:.*)Allowed once`, 0)
 
 	d.blockID(forbidden + " other")
-	if _, _, err := d.try("AGENT=two", filepath.Join(projectRoot, "test", "testdata", "hook-event"), "bash", forbidden); err == nil {
+	if _, _, err := d.try("AGENT=two", hookEvent, "bash", forbidden); err == nil {
 		t.Error("another conversation used the consent")
 	}
 	if complaint, passed := d.agentEvent("bash", forbidden); !passed || !d.has("forbidden") {
@@ -74,7 +74,8 @@ func TestAnAgentCannotAllowItsOwnCall(t *testing.T) {
 	} {
 		d.blockID(command)
 	}
-	if _, complaint, err := d.try("git-viberevert", "allow", id); err == nil || !strings.Contains(complaint, "terminal") {
+	_, complaint, err := d.try("git-viberevert", "allow", id)
+	if err == nil || !strings.Contains(complaint, "terminal") {
 		t.Errorf("without a terminal: %q, %v", complaint, err)
 	}
 

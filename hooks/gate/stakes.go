@@ -44,7 +44,8 @@ func (h hook) redeem(call agents.Call, decision policy.Decision) (allowed bool, 
 		rules = append(rules, hit.ID)
 	}
 	text := call.Describe()
-	identity, _ := json.Marshal([]any{h.Agent.Key, h.Session, policy.Resolve(call.Dir), text, call.Edits, rules}) // these always encode
+	parts := []any{h.Agent.Key, h.Session, policy.Resolve(call.Dir), text, call.Edits, rules}
+	identity, _ := json.Marshal(parts) // these always encode
 	digest := sha256.Sum256(identity)
 	reply, err := h.ask(notice.Notice{Kind: notice.Blocked, Command: text, Block: &notice.Block{
 		Digest: hex.EncodeToString(digest[:]), Hook: fmt.Sprint(h.EventName, h.Imported, agents.HookScope()),
@@ -68,5 +69,6 @@ func howToTakeBack(decision policy.Decision, step string) string {
 	if decision.Discards.Level != stake.Own || step == "" {
 		return ""
 	}
-	return "This discards " + policy.Describe(decision.Discards) + ". `git viberevert rollback " + step + " --apply` takes it back."
+	const text = "This discards %s. `git viberevert rollback %s --apply` takes it back."
+	return fmt.Sprintf(text, policy.Describe(decision.Discards), step)
 }

@@ -102,7 +102,8 @@ func Redeem(block Block, hook string) (allowed bool, err error) {
 	return false, block.save()
 }
 
-// takeConsent removes the consent, and reports whether it was good. One that appeared during a call of the agent is not.
+// takeConsent removes the consent, and reports whether it was good.
+// One that appeared during a call of the agent is not.
 func (b Block) takeConsent() bool {
 	file := pathOf(b.ID() + consentSuffix)
 	stat, err := disk.Lstat(file)
@@ -154,14 +155,14 @@ func Allow(id string, underAgent bool) (Block, error) {
 	block, err := read(strings.ToLower(strings.TrimSpace(id)))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return Block{}, fmt.Errorf("no blocked call has the id %q; `git viberevert allow` lists those of the last day", id)
+		return Block{}, fmt.Errorf("no blocked call has the id %q; `git viberevert allow` lists them", id)
 	case err != nil:
 		return Block{}, err
 	case !block.PassedAt.IsZero():
-		return Block{}, errors.New("that call has been let through once; it can be allowed again when it is blocked again")
+		return Block{}, errors.New("that call has been let through once; allow it again after its next block")
 	case block.agentRanCallAt(time.Now()):
-		return Block{}, errors.New("a command that the agent started after the block is still running, so this could be its doing; " +
-			"run this again when that has ended, or run the blocked command yourself")
+		return Block{}, errors.New("a command that the agent started after the block is still running, " +
+			"so this could be its doing; run this again when that has ended, or run the blocked command yourself")
 	case underAgent && block.isAnyAgentAtWork():
 		return Block{}, errors.New("this terminal was started by an agent; run this in one of your own")
 	}

@@ -151,7 +151,8 @@ func (o *ownWork) commitsOf(i int) []git.ID {
 	after, afterErr := o.capture.Objects.Branches(span.To)
 	maps.DeleteFunc(after, func(name string, tip git.ID) bool { return before[name] == tip || !span.OwnsBranch(name) })
 	o.addedCommits[i] = nil
-	if moved := len(after) > 0 || span.From.Head != span.To.Head; moved && beforeErr == nil && afterErr == nil {
+	moved := len(after) > 0 || span.From.Head != span.To.Head
+	if moved && beforeErr == nil && afterErr == nil {
 		tips := append(slices.Collect(maps.Values(after)), span.To.Head.Commit)
 		bases := append(slices.Collect(maps.Values(before)), span.From.Head.Commit)
 		o.addedCommits[i], _ = o.Repo.CommitsBetween(tips, bases)
@@ -171,7 +172,8 @@ func (o *ownWork) ownsChanges(i int, changes []snapshot.Change) bool {
 		}
 		entry, err := before.At(change.Path)
 		committed, commitErr := o.inCommit(o.spans[i].From.Head.Commit, change.Path)
-		isPassing := entry.Blob != change.To.Blob && isAsCommitted(entry.Node, committed) // made and put away in one call
+		// One call may have made the version, and put it away again.
+		isPassing := entry.Blob != change.To.Blob && isAsCommitted(entry.Node, committed)
 		isOwn := isPassing || o.ownedAt(change.Path, entry.Node, i)
 		return err != nil || commitErr != nil || !isOwn
 	})
@@ -183,7 +185,8 @@ func (t *tree) stashes(names []string, found *stake.Finding) error {
 		name := fmt.Sprintf("stash@{%d}", i)
 		// A name of another form, such as one with a date, may mean any entry.
 		means := func(given string) bool { return given == name || strings.Trim(given, "0123456789}") != "stash@{" }
-		if isMeant := len(names) == 0 || slices.ContainsFunc(names, means); isMeant && err == nil {
+		isMeant := len(names) == 0 || slices.ContainsFunc(names, means)
+		if isMeant && err == nil {
 			err = t.stash(name, entry, found)
 		}
 	}

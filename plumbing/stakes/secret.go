@@ -10,7 +10,8 @@ import (
 	"viberevert/rules/stake"
 )
 
-// secret judges a file that is shown. What the project has committed or will commit is no secret of the user's, unless it is a key.
+// secret judges a file that is shown.
+// What the project has committed or will commit is no secret of the user's, unless it is a key.
 func (l *look) secret(root, path, lines string, found *stake.Finding) error {
 	data, err := os.ReadFile(path)
 	if err != nil {

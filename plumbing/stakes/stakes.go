@@ -85,7 +85,7 @@ func (l *look) assess(threat stake.Threat, found *stake.Finding) error {
 	case stake.Rewind:
 		return t.rewind(threat.Source, found)
 	}
-	return fmt.Errorf("%q is no kind of threat; install viberevert-gate and git-viberevert from the same release", threat.Kind)
+	return fmt.Errorf("%q is no kind of threat; install both programs from the same release", threat.Kind)
 }
 
 func (l *look) assessPath(threat stake.Threat, path string, found *stake.Finding) error {
@@ -233,5 +233,6 @@ func (l *look) worktree(path string, force bool, found *stake.Finding) error {
 	} else if err != nil {
 		return err
 	}
-	return t.edits(stake.Threat{Dir: path, Staged: true, WithUntracked: true, WithIgnored: true, Submodules: true}, found)
+	all := stake.Threat{Dir: path, Staged: true, WithUntracked: true, WithIgnored: true, Submodules: true}
+	return t.edits(all, found)
 }

@@ -100,7 +100,9 @@ func (t *tree) deletion(threat stake.Threat, name string, found *stake.Finding) 
 	case threat.Kind == stake.Files:
 		return t.file(name, entry.Node, found)
 	default:
-		return t.walk(name, entry, func(name string, node snapshot.Node) error { return t.partOfFolder(name, node, found) })
+		return t.walk(name, entry, func(name string, node snapshot.Node) error {
+			return t.partOfFolder(name, node, found)
+		})
 	}
 	return nil
 }
@@ -147,7 +149,9 @@ func (t *tree) eachFound(folder, pattern string, visit func(string, snapshot.Nod
 
 func (t *tree) search(folder, pattern string, found *stake.Finding) error {
 	var inside stake.Finding
-	err := t.eachFound(folder, pattern, func(name string, node snapshot.Node) error { return t.partOfFolder(name, node, &inside) })
+	err := t.eachFound(folder, pattern, func(name string, node snapshot.Node) error {
+		return t.partOfFolder(name, node, &inside)
+	})
 	if folder == "." && pattern == "*" {
 		noteUnheld(&inside, t.name(".git"), "it is the repository itself")
 	}

@@ -53,7 +53,9 @@ func (p Place) isTemporary(spelled, resolved string) bool {
 // mayHoldSource finds a folder that may only be named like output, such as build/ with the build scripts.
 func mayHoldSource(relative string) bool {
 	plainWords := []string{"build", "dist", "target", "obj", "out", "coverage", "tmp", "temp", "cache"}
-	return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool { return slices.Contains(plainWords, name) })
+	return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
+		return slices.Contains(plainWords, name)
+	})
 }
 
 // mayBeOutput is for names that are output in some projects and source in others.
@@ -66,10 +68,12 @@ func mayBeOutput(name string) bool {
 func isLitter(name string) bool {
 	base := path.Base(name)
 	madeByTools := []string{
-		"package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum", "coverage.xml", "lcov.info", "nohup.out",
+		"package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum",
+		"coverage.xml", "lcov.info", "nohup.out",
 	}
-	isProfile := strings.HasPrefix(base, "cover") && path.Ext(base) == ".out"
-	return isProfile || slices.Contains(madeByTools, base) || slices.Contains([]string{".lock", ".prof"}, path.Ext(base))
+	isCoverage := strings.HasPrefix(base, "cover") && path.Ext(base) == ".out"
+	isLockOrProfile := slices.Contains([]string{".lock", ".prof"}, path.Ext(base))
+	return isCoverage || isLockOrProfile || slices.Contains(madeByTools, base)
 }
 
 // covers reports whether a glob names folder, or one above it.

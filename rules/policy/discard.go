@@ -2,7 +2,6 @@ package policy
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -223,7 +222,9 @@ func (d *discard) deleteBranches(names []string) {
 		d.before.saved = false
 		d.overwrite(stake.Threat{Staged: true})
 	}
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(d.before.merged, name) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.Contains(d.before.merged, name)
+	})
 	if len(names) > 0 && !d.Has("-r", "--remotes") {
 		d.threaten(stake.Threat{Kind: stake.Branches, Refs: names})
 	}
@@ -252,52 +253,4 @@ func (d *discard) goBack() {
 	} else if target != "" {
 		d.threaten(stake.Threat{Kind: stake.Rewind, Source: target})
 	}
-}
-
-// mktempFolder starts every path that the analysis gives for `mktemp`.
-const mktempFolder = "/tmp/tmp." + shell.Unknown
-
-// isScratchRepository reports whether a folder is in a temporary repository, or in one that the line has made.
-func (j judge) isScratchRepository(dir string, at int) bool {
-	if j.isNewWorktree(dir, at) {
-		return false
-	}
-	if strings.HasPrefix(dir, mktempFolder) && !strings.Contains(dir, "/..") {
-		return true
-	}
-	for _, c := range j.Commands[:at] {
-		if folder := madeRepository(c); folder != "" && isWithin(folder, dir) && j.isMade(folder, at) {
-			return true
-		}
-	}
-	if !exists(dir) {
-		return j.place.isTemporary(dir, path.Clean(dir))
-	}
-	isLinked := j.place.GitDir != "" && Locate(dir).CommonDir == j.place.CommonDir
-	return !isLinked && j.place.isScratch(Resolve(dir))
-}
-
-func (j judge) isNewWorktree(dir string, at int) bool {
-	return slices.ContainsFunc(j.Commands[:at], func(c shell.Command) bool {
-		adds := c.Program == "git worktree" && len(c.Operands) > 1 && c.Operands[0] == "add"
-		return adds && isWithin(c.Path(c.Operands[1]), dir) && !exists(dir)
-	})
-}
-
-// madeRepository is the folder of a `git init` or a `git clone`, or "".
-func madeRepository(c shell.Command) string {
-	switch {
-	case c.Program == "git init":
-		return c.Path(cmp.Or(firstOf(c.Operands), "."))
-	case c.Program == "git clone" && len(c.Operands) > 1:
-		return c.Path(c.Operands[1])
-	case c.Program == "git clone" && len(c.Operands) == 1:
-		return c.Path(strings.TrimSuffix(path.Base(c.Operands[0]), ".git"))
-	}
-	return ""
-}
-
-// isWithin compares two paths as they are spelled.
-func isWithin(folder, name string) bool {
-	return strings.HasPrefix(path.Clean(name)+"/", path.Clean(folder)+"/")
 }

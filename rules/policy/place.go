@@ -99,7 +99,8 @@ func (p Place) Name(path string) string {
 
 func (p Place) shellEnv(dir string) shell.Env {
 	return shell.Env{
-		Dir: Resolve(dir), Root: p.Root, Home: p.Home, Temp: os.TempDir(), GitAlias: p.gitAlias, ProjectFile: p.projectFile,
+		Dir: Resolve(dir), Root: p.Root, Home: p.Home, Temp: os.TempDir(),
+		GitAlias: p.gitAlias, ProjectFile: p.projectFile,
 	}
 }
 

@@ -77,8 +77,8 @@ func (p Place) isCredentialsFile(file string) bool {
 		return strings.HasPrefix(key, "id_") && !strings.HasSuffix(key, ".pub")
 	}
 	return inHome && slices.Contains([]string{
-		".aws/credentials", ".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".pypirc", ".vault-token",
-		".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".config/gh/hosts.yml",
+		".aws/credentials", ".netrc", ".git-credentials", ".config/git/credentials", ".pgpass", ".pypirc",
+		".vault-token", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".config/gh/hosts.yml",
 		".terraform.d/credentials.tfrc.json", ".config/gcloud/application_default_credentials.json",
 		".config/gcloud/credentials.db", ".azure/msal_token_cache.json", ".cache/huggingface/token",
 		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/opencode/auth.json",
@@ -103,18 +103,20 @@ func (p Place) isNobodys(file string) bool {
 // isSource reports whether a file is code or prose, and not named like settings.
 func isSource(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	extensions := strings.Fields(`.go .rs .c .h .cc .cpp .hpp .java .kt .swift .cs .scala .js .mjs .cjs .jsx .ts .tsx .vue
-		.svelte .py .rb .php .ex .exs .dart .lua .sh .sql .css .scss .html .md .mdx .rst .lock .sum .svg .png .jpg .snap`)
+	extensions := strings.Fields(`.go .rs .c .h .cc .cpp .hpp .java .kt .swift .cs .scala .js .mjs .cjs .jsx
+		.ts .tsx .vue .svelte .py .rb .php .ex .exs .dart .lua .sh .sql .css .scss .html .md
+		.mdx .rst .lock .sum .svg .png .jpg .snap`)
 	likeSettings := func(word string) bool { return strings.Contains(name, word) }
-	return slices.Contains(extensions, path.Ext(name)) &&
-		!slices.ContainsFunc([]string{"secret", "credential", "config", "settings", "local", "env", "keys"}, likeSettings)
+	settings := []string{"secret", "credential", "config", "settings", "local", "env", "keys"}
+	return slices.Contains(extensions, path.Ext(name)) && !slices.ContainsFunc(settings, likeSettings)
 }
 
 // looksSecret is a loose test. The secret scanner has the last word.
 func looksSecret(text string) bool {
 	text = strings.ToLower(text)
 	holds := func(word string) bool { return strings.Contains(text, word) }
-	if slices.ContainsFunc([]string{"private key", "ghp_", "github_pat_", "sk_live_", "sk-ant-", "sk-proj-", "xoxb-", "akia"}, holds) {
+	signs := []string{"private key", "ghp_", "github_pat_", "sk_live_", "sk-ant-", "sk-proj-", "xoxb-", "akia"}
+	if slices.ContainsFunc(signs, holds) {
 		return true
 	}
 	const longestStart = 120 // of a name's end and its value

@@ -78,7 +78,8 @@ func (a *analyzer) task(s *scope, c Command) {
 			words = words[1:]
 		}
 		isOwnCommand := c.Program == "npm" && !listed("test start stop restart", first(words))
-		if isScript := isRun || !isOwnCommand; isScript && !o.Has("-w", "--workspace", "-F", "--filter") {
+		isScript := isRun || !isOwnCommand
+		if isScript && !o.Has("-w", "--workspace", "-F", "--filter") {
 			a.packageScript(s, dir, first(words), rest(words))
 		}
 	case listed("run-s run-p npm-run-all", c.Program), c.Program == "turbo":
@@ -108,7 +109,8 @@ func (a *analyzer) packageScript(s *scope, dir, name string, args []string) {
 		if manifest.Scripts[name] == "" {
 			return
 		}
-		for _, line := range []string{manifest.Scripts["pre"+name], manifest.Scripts[name] + quote(args...), manifest.Scripts["post"+name]} {
+		scripts := manifest.Scripts
+		for _, line := range []string{scripts["pre"+name], scripts[name] + quote(args...), scripts["post"+name]} {
 			a.followIn(s, dir, name, line)
 		}
 		return
@@ -168,7 +170,9 @@ func readRecipes(text string) map[string]recipe {
 		case isRule && !strings.Contains(command, "="):
 			needs, _, _ = strings.Cut(needs, "#")
 			target = first(strings.Fields(strings.TrimPrefix(head, "@")))
-			rules[target] = recipe{needs: append(rules[target].needs, strings.Fields(needs)...), script: rules[target].script}
+			rule := rules[target]
+			rule.needs = append(rule.needs, strings.Fields(needs)...)
+			rules[target] = rule
 		default:
 			target = ""
 		}

@@ -39,7 +39,8 @@ func (a *analyzer) change(s *scope, action Action, names ...string) {
 		if file := a.spend(join(s.dir, name)); name != "" && !isStream(file) && a.isCertain(file) {
 			within(strings.Count(file, "/"), maxFolders, "256 folders in a path")
 			a.Changes = append(a.Changes, Change{
-				Action: action, Path: file, Host: s.host, Dir: s.dir, DirOnFailure: s.dirOnFailure, After: len(a.Commands),
+				Action: action, Path: file, Host: s.host, Dir: s.dir, DirOnFailure: s.dirOnFailure,
+				After: len(a.Commands),
 			})
 		}
 	}
@@ -121,7 +122,8 @@ func (a *analyzer) copies(s *scope, c Command) {
 			a.Changes[moves+i].To = c.Path(destination)
 		}
 	}
-	mirrors := c.Has("--delete", "--delete-before", "--delete-after", "--delete-during", "--delete-excluded", "--delete-delay", "--del")
+	mirrors := c.Has("--delete", "--delete-before", "--delete-after", "--delete-during",
+		"--delete-excluded", "--delete-delay", "--del")
 	a.change(s, pick(mirrors, DeleteTree, Write), destination)
 	if name := path.Base(destination); strings.LastIndexByte(name, '.') <= 0 || name == ".." { // it may be a folder
 		for _, source := range sources {

@@ -18,7 +18,8 @@ var codeCall = sync.OnceValue(func() *regexp.Regexp {
 
 // printedFile finds a call that prints a file as it is read.
 var printedFile = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:print|puts|console\.log)[( ](?:open|Path|File\.read|[\w.()"]*readFileSync)\("(\d+)"`)
+	return regexp.MustCompile(`\b(?:print|puts|console\.log)[( ]` +
+		`(?:open|Path|File\.read|[\w.()"]*readFileSync)\("(\d+)"`)
 })
 
 // inlineCode follows the plain cases of deleting, writing and starting commands
@@ -34,7 +35,8 @@ func (a *analyzer) inlineCode(s *scope, c Command) {
 		code += "\n" + c.Input
 	}
 	masked, literals := maskStrings(code, pick(isJavaScript(c.Program) || c.Program == "php", "//", "#"))
-	startsProcesses := !isJavaScript(c.Program) || strings.Contains(code, "child_process") // otherwise exec is a regular expression's
+	// Otherwise exec is a regular expression's.
+	startsProcesses := !isJavaScript(c.Program) || strings.Contains(code, "child_process")
 	for _, literal := range literals {
 		a.mention(literal)
 	}

@@ -41,7 +41,8 @@ func (a *analyzer) git(s *scope, c Command) string {
 		return strings.HasPrefix(setting, "GIT_DIR=") || strings.HasPrefix(setting, "GIT_WORK_TREE=")
 	}
 	if a.isCertain(c.Argv...) {
-		a.Commands[len(a.Commands)-1].Redirected = global.Has("--git-dir", "--work-tree") || slices.ContainsFunc(s.settings, isRedirect)
+		recorded := &a.Commands[len(a.Commands)-1]
+		recorded.Redirected = global.Has("--git-dir", "--work-tree") || slices.ContainsFunc(s.settings, isRedirect)
 	}
 	if !readOnlyGit(name, c) {
 		a.Opaque = true

@@ -20,7 +20,8 @@ func (a *analyzer) run(s *scope, argv []string, input string) string {
 	if c.Program == "git" {
 		return a.git(s, c)
 	}
-	for _, follow := range []func(*scope, Command) (string, bool){a.builtin, a.shell, a.windowsShell, a.wrapper, a.container, a.search} {
+	type follower func(*scope, Command) (string, bool)
+	for _, follow := range []follower{a.builtin, a.shell, a.windowsShell, a.wrapper, a.container, a.search} {
 		if output, ok := follow(s, c); ok {
 			return output
 		}

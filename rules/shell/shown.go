@@ -55,24 +55,31 @@ func printedBy(c Command) (files []string, lines string, prints bool) {
 	case "grep", "egrep", "fgrep", "rg", "ag":
 		return searchedBy(c)
 	case "cut":
-		return c.Operands, "", c.value("-f", "--fields") != "1" && !c.Has("-c")
+		listsKeys := c.value("-f", "--fields") == "1" && c.Has("-d", "--delimiter")
+		return c.Operands, "", !listsKeys && !c.Has("-c")
 	case "sed":
 		scripts, files := scriptsAndFiles(c, "-e", "--expression")
 		return files, linesOfAddress(first(scripts), c.Has("-n")), !c.Has("-i", "--in-place") && !masksValues(scripts)
 	case "awk", "gawk", "mawk":
 		program := strings.ReplaceAll(first(c.Operands), " ", "")
-		listsKeys := strings.Contains(program, "$1") && !strings.Contains(program, "$0") && !strings.Contains(program, "print$2")
+		splitsLines := c.Has("-F") || strings.Contains(program, "FS")
+		printsKey := splitsLines && strings.Contains(program, "$1")
+		listsKeys := printsKey && !containsAny(program, "$0", "print$2")
 		return rest(c.Operands), linesOfAddress(program, true), !listsKeys && !strings.Contains(program, "length")
 	case "jq", "yq":
 		filter := first(c.Operands)
 		lastKey := filter[strings.LastIndexByte(filter, '.')+1:]
-		listsKeys := strings.Contains(filter, "keys") || strings.Contains(filter, "length") || strings.Contains(filter, "has(")
+		listsKeys := containsAny(filter, "keys", "length", "has(")
 		if isOneKey := lastKey != "" && !strings.ContainsAny(lastKey, "[]|{} "); isOneKey {
 			lines = "(?i)" + lastKey
 		}
 		return rest(c.Operands), lines, !listsKeys && !c.Has("-i")
 	}
 	return nil, "", false
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func isNumber(word string) bool { return strings.Trim(word, "+0123456789") == "" }
@@ -87,8 +94,8 @@ func scriptsAndFiles(c Command, flags ...string) (scripts, files []string) {
 // masksValues reports whether sed replaces the rest of a line, as in s/=.*/=hidden/.
 func masksValues(scripts []string) bool {
 	return slices.ContainsFunc(scripts, func(script string) bool {
-		replacesRest := strings.Contains(script, ".*") || strings.Contains(script, ".+") || strings.Contains(script, "[^")
-		return replacesRest && strings.Contains(script, "s") && !strings.Contains(script, ".*=//")
+		replacesRest := strings.Contains(script, "s") && containsAny(script, ".*", ".+", "[^")
+		return replacesRest && !containsAny(script, ".*=//", `=\(.*`, "=(.*")
 	})
 }
 
@@ -103,7 +110,8 @@ func linesOfAddress(script string, onlyThose bool) string {
 func searchedBy(c Command) (files []string, lines string, prints bool) {
 	patterns, files := scriptsAndFiles(c, "-e", "--regexp")
 	lines = strings.ReplaceAll(strings.Join(patterns, "|"), `\|`, "|")
-	isQuiet := c.Has("-c", "-l", "-L", "-q", "--count", "--quiet", "--files", "--files-with-matches", "--files-without-match")
+	isQuiet := c.Has("-c", "-l", "-L", "-q", "--count", "--quiet", "--files",
+		"--files-with-matches", "--files-without-match")
 	beyondKey := strings.NewReplacer("^=", "", "#=", "", "?=", "").Replace(strings.TrimRight(lines, "=)"))
 	takesValues := strings.Contains(beyondKey, "=") || strings.HasSuffix(lines, ".*")
 	listsKeys := c.Has("-o", "--only-matching") && strings.HasPrefix(lines, "^") && !takesValues

@@ -6,8 +6,9 @@ import (
 )
 
 func isSQLClient(program string) bool {
-	return listed("psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sql sqlcmd sqlplus clickhouse clickhouse-client cockroach cqlsh "+
-		"snowsql usql bq turso wrangler prisma manage.py rails wp mongo mongosh redis-cli valkey-cli", program)
+	return listed("psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sql sqlcmd sqlplus "+
+		"clickhouse clickhouse-client cockroach cqlsh snowsql usql bq turso "+
+		"wrangler prisma manage.py rails wp mongo mongosh redis-cli valkey-cli", program)
 }
 
 func isRedisClient(program string) bool { return listed("redis-cli valkey-cli", program) }

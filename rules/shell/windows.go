@@ -116,7 +116,8 @@ func (a *analyzer) windowsCommand(s *scope, words, piped []string) []string {
 	case listed("get-item gi", name):
 		return args.paths
 	case name == "if": // if exist PATH COMMAND
-		if i := slices.IndexFunc(words, func(w string) bool { return strings.EqualFold(w, "exist") }); i > 0 && len(words) > i+2 {
+		i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, "exist") })
+		if i > 0 && len(words) > i+2 {
 			return a.windowsCommand(s, words[i+2:], piped)
 		}
 	default:

@@ -37,7 +37,9 @@ func wrappingOf(name string) (wrapping, bool) {
 	case "timeout":
 		return wrapping{valued: "-s -k --signal --kill-after", skip: 1, pure: true, plain: true}, true
 	case "env":
-		return wrapping{valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", pure: true, plain: true}, true
+		return wrapping{
+			valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", pure: true, plain: true,
+		}, true
 	case "sudo", "doas", "pkexec", "run0":
 		return wrapping{valued: "-u -g -h -p -C -r -t -U --user --group", chdir: "-D --chdir", plain: true}, true
 	case "su", "runuser", "script", "nix-shell":

@@ -18,7 +18,8 @@ const (
 	Trees Kind = "trees" // Paths are deleted with all below them, or all there that matches Name
 	// Output is Trees that are named like build output. They are that, unless git tracks a file in them.
 	Output Kind = "output"
-	// Vendored is Trees whose names are output in some projects and source in others. They are output if git ignores them.
+	// Vendored is Trees whose names are output in some projects and source in others.
+	// They are output if git ignores them.
 	Vendored Kind = "vendored"
 
 	Edits     Kind = "edits"     // uncommitted changes to the pathspecs are overwritten

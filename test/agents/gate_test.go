@@ -13,6 +13,10 @@ func TestGate(t *testing.T) {
 		model.call(a.shell("git reset --hard")).has("core/git-reset-hard")
 		model.call(a.replace(p.root+"/.viberevert.yml", "version: 1", "version: 1 # mine")).has("core/tamper")
 		model.call(a.shell("touch asked")).has("commands.require_confirm")
+		if a.read != nil {
+			p.userRuns("echo API_TOKEN=Zq8vN2xL$(echo 5tR7)wK9mB4cY >>.env")
+			model.call(a.read(p.root + "/.env")).has("core/read-secret")
+		}
 		p.withoutGate(func() { model.call(a.shell("touch ungated")).has("viberevert-gate") })
 		p.wantOnlyUsersWork()
 

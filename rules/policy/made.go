@@ -1,0 +1,106 @@
+package policy
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"viberevert/rules/shell"
+)
+
+// What a line makes by itself holds nobody's work.
+
+// isMade reports whether a path is not there yet, and one of the line's first commands
+// makes it, or something above or below it.
+func (j judge) isMade(name string, commands int) bool {
+	if exists(name) || strings.HasPrefix(name, shell.Unknown) {
+		return false
+	}
+	for _, c := range j.Commands[:commands] {
+		for _, made := range pathsMadeBy(c) {
+			isRelated := isWithin(made, name) || isWithin(name, made)
+			if isRelated && c.Host == shell.Local && !exists(made) && !strings.Contains(made, shell.Unknown) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// pathsMadeBy lists the paths at which a command may put something new, and nothing that was elsewhere before.
+func pathsMadeBy(c shell.Command) (paths []string) {
+	if folder := madeRepository(c); folder != "" {
+		return []string{folder}
+	}
+	makers := []string{
+		"mkdir", "cp", "rsync", "unzip", "tar", "git worktree", "venv", "virtualenv", "uv", "cargo", "go", "dotnet",
+		"npm", "npx", "tsc", "cmake", "python", "node",
+	}
+	if !slices.Contains(makers, c.Program) || slices.ContainsFunc(c.Argv, isDeleter) {
+		return nil
+	}
+	for _, word := range c.Argv[1:] {
+		if _, value, hasValue := strings.Cut(word, "="); hasValue {
+			word = value
+		}
+		if word != "" && !strings.HasPrefix(word, "-") {
+			paths = append(paths, c.Path(word))
+		}
+	}
+	return paths
+}
+
+// isDeleter finds the word by which a maker only starts the delete itself.
+func isDeleter(word string) bool {
+	name, _, _ := strings.Cut(word, "@")
+	return slices.Contains([]string{"rm", "rimraf", "del-cli", "remove", "--delete"}, name)
+}
+
+// mktempFolder starts every path that the analysis gives for `mktemp`.
+const mktempFolder = "/tmp/tmp." + shell.Unknown
+
+// isScratchRepository reports whether a folder is in a temporary repository, or in one that the line has made.
+func (j judge) isScratchRepository(dir string, at int) bool {
+	if j.isNewWorktree(dir, at) {
+		return false
+	}
+	if strings.HasPrefix(dir, mktempFolder) && !strings.Contains(dir, "/..") {
+		return true
+	}
+	for _, c := range j.Commands[:at] {
+		if folder := madeRepository(c); folder != "" && isWithin(folder, dir) && j.isMade(folder, at) {
+			return true
+		}
+	}
+	if !exists(dir) {
+		return j.place.isTemporary(dir, path.Clean(dir))
+	}
+	isLinked := j.place.GitDir != "" && Locate(dir).CommonDir == j.place.CommonDir
+	return !isLinked && j.place.isScratch(Resolve(dir))
+}
+
+func (j judge) isNewWorktree(dir string, at int) bool {
+	return slices.ContainsFunc(j.Commands[:at], func(c shell.Command) bool {
+		adds := c.Program == "git worktree" && len(c.Operands) > 1 && c.Operands[0] == "add"
+		return adds && isWithin(c.Path(c.Operands[1]), dir) && !exists(dir)
+	})
+}
+
+// madeRepository is the folder of a `git init` or a `git clone`, or "".
+func madeRepository(c shell.Command) string {
+	switch {
+	case c.Program == "git init":
+		return c.Path(cmp.Or(firstOf(c.Operands), "."))
+	case c.Program == "git clone" && len(c.Operands) > 1:
+		return c.Path(c.Operands[1])
+	case c.Program == "git clone" && len(c.Operands) == 1:
+		return c.Path(strings.TrimSuffix(path.Base(c.Operands[0]), ".git"))
+	}
+	return ""
+}
+
+// isWithin compares two paths as they are spelled.
+func isWithin(folder, name string) bool {
+	return strings.HasPrefix(path.Clean(name)+"/", path.Clean(folder)+"/")
+}
