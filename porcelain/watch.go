@@ -2,7 +2,6 @@ package porcelain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -81,7 +80,7 @@ func runWatch(env *cli.Env, w *workspace.Workspace, options watchOptions) error 
 	fmt.Fprintf(env.Stderr, "Watching %s as session %s. Ctrl-C ends it.\n", render.Line(w.Repo.Root), target.Short(s.ID))
 	fmt.Fprintln(env.Stderr, "A watch cannot tell your typing from an agent's: both become steps.")
 	if active, _ := session.Active(w); active != nil { // the watch reports what cannot be read
-		fmt.Fprintf(env.Stderr, "Session %s of `%s` is open too, and keeps its own changes.\n", target.Short(active.ID), active.Kind)
+		fmt.Fprintf(env.Stderr, "A session of `%s` is open too, and keeps its own changes.\n", active.Kind)
 	}
 	printer := &stepPrinter{env: env, workspace: w, session: s, log: logview.Log{Out: env.Stdout, Colors: colors}}
 	if err := watch.Run(ctx, w, s, options.settle, printer); err != nil {
@@ -124,7 +123,7 @@ func (p *stepPrinter) Stepped(steps int) {
 	for p.printed < steps {
 		p.printed++
 		if err := p.print(p.printed); err != nil {
-			fmt.Fprintf(p.env.Stderr, "warning: step %d is recorded, but cannot be shown: %s\n", p.printed, render.Line(err.Error()))
+			p.warn(fmt.Sprintf("step %d is recorded, but cannot be shown", p.printed), err)
 		}
 	}
 }
@@ -154,8 +153,12 @@ func (p *stepPrinter) print(step int) error {
 	return nil
 }
 
+func (p *stepPrinter) warn(what string, cause error) {
+	fmt.Fprintf(p.env.Stderr, "warning: %s: %s\n", what, render.Line(cause.Error()))
+}
+
 func (p *stepPrinter) Stalled(err error) {
-	fmt.Fprintf(p.env.Stderr, "warning: nothing is being recorded, and the watch keeps trying: %s\n", render.Line(err.Error()))
+	p.warn("nothing is being recorded, and the watch keeps trying", err)
 }
 
 func (p *stepPrinter) Recovered() { fmt.Fprintln(p.env.Stderr, "Recording again.") }
@@ -169,9 +172,8 @@ func confirmWholeWatch(env *cli.Env, latest target.Target) error {
 	id := target.Short(s.ID)
 	risk := fmt.Sprintf("is a watch, so it also holds all that you have typed since %s", localTime(s.StartedAt))
 	if !canAsk(env) {
-		return errors.New("the latest session " + risk + "; name what goes back: " +
-			"`--step N` for one step, `@N` for one and all after it, or `" + id + "` for all of it; `" +
-			cli.Invocation + " sessions` lists the others")
+		return fmt.Errorf("the latest session %s; name what goes back: `--step N` for one step, `@N` for one and "+
+			"all after it, or `%s` for all of it; `%s sessions` lists the others", risk, id, cli.Invocation)
 	}
 	fmt.Fprintf(env.Stderr, "Session %s %s.\n`--step N` takes back one step, and `@N` one and all after it.\n", id, risk)
 	if !confirm(env, "Take back all of it?") {

@@ -1,18 +1,48 @@
 package test
 
 import (
+	"bufio"
 	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// Wherever a watch happens to cut random damage into steps, they add up to all of it.
+func TestWatchedDamageGoesBackExactly(t *testing.T) {
+	forEachSeed(t, max(*seedCount/10, 1), func(m mischief) {
+		m.live()
+		before := m.state()
+		watch := m.command("git-viberevert", "watch", "--settle", "100ms")
+		stderr, err := watch.StderrPipe()
+		m.check(err)
+		m.check(watch.Start())
+		m.t.Cleanup(func() { _ = watch.Process.Kill() }) // it may have ended
+		greeting := bufio.NewReader(stderr)
+		_, err = greeting.ReadString('\n')
+		m.check(err)
+		for range 3 {
+			m.wreck()
+			time.Sleep(time.Duration(m.random.IntN(600)) * time.Millisecond)
+		}
+		m.check(watch.Process.Signal(os.Interrupt))
+		m.check(watch.Wait())
+		damaged := m.state()
+		m.viberevert("rollback", "@", "--apply")
+		m.expectState("after the rollback", before)
+		m.viberevert("undo")
+		m.expectState("after the undo", damaged)
+		m.expectSound()
+	})
+}
+
 // awaitPatience only keeps a broken test from hanging.
-const awaitPatience = 30 * time.Second
+const awaitPatience = time.Minute
 
 // scriptAwait is `await FILE REGEXP`: it waits until another process has written a match into the file.
 func scriptAwait(ts *testscript.TestScript, negated bool, args []string) {

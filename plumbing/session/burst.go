@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -70,6 +72,7 @@ func (s *Session) spansSince(last Mark, now *workspace.Capture) (own []Span, oth
 			return nil, othersSince, err
 		}
 		for _, span := range spans {
+			span.OwnsHead = span.OwnsHead && !s.onlyOtherTreesMoved(now.Objects, span)
 			if !span.changesAnything() && !slices.ContainsFunc(span.Files, isWorthAStep) {
 				continue
 			}
@@ -81,6 +84,20 @@ func (s *Session) spansSince(last Mark, now *workspace.Capture) (own []Span, oth
 		}
 	}
 	return own, othersSince, nil
+}
+
+// onlyOtherTreesMoved reports whether all that git did in a span was to the branches of other working trees.
+func (s *Session) onlyOtherTreesMoved(objects snapshot.Objects, span Span) bool {
+	if span.From.Head != span.To.Head || span.From.Local.GitFiles != span.To.Local.GitFiles {
+		return false
+	}
+	before, beforeErr := objects.Branches(span.From)
+	after, afterErr := objects.Branches(span.To)
+	for _, name := range slices.Concat(span.interval.from.Elsewhere, s.workspace.Repo.BranchesElsewhere()) {
+		delete(before, name)
+		delete(after, name)
+	}
+	return cmp.Or(beforeErr, afterErr) == nil && maps.Equal(before, after)
 }
 
 // RecordBurst takes a checkpoint for a watch, which ends a step if anything of its own has changed.

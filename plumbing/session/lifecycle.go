@@ -58,7 +58,7 @@ func (s *Session) HowToEnd() string {
 		return fmt.Sprintf("let its `git viberevert %s` finish", s.Kind)
 	}
 	if s.Kind == Watch {
-		return "a `git viberevert watch` records this working tree, until Ctrl-C there or `git viberevert end`"
+		return "end its `git viberevert watch` with Ctrl-C there, or with `git viberevert end`"
 	}
 	return "run `git viberevert end`"
 }

@@ -28,6 +28,8 @@ func timelines(t *testing.T, story string) (a, b history, changedAfter int64) {
 			changedAfter = order
 		case "hour":
 			order += int64(time.Hour)
+		case "watching":
+			into.Kind = Watch
 		case "killed":
 			into.Interrupted = true
 		default:
@@ -176,6 +178,16 @@ func TestWhose(t *testing.T) {
 		{"two edits of one file", "step edit=g; b: step edit=g; *; after of=1; b: after of=1", g, unsure(1, DoubtOverlap)},
 		{"beside another's silent command", "step background; after of=1; b: step; *", f, unsure(1, DoubtBackground)},
 		{"beside an agent that died long ago", "b: step; hour; step; *; after of=1", f, step(1)},
+
+		{"a watch", "start; watching; *", f, step(1)},
+		{"a watch's later step", "start; watching; step typed; after; *; step typed", f, step(2)},
+		{"a watch during a rollback", "start; watching; rollback; *; rolled-back", f, user},
+		{"a killed watch", "start; watching; *; end; killed", f, unsure(1, DoubtKilled)},
+		{"a watch beside a running call", "start; watching; b: step; *", f, other},
+		{"a watch beside an edit of another file", "start; watching; b: step edit=g; *", f, step(1)},
+		{"a watch beside a call long silent", "start; watching; b: step; hour; after; *", f, unsure(1, DoubtOverlap)},
+		{"a call beside a watch", "b: start; b: watching; step; *; after of=1", f, step(1)},
+		{"between calls beside a watch", "b: start; b: watching; step; after of=1; *; pause", f, user},
 
 		{"a branch of its own", "step; *; after of=1", side, step(1)},
 		{"another tree's branch", "step elsewhere=refs/heads/side; *; after of=1", side, other},

@@ -11,7 +11,7 @@ const (
 	idleFactor = 140 // 0.7% of a core
 	busyFactor = 4
 	// backOffShare of the time since the last change is the pause between those two.
-	backOffShare = 8
+	backOffShare = 3
 	// costSamples looks are remembered, so that one dear look, as at a huge file, does not cause a long sleep.
 	costSamples = 3
 	// looksPerQuiet looks fit into the time for which a burst must be quiet, if they are cheap.

@@ -53,7 +53,9 @@ type watcher struct {
 // Run records in an open session of the kind Watch, until the context is done or another command ends the session.
 // The caller ends it, unless the error is ErrGone.
 func Run(ctx context.Context, w *workspace.Workspace, s *session.Session, quiet time.Duration, to Listener) error {
-	v := &watcher{workspace: w, session: s, listener: to, settler: newSettler(quiet, time.Now()), pacer: pacer{quiet: quiet}}
+	v := &watcher{
+		workspace: w, session: s, listener: to, settler: newSettler(quiet, time.Now()), pacer: pacer{quiet: quiet},
+	}
 	var nextLook time.Time
 	for used := processorTime(); ; {
 		select {
@@ -163,13 +165,14 @@ func (v *watcher) record() error {
 	return v.follow()
 }
 
-// report tells of the first failure in a row, and of the first success after it.
+// report tells of the first failure, and then only that all is recorded again. A look that works proves nothing.
 func (v *watcher) report(err error) {
 	switch {
 	case err != nil && !v.stalled:
+		v.stalled = true
 		v.listener.Stalled(err)
-	case err == nil && v.stalled:
+	case err == nil && v.stalled && len(v.settler.waiting) == 0:
+		v.stalled = false
 		v.listener.Recovered()
 	}
-	v.stalled = err != nil
 }
