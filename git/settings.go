@@ -21,10 +21,21 @@ type Settings struct {
 	HasOwnFilter       bool     // besides Git LFS
 	Filters            string   // the definitions of all filters, to notice a change
 	SharedWithGroup    bool     // core.sharedRepository lets the group write
+	Monitor            MonitorChoice
 }
 
+// MonitorChoice says in which trees steps rely on git's file monitor.
+type MonitorChoice uint8
+
+// The choices.
+const (
+	MonitorIfLarge MonitorChoice = iota
+	MonitorAlways
+	MonitorNever
+)
+
 const settingsKeys = `^(filter\..*|hook\..*\.event|core\.(filemode|autocrlf|ignorecase|symlinks|precomposeunicode|` +
-	`excludesfile|attributesfile|sharedrepository))$`
+	`excludesfile|attributesfile|sharedrepository|fsmonitor)|viberevert\.monitor)$`
 
 // Settings reads the configuration.
 func (r *Repo) Settings() (Settings, error) {
@@ -34,6 +45,7 @@ func (r *Repo) Settings() (Settings, error) {
 	}
 	settings := Settings{TrustExecutableBit: true, Symlinks: true, ExcludesFile: userFile("ignore")}
 	var hooks []string
+	refusesMonitor := false
 	userAttributes := userFile("attributes")
 	for _, pair := range splitNUL(out) {
 		key, value, hasValue := strings.Cut(pair, "\n")
@@ -55,6 +67,12 @@ func (r *Repo) Settings() (Settings, error) {
 			userAttributes = r.configuredPath(value)
 		case "core.sharedrepository":
 			settings.SharedWithGroup = !hasValue || sharesWithGroup(value)
+		case "core.fsmonitor":
+			refusesMonitor = !enabled
+		case "viberevert.monitor":
+			if settings.Monitor = MonitorNever; enabled {
+				settings.Monitor = MonitorAlways
+			}
 		default:
 			if name, isHook := strings.CutPrefix(strings.TrimSuffix(key, ".event"), "hook."); isHook {
 				hooks = append(hooks, name)
@@ -63,6 +81,9 @@ func (r *Repo) Settings() (Settings, error) {
 			settings.Filters += pair
 			settings.HasOwnFilter = settings.HasOwnFilter || !strings.HasPrefix(key, "filter.lfs.")
 		}
+	}
+	if refusesMonitor && settings.Monitor == MonitorIfLarge {
+		settings.Monitor = MonitorNever
 	}
 	settings.AttributesFiles = []string{"/etc/gitattributes", userAttributes, r.gitFilePath(InfoAttributes)}
 	hooksByRepo.Store(r.GitDir, slices.DeleteFunc(hooks, func(name string) bool { return strings.Contains(name, "=") }))

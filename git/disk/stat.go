@@ -20,19 +20,24 @@ type Stat struct {
 	Modified int64 // nanoseconds
 	Changed  int64 // the inode's time, which no program can set back
 	Inode    uint64
-	Mode     uint64
+	Mode     uint32
+	Links    uint32
 }
 
 func statOf(stat *unix.Stat_t) Stat {
 	return Stat{
 		Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(),
-		Inode: stat.Ino, Mode: uint64(stat.Mode),
+		Inode: stat.Ino,
+		Mode:  uint32(stat.Mode), Links: uint32(stat.Nlink), //nolint:unconvert // the types differ by system
 	}
 }
 
 func (s Stat) IsFolder() bool  { return s.Mode&unix.S_IFMT == unix.S_IFDIR }
 func (s Stat) IsFile() bool    { return s.Mode&unix.S_IFMT == unix.S_IFREG }
 func (s Stat) IsSymlink() bool { return s.Mode&unix.S_IFMT == unix.S_IFLNK }
+
+// HasOtherNames reports whether a file has hard links.
+func (s Stat) HasOtherNames() bool { return s.Links > 1 && !s.IsFolder() }
 
 // Perm is the permission bits, with set-uid, set-gid and sticky.
 func (s Stat) Perm() uint16 { return uint16(s.Mode & 0o7777) }

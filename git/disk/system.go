@@ -9,6 +9,9 @@ type Traits struct {
 	TimesFolders bool
 	// InMemory says that pages are never written back. A write through a memory map may then never change a time.
 	InMemory bool
+	// ReportsWrites says that a file monitor hears of each write call at once.
+	// That is known only of Linux's local disks.
+	ReportsWrites bool
 }
 
 // Traits describes the folder's file system. Nothing is assumed of one that is unknown.

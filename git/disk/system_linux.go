@@ -16,9 +16,9 @@ func traitsOf(system *unix.Statfs_t) Traits {
 	switch uint32(system.Type) {
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
 		unix.BCACHEFS_SUPER_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfsMagic:
-		return Traits{TimesFolders: true}
+		return Traits{TimesFolders: true, ReportsWrites: true}
 	case unix.TMPFS_MAGIC, unix.RAMFS_MAGIC:
-		return Traits{TimesFolders: true, InMemory: true}
+		return Traits{TimesFolders: true, ReportsWrites: true, InMemory: true}
 	}
 	return Traits{}
 }

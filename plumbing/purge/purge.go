@@ -145,6 +145,9 @@ func (p *Plan) removeFolders() error {
 	if err != nil {
 		return err
 	}
+	for _, tree := range trees {
+		tree.StopMonitor()
+	}
 	err = p.workspace.Public.ForgetOwnPacks()
 	for _, folder := range p.allFolders(trees) {
 		err = errors.Join(err, os.RemoveAll(folder))

@@ -45,7 +45,7 @@ var (
 		`pack/\w+-[0-9a-f]{40,64}\.(pack|idx|rev|bitmap|mtimes))$`).MatchString
 	// isPassing matches work in progress and caches. A cache that names packs must not outlive them.
 	isPassing = regexp.MustCompile(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
-		`viberevert/(tmp|lock|stat-cache|watched-objects|damaged-objects|safe-copy|\.[^/]*)|` +
+		`viberevert/(tmp|lock|stat-cache|watched-objects|damaged-objects|started-monitor|safe-copy|\.[^/]*)|` +
 		`(objects|private/user-\d+)/((pack/|\w\w/)?(\.?tmp|incoming)[^/]*|pack/multi-pack-index[^/]*|` +
 		`info/(commit-graphs?|packs|viberevert-packs)))$`).MatchString
 	isUserStore = regexp.MustCompile(`/viberevert/private/user-\d+$`).MatchString

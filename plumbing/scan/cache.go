@@ -12,7 +12,7 @@ import (
 )
 
 // cacheMagic begins the file. It changes with the layout of the records.
-const cacheMagic = "vrstat04"
+const cacheMagic = "vrstat05"
 
 // cache remembers each folder as the last checkpoint saw it. A save appends the
 // records that changed, and a trailer that points to the top one. The file is
@@ -29,6 +29,8 @@ type trailer struct {
 	root       int64
 	indexStamp stamp
 	confirmed  int64 // when the doubtful files were last read
+	names      int64 // how many the last scan of every folder saw
+	token      token // from before the records were last compared with the disk
 	// checkpoint reaches every object that the records name. Once it is pruned they are worthless.
 	checkpoint git.ID
 }
@@ -57,12 +59,10 @@ func (c *cache) close() {
 }
 
 // save appends the folders that changed, or starts a new file when most of this one is outdated.
-func (c *cache) save(root *folder, end trailer) error {
-	live := 0
-	root.each(func(f *folder) { live += f.size() })
+// For that the scan must have loaded all records.
+func (c *cache) save(root *folder, end trailer, hasAllRecords bool) error {
 	name, flags, size := c.file, os.O_WRONLY|os.O_APPEND, len(c.data)
-	// A partial scan has not loaded all records, and so cannot copy them.
-	mostlyOutdated := root.named == nil && size > 2*live+1<<20
+	mostlyOutdated := hasAllRecords && size > 2*liveSize(root)+1<<20
 	rewrite := size == 0 || mostlyOutdated
 	if rewrite {
 		name, flags = c.file+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC
@@ -85,6 +85,11 @@ func (c *cache) save(root *folder, end trailer) error {
 	// Without a file to replace, the rename does not wait for the disk.
 	_ = os.Remove(c.file)
 	return os.Rename(name, c.file)
+}
+
+func liveSize(root *folder) (size int) {
+	root.each(func(f *folder) { size += f.size() })
+	return size
 }
 
 type cacheWriter struct {

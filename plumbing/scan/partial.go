@@ -10,7 +10,7 @@ import (
 	"viberevert/git"
 )
 
-// errNeedsFullScan ends a partial scan that has met something it cannot settle from the named paths alone.
+// errNeedsFullScan ends a partial or monitored scan that has met something it cannot settle from its paths alone.
 var errNeedsFullScan = errors.New("a partial scan is not enough")
 
 // namedPaths is a tree of the names that a partial scan reads. A path's last name has none below it.
@@ -64,7 +64,8 @@ func (s *scanner) runPartial(result *Result) (err error) {
 		return err
 	}
 	result.State, result.indexStamp, result.Partial = result.Last.State, s.cache.trailer.indexStamp, true
-	result.confirmed = s.cache.trailer.confirmed
+	last := s.cache.trailer
+	result.confirmed, result.names, result.token = last.confirmed, last.names, last.token
 	tree := s.liveWorktree()
 	// A changed index is read, so that a file which the user has just taken out of it is not published.
 	if tree.indexChanged = s.indexStamp() != result.indexStamp; !tree.indexChanged {

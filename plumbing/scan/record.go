@@ -28,16 +28,18 @@ type record struct {
 }
 
 type recordHeader struct {
-	_          uint32 // the checksum
-	entryCount uint32
-	namesSize  uint32
-	stamp      stamp
-	rules      rulesKeys
-	tracked    key   // the folder's part of the index; zero if not all entries were compared with it
-	isStore    bool  // of another program
-	budgeted   usage // by the ignored files in and below the folder
-	layers     snapshot.Layers
-	hidden     hiddenRules
+	_           uint32 // the checksum
+	entryCount  uint32
+	namesSize   uint32
+	stamp       stamp
+	rules       rulesKeys
+	tracked     key   // the folder's part of the index; zero if not all entries were compared with it
+	isStore     bool  // of another program
+	isUnwatched bool  // by the monitor, perhaps, until that starts again
+	isCalm      bool  // the monitor sees all that matters in and below the folder
+	budgeted    usage // by the ignored files in and below the folder
+	layers      snapshot.Layers
+	hidden      hiddenRules
 }
 
 // hiddenRules are the blobs of a folder's rule files that git reads from the index, since they are not on disk.

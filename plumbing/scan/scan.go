@@ -35,6 +35,10 @@ type Options struct {
 	// folders that lead to them, and takes all else from the last scan. Where that is not possible,
 	// as without a cache, for a path that is a folder, or with Hold or Recount, the scan is full.
 	Only []string
+	// Monitor, if set, is asked where it is wanted, so that a later scan can rely on it.
+	Monitor Monitor
+	// Monitored lets a step's scan pass over the folders in which git's file monitor has seen no change.
+	Monitored bool
 	// FollowUp treats a path as ignored or filtered if the last scan found it so. An agent
 	// that empties a .gitignore then does not bring node_modules into each step.
 	FollowUp bool
@@ -57,6 +61,9 @@ type Options struct {
 	Start    time.Time
 	Progress *Progress // optional
 }
+
+// looksAgain reports whether the options distrust what the cache has.
+func (o Options) looksAgain() bool { return len(o.Hold) > 0 || len(o.Lost) > 0 || o.Recount }
 
 // Progress counts a scan's work while it runs.
 type Progress struct {
@@ -85,11 +92,17 @@ type Result struct {
 	Last *snapshot.Checkpoint
 	// Partial says that Options.Only took effect. Skipped then covers only the folders that were read.
 	Partial bool
+	// Monitored says that Options.Monitored took effect, with the same consequence.
+	Monitored bool
+	// UnwatchedNames counts those in folders that only a monitor which is started anew is sure to watch.
+	UnwatchedNames int64
 
 	cache      *cache
 	root       *folder
 	indexStamp stamp
 	confirmed  int64
+	names      int64
+	token      token
 	remembered bool
 }
 
@@ -101,12 +114,15 @@ type scanner struct {
 	exclude, protect pathglob.Set
 	cache            *cache
 	root             disk.Folder // the top folder, open
+	device           uint64      // that it is on
 	start            int64       // nanoseconds
 	progress         *Progress
 	objectReaders    readers
 	sparseIgnorer    *git.Ignorer
 	private          *privateList
 	room             *room // nil while everything fits
+
+	monitoring
 
 	disks   sync.Map // the traits of each device
 	buffers sync.Pool
@@ -122,10 +138,21 @@ func workerCount() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Run scans the working tree, the index and HEAD. The caller closes the result.
 func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, error) {
-	if len(options.Only) > 0 && len(options.Hold) == 0 && len(options.Lost) == 0 && !options.Recount {
+	if len(options.Only) > 0 && !options.looksAgain() {
 		if result, err := run(repo, objects, options, (*scanner).runPartial); !errors.Is(err, errNeedsFullScan) {
 			return result, err
 		}
+	}
+	var budget int64
+	if options.LargeBudget != nil {
+		budget = *options.LargeBudget
+	}
+	result, err := run(repo, objects, options, (*scanner).runFull)
+	if !errors.Is(err, errNeedsFullScan) {
+		return result, err
+	}
+	if options.Monitored = false; options.LargeBudget != nil {
+		*options.LargeBudget = budget
 	}
 	return run(repo, objects, options, (*scanner).runFull)
 }
@@ -150,12 +177,15 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan scanKin
 		return nil, fmt.Errorf("open %s: %w", repo.Root, err)
 	}
 	defer s.root.Close()
+	if _, s.device, err = s.root.Stat(); err != nil {
+		return nil, fmt.Errorf("read %s: %w", repo.Root, err)
+	}
 	s.sparseIgnorer = s.closeLater(repo.SparseIgnorer())
 	s.private = newPrivateList(options.PrivateFile)
 	defer s.private.close()
 	result := &Result{}
 	err = scan(s, result)
-	result.NewlyPrivate = s.private.additions()
+	result.NewlyPrivate, result.UnwatchedNames = s.private.additions(), s.unwatchedNames.Load()
 	for _, ignorer := range s.ignorers {
 		ignorer.Close()
 	}
@@ -183,8 +213,11 @@ func (s *scanner) runFull(result *Result) error {
 	userIgnore := readRules(s.settings.ExcludesFile)
 	if err == nil {
 		top := s.topScope(tree, userIgnore, gitFiles[git.InfoExclude])
-		result.root = &folder{offset: s.cache.trailer.root, scope: top}
+		result.root = &folder{offset: s.cache.trailer.root, scope: top, reported: s.askMonitor(result)}
 		result.State.Files, err = s.scanFiles(result.root)
+	}
+	if result.names = s.cache.trailer.names; !result.Monitored {
+		result.names = s.progress.Seen.Load()
 	}
 	if err := cmp.Or(beside.Wait(), err); err != nil {
 		return err
@@ -252,6 +285,12 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 			return snapshot.Layers{}, err
 		}
 	}
+	// An earlier copy of what has just become private may be in any folder.
+	if s.isMonitored && len(s.private.learned) > 0 {
+		if err := s.visitPassedOver(root); err != nil {
+			return snapshot.Layers{}, err
+		}
+	}
 	if err := s.readContents(s.earlierCopies(root)); err != nil {
 		return snapshot.Layers{}, err
 	}
@@ -301,12 +340,16 @@ func (r *Result) Remember(checkpoint git.ID) error {
 		return nil
 	}
 	old := r.cache.trailer
-	isCurrent := !r.root.changed && r.indexStamp == old.indexStamp && checkpoint == old.checkpoint
+	sameTrailer := r.indexStamp == old.indexStamp && checkpoint == old.checkpoint && r.token == old.token
+	isCurrent := sameTrailer && !r.root.changed
 	if r.remembered || isCurrent {
 		return nil
 	}
 	r.remembered = true
-	return r.cache.save(r.root, trailer{indexStamp: r.indexStamp, confirmed: r.confirmed, checkpoint: checkpoint})
+	end := trailer{
+		indexStamp: r.indexStamp, confirmed: r.confirmed, names: r.names, token: r.token, checkpoint: checkpoint,
+	}
+	return r.cache.save(r.root, end, !r.Partial && !r.Monitored)
 }
 
 // Close releases the cache. State and Skipped stay valid.

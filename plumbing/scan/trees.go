@@ -45,6 +45,7 @@ func (s *scanner) putFolder(f *folder, buffer *[]snapshot.Entry) (err error) {
 		entries[child.slot].Inside = child.layers
 	}
 	*buffer = entries
+	f.isCalm = f.canRelyOnMonitor()
 	f.layers, err = s.objects.PutFolder(entries)
 	return err
 }

@@ -32,6 +32,9 @@ type folder struct {
 	// In a partial scan, a folder has either the names to read in it, or is left untouched.
 	named     namedPaths
 	untouched bool
+	// reported is what the monitor has seen in the folder. With nothing, the folder may be left untouched too.
+	reported      reported
+	isOnOtherDisk bool // than the top folder
 	// skipped and vanished tell the parent that there was no folder to list.
 	skipped  snapshot.Reason
 	vanished bool
@@ -95,6 +98,9 @@ func (s *scanner) visit(f *folder) error {
 			return errNeedsFullScan
 		}
 	}
+	if s.needsNoVisit(f) {
+		f.untouched = true
+	}
 	if f.untouched || f.scope.isOverBudget() {
 		return nil
 	}
@@ -113,6 +119,7 @@ func (s *scanner) visit(f *folder) error {
 	if f.vanished || f.skipped != 0 {
 		return nil
 	}
+	s.noteUnwatched(f)
 	s.progress.Seen.Add(int64(len(f.entries)))
 	for i := range f.entries {
 		switch f.entries[i].node.Kind {
@@ -133,6 +140,7 @@ func (f *folder) child(slot int) *folder {
 	if child.gitPath = child.path; e.gitNameSize > 0 || f.gitPath != f.path {
 		child.gitPath = f.gitPath + f.gitName(slot) + "/"
 	}
+	child.reported = f.reported.inside(name)
 	if f.named != nil {
 		f.narrow(child, name)
 	}
@@ -255,6 +263,9 @@ func (s *scanner) noticeRepository(f *folder, found []sighting) error {
 // look takes the stamps of a folder and of its entries, and reports whether all are as recorded.
 // It reads the names from disk only if the folder's own stamp does not prove them unchanged.
 func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, same bool, err error) {
+	if s.isQuiet(f) {
+		return f.stamp, f.recall(found), true, nil
+	}
 	dir, err := s.root.Folder("./" + strings.TrimSuffix(f.path, "/"))
 	if err != nil {
 		return own, found, false, err
@@ -264,7 +275,10 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 	if err != nil {
 		return own, found, false, err
 	}
-	f.disk = s.traitsOf(dir, device)
+	f.disk, f.isOnOtherDisk = s.traitsOf(dir, device), device != s.device
+	if own.Inode != f.stamp.Inode {
+		f.reported = nil // the records below are of another folder
+	}
 	same = own == f.stamp
 	namesKnown := same && f.disk.TimesFolders
 	if namesKnown {
@@ -290,6 +304,9 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 			continue
 		} else if err != nil {
 			return own, kept, false, err
+		}
+		if s.isMonitored && seen.gainedLink() {
+			return own, kept, false, errNeedsFullScan
 		}
 		same = same && seen.stamp == seen.cached.stamp
 		kept = append(kept, seen)

@@ -118,6 +118,8 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	budget := limit - last.LargeBytes
 	if mark.Kind == StepMark || mark.Kind == AfterMark {
 		reading.LargeBudget = &budget
+		// A turn begins and ends with a look at everything, which finds what the monitor cannot see.
+		reading.Monitored = mark.Agent != ""
 	}
 	capture, err := w.Capture(reading)
 	if err == nil && capture.Partial && !s.isLatestInTree(capture.Last, last) {

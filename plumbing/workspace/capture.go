@@ -40,6 +40,7 @@ type Reading struct {
 	Rules                   config.Rollback
 	Hold, Only              []string
 	FollowUp, Recount, Step bool
+	Monitored               bool
 	LargeBudget             *int64
 }
 
@@ -78,6 +79,7 @@ func (w *Workspace) Capture(reading Reading) (*Capture, error) {
 		}
 		// What is lost even now is in no file either. The rest of the state is worth having without it.
 		if sound := len(stillLost) == 0 && !reshared; sound || count == maxReadings {
+			w.retireMonitor(capture.UnwatchedNames)
 			return capture, nil
 		}
 		capture.Close()
@@ -118,8 +120,11 @@ func (w *Workspace) capture(
 		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
 		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0,
 		Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Only: reading.Only, Step: reading.Step, Lost: lost,
+		Only: reading.Only, Step: reading.Step, Monitored: reading.Monitored, Lost: lost,
 		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
+	}
+	if !options.Preview {
+		options.Monitor = monitor{workspace: w, mayStart: reading.Monitored}
 	}
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
