@@ -16,12 +16,10 @@ git write-tree
 git add -A
 git update-ref refs/recipe "$(git commit-tree -p HEAD -m snapshot "$(git write-tree)")"`}
 
-// jujutsu is a contender that snapshots a copy of the project, since it takes a repository over.
+// jujutsu is a contender that snapshots a copy of the project.
 func (b *bench) jujutsu(p *project) (contender func(edited int) func() sample, remove func()) {
-	twin := b.emptyProject()
-	twin.files = p.files
+	twin := b.twinOf(p)
 	jj := filepath.Join(b.tools, "conda", "bin", "jj")
-	twin.run("git", "clone", "-q", p.dir, ".")
 	twin.run(jj, "git", "init", "--no-colocate", "--git-repo", ".")
 	twin.run("sync")
 	return func(edited int) func() sample { return twin.edited(edited, jj, "util", "snapshot") }, twin.remove

@@ -22,6 +22,7 @@ type suite struct {
 
 var suites = []suite{
 	{"checkpoint", true, checkpointSuite},
+	{"hooks", true, hooksSuite},
 	{"gate", true, gateSuite},
 	{"check", true, checkSuite},
 	{"interfaces", true, interfacesSuite},
@@ -77,6 +78,13 @@ func (b *bench) isolate() {
 	} {
 		check(os.Setenv(name, value))
 	}
+}
+
+// preferProgramsIn puts a folder first on the PATH, until restore.
+func (b *bench) preferProgramsIn(folder string) (restore func()) {
+	path := os.Getenv("PATH")
+	check(os.Setenv("PATH", folder+":"+path))
+	return func() { check(os.Setenv("PATH", path)) }
 }
 
 // check panics, so that the repositories are still removed.

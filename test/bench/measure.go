@@ -11,8 +11,9 @@ import (
 
 // sample is one timed run, or the median of many with the peak memory of all.
 type sample struct {
-	took   time.Duration
-	memory int64 // bytes
+	took      time.Duration
+	processor time.Duration // of the process and those that it waited for
+	memory    int64         // bytes
 }
 
 func (s sample) String() string {
@@ -20,6 +21,10 @@ func (s sample) String() string {
 		return fmt.Sprintf("%d ms", s.took.Round(time.Millisecond).Milliseconds())
 	}
 	return fmt.Sprintf("%.1f ms", float64(s.took)/float64(time.Millisecond))
+}
+
+func (s sample) withProcessorTime() string {
+	return fmt.Sprintf("%v (%v)", s, sample{took: s.processor})
 }
 
 func (s sample) megabytes() string { return fmt.Sprintf("%d MB", s.memory>>20) }
@@ -49,6 +54,8 @@ func inTurn(runs int, contenders ...func() sample) []sample {
 	for i, all := range samples {
 		slices.SortFunc(all, func(a, b sample) int { return int(a.took - b.took) })
 		medians[i] = all[len(all)/2]
+		slices.SortFunc(all, func(a, b sample) int { return int(a.processor - b.processor) })
+		medians[i].processor = all[len(all)/2].processor
 		for _, one := range all {
 			medians[i].memory = max(medians[i].memory, one.memory)
 		}

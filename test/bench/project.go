@@ -46,6 +46,15 @@ func (b *bench) adopt(tree string) *project {
 	return p
 }
 
+// twinOf is a clone, for a peer that takes a repository over.
+func (b *bench) twinOf(p *project) *project {
+	twin := b.emptyProject()
+	twin.files = p.files
+	twin.run("git", "clone", "-q", p.dir, ".")
+	twin.settleIndex()
+	return twin
+}
+
 func (b *bench) emptyProject() *project {
 	return &project{dir: must(os.MkdirTemp(b.dir, "project-")), random: rand.New(rand.NewPCG(1, 2))}
 }
@@ -53,6 +62,10 @@ func (b *bench) emptyProject() *project {
 // commitAll leaves the objects in a pack and the index settled, as after a clone.
 func (p *project) commitAll() {
 	p.shell("git init -q -b main && git -c core.bigFileThreshold=1 -c core.compression=1 add -Af && git commit -qm all && git repack -qd")
+	p.settleIndex()
+}
+
+func (p *project) settleIndex() {
 	time.Sleep(1100 * time.Millisecond) // git distrusts stat data from the second in which it wrote the index
 	p.run("git", "update-index", "--really-refresh", "--force-write-index")
 	syscall.Sync()
@@ -121,6 +134,7 @@ func (p *project) feed(input string, argv ...string) sample {
 	if err != nil {
 		panic(fmt.Sprintf("%s: %v\n%s", argv, err, &diagnostics))
 	}
+	result.processor = process.ProcessState.UserTime() + process.ProcessState.SystemTime()
 	result.memory = peakMemory(process.ProcessState.SysUsage())
 	return result
 }
