@@ -135,21 +135,12 @@ func findBeside(records []*Record) {
 		session.Period
 		record *Record
 	}
-	pair := func(a, b *Record) {
-		if a != b && !slices.Contains(a.Beside, b) {
-			a.Beside, b.Beside = append(a.Beside, b), append(b.Beside, a)
-		}
-	}
 	var works []work
 	for _, r := range records {
 		switch {
 		case r.Session == nil:
 		case r.Session.Fetched():
-			for _, id := range r.Marks[0].Beside {
-				if other := Find(records, id); other != nil && other.Session != nil && other.Session.Fetched() {
-					pair(r, other)
-				}
-			}
+			pairFetched(r, records)
 		default:
 			for _, period := range r.Session.WorkingPeriods(r.Marks) {
 				works = append(works, work{period, r})
@@ -192,4 +183,19 @@ func RequireSoundRefs(w *workspace.Workspace) error {
 		err = fmt.Errorf("the ref %s is broken; run `git viberevert doctor --repair` first", broken[0])
 	}
 	return err
+}
+
+// pairFetched pairs a fetched session with the fetched ones that its backup names as having worked beside it.
+func pairFetched(r *Record, records []*Record) {
+	for _, id := range r.Marks[0].Beside {
+		if other := Find(records, id); other != nil && other.Session != nil && other.Session.Fetched() {
+			pair(r, other)
+		}
+	}
+}
+
+func pair(a, b *Record) {
+	if a != b && !slices.Contains(a.Beside, b) {
+		a.Beside, b.Beside = append(a.Beside, b), append(b.Beside, a)
+	}
 }

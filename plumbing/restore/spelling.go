@@ -122,33 +122,11 @@ func (p *planner) respell() error {
 	p.deltas = slices.Clone(p.deltas)
 	removed, created := map[string]bool{}, map[string]string{}
 	for i, delta := range p.deltas {
-		var files []snapshot.Change
-		slots := map[string]int{}
-		for _, change := range delta.Files {
-			name, err := p.names.spelling(change.Path)
-			if err != nil {
-				return err
-			}
-			if isTwin, err := p.isTwin(change, name); err != nil {
-				return err
-			} else if isTwin {
-				p.lose(change.Path, "cannot come back, since this disk takes it for "+name)
-				continue
-			}
-			p.noteSelection(change.Path, name)
-			if change.To.Kind == snapshot.Absent {
-				removed[respelled(name, change.Path)] = true
-			} else if change.From.Kind == snapshot.Absent {
-				created[name] = respelled(name, change.Path)
-			}
-			change.Path = name
-			if slot, isPair := slots[name]; isPair {
-				files[slot] = joinPair(files[slot], change)
-			} else {
-				slots[name], files = len(files), append(files, change)
-			}
+		files, err := p.respellFiles(delta, removed, created)
+		if err != nil {
+			return err
 		}
-		p.deltas[i].Files = slices.DeleteFunc(files, func(c snapshot.Change) bool { return c.From == c.To })
+		p.deltas[i].Files = files
 		for _, rename := range delta.Renames {
 			name, err := p.names.spelling(rename.To)
 			if err != nil {
@@ -158,6 +136,39 @@ func (p *planner) respell() error {
 		}
 	}
 	return p.noteRenames(removed, created)
+}
+
+// respellFiles returns a delta's changes in the plan's spelling. It notes the spellings that they remove and create.
+func (p *planner) respellFiles(
+	delta Delta, removed map[string]bool, created map[string]string,
+) ([]snapshot.Change, error) {
+	var files []snapshot.Change
+	slots := map[string]int{}
+	for _, change := range delta.Files {
+		name, err := p.names.spelling(change.Path)
+		if err != nil {
+			return nil, err
+		}
+		if isTwin, err := p.isTwin(change, name); err != nil {
+			return nil, err
+		} else if isTwin {
+			p.lose(change.Path, "cannot come back, since this disk takes it for "+name)
+			continue
+		}
+		p.noteSelection(change.Path, name)
+		if change.To.Kind == snapshot.Absent {
+			removed[respelled(name, change.Path)] = true
+		} else if change.From.Kind == snapshot.Absent {
+			created[name] = respelled(name, change.Path)
+		}
+		change.Path = name
+		if slot, isPair := slots[name]; isPair {
+			files[slot] = joinPair(files[slot], change)
+		} else {
+			slots[name], files = len(files), append(files, change)
+		}
+	}
+	return slices.DeleteFunc(files, func(c snapshot.Change) bool { return c.From == c.To }), nil
 }
 
 // respelled is a path with its last name spelled as in another.

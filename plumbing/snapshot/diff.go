@@ -60,14 +60,7 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 	}
 	for len(before) > 0 || len(after) > 0 {
 		a, b := Entry{Node: from.within()}, Entry{Node: to.within()}
-		var name string
-		bothRemain := len(before) > 0 && len(after) > 0
-		oldComesFirst := bothRemain && before[0].Name < after[0].Name
-		if len(after) == 0 || oldComesFirst {
-			name = before[0].Name
-		} else {
-			name = after[0].Name
-		}
+		name := firstName(before, after)
 		if len(before) > 0 && before[0].Name == name {
 			a, before = before[0], before[1:]
 		}
@@ -137,4 +130,15 @@ func (v *View) List(folder string) ([]Entry, error) {
 		v.folders[folder] = entries
 	}
 	return entries, err
+}
+
+// firstName returns the lowest name in two sorted lists, of which one may be empty.
+func firstName(a, b []Entry) string {
+	switch {
+	case len(a) == 0:
+		return b[0].Name
+	case len(b) == 0:
+		return a[0].Name
+	}
+	return min(a[0].Name, b[0].Name)
 }

@@ -47,20 +47,7 @@ func (r *Reading) Work(options WorkOptions) (work Work, err error) {
 // leaveOutRestored covers the rollbacks that took back no whole span: those of some files or hunks,
 // and those to a checkpoint. What one of them wrote counts only as far as it is still there.
 func (r *Reading) leaveOutRestored(work *Work, spans []session.Span) error {
-	written := map[string]bool{}
-	for _, rollback := range session.ReadRollbacks(r.workspace) {
-		isOthers := rollback.SessionID != "" && rollback.SessionID != r.Session.ID
-		if isOthers || rollback.Worktree != r.workspace.Name() || r.Session.Tree() != rollback.Worktree {
-			continue
-		}
-		for _, span := range spans {
-			for _, change := range span.Files {
-				if _, wrote := rollback.Files[change.Path]; wrote && span.Began().Before(rollback.At) {
-					written[change.Path] = true
-				}
-			}
-		}
-	}
+	written := r.restoredSince(spans)
 	if len(written) == 0 {
 		return nil
 	}
@@ -81,4 +68,23 @@ func (r *Reading) leaveOutRestored(work *Work, spans []session.Span) error {
 		work.WasTakenBack = work.WasTakenBack || !present.SameOnDisk(change.To)
 	}
 	return nil
+}
+
+// restoredSince lists the paths of the spans that a later rollback has written.
+func (r *Reading) restoredSince(spans []session.Span) map[string]bool {
+	written := map[string]bool{}
+	for _, rollback := range session.ReadRollbacks(r.workspace) {
+		isOthers := rollback.SessionID != "" && rollback.SessionID != r.Session.ID
+		if isOthers || rollback.Worktree != r.workspace.Name() || r.Session.Tree() != rollback.Worktree {
+			continue
+		}
+		for _, span := range spans {
+			for _, change := range span.Files {
+				if _, wrote := rollback.Files[change.Path]; wrote && span.Began().Before(rollback.At) {
+					written[change.Path] = true
+				}
+			}
+		}
+	}
+	return written
 }

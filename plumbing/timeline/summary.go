@@ -67,13 +67,14 @@ func (h *History) ownFiles() (files map[string]map[string]bool, isDamaged, inPla
 		}
 		for _, share := range shares {
 			for _, change := range share.Files {
-				if share.Owner == session.Own && changesFile(change) {
-					if safeNames[change.Path] == "" {
-						safeNames[change.Path] = secrets.Mask(change.Path)
-					}
-					files[share.By.ID][safeNames[change.Path]] = true
-					inPlace[share.By.ID] = inPlace[share.By.ID] || !share.TakenBack
+				if share.Owner != session.Own || !changesFile(change) {
+					continue
 				}
+				if safeNames[change.Path] == "" {
+					safeNames[change.Path] = secrets.Mask(change.Path)
+				}
+				files[share.By.ID][safeNames[change.Path]] = true
+				inPlace[share.By.ID] = inPlace[share.By.ID] || !share.TakenBack
 			}
 		}
 	}

@@ -86,11 +86,7 @@ func (run *inspection) reportLostChecks() error {
 	for _, file := range run.files {
 		evidence := map[string][]report.Evidence{}
 		for _, lost := range file.lostChecks {
-			id := guardRule
-			if lost.Timing {
-				id = timingRule
-			}
-			if !slices.Contains(moved, place) {
+			if id := ruleFor(lost.Loss); !slices.Contains(moved, place) {
 				evidence[id] = append(evidence[id], lost.evidence)
 			}
 			place++
@@ -102,4 +98,11 @@ func (run *inspection) reportLostChecks() error {
 		}
 	}
 	return err
+}
+
+func ruleFor(loss access.Loss) (id string) {
+	if loss.Timing {
+		return timingRule
+	}
+	return guardRule
 }
