@@ -66,7 +66,7 @@ func (o *outgoing) formOf(objects snapshot.Objects, sieve *snapshot.Sieve, check
 	if err != nil {
 		return form{leaks: []Leak{{Path: "./", What: fmt.Sprint("cannot be scanned: ", err), Certain: true}}}
 	}
-	// Only HEAD can be left, and a checkpoint means nothing without it.
+	// The copy has dropped all tainted commits but HEAD, without which a checkpoint means nothing.
 	for _, commit := range footing.Commits {
 		if taint, tainted := o.survey.Taint(commit); tainted {
 			leak := Leak{Path: secrets.Mask(taint.Path), What: privateInCommit, Certain: true, Commit: taint.Commit}
@@ -88,7 +88,7 @@ func (o *outgoing) leaving() (ids []git.ID) {
 	return ids
 }
 
-// leaks tells why a checkpoint stays; nothing for one that leaves, or has left.
+// leaks lists the reasons why a checkpoint cannot be pushed. It is empty for one that can be, or has been.
 func (o *outgoing) leaks(checkpoint git.ID) []Leak {
 	f := o.forms[checkpoint]
 	if len(f.leaks) > 0 {

@@ -14,9 +14,9 @@ import (
 type Present struct {
 	Root   string
 	Target string // the name by which a rollback finds it
-	// Omitted are the paths whose content only the private store holds, or nothing.
+	// Omitted are the paths whose content is only in the private store, or is not stored at all.
 	Omitted []snapshot.Omission
-	// Withheld are the paths that git does not ignore, and that stay since they are private all the same.
+	// Withheld are the paths that are not pushed because they are private, although git does not ignore them.
 	Withheld []string
 	Sent     bool
 
@@ -24,8 +24,8 @@ type Present struct {
 	holder     string // the id of a record
 }
 
-// recordPresent makes sure that a record holds the work in a tree. An unchanged tree stores nothing, if
-// one of the holders ends in its state.
+// recordPresent makes sure that some record has the present state of a tree.
+// It takes a new checkpoint unless one of the holders already ends in that state.
 func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Present, error) {
 	settings, err := config.Load(w.Repo.Root)
 	if err != nil {

@@ -58,7 +58,7 @@ func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Recor
 	}
 	var recorded, fetched int
 	for _, r := range p.records {
-		// Counted apart, so that a fetch does not displace this machine's latest.
+		// Fetched sessions are counted separately, so that they do not displace this machine's latest.
 		count := &recorded
 		if r.Session != nil && r.Session.Fetched() {
 			count = &fetched
@@ -81,7 +81,8 @@ func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Recor
 	return slices.DeleteFunc(slices.Clone(p.records), func(r *inventory.Record) bool { return protected[r] })
 }
 
-// soleHolders picks those of the candidates, newest first, without which a commit of the project would be lost.
+// soleHolders picks the candidates that must stay because only they keep a commit of the project.
+// Where several keep the same commit, it picks the newest.
 func (p *Plan) soleHolders(candidates []*inventory.Record) (map[*inventory.Record]bool, error) {
 	holders := map[*inventory.Record]bool{}
 	orphans, err := p.orphans(candidates)
@@ -93,7 +94,7 @@ func (p *Plan) soleHolders(candidates []*inventory.Record) (map[*inventory.Recor
 	return holders, err
 }
 
-// orphans gathers the commits of the project that nothing but some records reaches.
+// orphans finds the commits of the project that only the given records reach.
 func (p *Plan) orphans(records []*inventory.Record) (map[git.ID]bool, error) {
 	var tips []git.ID
 	among := map[*inventory.Record]bool{}
@@ -113,7 +114,7 @@ func (p *Plan) orphans(records []*inventory.Record) (map[git.ID]bool, error) {
 	return orphans, err
 }
 
-// adopt takes from the orphans those that a record reaches, and reports whether there were any.
+// adopt removes the commits that a record reaches from orphans, and reports whether there were any.
 func (p *Plan) adopt(orphans map[git.ID]bool, r *inventory.Record) bool {
 	before := len(orphans)
 	for next := p.projectCommits(r); len(next) > 0; next = next[1:] {

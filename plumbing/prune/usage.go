@@ -12,8 +12,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// usage is the room that only our records take in both stores, as it would be after some actions.
-// Records share objects, so it counts how many need each.
+// usage is the disk space that our records alone take in both stores, assuming that some actions are done.
+// Records share objects, so it counts how many records need each object.
 type usage struct {
 	total int64
 
@@ -84,7 +84,7 @@ func publicSizes(w *workspace.Workspace, records []*inventory.Record) (map[git.I
 	return w.Repo.SizesOnlyIn(workspace.RefPrefix, append(tips, ours...), projectTrees)
 }
 
-// assume counts a record as the action leaves it, in the place of what was assumed of it before.
+// assume updates the total as if an action were done. It replaces any earlier assumption about that record.
 func (u *usage) assume(action Action) {
 	for _, o := range u.byRecord[action.Record] {
 		if u.needed[o]--; u.needed[o] == 0 {
@@ -140,7 +140,7 @@ func (u *usage) walk(id git.ID, seen map[git.ID]bool) {
 
 func (u *usage) takesRoom(public git.ID) bool { return u.sizes[object{id: public}] > 0 }
 
-// readChildren finds none in a damaged object.
+// readChildren lists the objects that a commit or tree names. A damaged one names none.
 func (u *usage) readChildren(id git.ID) (children []git.ID) {
 	switch store := u.workspace.Public; store.TypeOf(id) {
 	case odb.Commit:

@@ -66,7 +66,7 @@ func isWithin(name, root string) bool {
 	return hasPrefix && strings.HasPrefix(rest+"/", "/")
 }
 
-// planStores decides the stores that the histories reach into, and takes their paths out of the histories.
+// planStores plans each store that has a changed path, and removes its paths from the histories.
 func (p *planner) planStores() error {
 	stores, err := p.findStores()
 	for i := 0; err == nil && i < len(stores); i++ {
@@ -75,7 +75,7 @@ func (p *planner) planStores() error {
 	return err
 }
 
-// findStores gives each history to the outermost store that it lies in.
+// findStores assigns each changed path to the outermost store that it lies in.
 func (p *planner) findStores() (stores []*store, err error) {
 	changedIn := map[string][]string{}
 	for name := range p.histories {
@@ -180,10 +180,11 @@ func (p *planner) planStore(s *store) error {
 	return err
 }
 
-// owns goes by what the target has at a path. A tracked file beside the data, such as a README, is the project's.
+// owns reports whether a path is the store's, going by what the target has there.
+// A tracked file beside the data, such as a README, is the project's.
 func (s *store) owns(wanted snapshot.Node) bool { return s.isCommitted || !isTrackedFile(wanted) }
 
-// data picks what is there of the store. If that is nothing, the store is gone.
+// data returns the store's present files. If there are none, the store is gone.
 func (s *store) data(present, wanted tree) tree {
 	data := maps.Clone(present)
 	maps.DeleteFunc(data, func(name string, node snapshot.Node) bool {
@@ -264,9 +265,9 @@ func (p *planner) bringBackStore(s *store, present, whole tree) {
 	}
 }
 
-// versionToBringBack picks one moment for all files of a store. That is the
-// target, unless the store has been written outside the session since: then it
-// is the moment before the session removed it, which has those writes.
+// versionToBringBack picks one moment for all files of a store. Normally that is the target.
+// If others have written the store since, it is the moment just before the session removed
+// the store, which includes their writes.
 func (p *planner) versionToBringBack(s *store, wanted tree) tree {
 	onlySessionWrote := !slices.ContainsFunc(s.changed, func(name string) bool {
 		history := p.histories[name]
@@ -288,7 +289,7 @@ func (p *planner) versionToBringBack(s *store, wanted tree) tree {
 		}
 		slices.Sort(names)
 		_, withRoot := removed[s.root]
-		// Version control is told by the folder's name alone, so only that shows that all of it went.
+		// A version control store is recognised by its folder's name, so it went whole only if the folder did.
 		wentWhole := withRoot || !s.VersionControl
 		if wentWhole && datastore.Folder(path.Base(s.root), names).Exists() {
 			return removed

@@ -35,7 +35,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 		return request{}, err
 	}
 	all.rewound = rewound
-	// Beside picked steps, the other steps' files differ too, and are nobody else's work.
+	// With picked steps, the files of the other steps differ from the target too, but are not later work.
 	if j.options.Pick == nil {
 		j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
 	}
@@ -63,8 +63,8 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	return r, err
 }
 
-// reachedSpans lists the spans that the target reaches. Of those that a rollback
-// has removed already, it gives only the way back of their files.
+// reachedSpans lists the target's spans that are still in place. For those that
+// an earlier rollback has removed, it returns the reversed file changes instead.
 func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewound []Delta, err error) {
 	query := session.Query{Objects: now.Objects, Wanted: j.options.Wanted(j.target)}
 	query.Now = func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
@@ -93,7 +93,7 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 	for _, span := range slices.Backward(spans) {
 		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
 		if j.workspace.IsOutside() {
-			// Its checkpoints do not list a folder, so they cannot tell that one is empty.
+			// An outside store's checkpoints do not list folders, so they cannot tell that one is empty.
 			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return isFolder(c.From) || isFolder(c.To) })
 		}
 		if span.OwnsHead {
@@ -117,8 +117,8 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 
 func (j *job) selects(path string) bool { return j.options.Select == nil || j.options.Select(path) }
 
-// noteTakenBack records the spans that go back whole. What a selection or
-// --keep-commits leaves of one, a later rollback may still take back.
+// noteTakenBack records the spans that are taken back completely. A span of which a selection
+// or --keep-commits leaves something is not recorded, so that a later rollback can take back the rest.
 func (j *job) noteTakenBack(spans []session.Span) {
 	isLeft := func(path string) bool {
 		_, inPart := j.options.Partial[path]

@@ -30,8 +30,8 @@ func (p *planner) spared() (map[string]string, error) {
 	return reasons, p.spareIgnored(deletions, reasons)
 }
 
-// spareDanglingGitFiles leaves out the `.git` file of a submodule whose git
-// directory is gone, of which `git status` would die.
+// spareDanglingGitFiles does not restore the `.git` file of a submodule whose
+// git directory is gone. Such a file would make `git status` fail.
 func (p *planner) spareDanglingGitFiles(reasons map[string]string) error {
 	for name, history := range p.histories {
 		if path.Base(name) != ".git" || history.goal().Kind != snapshot.File {

@@ -14,8 +14,8 @@ type Trace struct {
 	Bytes  int64
 	Newest int64  // the latest modification time, in nanoseconds; zero for a log
 	Files  uint32 // below a folder; one for a file
-	// Digest stands for the names, sizes and times of a folder's files. Lineage is the digest that
-	// the folder had when last anything happened to it but the coming of new files.
+	// Digest covers the names, sizes and times of a folder's files. Lineage stays the same while the
+	// folder only gains files: it is the digest from the last change of any other kind.
 	Digest, Lineage uint32
 	Shape           Shape
 }
@@ -82,8 +82,8 @@ func (o Objects) Losses(changes []Change) ([]Loss, error) {
 	return losses, nil
 }
 
-// LossOf judges one change; "" if nothing is known to be lost. Where a folder is held by now,
-// the changes after it in the Diff tell what is left in it.
+// LossOf says what one change has lost, or "" if nothing is known to be lost. For a folder that
+// has since become stored, the changes that follow it in the Diff show what is left inside.
 func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 	from, to := change.From, change.To
 	switch {
@@ -167,7 +167,7 @@ func countFiles(folder string, changes []Change) (files int) {
 	return files
 }
 
-// lossOfHeldFile has only the size to go by, since a held file has no time.
+// lossOfHeldFile compares sizes only, since a checkpoint keeps no time for a file that it stores.
 func (o Objects) lossOfHeldFile(before Trace, now Node) (LossKind, error) {
 	parts, err := o.Parts(now)
 	if err != nil {
@@ -192,7 +192,7 @@ func sizeIn(batch *odb.Batch, id git.ID) (size int64, known bool) {
 	return int64(len(data)), err == nil
 }
 
-// roughLoss judges a large file whose chunks are not stored yet by their number.
+// roughLoss compares the number of chunks, for a large file whose chunks are not stored yet.
 func roughLoss(before Trace, chunks int) LossKind {
 	if int64(chunks) < before.Bytes/chunkSize+1 {
 		return Changed

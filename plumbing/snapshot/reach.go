@@ -16,7 +16,7 @@ type Footing struct {
 	Commits []git.ID // HEAD, and those that it keeps reachable besides
 }
 
-// ReadFooting reads none of a checkpoint's folders.
+// ReadFooting reads a checkpoint's branch and commits, but none of its folders.
 func ReadFooting(r odb.Reader, checkpoint git.ID) (Footing, error) {
 	parts, err := readParts(r, checkpoint)
 	return Footing{Branch: parts.head.Branch, Commits: parts.projectCommits()}, err
@@ -44,7 +44,7 @@ type Outline struct {
 	Source string
 }
 
-// ReadOutline reads none of a checkpoint's folders.
+// ReadOutline reads the ids that a checkpoint names, but none of its folders.
 func ReadOutline(r odb.Reader, checkpoint git.ID) (Outline, error) {
 	parts, err := readParts(r, checkpoint)
 	return Outline{
@@ -65,8 +65,8 @@ func RequireCommits(store *odb.Store, checkpoint git.ID) error {
 	return err
 }
 
-// disownedNote is the private blob that cuts a checkpoint off from the private store: one that came from
-// a remote, where anybody can copy a trailer, or one whose private part a prune has let go.
+// disownedNote is the private blob that cuts a checkpoint off from the private store. A fetched checkpoint
+// gets one, since anybody can copy our trailer. So does one whose private part has been pruned.
 func disownedNote(checkpoint git.ID) []byte { return []byte("fetched " + checkpoint.String()) }
 
 // Disown makes a checkpoint Foreign, whatever it claims.
@@ -95,7 +95,7 @@ func (o Objects) privateRoot(checkpoint git.ID, parts parts) git.ID {
 	return parts.private
 }
 
-// LostPrivatePart tells a checkpoint that is Foreign by damage from one that came from elsewhere.
+// LostPrivatePart reports whether a checkpoint was taken here, and is Foreign only because of damage.
 func (o Objects) LostPrivatePart(checkpoint git.ID) bool {
 	parts, err := readParts(o.Public, checkpoint)
 	return err == nil && o.privateRoot(checkpoint, parts).IsZero() && o.takenHere(checkpoint, parts)
@@ -106,7 +106,7 @@ type PrivateSet struct {
 	Live map[git.ID]bool
 	// Unreadable is set if something that exists could not be read, so that Live may lack what it names.
 	Unreadable error
-	// Verify has each object read, where it is otherwise only looked for.
+	// Verify makes Add read each object, and not just check that it exists.
 	Verify bool
 
 	objects Objects
