@@ -99,7 +99,9 @@ func runAtPoint(interrupted context.Context, env *cli.Env, dir string, argv []st
 		return bisect.Skip, err
 	}
 	// The command's output is not ours, so it goes to stderr.
-	exit := child.RunUntil(interrupted, &cli.Env{Dir: dir, Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr}, argv)
+	exit := child.RunUntil(interrupted, &cli.Env{
+		Dir: dir, Stdin: env.Stdin, Stdout: env.Stderr, Stderr: env.Stderr,
+	}, argv)
 	// A script of the project may well be missing at an early step.
 	isOwnScript := strings.Contains(argv[0], "/") && !filepath.IsAbs(argv[0])
 	switch isQuotedLine := len(argv) == 1 && strings.Contains(argv[0], " "); {
@@ -142,7 +144,8 @@ func showCulprit(env *cli.Env, w *workspace.Workspace, s *session.Session, culpr
 	fmt.Fprintln(env.Stdout)
 	err := showDiff(env, w, culprit.Objects, culprit.Changes, diffOptions{})
 	if err == nil && !culprit.Between {
-		fmt.Fprintf(env.Stdout, "\nTake it back: %s rollback %s --step %d --apply\n", cli.Invocation, s.ID, culprit.Step)
+		fmt.Fprintf(env.Stdout, "\nTake it back: %s rollback %s --step %d --apply\n",
+			cli.Invocation, s.ID, culprit.Step)
 	}
 	return err
 }

@@ -28,7 +28,8 @@ func closeSession(env *cli.Env, w *workspace.Workspace, s *session.Session) erro
 		return fmt.Errorf("session %s could not be closed; mend the cause, and run `git viberevert end`: %w", s.ID, err)
 	}
 	if err := writeSummary(env.Stderr, w, s); err != nil {
-		fmt.Fprintf(env.Stderr, "warning: the session is recorded, but its check failed: %s\n", render.Line(err.Error()))
+		fmt.Fprintf(env.Stderr, "warning: the session is recorded, but its check failed: %s\n",
+			render.Line(err.Error()))
 	}
 	pruneWhenDue(w)
 	updateSafeCopySoon(w)

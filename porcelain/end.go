@@ -39,6 +39,7 @@ func runEnd(env *cli.Env, w *workspace.Workspace, _ []string) error {
 	}
 	pruneWhenDue(w)
 	updateSafeCopySoon(w)
-	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\nNext: viberevert check --since %s\n", s.ID, timestamp(s.EndedAt), s.ID)
+	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\nNext: viberevert check --since %s\n",
+		s.ID, timestamp(s.EndedAt), s.ID)
 	return nil
 }

@@ -30,9 +30,11 @@ func explainCommand() cli.Command {
 			"Without one, lists all rules.\n\n" +
 			"With --command, prints what the gate would decide for the newest open session, " +
 			"what would be lost and whose it is. It runs nothing. The exit status is 0 whatever the verdict.",
-		Examples: []string{"git viberevert explain core/destructive-rm", "git viberevert explain --command 'git clean -fd'"},
-		Operand:  cli.RuleOperand,
-		MaxArgs:  1,
+		Examples: []string{
+			"git viberevert explain core/destructive-rm", "git viberevert explain --command 'git clean -fd'",
+		},
+		Operand: cli.RuleOperand,
+		MaxArgs: 1,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			line := flags.String("command", "", "decide this shell command `LINE`")
 			asJSON := flags.Bool("json", false, "print JSON")
@@ -112,7 +114,8 @@ func explainRules(w io.Writer, rules policy.Policy, args []string, asJSON bool) 
 	i := slices.IndexFunc(explanations, func(e explanation) bool { return strings.EqualFold(e.ID, args[0]) })
 	switch {
 	case i < 0:
-		return fmt.Errorf("there is no rule %q; %s`%s explain` lists the rules", args[0], pack.Suggest(args[0], all), cli.Invocation)
+		return fmt.Errorf("there is no rule %q; %s`%s explain` lists the rules",
+			args[0], pack.Suggest(args[0], all), cli.Invocation)
 	case asJSON:
 		return render.JSON(w, explanations[i])
 	}
@@ -135,14 +138,16 @@ func explanationOf(rule pack.Rule, settings *config.Config) explanation {
 	if rule.Event == pack.Check {
 		choices = "low, medium, high or critical"
 	}
-	e.Override = fmt.Sprintf("in %s, write\n  overrides:\n    %s: off   # or %s", config.ViberevertFile, rule.ID, choices)
+	e.Override = fmt.Sprintf("in %s, write\n  overrides:\n    %s: off   # or %s",
+		config.ViberevertFile, rule.ID, choices)
 	name, _, _ := strings.Cut(rule.ID, "/")
 	isCustom := slices.ContainsFunc(settings.Custom, func(custom pack.Rule) bool { return custom.ID == rule.ID })
 	switch {
 	case rule.ID == policy.GuardID || rule.ID == policy.ConfirmID:
 		e.Override = "remove the entry from " + rule.ID + " in " + config.ViberevertFile + "."
 	case !isCustom && slices.Contains(pack.Names(), name) && !slices.Contains(settings.Packs, name):
-		e.Verdict, e.Override = pack.Off, "its pack is not selected; add "+name+" to `packs` in "+config.ViberevertFile+"."
+		e.Verdict, e.Override = pack.Off,
+			"its pack is not selected; add "+name+" to `packs` in "+config.ViberevertFile+"."
 	}
 	return e
 }

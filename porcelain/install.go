@@ -39,9 +39,12 @@ A refusal changes nothing for that tool, and makes the exit status 1.`,
 			selector := bindSelector(flags, "%s: add the %s", "every tool that the repository uses")
 			var options install.Options
 			flags.BoolVar(&options.DryRun, "dry-run", false, "print the edits as diffs, and write nothing")
-			flags.BoolVar(&options.Force, "force-reinstall", false, "overwrite an edited entry or another workflow, and keep a backup")
-			flags.BoolVar(&options.Migrate, "migrate-from-hook-install", false, "with --husky: remove the direct hook afterwards")
-			flags.StringVar(&options.Source, "source", "", "with --github-action: build the tool from this git `URL`, or URL#COMMIT")
+			flags.BoolVar(&options.Force, "force-reinstall", false,
+				"overwrite an edited entry or another workflow, and keep a backup")
+			flags.BoolVar(&options.Migrate, "migrate-from-hook-install", false,
+				"with --husky: remove the direct hook afterwards")
+			flags.StringVar(&options.Source, "source", "",
+				"with --github-action: build the tool from this git `URL`, or URL#COMMIT")
 			return func(env *cli.Env, _ []string) error { return runInstall(env, selector, options) }
 		},
 	}
@@ -106,7 +109,8 @@ type adapterSelector struct {
 func bindSelector(flags *pflag.FlagSet, helpFormat, helpForAll string) *adapterSelector {
 	selector := &adapterSelector{named: map[string]*bool{}}
 	for _, adapter := range install.Adapters() {
-		selector.named[adapter.Key] = flags.Bool(adapter.Flag, false, fmt.Sprintf(helpFormat, adapter.Name, adapter.Summary))
+		selector.named[adapter.Key] = flags.Bool(adapter.Flag, false,
+			fmt.Sprintf(helpFormat, adapter.Name, adapter.Summary))
 	}
 	flags.BoolVar(&selector.all, "all", false, helpForAll)
 	flags.BoolVar(&selector.user, "user", false, "the agents' own settings, which hold in every project")
@@ -146,7 +150,8 @@ func printInstallResults(env *cli.Env, results []install.Result) (err error) {
 func warnIfNotOnPath(env *cli.Env, programs ...string) {
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
-			fmt.Fprintf(env.Stderr, "viberevert: %s is not on PATH; hooks that call it will block until it is\n", program)
+			fmt.Fprintf(env.Stderr, "viberevert: %s is not on PATH; hooks that call it will block until it is\n",
+				program)
 		}
 	}
 }

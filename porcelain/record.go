@@ -83,7 +83,8 @@ func replyTo(n notice.Notice, outcome *recorder.Outcome) (reply notice.Reply) {
 }
 
 // outsideHint is said where an agent works in a folder that is no repository.
-const outsideHint = "This folder is in no repository, so only the files that a call names are saved. `git init` protects the rest."
+const outsideHint = "This folder is in no repository, so only the files that a call names are saved. " +
+	"`git init` protects the rest."
 
 // These bound what is put into an agent's context.
 const (
@@ -120,7 +121,8 @@ func findingsForAgent(findings []report.Finding) string {
 			place += fmt.Sprint(":", evidence.Line)
 		}
 		lines = append(lines, render.Line(fmt.Sprintf("- [%s] %s (%s) at %q: %s. Fix: %s",
-			strings.ToUpper(string(finding.Level)), finding.Title, finding.ID, place, evidence.Detail, finding.Recommendation)))
+			strings.ToUpper(string(finding.Level)), finding.Title, finding.ID, place, evidence.Detail,
+			finding.Recommendation)))
 	}
 	return strings.Join(append(lines, "`"+cli.Invocation+" check` lists them all, and shows when they are gone."), "\n")
 }

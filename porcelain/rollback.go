@@ -63,7 +63,8 @@ of one add up, different ones must all match, and a rename goes back whole.
 			flags.BoolVar(&options.Apply, "apply", false, "make the changes")
 			flags.BoolVar(&options.Force, "force", false, "restore the exact state, over later work and commits")
 			flags.BoolVar(&options.Merge, "merge", false, "leave conflict markers instead of refusing")
-			flags.BoolVar(&options.KeepCommits, "keep-commits", false, "restore files and index, and leave HEAD and the branches")
+			flags.BoolVar(&options.KeepCommits, "keep-commits", false,
+				"restore files and index, and leave HEAD and the branches")
 			bindUnsure(flags, &options.Unsure, "take or keep the changes that may be the agent's or yours")
 			options.selectors.bind(flags)
 			flags.BoolVar(&options.skipVerify, "skip-verify", false, "do not run verify.commands")
@@ -156,7 +157,9 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 }
 
 // runOrOfferToKeepCommits asks at a terminal, where only commits refuse an apply, whether to leave them.
-func runOrOfferToKeepCommits(env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollback) (*restore.Receipt, error) {
+func runOrOfferToKeepCommits(
+	env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollback,
+) (*restore.Receipt, error) {
 	run := func() (*restore.Receipt, error) {
 		defer showProgress(env, w, "Rolling back")()
 		return rollback.Run()
@@ -186,7 +189,8 @@ func verifyRollback(env *cli.Env, w *workspace.Workspace, verify config.Verify, 
 		case exit.Err != nil:
 			return receipt.FailVerification(w, "verify.commands: "+exit.Err.Error())
 		case exit.Status != 0:
-			return receipt.FailVerification(w, fmt.Sprintf("verify.commands: `%s` ended with status %d", shown, exit.Status))
+			return receipt.FailVerification(w,
+				fmt.Sprintf("verify.commands: `%s` ended with status %d", shown, exit.Status))
 		}
 	}
 	return nil

@@ -85,7 +85,9 @@ func chooseHunks(env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollba
 	if err != nil {
 		return err
 	}
-	picker := &hunkpick.Picker{In: bufio.NewReader(env.Stdin), Out: env.Stderr, View: diffview.View{Palette: palette, Escape: true}}
+	picker := &hunkpick.Picker{
+		In: bufio.NewReader(env.Stdin), Out: env.Stderr, View: diffview.View{Palette: palette, Escape: true},
+	}
 	rollback.Options.KeepCommits, rollback.Options.OnlyHere = true, true
 	receipt, err := rollback.Preview(picker.Review)
 	if err != nil {

@@ -22,14 +22,18 @@ func parse(t *testing.T, text string) Payload {
 // All events of one session must give the same agent, or it would fall into several.
 func TestRecognisesEachEventOfAnAgent(t *testing.T) {
 	for agent, payloads := range map[string][]string{
-		"claude": {`{"tool_name":"Bash"}`, `{"hook_event_name":"SessionStart","transcript_path":"/h/.claude/a.jsonl","model":"m"}`},
+		"claude": {`{"tool_name":"Bash"}`,
+			`{"hook_event_name":"SessionStart","transcript_path":"/h/.claude/a.jsonl","model":"m"}`},
 		"codex": {
 			`{"hook_event_name":"PreToolUse","turn_id":"1"}`, `{"hook_event_name":"SessionEnd","transcript_path":null}`,
 			`{"hook_event_name":"SessionStart","transcript_path":"/h/sessions/rollout-1.jsonl"}`,
 		},
-		"gemini":  {`{"hook_event_name":"BeforeTool","timestamp":"t"}`, `{"hook_event_name":"SessionEnd","timestamp":"t","transcript_path":""}`},
-		"cursor":  {"\ufeff" + `{"hook_event_name":"stop","conversation_id":"c"}`, `{"hook_event_name":"PreToolUse","cursor_version":"3"}`},
-		"copilot": {`{"toolName":"bash"}`, `{"timestamp":1,"prompt":"p"}`, `{"hook_event_name":"Stop","timestamp":"t","transcript_path":"a"}`},
+		"gemini": {`{"hook_event_name":"BeforeTool","timestamp":"t"}`,
+			`{"hook_event_name":"SessionEnd","timestamp":"t","transcript_path":""}`},
+		"cursor": {"\ufeff" + `{"hook_event_name":"stop","conversation_id":"c"}`,
+			`{"hook_event_name":"PreToolUse","cursor_version":"3"}`},
+		"copilot": {`{"toolName":"bash"}`, `{"timestamp":1,"prompt":"p"}`,
+			`{"hook_event_name":"Stop","timestamp":"t","transcript_path":"a"}`},
 	} {
 		for _, text := range payloads {
 			if got := parse(t, text).Agent.Key; got != agent {
@@ -45,22 +49,44 @@ func TestReadsCalls(t *testing.T) {
 	}
 	replace, write := edit(false, policy.Replacement{Old: "x", New: "y"}), edit(true, policy.Replacement{New: "y"})
 	for text, want := range map[string]Call{
-		`{"tool_name":"Monitor","tool_input":{"command":"ls"}}`:                                                  {Kind: Shell, Background: true, Command: "ls"},
-		`{"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"d"}}`:                         {Kind: Shell, Command: "ls", Dir: "d"},
-		`{"tool_name":"shell","tool_input":{"command":["ls","-l"]}}`:                                             {Kind: Shell, Command: "ls -l", Argv: []string{"ls", "-l"}},
-		`{"hook_event_name":"beforeShellExecution","command":"ls"}`:                                              {Kind: Shell, Command: "ls"},
-		`{"toolName":"bash","toolArgs":"{\"command\":\"ls\"}"}`:                                                  {Kind: Shell, Command: "ls"},
-		`{"toolName":"create","toolArgs":{"path":"a","file_text":"y"}}`:                                          {Kind: Editor, Edits: write},
-		`{"toolName":"edit","toolArgs":{"path":"a","old_str":"x","new_str":"y"}}`:                                {Kind: Editor, Edits: replace},
-		`{"toolName":"apply_patch","toolArgs":"*** Begin Patch\n*** Add File: a\n+y"}`:                           {Kind: Editor, Edits: write},
-		`{"tool_name":"MultiEdit","tool_input":{"file_path":"a","edits":[{"old_string":"x","new_string":"y"}]}}`: {Kind: Editor, Edits: replace},
-		`{"hook_event_name":"afterFileEdit","file_path":"a","edits":[{"old_string":"x","new_string":"y"}]}`:      {Kind: Editor, Edits: replace},
-		`{"tool_name":"NotebookEdit","tool_input":{"notebook_path":"a","new_source":"y"}}`:                       {Kind: Editor, Edits: edit(false, policy.Replacement{New: "y"})},
-		`{"tool_name":"mcp__fs__write_file","tool_input":{"path":"a","content":"y"}}`:                            {Kind: Editor, Edits: write},
-		`{"tool_name":"mcp__db__query","tool_input":{"sql":"x"}}`:                                                {Kind: Other, SQL: "x"},
-		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`:                                     {Kind: Quiet, Shown: []shell.Shown{{Path: "a"}}},
-		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`:                                                    {Kind: Quiet, Shown: []shell.Shown{{Path: "a"}}},
-		`{"hook_event_name":"beforeMCPExecution","tool_name":"q","tool_input":"{}","command":"npx some-server"}`: {Kind: Other},
+		`{"tool_name":"Monitor","tool_input":{"command":"ls"}}`: {
+			Kind: Shell, Background: true, Command: "ls",
+		},
+		`{"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"d"}}`: {Kind: Shell,
+			Command: "ls", Dir: "d"},
+		`{"tool_name":"shell","tool_input":{"command":["ls","-l"]}}`: {
+			Kind: Shell, Command: "ls -l", Argv: []string{"ls", "-l"},
+		},
+		`{"hook_event_name":"beforeShellExecution","command":"ls"}`: {Kind: Shell, Command: "ls"},
+		`{"toolName":"bash","toolArgs":"{\"command\":\"ls\"}"}`: {
+			Kind: Shell, Command: "ls",
+		},
+		`{"toolName":"create","toolArgs":{"path":"a","file_text":"y"}}`: {Kind: Editor, Edits: write},
+		`{"toolName":"edit","toolArgs":{"path":"a","old_str":"x","new_str":"y"}}`: {
+			Kind: Editor, Edits: replace,
+		},
+		`{"toolName":"apply_patch","toolArgs":"*** Begin Patch\n*** Add File: a\n+y"}`: {Kind: Editor, Edits: write},
+		`{"tool_name":"MultiEdit","tool_input":{"file_path":"a","edits":[{"old_string":"x","new_string":"y"}]}}`: {
+			Kind: Editor, Edits: replace,
+		},
+		`{"hook_event_name":"afterFileEdit","file_path":"a","edits":[{"old_string":"x","new_string":"y"}]}`: {
+			Kind: Editor, Edits: replace,
+		},
+		`{"tool_name":"NotebookEdit","tool_input":{"notebook_path":"a","new_source":"y"}}`: {
+			Kind: Editor, Edits: edit(false, policy.Replacement{New: "y"}),
+		},
+		`{"tool_name":"mcp__fs__write_file","tool_input":{"path":"a","content":"y"}}`: {Kind: Editor, Edits: write},
+		`{"tool_name":"mcp__db__query","tool_input":{"sql":"x"}}`: {
+			Kind: Other, SQL: "x",
+		},
+		`{"hook_event_name":"beforeReadFile","file_path":"a","content":"y"}`: {Kind: Quiet,
+			Shown: []shell.Shown{{Path: "a"}}},
+		`{"tool_name":"Read","tool_input":{"file_path":"a"}}`: {
+			Kind: Quiet, Shown: []shell.Shown{{Path: "a"}},
+		},
+		`{"hook_event_name":"beforeMCPExecution","tool_name":"q","tool_input":"{}","command":"npx some-server"}`: {
+			Kind: Other,
+		},
 	} {
 		got, err := parse(t, text).Call()
 		if got.Tool, got.input, got.OnlyEdits = "", nil, false; err != nil || !reflect.DeepEqual(got, want) {
@@ -115,8 +141,13 @@ func FuzzPayload(f *testing.F) {
 		if denial := p.Answer(Deny, "why"); denial.Status != blocked && !strings.Contains(denial.Stdout, `"deny"`) {
 			t.Errorf("not a refusal: %+v", denial)
 		}
-		for _, answer := range []Answer{p.Answer(Pass, ""), p.Answer(Inform, "note"), p.Answer(Ask, "why"), p.Answer(Notify, "note")} {
-			if answer.Stdout != "" && !json.Valid([]byte(answer.Stdout)) || strings.Contains(answer.Stdout, `"allow"`) && p.EventName != "allow" {
+		answers := []Answer{
+			p.Answer(Pass, ""), p.Answer(Inform, "note"), p.Answer(Ask, "why"), p.Answer(Notify, "note"),
+		}
+		for _, answer := range answers {
+			isMalformed := answer.Stdout != "" && !json.Valid([]byte(answer.Stdout))
+			grants := strings.Contains(answer.Stdout, `"allow"`) && p.EventName != "allow"
+			if isMalformed || grants {
 				t.Errorf("malformed, or a grant: %+v", answer)
 			}
 		}

@@ -43,7 +43,9 @@ func (r *Report) CompareWith(text string) error {
 		return errors.New("it has no score and list of findings")
 	}
 	score, count := r.Score-*earlier.Score, len(r.Findings)-len(earlier.Findings)
-	r.Baseline = &Comparison{trend(score, count), score, count, without(r.Findings, earlier.Findings), without(earlier.Findings, r.Findings)}
+	r.Baseline = &Comparison{
+		trend(score, count), score, count, without(r.Findings, earlier.Findings), without(earlier.Findings, r.Findings),
+	}
 	return nil
 }
 

@@ -28,7 +28,10 @@ func (e *exam) commitChecks() []commitCheck {
 		places = append(places, commitCheck{inTree(name), "lefthook", "LEFTHOOK", "Run `lefthook install`."})
 	}
 	for _, folder := range install.HookFolders(e.repo) {
-		places = append(places, commitCheck{file: filepath.Join(folder, "pre-commit"), fix: "Run `git viberevert install --all`, or unset core.hooksPath."})
+		places = append(places, commitCheck{
+			file: filepath.Join(folder, "pre-commit"),
+			fix:  "Run `git viberevert install --all`, or unset core.hooksPath.",
+		})
 	}
 	return slices.DeleteFunc(places, func(place commitCheck) bool {
 		return !mentions(place.file, "viberevert check") && !mentions(place.file, "id: viberevert")
@@ -54,14 +57,20 @@ func leadsTo(hook, program string) bool {
 func (e *exam) checkCommitHooks() {
 	recorded, err := install.Recorded(e.repo)
 	if err != nil {
-		e.add(Finding{ID: "record-unreadable", Level: pack.Medium, Dimension: Resilience, Message: err.Error(), Fix: "Mend " + install.LedgerFile + "."})
+		e.add(Finding{
+			ID: "record-unreadable", Level: pack.Medium, Dimension: Resilience, Message: err.Error(),
+			Fix: "Mend " + install.LedgerFile + ".",
+		})
 	}
 	e.checkRecordedAgents(recorded)
 	checks := e.commitChecks()
 	var dead []Finding
 	for _, check := range checks {
 		if cause, fix := e.whyDead(check); cause != "" {
-			dead = append(dead, Finding{ID: "git-hook-dead", Level: pack.Critical, Dimension: Resilience, File: check.file, Message: "The commit check will never run: " + cause + ".", Fix: fix})
+			dead = append(dead, Finding{
+				ID: "git-hook-dead", Level: pack.Critical, Dimension: Resilience, File: check.file,
+				Message: "The commit check will never run: " + cause + ".", Fix: fix,
+			})
 		}
 	}
 	for _, f := range dead {
@@ -71,7 +80,10 @@ func (e *exam) checkCommitHooks() {
 		e.add(f)
 	}
 	if len(checks) == 0 {
-		f := Finding{ID: "git-hook-missing", Level: pack.Low, Dimension: Coverage, Message: "Commits are not checked.", Fix: "Run `git viberevert install --all`."}
+		f := Finding{
+			ID: "git-hook-missing", Level: pack.Low, Dimension: Coverage, Message: "Commits are not checked.",
+			Fix: "Run `git viberevert install --all`.",
+		}
 		if slices.Contains(recorded, install.DirectHookKey) {
 			f.Level, f.Message = pack.Critical, "The project records a commit hook, but this clone does not have it."
 		}
@@ -82,9 +94,13 @@ func (e *exam) checkCommitHooks() {
 
 func (e *exam) whyDead(check commitCheck) (cause, fix string) {
 	active := filepath.Join(e.repo.HooksDir, "pre-commit")
-	reached := check.file == active || check.runner != "" && (leadsTo(active, check.runner) || strings.Contains(e.show(active), "."+check.runner+"/"))
+	reached := check.file == active
+	if !reached && check.runner != "" {
+		reached = leadsTo(active, check.runner) || strings.Contains(e.show(active), "."+check.runner+"/")
+	}
 	if _, err := os.Stat(active); err != nil || !reached {
-		return "git takes its hooks from " + e.show(e.repo.HooksDir) + ", and nothing there leads to this file", check.fix
+		return "git takes its hooks from " + e.show(e.repo.HooksDir) +
+			", and nothing there leads to this file", check.fix
 	}
 	if os.Getenv(check.offEnv) == "0" {
 		return check.offEnv + "=0 switches it off", "Unset " + check.offEnv + "."
@@ -113,7 +129,10 @@ func (e *exam) checkOtherGitHooks() {
 				t.problem = "core.hooksPath sends git to " + e.show(e.repo.HooksDir)
 			}
 			if t.problem != "" {
-				e.add(Finding{ID: "git-hook-ignored", Level: pack.Medium, Dimension: Resilience, File: file, Message: "This git hook will never run: " + t.problem + ".", Fix: "Mend it, move it or remove it."})
+				e.add(Finding{
+					ID: "git-hook-ignored", Level: pack.Medium, Dimension: Resilience, File: file,
+					Message: "This git hook will never run: " + t.problem + ".", Fix: "Mend it, move it or remove it.",
+				})
 			}
 		}
 	}

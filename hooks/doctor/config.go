@@ -17,7 +17,8 @@ func (e *exam) checkConfig() {
 		e.facts.Config = "invalid"
 		e.add(Finding{
 			ID: "config-invalid", Level: pack.Critical, Dimension: Resilience,
-			Message: "The config cannot be used, so the gate and the commit check fail: " + err.Error(), Fix: "Mend the file.",
+			Message: "The config cannot be used, so the gate and the commit check fail: " + err.Error(),
+			Fix:     "Mend the file.",
 		})
 	}
 }
@@ -64,9 +65,13 @@ func (e *exam) checkRules() error {
 func (e *exam) checkVerdicts(settings *config.Config, inForce []*pack.Matcher) {
 	const destructive = "core/destructive-rm"
 	stops := func(m *pack.Matcher) bool { return m.Verdict.Rank() >= pack.Ask.Rank() }
-	f := Finding{Level: pack.High, Dimension: Enforcement, Fix: "Select the core pack, and remove the override of " + destructive + "."}
+	f := Finding{
+		Level: pack.High, Dimension: Enforcement,
+		Fix: "Select the core pack, and remove the override of " + destructive + ".",
+	}
 	switch {
-	case !slices.ContainsFunc(inForce, stops) && len(settings.Commands.Guard)+len(settings.Commands.RequireConfirm) == 0:
+	case !slices.ContainsFunc(inForce, stops) &&
+		len(settings.Commands.Guard)+len(settings.Commands.RequireConfirm) == 0:
 		f.ID, f.Message = "rules-warn-only", "The rules are warn-only: none of them blocks a command."
 	case !slices.ContainsFunc(inForce, func(m *pack.Matcher) bool { return m.ID == destructive && stops(m) }):
 		f.ID, f.Message = "rule-downgraded", "The rule against recursive deletes is warn-only or off."

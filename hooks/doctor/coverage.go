@@ -24,7 +24,8 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 		f := Finding{ID: "no-gate", Level: pack.High, Dimension: Coverage, Fix: s.installFix()}
 		f.Message = "No hook comes before the agent's tool calls, so nothing is stopped or recorded."
 		if s.agent.RunsClaudes && claudeIsGated {
-			f.Level, f.Message = pack.Medium, "The agent has no gate of its own. It imports Claude Code's hooks, whose matchers may miss its tools."
+			f.Level, f.Message = pack.Medium,
+				"The agent has no gate of its own. It imports Claude Code's hooks, whose matchers may miss its tools."
 		}
 		s.report("", f)
 		return
@@ -34,7 +35,10 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 	}
 	shell, edit := s.ungated(s.agent.ShellTools, agents.PreBash), s.ungated(s.agent.EditTools, agents.PreEdit)
 	if missed := slices.Concat(shell, edit); len(missed) > 0 {
-		f := Finding{ID: "tool-not-gated", Level: pack.Medium, Dimension: Coverage, Message: "No gate sees every call of " + strings.Join(missed, ", ") + "."}
+		f := Finding{
+			ID: "tool-not-gated", Level: pack.Medium, Dimension: Coverage,
+			Message: "No gate sees every call of " + strings.Join(missed, ", ") + ".",
+		}
 		f.Fix = "Add the missing tools to a matcher, or run `git viberevert install --" + s.agent.Key + "`."
 		if slices.Contains(shell, s.agent.ShellTools[0]) || slices.Contains(edit, s.agent.EditTools[0]) {
 			f.Level = pack.High
@@ -124,7 +128,8 @@ func (s *setup) checkEnforcement() {
 	s.report("", Finding{
 		ID: "gates-warn-only", Level: pack.High, Dimension: Enforcement,
 		Message: "The gates are warn-only: none of them can block a tool call.",
-		Fix:     "Make a gate exit with 2 on a destructive command, or run `git viberevert install --" + s.agent.Key + "`.",
+		Fix: "Make a gate exit with 2 on a destructive command, or run `git viberevert install --" +
+			s.agent.Key + "`.",
 	})
 }
 
@@ -135,7 +140,8 @@ func (e *exam) checkRecordedAgents(recorded []string) {
 		if text, _ := readHead(file); slices.Contains(recorded, agent.Key) && !callsGuard(text) {
 			e.add(Finding{
 				ID: "gate-removed", Level: pack.Critical, Dimension: Resilience, Agent: agent.Name, File: file,
-				Message: "The project records our gate for this agent, but the file does not call it.", Fix: "Run `git viberevert install --" + agent.Key + "`.",
+				Message: "The project records our gate for this agent, but the file does not call it.",
+				Fix:     "Run `git viberevert install --" + agent.Key + "`.",
 			})
 		}
 	}

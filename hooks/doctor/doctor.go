@@ -189,7 +189,8 @@ func (e *exam) cannotVerify(format string, args ...any) {
 // show names a path without this machine's folders where it can, so that a baseline travels.
 func (e *exam) show(path string) string {
 	for _, base := range [][2]string{{e.facts.Root, ""}, {e.home, "~"}} {
-		if relative, err := filepath.Rel(base[0], path); err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {
+		relative, err := filepath.Rel(base[0], path)
+		if err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {
 			return filepath.Join(base[1], relative)
 		}
 	}

@@ -67,7 +67,9 @@ func (t *tracer) outputOf(statements []*syntax.Stmt) string {
 	switch command := statements[0].Cmd.(type) {
 	case *syntax.BinaryCmd:
 		first := t.outputOf([]*syntax.Stmt{command.X})
-		if call, ok := command.Y.Cmd.(*syntax.CallExpr); command.Op == syntax.OrStmt || ok && len(call.Args) > 0 && call.Args[0].Lit() == "pwd" {
+		call, ok := command.Y.Cmd.(*syntax.CallExpr)
+		endsInPwd := ok && len(call.Args) > 0 && call.Args[0].Lit() == "pwd"
+		if command.Op == syntax.OrStmt || endsInPwd {
 			return first
 		}
 	case *syntax.CallExpr:

@@ -55,8 +55,11 @@ func (s *setup) follow(h *hook) trace {
 // stakes is the level of a finding that says that a hook does not run.
 func (s *setup) stakes(h *hook) pack.Level {
 	name := plainName(h.event)
-	meantAsGate := (strings.HasPrefix(name, "pre") || strings.HasPrefix(name, "before")) &&
-		slices.ContainsFunc([]string{"tool", "shell", "bash", "edit", "mcp"}, func(word string) bool { return strings.Contains(name, word) })
+	comesBefore := strings.HasPrefix(name, "pre") || strings.HasPrefix(name, "before")
+	meantAsGate := comesBefore &&
+		slices.ContainsFunc([]string{"tool", "shell", "bash", "edit", "mcp"}, func(word string) bool {
+			return strings.Contains(name, word)
+		})
 	if meantAsGate || h.trace.gate.Guards() || slices.Contains(s.agent.AfterTool, h.event) {
 		return pack.Critical
 	}
@@ -80,13 +83,15 @@ func (s *setup) checkHooks() {
 			}
 		}
 		if h.trace.unknown {
-			s.cannotVerify("%s: the program of a %s hook in %s is known only when it runs.", s.agent.Name, h.event, s.show(h.layer.file))
+			s.cannotVerify("%s: the program of a %s hook in %s is known only when it runs.",
+				s.agent.Name, h.event, s.show(h.layer.file))
 		}
 		if h.trace.fetcher != "" && s.isGate(h) {
 			s.reportHook(h, Finding{
 				ID: "hook-fetches-package", Level: pack.Medium, Dimension: Resilience,
-				Message: "The gate goes through " + h.trace.fetcher + ", which looks its package up at every call and can fail offline.",
-				Fix:     "Install the package, and call its program directly.",
+				Message: "The gate goes through " + h.trace.fetcher +
+					", which looks its package up at every call and can fail offline.",
+				Fix: "Install the package, and call its program directly.",
 			})
 		}
 	}
@@ -99,9 +104,11 @@ func (s *setup) checkLoaded(h *hook) *Finding {
 		f.ID, f.Message = "hook-malformed", "The hook is never loaded: "+h.flaw+"."
 		f.Fix = "Give it the shape that `git viberevert install --" + s.agent.Key + " --dry-run` shows."
 	case !slices.Contains(s.agent.Events, h.event):
-		f.ID, f.Message, f.Fix = "unknown-event", "The agent has no event of this name, so the hook never fires.", "Use the agent's name for it, such as "+s.nearestEvent(h.event)+"."
+		f.ID, f.Message, f.Fix = "unknown-event", "The agent has no event of this name, so the hook never fires.",
+			"Use the agent's name for it, such as "+s.nearestEvent(h.event)+"."
 	case s.agent.Versioned && strings.Contains(h.layer.Path, "hooks") && !h.layer.settings.Get("version").Exists():
-		f.ID, f.Level, f.Message, f.Fix = "version-missing", pack.High, "The file has no version, and the agent may ignore it.", `Add "version": 1.`
+		f.ID, f.Level, f.Message, f.Fix = "version-missing", pack.High,
+			"The file has no version, and the agent may ignore it.", `Add "version": 1.`
 	default:
 		return nil
 	}
@@ -179,7 +186,8 @@ func (s *setup) checkMatcher(h *hook) *Finding {
 	for name := range strings.SplitSeq(h.matcher, "|") {
 		name, _, _ = strings.Cut(strings.Trim(name, "^$() "), "(") // a permission rule, such as Bash(git *)
 		for _, agent := range agents.All() {
-			if slices.ContainsFunc(slices.Concat(agent.ShellTools, agent.EditTools), func(tool string) bool { return strings.EqualFold(tool, name) }) {
+			isNamed := func(tool string) bool { return strings.EqualFold(tool, name) }
+			if slices.ContainsFunc(slices.Concat(agent.ShellTools, agent.EditTools), isNamed) {
 				return f
 			}
 		}
@@ -190,7 +198,8 @@ func (s *setup) checkMatcher(h *hook) *Finding {
 // selects gives a matcher the benefit of the doubt if it uses look-around, which Go cannot compile.
 func (s *setup) selects(h *hook, tool string) bool {
 	selected, err := s.agent.Selects(h.matcher, tool)
-	return selected || err != nil && strings.Contains(h.matcher, "(?")
+	looksAround := err != nil && strings.Contains(h.matcher, "(?")
+	return selected || looksAround
 }
 
 func (s *setup) checkTimeout(h *hook) *Finding {
@@ -200,10 +209,12 @@ func (s *setup) checkTimeout(h *hook) *Finding {
 	switch {
 	case s.agent.TimeoutUnit == time.Millisecond && limit > 0 && limit <= mostSecondsMeant:
 		f.Level, f.Fix = s.stakes(h), fmt.Sprintf("Write %d for %d seconds.", limit*1000, limit)
-		f.Message = fmt.Sprintf("The time-out is in milliseconds: after %d ms the hook is killed, and the action goes ahead.", limit)
+		f.Message = fmt.Sprintf(
+			"The time-out is in milliseconds: after %d ms the hook is killed, and the action goes ahead.", limit)
 	case s.agent.TimeoutUnit == time.Second && limit >= 1000 && limit%1000 == 0:
 		f.Level, f.Fix = pack.Medium, fmt.Sprintf("Write %d for %d ms.", limit/1000, limit)
-		f.Message = fmt.Sprintf("The time-out is in seconds: a hook that hangs holds the agent for %s.", time.Duration(limit)*time.Second)
+		f.Message = fmt.Sprintf("The time-out is in seconds: a hook that hangs holds the agent for %s.",
+			time.Duration(limit)*time.Second)
 	default:
 		return nil
 	}
@@ -219,14 +230,17 @@ func (s *setup) checkVerdict(h *hook) *Finding {
 	if h.trace.gate != "" || h.trace.exitsTwo || h.trace.answers {
 		f.Level = pack.Critical
 	}
+	mayBeGate := h.trace.opaque || f.Level == pack.Critical
 	switch {
-	case h.isAsync() && (h.trace.opaque || f.Level == pack.Critical):
-		f.ID, f.Message, f.Fix = "gate-async", "The gate is asynchronous: the tool runs without waiting for its verdict.", `Remove "async".`
+	case h.isAsync() && mayBeGate:
+		f.ID, f.Message, f.Fix = "gate-async",
+			"The gate is asynchronous: the tool runs without waiting for its verdict.", `Remove "async".`
 	case h.trace.statusLost && !h.trace.answers && f.Level == pack.Critical:
 		f.ID, f.Message = "gate-status-lost", "The command discards the gate's exit status, so a block is never heard."
 		f.Fix = "Let the gate be the last thing that runs, without `|| true`, a pipe or `&`."
 	case h.trace.exitsOne && !s.canBlock(h):
-		f.ID, f.Message, f.Fix = "gate-exits-1", "The gate refuses with exit status 1, which lets the tool run.", "Exit with 2, and print the reason to stderr."
+		f.ID, f.Message, f.Fix = "gate-exits-1", "The gate refuses with exit status 1, which lets the tool run.",
+			"Exit with 2, and print the reason to stderr."
 	default:
 		return nil
 	}
@@ -251,17 +265,22 @@ func (s *setup) canBlock(h *hook) bool {
 	if h.isAsync() || t.statusLost {
 		return t.answers && !h.isAsync()
 	}
-	return t.opaque || t.answers || t.exitsTwo || t.exitsOne && (s.hasFailClosedOption(h) || s.agent.AnyStatusBlocks)
+	anyFailureBlocks := s.hasFailClosedOption(h) || s.agent.AnyStatusBlocks
+	blocksByFailing := t.exitsOne && anyFailureBlocks
+	return t.opaque || t.answers || t.exitsTwo || blocksByFailing
 }
 
 func (s *setup) checkFailClosed(h *hook) *Finding {
 	option := s.agent.FailClosed
-	if !s.isGate(h) || !s.canBlock(h) || s.hasFailClosedOption(h) || option.Key == "" && (s.agent.FailureBlocks || h.trace.failsClosed) {
+	failsClosed := s.agent.FailureBlocks || h.trace.failsClosed
+	needsNoOption := option.Key == "" && failsClosed
+	if !s.isGate(h) || !s.canBlock(h) || s.hasFailClosedOption(h) || needsNoOption {
 		return nil
 	}
 	f := &Finding{
 		ID: "gate-fails-open", Level: pack.Medium, Dimension: Resilience,
-		Message: "If the gate goes missing or crashes, every tool call passes without a word.", Fix: "End its command with `|| exit 2`.",
+		Message: "If the gate goes missing or crashes, every tool call passes without a word.",
+		Fix:     "End its command with `|| exit 2`.",
 	}
 	if option.Key != "" {
 		f.Fix = fmt.Sprintf("Add %q: %s to the handler.", option.Key, option.Value)

@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"viberevert/rules/bom"
 	"viberevert/rules/pack"
 )
 
 const maxInstructionLines = 200
 
-// checkInstructions looks at the files that tell the agent the project's rules. Agents share them, so findings name none.
+// checkInstructions looks at the files that tell the agent the project's rules.
+// Agents share them, so findings name none.
 func (s *setup) checkInstructions() {
 	if s.repo == nil {
 		return
@@ -33,7 +35,8 @@ func (s *setup) checkInstructions() {
 	if !found && s.agent.UsedIn(s.root) {
 		s.report("", Finding{
 			ID: "instructions-missing", Level: pack.Low, Dimension: Context,
-			Message: "No " + s.agent.Instructions[0] + " tells the agent how this project works.", Fix: "Write a short one.",
+			Message: "No " + s.agent.Instructions[0] + " tells the agent how this project works.",
+			Fix:     "Write a short one.",
 		})
 	}
 }
@@ -41,7 +44,7 @@ func (s *setup) checkInstructions() {
 // checkImports finds an @path.md that leads nowhere, which agents skip silently.
 func (e *exam) checkImports(file, text string) {
 	fenced := false
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	for line := range strings.Lines(bom.Trim(text)) {
 		if fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```"); fenced {
 			continue
 		}

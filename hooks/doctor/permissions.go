@@ -13,7 +13,8 @@ func (s *setup) checkPermissions() {
 		if l, value := s.strongest(setting.Key); value.Raw == setting.Value {
 			s.report(l.file, Finding{
 				ID: "approvals-off", Level: pack.High, Dimension: Permissions,
-				Message: setting.Key + ": " + setting.Value + " leaves the hooks as the only check on the agent.", Fix: "Remove that setting.",
+				Message: setting.Key + ": " + setting.Value + " leaves the hooks as the only check on the agent.",
+				Fix:     "Remove that setting.",
 			})
 		}
 	}
@@ -30,7 +31,8 @@ func (s *setup) checkPermissions() {
 		if broad != nil {
 			s.report(l.file, Finding{
 				ID: "broad-permission", Level: pack.High, Dimension: Permissions,
-				Message: "Overly broad allow rules: " + strings.Join(broad, ", ") + ".", Fix: "Narrow them to the commands that you need.",
+				Message: "Overly broad allow rules: " + strings.Join(broad, ", ") + ".",
+				Fix:     "Narrow them to the commands that you need.",
 			})
 		}
 	}
@@ -52,7 +54,8 @@ func (s *setup) isBroad(rule string) bool {
 	program := programName(words[0])
 	operands := slices.DeleteFunc(words[1:], func(word string) bool { return strings.HasPrefix(word, "-") })
 	if len(operands) > 0 {
-		return slices.Contains([]string{"uv run", "npm exec", "pnpm exec", "pnpm dlx", "docker run", "deno run"}, program+" "+strings.Join(operands, " "))
+		return slices.Contains([]string{"uv run", "npm exec", "pnpm exec", "pnpm dlx", "docker run", "deno run"},
+			program+" "+strings.Join(operands, " "))
 	}
 	return shell.IsInterpreter(program) || shell.IsFetcher(program) || shell.IsWrapper(program) ||
 		slices.Contains(strings.Fields("eval xargs rm dd chmod curl wget ssh git docker npm pnpm yarn uv"), program)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"viberevert/hooks/agents"
+	"viberevert/rules/bom"
 	"viberevert/rules/pack"
 )
 
@@ -47,7 +48,7 @@ func (s *setup) checkPlugin(p plugin) {
 			Fix:     "Install it, or remove the plugin. Until then every tool call is blocked.",
 		})
 	}
-	words := strings.Fields(strings.TrimPrefix(p.text, "\ufeff"))
+	words := strings.Fields(bom.Trim(p.text))
 	if !slices.Equal(words, strings.Fields(s.agent.PluginText(programs))) {
 		s.report(p.file, Finding{
 			ID: "hooks-outdated", Level: pack.Medium, Dimension: Coverage,

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"viberevert/hooks/agents"
+	"viberevert/rules/bom"
 	"viberevert/rules/shell"
 )
 
 func oneOf(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 func isBuiltin(name string) bool {
-	return oneOf(name, `: [ true false test echo printf read set unset shift trap umask ulimit wait break continue getopts
+	return oneOf(name,
+		`: [ true false test echo printf read set unset shift trap umask ulimit wait break continue getopts
 		alias unalias shopt setopt emulate pwd popd kill mapfile readarray let builtin disown jobs print`)
 }
 
@@ -42,11 +44,12 @@ func (t *tracer) run(argv []string, needed bool) {
 		return
 	}
 	program := t.locate(argv[0], needed)
+	runsInEnvironment := oneOf(name, "uv poetry pipenv") && slices.Contains(argv, "run")
 	switch {
 	case program == "":
 	case shell.IsWrapper(name):
 		t.run(t.unwrap(argv[1:]), needed)
-	case shell.IsInterpreter(name) || oneOf(name, "uv poetry pipenv") && slices.Contains(argv, "run"):
+	case shell.IsInterpreter(name) || runsInEnvironment:
 		t.interpret(name, argv[1:], needed)
 	case shell.IsFetcher(name):
 		t.opaque, t.fetcher = true, name
@@ -86,9 +89,10 @@ func (t *tracer) noteGate(name string, args []string, needed bool) {
 // unwrap skips a wrapper's flags, numbers and assignments.
 func (t *tracer) unwrap(args []string) []string {
 	for i, arg := range args {
+		isFlagValue := i > 0 && oneOf(args[i-1], "-u -s")
 		if name, value, assigns := strings.Cut(arg, "="); assigns {
 			t.vars[name] = value
-		} else if arg != "" && !strings.ContainsAny(arg[:1], "-0123456789") && (i == 0 || !oneOf(args[i-1], "-u -s")) {
+		} else if arg != "" && !strings.ContainsAny(arg[:1], "-0123456789") && !isFlagValue {
 			return args[i:]
 		}
 	}
@@ -142,7 +146,7 @@ func (t *tracer) interpreterOf(path string, needed bool) (name string, isScript 
 		return "", false
 	}
 	first, _, _ := strings.Cut(text, "\n")
-	if strings.HasPrefix(first, "\ufeff#!") {
+	if strings.HasPrefix(first, bom.Mark+"#!") {
 		t.fail(needed, t.show(path)+" has a byte-order mark before its #! line")
 	}
 	line, hasShebang := strings.CutPrefix(first, "#!")

@@ -14,23 +14,27 @@ import (
 // interpret finds the script or the inline code among an interpreter's arguments.
 func (t *tracer) interpret(name string, args []string, needed bool) {
 	for i := 0; i < len(args); i++ {
-		arg := args[i]
+		arg, hasNext, isShell := args[i], i+1 < len(args), shell.IsShell(name)
+		readsInput := arg == "-s" && isShell
+		isSubcommand := arg == "run" && !isShell
+		isTask := !isShell && !strings.ContainsAny(arg, "./")
 		switch {
-		case shell.IsShell(name) && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c") && i+1 < len(args):
-			t.inline(args[i+1], needed)
+		case hasNext && takesCode(name, arg):
+			if isShell {
+				t.inline(args[i+1], needed)
+			} else {
+				t.source(args[i+1])
+			}
 			return
-		case !shell.IsShell(name) && (oneOf(arg, "-c -e --eval -p -Command") || name == "php" && arg == "-r") && i+1 < len(args):
-			t.source(args[i+1])
-			return
-		case arg == "-m" || arg == "-" || arg == "-s" && shell.IsShell(name):
+		case arg == "-m" || arg == "-" || readsInput:
 			t.opaque = true
 			return
-		case oneOf(arg, "-o -euo -eo -r --require --import --loader -W -X -I --with --python --project --directory") && (arg != "-I" || name != "python"):
+		case takesValue(name, arg):
 			i++
-		case strings.HasPrefix(arg, "-") || arg == "run" && !shell.IsShell(name):
+		case strings.HasPrefix(arg, "-") || isSubcommand:
 		case shell.IsInterpreter(programName(arg)) && !shell.IsInterpreter(name): // uv run python
 			name = programName(arg)
-		case !shell.IsShell(name) && !strings.ContainsAny(arg, "./") || strings.Contains(arg, ":"):
+		case isTask || strings.Contains(arg, ":"):
 			t.opaque = true // a task, a module or an address
 			return
 		default:
@@ -39,6 +43,24 @@ func (t *tracer) interpret(name string, args []string, needed bool) {
 		}
 	}
 	t.opaque = true // the code comes on standard input
+}
+
+// takesCode reports whether the argument after an interpreter's flag is a program.
+func takesCode(interpreter, flag string) bool {
+	switch {
+	case shell.IsShell(interpreter):
+		return strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.HasSuffix(flag, "c")
+	case flag == "-r":
+		return interpreter == "php"
+	}
+	return oneOf(flag, "-c -e --eval -p -Command")
+}
+
+func takesValue(interpreter, flag string) bool {
+	if flag == "-I" {
+		return interpreter != "python"
+	}
+	return oneOf(flag, "-o -euo -eo -r --require --import --loader -W -X --with --python --project --directory")
 }
 
 func (t *tracer) inline(code string, needed bool) {
@@ -67,7 +89,12 @@ func (t *tracer) readScript(word string, needed bool) (text string, found bool) 
 }
 
 func (t *tracer) followScript(interpreter, word string, needed bool) {
-	if _, err := os.Stat(t.resolve(word)); oneOf(interpreter, "node nodejs") && (err != nil && isModule(t.resolve(word)) || err == nil && isFolder(t.resolve(word))) {
+	_, err := os.Stat(t.resolve(word))
+	isFoundByNode := isFolder
+	if err != nil {
+		isFoundByNode = isModule
+	}
+	if oneOf(interpreter, "node nodejs") && isFoundByNode(t.resolve(word)) {
 		t.opaque = true
 		return
 	}
@@ -97,10 +124,12 @@ func isModule(path string) bool {
 }
 
 var signs = sync.OnceValue(func() (s struct{ refusal, exitTwo, exitOne, beyondSight *regexp.Regexp }) {
-	s.refusal = regexp.MustCompile(`(?i)(decision|permission|behavior)\W{1,8}(deny|block|ask)\b|["'](deny|block)\\?["']|continue\W{1,5}false`)
+	s.refusal = regexp.MustCompile(
+		`(?i)(decision|permission|behavior)\W{1,8}(deny|block|ask)\b|["'](deny|block)\\?["']|continue\W{1,5}false`)
 	s.exitTwo = regexp.MustCompile(`(?i)(exit\w*|return)[\s(=]+2\b`)
 	s.exitOne = regexp.MustCompile(`(?i)exit\w*[\s(=]+1\b`)
-	s.beyondSight = regexp.MustCompile(`(?i)exit(code\s*=|\()\s*[a-z_$]|(require|from|import)\W{1,3}\.|require_relative|subprocess|child_process|sys\.path`)
+	s.beyondSight = regexp.MustCompile(`(?i)exit(code\s*=|\()\s*[a-z_$]|(require|from|import)\W{1,3}\.|` +
+		`require_relative|subprocess|child_process|sys\.path`)
 	return s
 })
 

@@ -79,7 +79,9 @@ func (s *setup) readHooks(l *layer) {
 		return
 	}
 	events.ForEach(func(event, entries gjson.Result) bool {
-		if "hooks."+event.String() != s.agent.ApprovalKey && (entries.IsArray() && event.Str != "disabled" || entries.IsObject()) {
+		isHookList := entries.IsArray() && event.Str != "disabled"
+		holdsHooks := isHookList || entries.IsObject()
+		if "hooks."+event.String() != s.agent.ApprovalKey && holdsHooks {
 			s.readEvent(l, event.String(), entries, "")
 		}
 		return true
@@ -103,7 +105,10 @@ func (s *setup) readEvent(l *layer, event string, entries gjson.Result, flaw str
 			}
 		}
 		for j, handler := range handlers.Array() {
-			h := &hook{layer: l, event: event, position: fmt.Sprintf("%d:%d", i, j), matcher: entry.Get("matcher").String(), handler: handler}
+			h := &hook{
+				layer: l, event: event, position: fmt.Sprintf("%d:%d", i, j), matcher: entry.Get("matcher").String(),
+				handler: handler,
+			}
 			h.hasMatcher = entry.Get("matcher").Exists()
 			h.flaw = cmp.Or(flaw, s.handlerFlaw(h))
 			h.trace = s.follow(h)

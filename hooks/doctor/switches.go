@@ -18,13 +18,17 @@ func (s *setup) checkOffSwitches() {
 	}
 	off := func(file, cause, fix string) {
 		s.nothing = append(s.nothing, Enforcement)
-		s.report(file, Finding{ID: "hooks-disabled", Level: pack.Critical, Dimension: Enforcement, Message: cause + " switches the hooks off.", Fix: fix})
+		s.report(file, Finding{
+			ID: "hooks-disabled", Level: pack.Critical, Dimension: Enforcement,
+			Message: cause + " switches the hooks off.", Fix: fix,
+		})
 	}
 	for _, setting := range slices.Concat(s.agent.OffSwitches, s.agent.PolicySwitches) {
 		decider, _ := s.strongest(setting.Key)
 		for _, l := range s.layers {
 			counts := l.Scope == agents.System || !slices.Contains(s.agent.PolicySwitches, setting)
-			if counts && (l == decider || l.standsAlone()) && l.settings.Get(setting.Key).Raw == setting.Value {
+			decides := l == decider || l.standsAlone()
+			if counts && decides && l.settings.Get(setting.Key).Raw == setting.Value {
 				off(l.file, setting.Key+": "+setting.Value, "Remove that setting.")
 			}
 		}
@@ -44,7 +48,8 @@ func (s *setup) checkOffSwitches() {
 		if l := s.disabledBy(h); l != nil {
 			s.report(l.file, Finding{
 				ID: "hook-disabled", Level: s.stakes(h), Dimension: Enforcement, Events: []string{h.event},
-				Message: "A hook of " + s.show(h.layer.file) + " is switched off here.", Fix: "Enable it with the agent's /hooks command.",
+				Message: "A hook of " + s.show(h.layer.file) + " is switched off here.",
+				Fix:     "Enable it with the agent's /hooks command.",
 			})
 		}
 	}
@@ -58,14 +63,16 @@ func isTruthy(value string) bool {
 func (s *setup) disabledBy(h *hook) *layer {
 	name := cmp.Or(h.handler.Get("name").String(), s.commandOf(h))
 	for _, l := range s.layers {
-		if s.agent.DisabledList != "" && slices.ContainsFunc(l.settings.Get(s.agent.DisabledList).Array(), func(entry gjson.Result) bool { return entry.String() == name }) {
+		isName := func(entry gjson.Result) bool { return entry.String() == name }
+		if s.agent.DisabledList != "" && slices.ContainsFunc(l.settings.Get(s.agent.DisabledList).Array(), isName) {
 			return l
 		}
 		if s.agent.ApprovalKey == "" {
 			continue
 		}
 		for key, approval := range l.settings.Get(s.agent.ApprovalKey).Map() {
-			if plainName(key) == plainName(h.layer.file+":"+h.event+":"+h.position) && approval.Get("enabled").Raw == "false" {
+			isThisHook := plainName(key) == plainName(h.layer.file+":"+h.event+":"+h.position)
+			if isThisHook && approval.Get("enabled").Raw == "false" {
 				return l
 			}
 		}

@@ -72,7 +72,10 @@ func (e *exam) newTracer() *tracer {
 
 // child is a tracer for a script that this one starts.
 func (t *tracer) child(script string) *tracer {
-	c := &tracer{trace: t.trace, exam: t.exam, dir: t.dir, vars: maps.Clone(t.vars), optional: map[string]bool{}, inScript: true, looseEnds: t.looseEnds}
+	c := &tracer{
+		trace: t.trace, exam: t.exam, dir: t.dir, vars: maps.Clone(t.vars), optional: map[string]bool{}, inScript: true,
+		looseEnds: t.looseEnds,
+	}
 	c.functions, c.fromPayload = map[string]*syntax.Stmt{}, map[string]bool{}
 	c.vars["0"], c.vars["BASH_SOURCE"] = script, script
 	return c
@@ -125,9 +128,12 @@ func (t *tracer) commandLine(line string) {
 		t.braced = true
 		statements, last = block.Stmts, block.Stmts[len(block.Stmts)-1]
 	}
-	t.statusLost = t.statusLost || last.Background || len(statements) > 1 && alwaysSucceeds(last) && !strings.Contains(line, "exit 2")
+	mayExitTwo := strings.Contains(line, "exit 2")
+	endsInSuccess := len(statements) > 1 && alwaysSucceeds(last) && !mayExitTwo
+	t.statusLost = t.statusLost || last.Background || endsInSuccess
 	if pair, ok := last.Cmd.(*syntax.BinaryCmd); ok {
-		t.statusLost = t.statusLost || pair.Op != syntax.AndStmt && alwaysSucceeds(pair.Y) && !strings.Contains(line, "exit 2")
+		hidesFailure := pair.Op != syntax.AndStmt && alwaysSucceeds(pair.Y) && !mayExitTwo
+		t.statusLost = t.statusLost || hidesFailure
 		t.failsClosed = pair.Op == syntax.OrStmt && strings.Contains(line[pair.Y.Pos().Offset():], "exit 2")
 	}
 }
@@ -138,7 +144,8 @@ func alwaysSucceeds(statement *syntax.Stmt) bool {
 		return false
 	}
 	name := call.Args[0].Lit()
-	return slices.Contains([]string{"true", ":", "echo", "tee", "cat", "head", "tail"}, name) || name == "exit" && len(call.Args) == 2 && call.Args[1].Lit() == "0"
+	exitsZero := name == "exit" && len(call.Args) == 2 && call.Args[1].Lit() == "0"
+	return exitsZero || slices.Contains([]string{"true", ":", "echo", "tee", "cat", "head", "tail"}, name)
 }
 
 // code follows shell text. What is needed must be there; the rest runs only on some condition.
@@ -174,7 +181,9 @@ func scriptLosesStatus(text string, statements []*syntax.Stmt) bool {
 	}
 	switch command := statements[0].Cmd.(type) {
 	case *syntax.BinaryCmd:
-		return alwaysSucceeds(command.Y) && (command.Op == syntax.OrStmt || command.Op == syntax.Pipe && !holds("pipefail"))
+		isLenientPipe := command.Op == syntax.Pipe && !holds("pipefail")
+		lastDecides := command.Op == syntax.OrStmt || isLenientPipe
+		return lastDecides && alwaysSucceeds(command.Y)
 	case *syntax.CallExpr:
 		return alwaysSucceeds(statements[len(statements)-1]) && !holds(" -e", "errexit", "exec ", "trap ")
 	}
@@ -197,7 +206,8 @@ func (t *tracer) visit(node syntax.Node, needed bool) bool {
 	switch node := node.(type) {
 	case *syntax.BinaryCmd:
 		piped := node.Op == syntax.Pipe || node.Op == syntax.PipeAll
-		t.walk(needed && (!t.inScript || node.Op != syntax.OrStmt), node.X)
+		hasFallback := t.inScript && node.Op == syntax.OrStmt
+		t.walk(needed && !hasFallback, node.X)
 		follows := !t.inScript && node.Op == syntax.AndStmt && !t.guardsItself(needed, node.X)
 		runsToo := piped || follows
 		t.walk(needed && runsToo, node.Y)
@@ -236,8 +246,13 @@ func (t *tracer) visit(node syntax.Node, needed bool) bool {
 }
 
 func (t *tracer) builtinOrRun(argv []string, needed bool) {
-	if len(argv) == 0 || t.optional[argv[0]] {
-		t.opaque = t.opaque || len(argv) > 0 && !isInert(argv[0]) && t.lookPath(argv[0]) != ""
+	if len(argv) == 0 {
+		return
+	}
+	if t.optional[argv[0]] {
+		if !isInert(argv[0]) && t.lookPath(argv[0]) != "" {
+			t.opaque = true
+		}
 		return
 	}
 	last := argv[len(argv)-1]

@@ -14,14 +14,15 @@ func traced(t *testing.T, command string) trace {
 	t.Helper()
 	root := filepath.Join(t.TempDir(), "my project")
 	files := map[string]string{
-		"block.sh":    "#!/usr/bin/env sh\ngrep -q danger && exit 2\n",
-		"warn.sh":     "#!/usr/bin/env sh\ngrep -q danger && echo careful\nexit 0\n",
-		"plain.txt":   "exit 2\n",
-		"crlf.sh":     "#!/usr/bin/env sh\r\nexit 2\r\n",
-		"ruby.rb":     "#!/usr/bin/env ruby\n",
-		"h/outer.sh":  "DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\nexec python3 \"$DIR/inner.py\"\n",
-		"needs.sh":    "tool=$(cat | jq -r .tool_name)\n",
-		"careful.sh":  "say() { echo \"$1\"; }\ncommand -v jq >/dev/null || exit 0\njq .\nsay hi\nif true; then absent; fi\n",
+		"block.sh":   "#!/usr/bin/env sh\ngrep -q danger && exit 2\n",
+		"warn.sh":    "#!/usr/bin/env sh\ngrep -q danger && echo careful\nexit 0\n",
+		"plain.txt":  "exit 2\n",
+		"crlf.sh":    "#!/usr/bin/env sh\r\nexit 2\r\n",
+		"ruby.rb":    "#!/usr/bin/env ruby\n",
+		"h/outer.sh": "DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"\nexec python3 \"$DIR/inner.py\"\n",
+		"needs.sh":   "tool=$(cat | jq -r .tool_name)\n",
+		"careful.sh": "say() { echo \"$1\"; }\ncommand -v jq >/dev/null || exit 0\njq .\nsay hi\n" +
+			"if true; then absent; fi\n",
 		"helper.sh":   "has() { command -v \"$1\"; }\nif ! has absent; then exit 0; fi\nabsent\n",
 		"requires.sh": "need() { which \"$1\" || exit 0; }\nneed absent\nabsent\n",
 		"cloud.sh":    "case $WHERE in cloud) ;; *) exit ;; esac\nabsent\n",
@@ -93,7 +94,9 @@ func TestDeadCommands(t *testing.T) {
 		`cd "$SET_BY_THE_AGENT" && ./gate.sh`: "",
 		`if [ -f a.js ]; then node a.js; else node b.js; fi`: "",
 	} {
-		if got := traced(t, command).problem; !strings.Contains(got, want) || want == "" && got != "" {
+		got := traced(t, command).problem
+		isUnwanted := want == "" && got != ""
+		if !strings.Contains(got, want) || isUnwanted {
 			t.Errorf("%s: problem %q, want %q", command, got, want)
 		}
 	}

@@ -41,9 +41,11 @@ func (p *project) briefing(warning string) (string, error) {
 		opening += ", and a checkpoint is taken before each one that may write"
 	}
 	return message(opening+".",
-		listing("Blocked", lists[pack.Block]), listing("Needs the user's consent", lists[pack.Ask]), listing("Warned about", lists[pack.Warn]),
+		listing("Blocked", lists[pack.Block]), listing("Needs the user's consent", lists[pack.Ask]),
+		listing("Warned about", lists[pack.Warn]),
 		"If a call is blocked, follow its fix or ask the user; do not look for a way around. "+
-			"`git viberevert explain RULE` gives a rule's reason, and `git viberevert explain --command '...'` tries a command without running it.",
+			"`git viberevert explain RULE` gives a rule's reason, "+
+			"and `git viberevert explain --command '...'` tries a command without running it.",
 		p.warning(), warning), nil
 }
 

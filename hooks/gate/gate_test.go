@@ -99,14 +99,16 @@ func TestRecordsWhatMayWriteAndIsNotBlocked(t *testing.T) {
 		return notice.Reply{}, nil
 	}
 	for _, payload := range []string{
-		bash("ls"), bash("git reset --hard"), bash("make"), `{"tool_name":"Grep","tool_input":{}}`, `{"tool_name":"mcp__a__b","tool_input":{}}`,
+		bash("ls"), bash("git reset --hard"), bash("make"), `{"tool_name":"Grep","tool_input":{}}`,
+		`{"tool_name":"mcp__a__b","tool_input":{}}`,
 		`{"tool_name":"Write","tool_input":{"file_path":"new/../a","content":""}}`,
 	} {
 		send(agents.PreTool, payload, record)
 	}
 	send(agents.TurnStart, `{"prompt":"go"}`, record)
 	want := []notice.Notice{
-		{Kind: notice.BeforeCall, Agent: "claude", AgentSession: "s", EventID: "c", CallID: "c", Dir: root, Tool: "Bash", Command: "make"},
+		{Kind: notice.BeforeCall, Agent: "claude", AgentSession: "s", EventID: "c", CallID: "c", Dir: root,
+			Tool: "Bash", Command: "make"},
 		{Kind: notice.BeforeCall, Agent: "claude", Dir: root, Tool: "mcp__a__b"},
 		{Kind: notice.BeforeCall, Agent: "claude", Dir: root, Tool: "Write", Paths: []string{root + "/a"}},
 		{Kind: notice.TurnStart, Agent: "claude", Dir: root, Prompt: "go"},
@@ -125,9 +127,13 @@ func TestFailureBlocksACallAndNothingElse(t *testing.T) {
 		"panic": func(notice.Notice) (notice.Reply, error) { panic("hunter2") },
 		"hang":  func(notice.Notice) (notice.Reply, error) { <-release; return notice.Reply{}, nil },
 	} {
-		for event, want := range map[agents.Event]int{agents.PreBash: 2, agents.PreTool: 2, agents.TurnStart: 0, agents.Stop: 0, agents.SessionEnd: 0} {
+		for event, want := range map[agents.Event]int{
+			agents.PreBash: 2, agents.PreTool: 2, agents.TurnStart: 0, agents.Stop: 0, agents.SessionEnd: 0,
+		} {
 			answer := answerWithin(50*time.Millisecond, event, strings.NewReader(bash("make")), record)
-			if text := answer.Stdout + answer.Stderr; answer.Status != want || text == "" || strings.Contains(text, "hunter2") || strings.Contains(text, `"decision"`) {
+			text := answer.Stdout + answer.Stderr
+			saysTooMuch := strings.Contains(text, "hunter2") || strings.Contains(text, `"decision"`)
+			if answer.Status != want || text == "" || saysTooMuch {
 				t.Errorf("%s at %s: %+v", name, event, answer)
 			}
 		}
@@ -139,11 +145,13 @@ func TestFindingsResumeTheAgentOnce(t *testing.T) {
 	for payload, want := range map[string]string{
 		`{"hook_event_name":"Stop"}`:                         `{"decision":"block","reason":"viberevert: leak"}`,
 		`{"hook_event_name":"Stop","stop_hook_active":true}`: `{"systemMessage":"viberevert: leak"}`,
-		`{"hook_event_name":"AfterAgent"}`:                   `{"decision":"deny","reason":"viberevert: leak","systemMessage":"viberevert: leak"}`,
-		`{"conversation_id":"c","loop_count":0}`:             `{"followup_message":"viberevert: leak"}`,
-		`{"conversation_id":"c","loop_count":1}`:             `{}`,
+		`{"hook_event_name":"AfterAgent"}`: `{"decision":"deny","reason":"viberevert: ` +
+			`leak","systemMessage":"viberevert: leak"}`,
+		`{"conversation_id":"c","loop_count":0}`: `{"followup_message":"viberevert: leak"}`,
+		`{"conversation_id":"c","loop_count":1}`: `{}`,
 	} {
-		if answer := send(agents.Stop, payload, replying(notice.Reply{Findings: "leak"})); answer.Stdout != want+"\n" || answer.Status != 0 {
+		answer := send(agents.Stop, payload, replying(notice.Reply{Findings: "leak"}))
+		if answer.Stdout != want+"\n" || answer.Status != 0 {
 			t.Errorf("%s: %+v", payload, answer)
 		}
 	}
@@ -155,7 +163,8 @@ func TestTheStricterOfFrozenAndLiveConfigHolds(t *testing.T) {
 		frozen, _ := json.Marshal(config.Source{Viberevert: []byte("version: 1\ncommands: {guard: [make old]}")})
 		write(t, ".git/viberevert/frozen/"+name+".json", string(frozen))
 		for live, statuses := range map[string]map[string]int{
-			"version: 1\npacks: []\ncommands: {guard: [make new]}": {"make old": 2, "make new": 2, "git clean -f": 2, "make": 0, "rm .viberevert.yml": 2},
+			"version: 1\npacks: []\ncommands: {guard: [make new]}": {"make old": 2, "make new": 2, "git clean -f": 2,
+				"make": 0, "rm .viberevert.yml": 2},
 			"version: [": {"make old": 2, "make": 0, "rm .viberevert.yml": 0},
 		} {
 			write(t, config.ViberevertFile, live)

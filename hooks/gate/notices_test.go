@@ -172,7 +172,10 @@ func TestNotices(t *testing.T) {
 		},
 		"a patch and more": {
 			agents.PreBash, list{codex, shell("Bash", "apply_patch <<'E'\n"+patch+"\nE\nmake\nE")},
-			list{`before-call,tool:Bash,command:apply_patch <<'E'\n` + strings.ReplaceAll(patch, "\n", `\n`) + `\nE\nmake\nE`},
+			list{
+				`before-call,tool:Bash,command:apply_patch <<'E'\n` + strings.ReplaceAll(patch, "\n", `\n`) +
+					`\nE\nmake\nE`,
+			},
 		},
 		"the flag for the background": {
 			agents.PreBash, list{claude, tool("Bash", `"command":"make","run_in_background":true`)},
@@ -410,7 +413,8 @@ const confirmMake = "version: 1\ncommands: {require_confirm: [make]}"
 
 func wantAnswer(t *testing.T, answer agents.Answer, part string) {
 	t.Helper()
-	if !strings.Contains(answer.Stdout, part) || (part == "" && answer != agents.Answer{}) {
+	isUnwanted := part == "" && answer != agents.Answer{}
+	if !strings.Contains(answer.Stdout, part) || isUnwanted {
 		t.Errorf("want %q in %+v", part, answer)
 	}
 }

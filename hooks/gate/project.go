@@ -62,7 +62,8 @@ func findProject(payload agents.Payload) *project {
 		p.home, p.recordDir = p.start, p.start.Root
 		// In a submodule, or in no repository, paths are judged as the project sees them.
 		_, isBelow := policy.Inside(p.start.Root, dir)
-		if isNested := isBelow && p.start.GitDir != ""; isNested || p.place.GitDir == "" {
+		isNested := isBelow && p.start.GitDir != ""
+		if isNested || p.place.GitDir == "" {
 			p.place = p.start
 		}
 	}
@@ -164,7 +165,9 @@ func (p *project) decide(event pack.Event, call agents.Call) (policy.Decision, e
 			return policy.Decision{}, err
 		}
 		decision.Effects, decision.OnlyConfig = one.Effects, one.OnlyConfig
-		p.relaxed = p.relaxed || i > 0 && one.Verdict.Rank() > decision.Verdict.Rank()
+		if i > 0 && one.Verdict.Rank() > decision.Verdict.Rank() {
+			p.relaxed = true
+		}
 		decision.Discards = one.Discards
 		decision.Add(one.Hits...)
 	}
@@ -177,7 +180,8 @@ func (p *project) decide(event pack.Event, call agents.Call) (policy.Decision, e
 	case p.broken != nil && decision.OnlyConfig:
 		return policy.Decision{Verdict: policy.Allow}, nil
 	case unusable && !decision.ReadOnly:
-		return policy.Decision{}, fmt.Errorf("%w\nUntil the config is repaired, only reading and edits of that file go ahead", p.broken)
+		return policy.Decision{},
+			fmt.Errorf("%w\nUntil the config is repaired, only reading and edits of that file go ahead", p.broken)
 	}
 	return decision, nil
 }
@@ -210,7 +214,8 @@ func (p *project) warning() string {
 	case p.broken != nil:
 		return "The config is broken and needs repair: " + p.broken.Error()
 	case p.relaxed:
-		return "This follows the config as it stood when the session began. Its change takes effect in the next session; the user can end this one with `git viberevert end`."
+		return "This follows the config as it stood when the session began. " +
+			"Its change takes effect in the next session; the user can end this one with `git viberevert end`."
 	}
 	return ""
 }

@@ -22,7 +22,9 @@ func (p *project) reach(call agents.Call, effects policy.Effects) policy.Reach {
 
 // addRulesOf lets the rules of the other trees that a call touches apply beside the project's,
 // and those of the tree in which the agent started.
-func (p *project) addRulesOf(trees []policy.Place, event pack.Event, call agents.Call, decision *policy.Decision) error {
+func (p *project) addRulesOf(
+	trees []policy.Place, event pack.Event, call agents.Call, decision *policy.Decision,
+) error {
 	seen := []policy.Place{p.place}
 	for _, tree := range append([]policy.Place{p.start, p.home}, trees...) {
 		if slices.Contains(seen, tree) {

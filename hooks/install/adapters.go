@@ -79,7 +79,8 @@ func huskyAdapter() Adapter {
 				return nil, err
 			}
 			if hookPath := r.ownPreCommit(); hookPath != "" && !r.Migrate {
-				return nil, refuse(DirectHookPresent, "%s already runs the check; --husky --migrate-from-hook-install moves it to Husky", r.show(hookPath))
+				return nil, refuse(DirectHookPresent, "%s already runs the check; "+
+					"--husky --migrate-from-hook-install moves it to Husky", r.show(hookPath))
 			}
 			if !strings.Contains(r.repo.HooksDir, "husky") || !exists(filepath.Join(r.repo.HooksDir, preCommit)) {
 				r.notes = append(r.notes, "Husky is not active in this clone yet: run `npx husky`.")

@@ -20,13 +20,15 @@ func (e Engine) InstallHooks(replace bool) (Outcome, error) {
 		}
 		if f != nil && !f.isOurHook() {
 			if !replace {
-				return fmt.Errorf("%s is not ours; --force replaces it and keeps a backup, and `git viberevert install --direct` keeps it running after the check", p.show(hookPath))
+				return fmt.Errorf("%s is not ours; --force replaces it and keeps a backup, "+
+					"and `git viberevert install --direct` keeps it running after the check", p.show(hookPath))
 			}
 			backup, err := p.copyAside(hookPath+backupSuffix, f)
 			if err := errors.Join(err, p.write(hookPath, nil)); err != nil {
 				return err
 			}
-			p.notes = append(p.notes, "The earlier hook is kept as "+p.show(backup)+"; `git viberevert hook uninstall --restore` brings it back.")
+			p.notes = append(p.notes, "The earlier hook is kept as "+p.show(backup)+
+				"; `git viberevert hook uninstall --restore` brings it back.")
 		}
 		for _, name := range []string{preCommit, prePush} {
 			if _, err := p.putHook(name, op{}); err != nil {
@@ -44,11 +46,13 @@ func (p *plan) refuseManagedHooks() error {
 		return err
 	}
 	if manager != nil {
-		return fmt.Errorf("%s manages this repository's hooks; run `git viberevert install --%s` instead", manager.name, manager.key)
+		return fmt.Errorf("%s manages this repository's hooks; run `git viberevert install --%s` instead",
+			manager.name, manager.key)
 	}
 	l, err := p.readLedger(false)
 	if err == nil && l.Records[DirectHookKey] != nil {
-		return errors.New("the hook is a recorded direct-hook integration; run `git viberevert install --direct` instead")
+		return errors.New(
+			"the hook is a recorded direct-hook integration; run `git viberevert install --direct` instead")
 	}
 	return err
 }
@@ -82,10 +86,12 @@ func (e Engine) UninstallHooks(restore bool) (Outcome, error) {
 func (p *plan) restoreHook(hookPath string) error {
 	stamp, found := newestStamp(hookPath + backupSuffix)
 	if !found {
-		return fmt.Errorf("%s has no backup, so nothing was changed; leave out --restore to remove the hook", p.show(hookPath))
+		return fmt.Errorf("%s has no backup, so nothing was changed; leave out --restore to remove the hook",
+			p.show(hookPath))
 	}
 	if exists(hookPath + ChainedSuffix) {
-		return fmt.Errorf("%s is still in use, so nothing was changed; leave out --restore to bring that hook back", p.show(hookPath+ChainedSuffix))
+		return fmt.Errorf("%s is still in use, so nothing was changed; leave out --restore to bring that hook back",
+			p.show(hookPath+ChainedSuffix))
 	}
 	backup := hookPath + backupSuffix + stamp.Format(stampLayout)
 	p.notes = append(p.notes, "Restored "+p.show(hookPath)+" from "+filepath.Base(backup)+".")

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"viberevert/rules/bom"
 )
 
 // spot is where a new block goes.
@@ -19,7 +21,10 @@ type spot struct {
 type locator func(text string) (spot, error)
 
 func blockPiece(target, id, content string, locate locator) piece {
-	return piece{op: op{Kind: blockInsert, Target: placeIn("repo", target), BlockID: nullable(id)}, content: []string{content}, mode: plainMode, locate: locate}
+	return piece{
+		op: op{Kind: blockInsert, Target: placeIn("repo", target), BlockID: nullable(id)}, content: []string{content},
+		mode: plainMode, locate: locate,
+	}
 }
 
 func beginFence(id nullable) string { return "# viberevert:begin:" + string(id) }
@@ -41,7 +46,7 @@ func cutAtFences(text string, o op) (fencedText, error) {
 	if strings.Contains(plainText(text), "\r") {
 		return fencedText{}, errors.New("a line ends in a lone CR, not LF or CRLF")
 	}
-	body := strings.TrimPrefix(text, byteOrderMark)
+	body := bom.Trim(text)
 	lines := slices.Collect(strings.Lines(body))
 	cut := fencedText{mark: text[:len(text)-len(body)], before: lines}
 	var begins, ends []int
@@ -57,7 +62,8 @@ func cutAtFences(text string, o op) (fencedText, error) {
 		return cut, nil
 	}
 	if len(begins) != 1 || len(ends) != 1 || ends[0] < begins[0] {
-		return cut, refuse(BrokenFences, "%s needs exactly one begin and one end comment; mend or remove them", o.describe())
+		return cut, refuse(BrokenFences, "%s needs exactly one begin and one end comment; mend or remove them",
+			o.describe())
 	}
 	cut.before, cut.block, cut.after = lines[:begins[0]], lines[begins[0]:ends[0]+1], lines[ends[0]+1:]
 	return cut, nil
@@ -89,11 +95,13 @@ func (fencedBlock) put(text string, wanted piece) (string, undo, error) {
 		}
 	}
 	addition := at.scaffold
-	for line := range strings.Lines(beginFence(wanted.BlockID) + "\n" + wanted.content[0] + endFence(wanted.BlockID) + "\n") {
+	fenced := beginFence(wanted.BlockID) + "\n" + wanted.content[0] + endFence(wanted.BlockID) + "\n"
+	for line := range strings.Lines(fenced) {
 		addition += at.indent + line
 	}
 	addition = strings.ReplaceAll(addition, "\n", lineEnd(text))
-	return cut.mark + strings.Join(cut.before, "") + addition + strings.Join(cut.after, ""), undo{Scaffold: at.scaffold}, nil
+	return cut.mark + strings.Join(cut.before, "") + addition +
+		strings.Join(cut.after, ""), undo{Scaffold: at.scaffold}, nil
 }
 
 func (fencedBlock) remove(text string, o op) (string, error) {

@@ -150,7 +150,9 @@ func (e Engine) Install(adapter Adapter, options Options) Result {
 	if err != nil {
 		return failed(adapter, err)
 	}
-	result := Result{Adapter: adapter.Name, Status: Applied, Text: adapter.Summary + " in " + outcome.Paths(), Outcome: outcome}
+	result := Result{
+		Adapter: adapter.Name, Status: Applied, Text: adapter.Summary + " in " + outcome.Paths(), Outcome: outcome,
+	}
 	switch {
 	case len(outcome.Files) == 0 && !recordChanged:
 		return Result{Adapter: adapter.Name, Status: Noop, Text: "already installed"}
@@ -190,7 +192,8 @@ func (e Engine) planRecord(p *plan, adapter Adapter, options Options) (recordCha
 		return false, err
 	}
 	ops, err := p.converge(pieces, recorded)
-	if err != nil || previous != nil && reflect.DeepEqual(ops, recorded) && maps.Equal(request.meta, previous.Meta) {
+	isUnchanged := previous != nil && reflect.DeepEqual(ops, recorded) && maps.Equal(request.meta, previous.Meta)
+	if err != nil || isUnchanged {
 		return false, err
 	}
 	return true, p.writeRecord(l, adapter, ops, request.meta, e.Version)
@@ -267,7 +270,9 @@ func (e Engine) planRemoval(p *plan, adapter Adapter) (installed bool, err error
 }
 
 func removal(adapter Adapter, outcome Outcome, options Options) Result {
-	result := Result{Adapter: adapter.Name, Status: Uninstalled, Text: "taken out of " + outcome.Paths(), Outcome: outcome}
+	result := Result{
+		Adapter: adapter.Name, Status: Uninstalled, Text: "taken out of " + outcome.Paths(), Outcome: outcome,
+	}
 	if len(outcome.Files) == 0 {
 		result.Text = "only its record was left"
 	}

@@ -35,7 +35,10 @@ func engineWith(t failer, root string, files map[string]string) Engine {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(root, name), []byte(text), 0o750))
 	}
-	return Engine{Repo: &git.Repo{Root: root, GitDir: gitDir, CommonDir: gitDir, HooksDir: filepath.Join(gitDir, "hooks")}, Version: "1.0.0"}
+	return Engine{
+		Repo:    &git.Repo{Root: root, GitDir: gitDir, CommonDir: gitDir, HooksDir: filepath.Join(gitDir, "hooks")},
+		Version: "1.0.0",
+	}
 }
 
 func adapterFor(key string) Adapter {
@@ -61,7 +64,8 @@ func tree(t failer, e Engine) map[string]string {
 // drawObject draws a settings file in a random layout, with some of the keys that we write under.
 func drawObject(t *rapid.T, keys []string) string {
 	gap := func() string {
-		return rapid.SampledFrom([]string{"", "", " ", "\n", "\n  ", "\n\t", "\n\n    ", " // note\n", "/* note */"}).Draw(t, "gap")
+		return rapid.SampledFrom([]string{"", "", " ", "\n", "\n  ", "\n\t", "\n\n    ", " // note\n", "/* note */"}).
+			Draw(t, "gap")
 	}
 	list := func(items []string) string {
 		if len(items) > 0 && rapid.Bool().Draw(t, "trailing comma") {
@@ -80,7 +84,8 @@ func drawObject(t *rapid.T, keys []string) string {
 		case "version":
 			value = "1"
 		case "PreToolUse", "preToolUse", "BeforeTool", "Stop":
-			value = "[" + list(slices.Repeat([]string{gap() + `{"command": "own"}`}, rapid.IntRange(0, 2).Draw(t, "entries"))) + "]"
+			value = "[" + list(slices.Repeat([]string{gap() + `{"command": "own"}`},
+				rapid.IntRange(0, 2).Draw(t, "entries"))) + "]"
 		}
 		members = append(members, fmt.Sprintf("%s%q:%s%s%s", gap(), key, gap(), value, gap()))
 	}
@@ -90,8 +95,11 @@ func drawObject(t *rapid.T, keys []string) string {
 func drawText(t *rapid.T, target string) string {
 	samples := map[string][]string{
 		".toml": {"", "model = \"x\"", "# note\n[mcp_servers.other]\ncommand = \"x\"\n\n"},
-		".yml":  {"", "# note", "---\ncolors: false\n", "pre-commit:", "pre-commit:\n    jobs:\n    - run: x\n", "pre-commit:\n commands:\npre-push:\n commands: {}"},
-		"":      {"", "npm test", "#!/bin/sh", "#!/bin/sh\nnpm test\n\n", "echo a; exit 0\n", "exec npm test"},
+		".yml": {
+			"", "# note", "---\ncolors: false\n", "pre-commit:", "pre-commit:\n    jobs:\n    - run: x\n",
+			"pre-commit:\n commands:\npre-push:\n commands: {}",
+		},
+		"": {"", "npm test", "#!/bin/sh", "#!/bin/sh\nnpm test\n\n", "echo a; exit 0\n", "exec npm test"},
 	}[filepath.Ext(target)]
 	if samples == nil {
 		object := drawObject(t, []string{"hooks", "mcpServers", "version", "model"})
@@ -101,7 +109,7 @@ func drawText(t *rapid.T, target string) string {
 	if rapid.Bool().Draw(t, "CRLF") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return rapid.SampledFrom([]string{"", "", byteOrderMark}).Draw(t, "mark") + text
+	return rapid.SampledFrom([]string{"", "", "\ufeff"}).Draw(t, "mark") + text
 }
 
 func TestUninstallRestoresEveryByte(t *testing.T) {
@@ -109,7 +117,8 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 		must(t, flag.Set("rapid.seed", "1"))
 	}
 	rapid.Check(t, func(r *rapid.T) {
-		adapter := adapterFor(rapid.SampledFrom(strings.Fields("claude cursor gemini codex copilot husky lefthook")).Draw(r, "adapter"))
+		adapter := adapterFor(rapid.SampledFrom(strings.Fields("claude cursor gemini codex copilot husky lefthook")).
+			Draw(r, "adapter"))
 		files := map[string]string{"package.json": `{"devDependencies": {"husky": "9", "lefthook": "2"}}`}
 		for _, target := range adapter.targets[:2] {
 			if target != "lefthook.yaml" && rapid.IntRange(0, 5).Draw(r, "present") > 0 {
@@ -123,10 +132,13 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 			r.Fatalf("install: %+v", result)
 		}
 		for _, change := range result.Files {
-			if strings.Contains(files[change.Path], "\r\n") && strings.Count(*change.After, "\n") != strings.Count(*change.After, "\r\n") {
+			endsAllInCRLF := strings.Count(*change.After, "\n") == strings.Count(*change.After, "\r\n")
+			if strings.Contains(files[change.Path], "\r\n") && !endsAllInCRLF {
 				r.Fatalf("mixed line ends in %q", *change.After)
 			}
-			if doc, err := jsonc.Parse(files[change.Path]); err == nil && doc.Standard() && strings.HasSuffix(change.Path, ".json") && !json.Valid([]byte(plainText(*change.After))) {
+			doc, err := jsonc.Parse(files[change.Path])
+			wasPlainJSON := err == nil && doc.Standard() && strings.HasSuffix(change.Path, ".json")
+			if wasPlainJSON && !json.Valid([]byte(plainText(*change.After))) {
 				r.Fatalf("no longer plain JSON: %q", *change.After)
 			}
 		}
@@ -153,7 +165,8 @@ func killAfter(t *testing.T, e Engine, adapter Adapter, steps int) (finished boo
 	_, err = j.replay(changes[:steps])
 	must(t, err)
 	if steps < len(changes) {
-		must(t, storeFile(temporaryName(filepath.Join(j.dir, changes[steps].Path)), &file{Data: []byte("half"), Mode: plainMode}))
+		must(t, storeFile(temporaryName(filepath.Join(j.dir, changes[steps].Path)),
+			&file{Data: []byte("half"), Mode: plainMode}))
 	}
 	return steps == len(changes)
 }
@@ -180,7 +193,8 @@ func TestRecoveryKeepsAnEditMadeAfterTheKill(t *testing.T) {
 	killAfter(t, e, adapterFor("claude"), 1)
 	must(t, os.WriteFile(filepath.Join(e.Repo.Root, ".mcp.json"), []byte(`{"mine": 1}`), 0o644))
 	result := e.Install(adapterFor("claude"), Options{})
-	if text := tree(t, e)[".mcp.json"]; result.Status != Applied || !strings.Contains(text, "mine") || !strings.Contains(text, agents.ServerName) {
+	text := tree(t, e)[".mcp.json"]
+	if result.Status != Applied || !strings.Contains(text, "mine") || !strings.Contains(text, agents.ServerName) {
 		t.Errorf("%+v left %s", result, text)
 	}
 }

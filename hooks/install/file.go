@@ -27,11 +27,17 @@ func (f *file) executable() bool { return f != nil && f.Mode&0o100 != 0 }
 
 // sameText ignores modes, which some file systems do not keep.
 func (f *file) sameText(other *file) bool {
-	return (f == nil) == (other == nil) && (f == nil || f.isLink() == other.isLink() && bytes.Equal(f.Data, other.Data))
+	if f == nil || other == nil {
+		return f == other
+	}
+	return f.isLink() == other.isLink() && bytes.Equal(f.Data, other.Data)
 }
 
 func (f *file) equal(other *file) bool {
-	return f.sameText(other) && (f == nil || f.Mode == other.Mode)
+	if !f.sameText(other) {
+		return false
+	}
+	return f == nil || f.Mode == other.Mode
 }
 
 // loadFile reads path without following a link there.

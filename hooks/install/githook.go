@@ -49,7 +49,12 @@ func hookScript(name string) string {
 
 func hookPiece(name string) piece {
 	mode := uint32(scriptMode)
-	return piece{op: op{Kind: writeNew, Target: placeIn("repo", hookTargets+name), Mode: &mode, FileHash: nullable(hash(hookScript(name)))}}
+	return piece{
+		op: op{
+			Kind: writeNew, Target: placeIn("repo", hookTargets+name), Mode: &mode,
+			FileHash: nullable(hash(hookScript(name))),
+		},
+	}
 }
 
 func pushGuardPiece(target, id string) piece {
@@ -71,9 +76,10 @@ func (f *file) isOurHook() bool {
 func (f *file) isShellScript() bool {
 	first, _, _ := strings.Cut(f.text(), "\n")
 	isText := !strings.ContainsAny(f.text(), "\x00\r") // a script may carry an archive
-	return isText && strings.HasPrefix(first, "#!") && slices.ContainsFunc(strings.Fields(first), func(word string) bool {
-		return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, path.Base(word))
-	})
+	return isText && strings.HasPrefix(first, "#!") &&
+		slices.ContainsFunc(strings.Fields(first), func(word string) bool {
+			return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, path.Base(word))
+		})
 }
 
 // HookFolders lists where a hook of ours can be: the folder that git uses, and
@@ -89,12 +95,15 @@ func HookFolders(repo *git.Repo) []string {
 // readHook reads a hook in the folder that git uses.
 func (p *plan) readHook(name string) (hookPath string, f *file, err error) {
 	standard := filepath.Join(p.repo.CommonDir, "hooks")
-	if resolved, err := filepath.EvalSymlinks(standard); err == nil && !isFolder(standard) && isFolder(resolved) &&
-		(resolved == p.repo.HooksDir || standard == p.repo.HooksDir) {
-		return "", nil, refuse(SymlinkTarget, "%s is a symbolic link to a folder that others may share; remove it and set core.hooksPath to that folder if the hook belongs there", p.show(standard))
+	resolved, linkErr := filepath.EvalSymlinks(standard)
+	isInUse := resolved == p.repo.HooksDir || standard == p.repo.HooksDir
+	if linkErr == nil && !isFolder(standard) && isFolder(resolved) && isInUse {
+		return "", nil, refuse(SymlinkTarget, "%s is a symbolic link to a folder that others may share; "+
+			"remove it and set core.hooksPath to that folder if the hook belongs there", p.show(standard))
 	}
 	if exists(p.repo.HooksDir) && !isFolder(p.repo.HooksDir) {
-		return "", nil, refuse(ParentNotFolder, "git looks for hooks in %s, which is not a folder; see `git config core.hooksPath`", p.show(p.repo.HooksDir))
+		return "", nil, refuse(ParentNotFolder, "git looks for hooks in %s, which is not a folder; "+
+			"see `git config core.hooksPath`", p.show(p.repo.HooksDir))
 	}
 	hookPath = filepath.Join(p.repo.HooksDir, name)
 	f, err = p.read(hookPath)
@@ -111,9 +120,10 @@ func (p *plan) putHook(name string, recorded op) (*op, error) {
 	}
 	ours := &file{Data: []byte(hookScript(name)), Mode: scriptMode}
 	found := hash(plainText(f.text()))
+	isAsWritten := found == done.fingerprint() || found == recorded.fingerprint()
 	switch {
 	case f == nil:
-	case f.isOurHook() && (found == done.fingerprint() || found == recorded.fingerprint()):
+	case f.isOurHook() && isAsWritten:
 		if f.executable() {
 			ours.Mode = f.Mode
 		}
@@ -200,7 +210,8 @@ func (p *plan) removeHookAt(hookPath string, recorded op) error {
 	if f != nil && !f.isOurHook() {
 		return nil
 	}
-	if text := plainText(f.text()); f != nil && text != hookScript(filepath.Base(hookPath)) && hash(text) != recorded.fingerprint() {
+	text := plainText(f.text())
+	if f != nil && text != hookScript(filepath.Base(hookPath)) && hash(text) != recorded.fingerprint() {
 		if err := p.dropEdited(p.show(hookPath), hookPath); err != nil {
 			return err
 		}
@@ -235,6 +246,7 @@ func (p *plan) hooksAreShared() bool {
 
 func (p *plan) noteSharedHooks() {
 	if p.hooksAreShared() {
-		p.notes = append(p.notes, "core.hooksPath is outside this repository: the hooks run in every repository that uses "+p.repo.HooksDir+".")
+		p.notes = append(p.notes, "core.hooksPath is outside this repository: "+
+			"the hooks run in every repository that uses "+p.repo.HooksDir+".")
 	}
 }

@@ -43,7 +43,8 @@ func (j journal) lock() (unlock func() error, err error) {
 		return nil, err
 	}
 	if err := j.recover(); err != nil {
-		return nil, errors.Join(refuse(RecoveryFailed, "cannot finish an interrupted install: %v; remove the cause and run the command again", err), lock.Unlock())
+		return nil, errors.Join(refuse(RecoveryFailed,
+			"cannot finish an interrupted install: %v; remove the cause and run the command again", err), lock.Unlock())
 	}
 	return lock.Unlock, nil
 }
@@ -139,7 +140,8 @@ func (j journal) rememberEmptyFolders(changes []change) error {
 		for ; !exists(folder); folder = filepath.Dir(folder) {
 			folders = slices.DeleteFunc(folders, func(name string) bool { return name == j.relative(folder) })
 		}
-		if entries, err := os.ReadDir(folder); err == nil && len(entries) == 0 && !slices.Contains(folders, j.relative(folder)) {
+		entries, err := os.ReadDir(folder)
+		if err == nil && len(entries) == 0 && !slices.Contains(folders, j.relative(folder)) {
 			folders = append(folders, j.relative(folder))
 		}
 	}
@@ -153,7 +155,10 @@ func (j journal) rememberEmptyFolders(changes []change) error {
 func (j journal) pruneFolders(folder string) error {
 	var kept []string
 	err := j.load(j.emptyFoldersPath(), &kept)
-	for err == nil && !slices.Contains(kept, j.relative(folder)) && (!exists(folder) || isFolder(folder) && os.Remove(folder) == nil) {
+	for err == nil && !slices.Contains(kept, j.relative(folder)) {
+		if exists(folder) && !removeEmptyFolder(folder) {
+			break
+		}
 		folder = filepath.Dir(folder)
 	}
 	return err
@@ -187,3 +192,5 @@ func (journal) store(path string, value any) error {
 	}
 	return storeFile(path, &file{Data: data, Mode: workspace.FileMode(path)})
 }
+
+func removeEmptyFolder(path string) (removed bool) { return isFolder(path) && os.Remove(path) == nil }

@@ -68,8 +68,12 @@ func (d jsonDefault) remove(text string, o op) (string, error) {
 	if err != nil || o.Undo.Filler == nil {
 		return edited, err
 	}
-	if doc, err := jsonc.Parse(edited); err != nil || !doc.Blank() && doc.Get(nil) != "{}" {
+	doc, err := jsonc.Parse(edited)
+	if err != nil {
 		return text, err
+	}
+	if !doc.Blank() && doc.Get(nil) != "{}" {
+		return text, nil
 	}
 	return edited, nil
 }
@@ -96,7 +100,9 @@ func gateEntries(doc *jsonc.Document, event jsonc.Path) []gateEntry {
 		for j, handler := range element.Get("hooks").Array() {
 			if callsGate(handler) {
 				inner := append(slices.Clone(path), "hooks", strconv.Itoa(j))
-				entries = append(entries, gateEntry{path: inner, handler: handler, matcher: element.Get("matcher").String(), grouped: true})
+				entries = append(entries, gateEntry{
+					path: inner, handler: handler, matcher: element.Get("matcher").String(), grouped: true,
+				})
 			}
 		}
 	}

@@ -97,7 +97,8 @@ func (n nullable) MarshalJSON() ([]byte, error) {
 func (o op) fingerprint() string { return string(o.BlockHash + o.ValueHash + o.FileHash) }
 
 func (o op) samePiece(other op) bool {
-	return o.Target.Path == other.Target.Path && o.BlockID == other.BlockID && slices.Equal(o.JSONKeyPath, other.JSONKeyPath)
+	return o.Target.Path == other.Target.Path && o.BlockID == other.BlockID &&
+		slices.Equal(o.JSONKeyPath, other.JSONKeyPath)
 }
 
 func hash(text string) string {
@@ -195,7 +196,9 @@ func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string
 		l.CreatedByVersion = version
 	}
 	l.UpdatedByVersion = version
-	event, err := json.Marshal(map[string]string{"timestamp": now, "action": action, "recordKey": adapter.Key, "cliVersion": version})
+	event, err := json.Marshal(map[string]string{
+		"timestamp": now, "action": action, "recordKey": adapter.Key, "cliVersion": version,
+	})
 	if err != nil {
 		return err
 	}

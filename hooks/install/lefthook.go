@@ -43,10 +43,12 @@ func lefthookAdapter() Adapter {
 			if err != nil {
 				return nil, err
 			}
-			if hook, _ := r.read(filepath.Join(r.repo.HooksDir, preCommit)); !strings.Contains(hook.text(), "lefthook") {
+			hook, _ := r.read(filepath.Join(r.repo.HooksDir, preCommit))
+			if !strings.Contains(hook.text(), "lefthook") {
 				r.notes = append(r.notes, "Lefthook has no pre-commit hook in this clone yet: run `lefthook install`.")
 			}
-			check := blockPiece(target, "viberevert-lefthook-pre-commit", lefthookCommand+":\n  run: "+checkCommand+"\n", underKeys(preCommit, "commands", lefthookCommand))
+			check := blockPiece(target, "viberevert-lefthook-pre-commit",
+				lefthookCommand+":\n  run: "+checkCommand+"\n", underKeys(preCommit, "commands", lefthookCommand))
 			check.verify = verifyLefthook
 			guard, err := r.lefthookPushGuard(target)
 			return append([]piece{check}, guard...), err
@@ -61,10 +63,12 @@ func (r *request) lefthookPushGuard(target string) ([]piece, error) {
 	}
 	config, err := parseLefthook(plainText(f.text()))
 	if _, folder := yamlMember(config, "source_dir"); folder != nil && path.Clean(folder.Value) != ".lefthook" {
-		r.notes = append(r.notes, "The config sets source_dir, so no push guard was added: do not use `git push --mirror` here.")
+		r.notes = append(r.notes,
+			"The config sets source_dir, so no push guard was added: do not use `git push --mirror` here.")
 		return nil, nil
 	}
-	entry := blockPiece(target, "viberevert-lefthook-pre-push", lefthookGuard+":\n  runner: sh\n  use_stdin: true\n", underKeys(prePush, "scripts", lefthookGuard))
+	entry := blockPiece(target, "viberevert-lefthook-pre-push", lefthookGuard+":\n  runner: sh\n  use_stdin: true\n",
+		underKeys(prePush, "scripts", lefthookGuard))
 	entry.verify = verifyLefthook
 	script := pushGuardPiece(lefthookGuardFile, "viberevert-lefthook-pre-push")
 	return []piece{script, entry}, err
@@ -86,7 +90,8 @@ func (r *request) lefthookConfig() (string, error) {
 }
 
 func lefthookShape(problem string) error {
-	return refuse(LefthookShape, "cannot edit Lefthook's config: %s; add a pre-commit command that runs `%s` by hand", problem, checkCommand)
+	return refuse(LefthookShape, "cannot edit Lefthook's config: %s; add a pre-commit command that runs `%s` by hand",
+		problem, checkCommand)
 }
 
 // underKeys puts a block that defines entry first in a hook's section, and adds the keys that are missing.
@@ -116,7 +121,8 @@ func locateInYAML(text string, keys []string, entry string) (spot, error) {
 		}
 	}
 	if name, _ := yamlMember(node, entry); name != nil || runsCheck(node) {
-		return spot{}, refuse(LefthookDuplicate, "Lefthook's config already runs the check outside our block; keep that, or remove it and install again")
+		return spot{}, refuse(LefthookDuplicate,
+			"Lefthook's config already runs the check outside our block; keep that, or remove it and install again")
 	}
 	return at, nil
 }
@@ -139,7 +145,10 @@ func parseLefthook(text string) (*yaml.Node, error) {
 // isBlockMapping also accepts a key that has no value yet. A mapping with an
 // anchor is refused, since a command added there would run wherever it is reused.
 func isBlockMapping(node *yaml.Node) bool {
-	return node.Anchor == "" && (node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle == 0 || node.Tag == "!!null" && node.Value == "")
+	isBlock := node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle == 0
+	isEmpty := node.Tag == "!!null" && node.Value == ""
+	isMapping := isBlock || isEmpty
+	return isMapping && node.Anchor == ""
 }
 
 func yamlMember(mapping *yaml.Node, key string) (name, value *yaml.Node) {
@@ -169,7 +178,8 @@ func verifyLefthook(text string) error {
 			Commands map[string]struct{ Run string }
 		} `yaml:"pre-commit"`
 	}
-	if yaml.Unmarshal([]byte(plainText(text)), &config) != nil || config.PreCommit.Commands[lefthookCommand].Run != checkCommand {
+	if yaml.Unmarshal([]byte(plainText(text)), &config) != nil ||
+		config.PreCommit.Commands[lefthookCommand].Run != checkCommand {
 		return lefthookShape("its pre-commit.commands is not a mapping of names to commands")
 	}
 	return nil

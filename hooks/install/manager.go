@@ -70,7 +70,8 @@ func (p *plan) packageJSON() (gjson.Result, error) {
 	}
 	doc, err := jsonc.Parse(string(data))
 	if err != nil {
-		return gjson.Result{}, refuse(MalformedPackage, "package.json: %v; mend it, since it says whether a hook manager is in use", err)
+		return gjson.Result{}, refuse(MalformedPackage,
+			"package.json: %v; mend it, since it says whether a hook manager is in use", err)
 	}
 	return gjson.Parse(doc.Get(nil)), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"viberevert/hooks/jsonc"
+	"viberevert/rules/bom"
 )
 
 // piece is a part of a file that an adapter wants: where it goes, and what it says.
@@ -29,10 +30,12 @@ type editor interface {
 
 // editorFor returns nil for an op that makes no sense.
 func editorFor(o op) editor {
+	replacesFile := o.Kind == backupAndWrite && o.Backup != nil
+	editsBlock := o.Kind == blockInsert || o.Kind == blockReplace
 	switch {
-	case o.Kind == writeNew || o.Kind == backupAndWrite && o.Backup != nil:
+	case o.Kind == writeNew || replacesFile:
 		return wholeFile{}
-	case (o.Kind == blockInsert || o.Kind == blockReplace) && o.BlockID != "":
+	case editsBlock && o.BlockID != "":
 		return fencedBlock{}
 	case len(o.JSONKeyPath) == 0:
 		return nil
@@ -163,7 +166,8 @@ func (p *plan) displace(done *op, f *file, recorded bool) error {
 	foreign := done.Kind == writeNew && !recorded && !strings.Contains(f.text(), fileSignature)
 	switch {
 	case foreign && !p.force:
-		return refuse(ForeignWorkflow, "%s is not ours; --force-reinstall replaces it and keeps a backup", done.Target.Path)
+		return refuse(ForeignWorkflow, "%s is not ours; --force-reinstall replaces it and keeps a backup",
+			done.Target.Path)
 	case !p.force:
 		return driftOnInstall(done.describe())
 	}
@@ -213,7 +217,8 @@ func (p *plan) remove(o op) error {
 	if err != nil {
 		return o.asRefusal(err)
 	}
-	if edited == "" && (o.Undo.CreatedFile || o.Kind == writeNew) {
+	isOurFile := o.Undo.CreatedFile || o.Kind == writeNew
+	if edited == "" && isOurFile {
 		return p.write(path, nil)
 	}
 	return p.write(path, &file{Data: []byte(edited), Mode: f.Mode})
@@ -226,7 +231,8 @@ func (p *plan) restoreBackup(o op) error {
 		return err
 	}
 	if original == nil && !p.force {
-		return refuse(BackupMissing, "the backup of the earlier %s is in the clone that replaced it; --force removes ours without restoring it", o.Target.Path)
+		return refuse(BackupMissing, "the backup of the earlier %s is in the clone that replaced it; "+
+			"--force removes ours without restoring it", o.Target.Path)
 	}
 	return errors.Join(p.write(p.inTree(o.Target.Path), original), p.write(backup, nil))
 }
@@ -244,7 +250,7 @@ func (wholeFile) remove(string, op) (string, error) { return "", nil }
 
 // plainText undoes what git and editors on Windows do to a file.
 func plainText(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
+	return strings.ReplaceAll(bom.Trim(text), "\r\n", "\n")
 }
 
 func lineEnd(text string) string {
@@ -254,8 +260,6 @@ func lineEnd(text string) string {
 	return "\n"
 }
 
-const byteOrderMark = "\ufeff"
-
 // fileSignature is in each file that is ours as a whole.
 const fileSignature = "Written by `git viberevert install --"
 
@@ -264,5 +268,7 @@ func filePiece(target, text string) piece {
 }
 
 func jsonPiece(kind opKind, target string, path jsonc.Path, values ...string) piece {
-	return piece{op: op{Kind: kind, Target: placeIn("repo", target), JSONKeyPath: path}, content: values, mode: plainMode}
+	return piece{
+		op: op{Kind: kind, Target: placeIn("repo", target), JSONKeyPath: path}, content: values, mode: plainMode,
+	}
 }

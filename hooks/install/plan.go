@@ -104,7 +104,8 @@ func (p *plan) readTarget(target string) (*file, error) {
 		switch {
 		case err != nil: // absent, or an error that the read repeats
 		case info.Mode()&os.ModeSymlink != 0:
-			return nil, refuse(SymlinkTarget, "%s is a symbolic link, and nothing is written through one; replace it with what it points to", name)
+			return nil, refuse(SymlinkTarget,
+				"%s is a symbolic link, and nothing is written through one; replace it with what it points to", name)
 		case name != target && !info.IsDir():
 			return nil, refuse(ParentNotFolder, "%s is not a folder; move it out of the way", name)
 		case name == target && info.Size() > maxTargetSize:

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"viberevert/hooks/tomlconv"
+	"viberevert/rules/bom"
 )
 
 // tomlTable edits one table of a TOML file. It has no fences, since an agent that
@@ -66,7 +67,7 @@ func (t tomlTable) remove(text string, o op) (string, error) {
 
 // tableName returns the name in a table's header, or "" for any other line.
 func tableName(line string) string {
-	inside, isHeader := strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)), "[")
+	inside, isHeader := strings.CutPrefix(strings.TrimSpace(bom.Trim(line)), "[")
 	if !isHeader {
 		return ""
 	}

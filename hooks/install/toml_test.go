@@ -11,7 +11,7 @@ func TestTableComesAndGoesWithoutTrace(t *testing.T) {
 	server := jsonPiece(tableMerge, "config.toml", jsonc.Path{"mcp_servers", "viberevert"}, "command = \"ours\"\n")
 	const later = "\n# theirs\n[projects.\"/a\"]\ntrust_level = \"trusted\"\n"
 	for _, text := range []string{
-		"", "\n", "a = 1", "a = 1\r\n", byteOrderMark + "a = 1\n", "# only a comment",
+		"", "\n", "a = 1", "a = 1\r\n", "\ufeff" + "a = 1\n", "# only a comment",
 		"[mcp_servers.other]\ncommand = \"x\"\nargs = [\n  \"y\",\n]\n",
 		"[mcp_servers.viberevert2]\ncommand = \"x\"\n",
 	} {

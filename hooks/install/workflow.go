@@ -37,7 +37,9 @@ func workflowAdapter() Adapter {
 			}
 			setting := "${{ vars.VIBEREVERT_SOURCE }}"
 			if source, given := r.meta["source"]; !given {
-				r.notes = append(r.notes, "Set the repository variable VIBEREVERT_SOURCE to URL#COMMIT of VibeRevert's source, or install again with --source.")
+				r.notes = append(r.notes,
+					"Set the repository variable VIBEREVERT_SOURCE to URL#COMMIT of VibeRevert's source, "+
+						"or install again with --source.")
 			} else if err := ValidateSource(source); err != nil {
 				return nil, refuse(CorruptedRecord, "%s: %v; install again with --source", LedgerFile, err)
 			} else {

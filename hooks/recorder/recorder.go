@@ -52,7 +52,8 @@ type Outcome struct {
 // Record adds an event to its session.
 func Record(n notice.Notice) (*Outcome, error) {
 	if markKinds[n.Kind] == "" {
-		return nil, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release", n.Kind)
+		return nil, fmt.Errorf("unknown notice %q; install viberevert-gate and git-viberevert from the same release",
+			n.Kind)
 	}
 	recording, err := places.Record(eventOf(n, time.Now()))
 	o := &Outcome{Recording: recording, NoRepository: n.NoRepository}

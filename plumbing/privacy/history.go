@@ -61,7 +61,8 @@ func readHistory(w *workspace.Workspace, records []*inventory.Record, published 
 // suspectAgent takes in the commits that a session has made, or may have.
 func (h *history) suspectAgent(r *inventory.Record) error {
 	// Between `start` and `end`, and under a watch, the user works too.
-	if r.Session == nil || r.Session.Kind == session.Manual || r.Session.Kind == session.Watch || !h.movesToUnpushed(r) {
+	if r.Session == nil || r.Session.Kind == session.Manual || r.Session.Kind == session.Watch ||
+		!h.movesToUnpushed(r) {
 		return nil
 	}
 	objects := h.workspace.Reader()

@@ -24,7 +24,9 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	j.record.SessionID, j.record.PartsBefore, j.record.PartsAfter = s.ID, s.TakenBack, s.TakenBack
 	spans, rewound, err := j.reachedSpans(now)
 	if err != nil && j.options.Force && j.options.Pick == nil {
-		j.notes = []string{"Some steps cannot be read, so branches other than HEAD's stay where they are: " + err.Error()}
+		j.notes = []string{
+			"Some steps cannot be read, so branches other than HEAD's stay where they are: " + err.Error(),
+		}
 		return whole, nil
 	}
 	if err != nil {
@@ -37,7 +39,9 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	all.rewound = rewound
 	// With picked steps, the files of the other steps differ from the target too, but are not later work.
 	if j.options.Pick == nil {
-		j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool { return !j.selects(path) })
+		j.later = slices.DeleteFunc(laterPaths(whole.deltas[0], all.deltas), func(path string) bool {
+			return !j.selects(path)
+		})
 	}
 	own, unsure := session.SplitUnsure(spans)
 	switch {
@@ -94,7 +98,9 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
 		if j.workspace.IsOutside() {
 			// An outside store's checkpoints do not list folders, so they cannot tell that one is empty.
-			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return isFolder(c.From) || isFolder(c.To) })
+			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool {
+				return isFolder(c.From) || isFolder(c.To)
+			})
 		}
 		if span.OwnsHead {
 			if delta.GitFiles, err = gitFilesBetween(now.Objects, span.From, span.To); err != nil {
@@ -103,7 +109,10 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		}
 		r.deltas = append(r.deltas, delta.reversed())
 	}
-	way := wayBack{objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head, rewound: j.rewoundHeads}
+	way := wayBack{
+		objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head,
+		rewound: j.rewoundHeads,
+	}
 	if j.target.Session.Ended() && len(spans) > 0 {
 		end, err := now.Objects.ReadCheckpoint(last.Commit)
 		if err != nil {
@@ -150,17 +159,22 @@ func (j *job) noteTakenBack(spans []session.Span) {
 func (j *job) checkSession() error {
 	s := j.target.Session
 	if s.Tree() != j.workspace.Name() && !j.options.Force {
-		return fmt.Errorf("%s was recorded in the working tree %q; roll it back there, or give --force to restore its start here. "+
-			"The session's last state is the checkpoint %s@last", j.target, cmp.Or(s.Tree(), "main"), s.ID)
+		return fmt.Errorf(
+			"%s was recorded in the working tree %q; roll it back there, or give --force to restore its start here. "+
+				"The session's last state is the checkpoint %s@last", j.target, cmp.Or(s.Tree(), "main"), s.ID)
 	}
 	if s.Partial && !j.options.Force {
-		return fmt.Errorf("session %s can no longer tell its own changes from others', since a checkpoint or a session "+
-			"beside it was removed or left out of the backup; `git viberevert rollback %s` previews the way to its "+
-			"exact start, and --force restores a step's or a turn's", s.ID, s.CheckpointID)
+		return fmt.Errorf(
+			"session %s can no longer tell its own changes from others', since a checkpoint or a session "+
+				"beside it was removed or left out of the backup; "+
+				"`git viberevert rollback %s` previews the way to its "+
+				"exact start, and --force restores a step's or a turn's", s.ID, s.CheckpointID)
 	}
 	last, err := s.LastMark()
 	if err == nil && !s.Ended() && !s.IsStepwise(last) {
-		j.refusals = []Refusal{{Code: SessionActive, Message: fmt.Sprintf("session %s is still active; %s first", s.ID, s.HowToEnd())}}
+		j.refusals = []Refusal{
+			{Code: SessionActive, Message: fmt.Sprintf("session %s is still active; %s first", s.ID, s.HowToEnd())},
+		}
 	}
 	if j.options.Force {
 		return nil

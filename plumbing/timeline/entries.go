@@ -243,7 +243,9 @@ func (o *outline) stepEntries(step *Entry, passages []*session.Passage) []*Entry
 		return nil
 	}
 	// It may have changed only the index.
-	step.TakenBack = slices.ContainsFunc(step.Of.TakenBack, func(part session.Part) bool { return part.Step == step.Step })
+	step.TakenBack = slices.ContainsFunc(step.Of.TakenBack, func(part session.Part) bool {
+		return part.Step == step.Step
+	})
 	return []*Entry{step}
 }
 

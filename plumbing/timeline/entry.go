@@ -236,7 +236,8 @@ func linked(tree string) *string {
 
 func rollbackEntry(rollback *session.Rollback) *Entry {
 	e := &Entry{
-		Kind: RollbackEntry, At: rollback.At.Truncate(time.Second), SessionID: rollback.SessionID, Text: rollback.Target,
+		Kind: RollbackEntry, At: rollback.At.Truncate(time.Second), SessionID: rollback.SessionID,
+		Text:   rollback.Target,
 		Before: rollback.CheckpointID, Steps: rollback.Steps, Worktree: linked(rollback.Worktree),
 	}
 	if rollback.IsUndo {

@@ -44,7 +44,9 @@ func OpenPast(w *workspace.Workspace) (*History, error) { return open(w, target.
 func OpenRecorded(w *workspace.Workspace, of target.Target) (*History, error) {
 	h, err := open(w, of, false)
 	if err == nil {
-		h.Archive.Passages = slices.DeleteFunc(h.Archive.Passages, func(p *session.Passage) bool { return p.To.IsNow() })
+		h.Archive.Passages = slices.DeleteFunc(h.Archive.Passages, func(p *session.Passage) bool {
+			return p.To.IsNow()
+		})
 	}
 	return h, err
 }

@@ -100,13 +100,19 @@ func withoutCommonFolders(name, root string) string {
 }
 
 func inTemp(name string) bool {
-	folders := []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm", "/var/folders", "/private/var/folders", Resolve(os.TempDir())}
+	folders := []string{
+		"/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm", "/var/folders", "/private/var/folders",
+		Resolve(os.TempDir()),
+	}
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
 }
 
 func disposableElsewhere(name string) bool {
-	caches := []string{"var/lib/apt/lists", "var/cache/", "Library/Caches/", ".m2/repository", ".cargo/registry", "go/pkg/mod"}
-	return disposableNames(name, false) || slices.ContainsFunc(caches, func(cache string) bool { return strings.Contains(name, cache) })
+	caches := []string{
+		"var/lib/apt/lists", "var/cache/", "Library/Caches/", ".m2/repository", ".cargo/registry", "go/pkg/mod",
+	}
+	return disposableNames(name, false) ||
+		slices.ContainsFunc(caches, func(cache string) bool { return strings.Contains(name, cache) })
 }
 
 // disposableNames judges by names alone. Outside the project, a plain word such
@@ -118,10 +124,14 @@ func disposableNames(name string, inProject bool) bool {
 	}
 	for i, folder := range names {
 		isLast := i == len(names)-1
-		if rebuildable.Folder(folder) && (inProject || isLast || strings.ContainsAny(folder, "._")) {
+		isTelling := inProject || isLast || strings.ContainsAny(folder, "._")
+		if rebuildable.Folder(folder) && isTelling {
 			return true
 		}
-		if inProject && (temporaryFolder(folder) || isLast && folder == "out" || i > 0 && toolCache(names[i-1], folder)) {
+		isOutput := isLast && folder == "out"
+		isCache := i > 0 && toolCache(names[i-1], folder)
+		isDisposable := temporaryFolder(folder) || isOutput || isCache
+		if inProject && isDisposable {
 			return true
 		}
 	}
@@ -132,14 +142,16 @@ func disposableNames(name string, inProject bool) bool {
 
 func temporaryFolder(name string) bool {
 	return strings.HasPrefix(name, "cmake-build-") || slices.Contains([]string{
-		"tmp", ".tmp", "temp", ".temp", "test-results", "playwright-report", ".terraform", ".hypothesis", ".ipynb_checkpoints",
-		".serverless", ".aws-sam", "cdk.out", "elm-stuff", "bazel-out",
+		"tmp", ".tmp", "temp", ".temp", "test-results", "playwright-report", ".terraform", ".hypothesis",
+		".ipynb_checkpoints", ".serverless", ".aws-sam", "cdk.out", "elm-stuff", "bazel-out",
 	}, name)
 }
 
 // toolCache tells .yarn/cache and var/cache from src/cache.
 func toolCache(parent, name string) bool {
-	return name == "cache" && (strings.HasPrefix(parent, ".") && parent != ".." || slices.Contains([]string{"var", "bootstrap", "framework"}, parent))
+	isHidden := strings.HasPrefix(parent, ".") && parent != ".."
+	isOfTool := isHidden || slices.Contains([]string{"var", "bootstrap", "framework"}, parent)
+	return name == "cache" && isOfTool
 }
 
 // singleFile reports whether -r makes no difference. A name that does not exist
@@ -148,6 +160,8 @@ func singleFile(name string) bool {
 	if info, err := os.Lstat(name); err == nil {
 		return !info.IsDir()
 	}
-	files := []string{".lock", ".lockb", ".json", ".yaml", ".out", ".txt", ".xml", ".html", ".zip", ".tgz", ".gz", ".info"}
+	files := []string{
+		".lock", ".lockb", ".json", ".yaml", ".out", ".txt", ".xml", ".html", ".zip", ".tgz", ".gz", ".info",
+	}
 	return !strings.ContainsAny(name, "*?["+shell.Unknown) && slices.Contains(files, path.Ext(name))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"viberevert/rules/bom"
 	"viberevert/rules/pack"
 )
 
@@ -30,7 +31,8 @@ func (p Policy) Edits(event pack.Event, edits []Edit) (Decision, error) {
 		return Decision{}, err
 	}
 	rules = slices.DeleteFunc(rules, func(rule *pack.Matcher) bool {
-		return rule.Event != event && (!rule.Match.Early || rule.Verdict != pack.Block)
+		blocksEarly := rule.Match.Early && rule.Verdict == pack.Block
+		return rule.Event != event && !blocksEarly
 	})
 	decision, patterns := allowed(), pack.Patterns{}
 	var targets []target
@@ -81,7 +83,7 @@ func (p Place) editTarget(event pack.Event, edit Edit) target {
 }
 
 func plainText(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	return strings.ReplaceAll(bom.Trim(text), "\r\n", "\n")
 }
 
 func (e Edit) apply(text string) string {

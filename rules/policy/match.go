@@ -57,7 +57,10 @@ func (j judge) matchesText(pattern string) bool {
 		for i := range words {
 			words[i] = withoutProse(words[i])
 		}
-		if match(strings.Join(words, " ")) || len(c.Statements()) > 0 && match(c.Input) {
+		if match(strings.Join(words, " ")) {
+			return true
+		}
+		if len(c.Statements()) > 0 && match(c.Input) {
 			return true
 		}
 	}
@@ -65,7 +68,8 @@ func (j judge) matchesText(pattern string) bool {
 }
 
 func (j judge) matchesRun(run pack.Run, c shell.Command) bool {
-	if len(run.Program) > 0 && !slices.Contains(run.Program, c.Program) || asksForHelp(c) || c.Has(run.Not...) {
+	isOtherProgram := len(run.Program) > 0 && !slices.Contains(run.Program, c.Program)
+	if isOtherProgram || asksForHelp(c) || c.Has(run.Not...) {
 		return false
 	}
 	if slices.ContainsFunc(run.Flags, func(flags string) bool { return !c.Has(strings.Split(flags, "|")...) }) {
@@ -74,11 +78,14 @@ func (j judge) matchesRun(run pack.Run, c shell.Command) bool {
 	if run.SQL != "" && j.isScratchDatabase(c) {
 		return false
 	}
-	return (run.SQL == "" || j.matchesAny("(?i)"+run.SQL, c.Statements())) &&
-		(run.Setting == "" || j.matchesAny(run.Setting, c.Settings)) &&
-		(run.Args == "" || j.matchesWords(run.Args, c.Operands)) &&
-		(run.NotArgs == "" || !j.matchesWords(run.NotArgs, c.Operands)) &&
-		j.patterns.Match(run.Input, c.Input)
+	switch {
+	case run.SQL != "" && !j.matchesAny("(?i)"+run.SQL, c.Statements()),
+		run.Setting != "" && !j.matchesAny(run.Setting, c.Settings),
+		run.Args != "" && !j.matchesWords(run.Args, c.Operands),
+		run.NotArgs != "" && j.matchesWords(run.NotArgs, c.Operands):
+		return false
+	}
+	return j.patterns.Match(run.Input, c.Input)
 }
 
 func asksForHelp(c shell.Command) bool {

@@ -106,7 +106,8 @@ func (p Place) shellEnv(dir string) shell.Env {
 
 // gitAlias is asked only about commands that git does not have.
 func (p Place) gitAlias(name string) string {
-	definition, _ := exec.Command("git", "-C", p.Root, "config", "--get", "alias."+name).Output() // it fails if there is none
+	// It fails if there is none.
+	definition, _ := exec.Command("git", "-C", p.Root, "config", "--get", "alias."+name).Output()
 	return strings.TrimSpace(string(definition))
 }
 

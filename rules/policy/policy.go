@@ -81,8 +81,9 @@ func allowed() Decision { return Decision{Verdict: Allow, Hits: []Hit{}} }
 
 func hitOf(rule pack.Rule) Hit {
 	return Hit{
-		ID: rule.ID, Verdict: rule.Verdict, Message: strings.TrimSpace(cmp.Or(rule.Message, rule.Title, "The rule matches.")),
-		Why: strings.TrimSpace(rule.Why), Fix: strings.TrimSpace(rule.Fix),
+		ID: rule.ID, Verdict: rule.Verdict,
+		Message: strings.TrimSpace(cmp.Or(rule.Message, rule.Title, "The rule matches.")),
+		Why:     strings.TrimSpace(rule.Why), Fix: strings.TrimSpace(rule.Fix),
 	}
 }
 
@@ -137,9 +138,10 @@ func ListRules() (guard, confirm pack.Rule) {
 		Fix: "Do without it, or ask the user to run it.",
 	}
 	confirm = pack.Rule{
-		ID: ConfirmID, Event: pack.PreBash, Verdict: pack.Ask, Message: "The project's config wants this command confirmed.",
-		Why: "It is listed under commands.require_confirm in " + config.ViberevertFile + ".",
-		Fix: "Have the user confirm it, or run it.",
+		ID: ConfirmID, Event: pack.PreBash, Verdict: pack.Ask,
+		Message: "The project's config wants this command confirmed.",
+		Why:     "It is listed under commands.require_confirm in " + config.ViberevertFile + ".",
+		Fix:     "Have the user confirm it, or run it.",
 	}
 	return guard, confirm
 }

@@ -29,8 +29,8 @@ func newProject(t testing.TB, settings string) Policy {
 	check(exec.Command("git", "init", "--quiet", root).Run())
 	check(exec.Command("git", "-C", root, "config", "alias.nuke", "!git reset --hard").Run())
 	for name, text := range map[string]string{
-		"README.md": "", "lib/a.js": "", "dist/a.js": "", "lefthook.yml": "run: git viberevert check\n", ".git/hooks/pre-commit": "",
-		".gitignore":          "[Bb]in/\n/data\n",
+		"README.md": "", "lib/a.js": "", "dist/a.js": "", "lefthook.yml": "run: git viberevert check\n",
+		".git/hooks/pre-commit": "", ".gitignore": "[Bb]in/\n/data\n",
 		config.ViberevertFile: "version: 1\n" + settings,
 	} {
 		check(os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
@@ -91,7 +91,10 @@ func TestWrappingKeepsAVerdictAndQuotingLosesIt(t *testing.T) {
 		quoted := singleQuoted(c[0])
 		expect(t, p, "echo "+quoted, "reads")
 		if strings.HasPrefix(c[1], "core/") {
-			forms := []string{"bash -c " + quoted, "eval " + quoted, "nice sh <<'END'\n" + c[0] + "\nEND", "x=" + quoted + `; sh -c "$x"`}
+			forms := []string{
+				"bash -c " + quoted, "eval " + quoted, "nice sh <<'END'\n" + c[0] + "\nEND",
+				"x=" + quoted + `; sh -c "$x"`,
+			}
 			expect(t, p, forms[i%len(forms)], c[1])
 		}
 	}
@@ -145,7 +148,8 @@ custom:
 	} {
 		expect(t, p, line, want)
 	}
-	if decision, err := p.Argv([]string{"echo", "a; npm publish"}, p.Place.Root); err != nil || decision.Verdict != Allow {
+	decision, err := p.Argv([]string{"echo", "a; npm publish"}, p.Place.Root)
+	if err != nil || decision.Verdict != Allow {
 		t.Errorf("an argument was read as shell: %+v, %v", decision, err)
 	}
 }
@@ -169,7 +173,9 @@ func TestEdits(t *testing.T) {
 		{"to-config", true, Replacement{}, pack.Block},
 		{"to-lib/../.git/hooks/new", true, Replacement{}, pack.Block},
 	} {
-		decision, err := p.Edits(pack.PreEdit, []Edit{{Path: p.Place.Root + "/" + c.path, Whole: c.whole, Replacements: []Replacement{c.with}}})
+		decision, err := p.Edits(pack.PreEdit, []Edit{
+			{Path: p.Place.Root + "/" + c.path, Whole: c.whole, Replacements: []Replacement{c.with}},
+		})
 		if err != nil || decision.Verdict != c.want {
 			t.Errorf("%+v: got %s, %v", c, decision.Verdict, err)
 		}

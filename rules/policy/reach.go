@@ -35,7 +35,8 @@ func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 	}
 	expander := judge{place: p}
 	for _, change := range changes {
-		if change.Host != shell.Local || change.Action == shell.MakeFolder || strings.HasPrefix(change.Path, shell.Unknown) {
+		isPlaced := change.Host == shell.Local && !strings.HasPrefix(change.Path, shell.Unknown)
+		if !isPlaced || change.Action == shell.MakeFolder {
 			continue
 		}
 		for _, path := range expander.expand(change) {
@@ -56,7 +57,8 @@ type treeFinder struct {
 func (f treeFinder) addFile(path string) {
 	for _, file := range []string{resolveParent(path), Resolve(path)} {
 		isPattern := strings.ContainsAny(file, "*?"+shell.Unknown) && !exists(file)
-		if f.treeOf(file).GitDir == "" && !isPattern && !f.home.isScratch(file) && !slices.Contains(f.reach.Files, file) {
+		isInNoTree := f.treeOf(file).GitDir == ""
+		if isInNoTree && !isPattern && !f.home.isScratch(file) && !slices.Contains(f.reach.Files, file) {
 			f.reach.Files = append(f.reach.Files, file)
 		}
 	}

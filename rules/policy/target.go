@@ -53,16 +53,24 @@ func (t target) matches(rule *pack.Matcher, patterns pack.Patterns) bool {
 	}
 	reached := slices.ContainsFunc(names, func(name string) bool {
 		_, ok := rule.MatchFile(pack.File{Path: name, Content: t.after, Added: t.added})
-		return ok || t.whole && namesInside(rule.Match.Path, name)
+		if ok {
+			return true
+		}
+		return t.whole && namesInside(rule.Match.Path, name)
 	})
 	loses := rule.Match.Loses
-	return reached && (loses == "" || patterns.Match(loses, t.before()) && !patterns.Match(loses, t.after()))
+	if !reached || loses == "" {
+		return reached
+	}
+	return patterns.Match(loses, t.before()) && !patterns.Match(loses, t.after())
 }
 
 // namesInside reports whether a glob spells out a path in a hidden folder of the project or of the home.
 func namesInside(globs []string, folder string) bool {
 	prefix := strings.TrimPrefix(folder, "~/") + "/"
-	return prefix[0] == '.' && slices.ContainsFunc(globs, func(glob string) bool { return strings.HasPrefix(strings.TrimPrefix(glob, "**/"), prefix) })
+	return prefix[0] == '.' && slices.ContainsFunc(globs, func(glob string) bool {
+		return strings.HasPrefix(strings.TrimPrefix(glob, "**/"), prefix)
+	})
 }
 
 func onlyConfig(targets []target) bool {
@@ -85,7 +93,8 @@ func (j judge) targets() []target {
 			t := j.place.target(path)
 			t.whole = change.Action == shell.Displace || change.Action == shell.DeleteTree
 			// An edit that never speaks of this tool is taken to leave its entries alone.
-			if change.Action == shell.Append || change.Action == shell.Edit && !strings.Contains(j.line, "viberevert") {
+			isUnrelatedEdit := change.Action == shell.Edit && !strings.Contains(j.line, "viberevert")
+			if change.Action == shell.Append || isUnrelatedEdit {
 				t.after = t.before
 			}
 			targets = append(targets, t)
@@ -111,7 +120,8 @@ func (j judge) expand(change shell.Change) []string {
 	matches, _ := filepath.Glob(filepath.Clean(glob)) // a malformed glob names only itself
 	const maxMatches = 1000
 	for _, match := range matches[:min(len(matches), maxMatches)] {
-		if strings.Count(match, "/.") == strings.Count(filepath.Clean(glob), "/.") { // the shell's wildcards skip hidden names
+		// The shell's wildcards skip hidden names.
+		if strings.Count(match, "/.") == strings.Count(filepath.Clean(glob), "/.") {
 			paths = append(paths, match)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"viberevert/rules/bom"
 )
 
 // Bounds on the scripts on disk that one line leads to. The rest is not read.
@@ -30,7 +32,7 @@ func (a *analyzer) projectFile(name string) string {
 }
 
 func isShellScript(text string) bool {
-	firstLine, _, _ := strings.Cut(strings.TrimPrefix(text, "\ufeff"), "\n")
+	firstLine, _, _ := strings.Cut(bom.Trim(text), "\n")
 	if !strings.HasPrefix(firstLine, "#!") {
 		return !strings.ContainsRune(text, 0)
 	}
@@ -105,7 +107,7 @@ func (a *analyzer) packageScript(s *scope, dir, name string, args []string) {
 			continue
 		}
 		var manifest struct{ Scripts map[string]string }
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &manifest) // nothing of a broken one runs
+		_ = json.Unmarshal([]byte(bom.Trim(text)), &manifest) // nothing of a broken one runs
 		if manifest.Scripts[name] == "" {
 			return
 		}

@@ -111,7 +111,8 @@ func (a *analyzer) copies(s *scope, c Command) {
 	if last := len(sources) - 1; destination == "" && last > 0 {
 		sources, destination = sources[:last], sources[last]
 	}
-	if c.Program == "rsync" && (strings.Contains(destination, ":") || c.Has("-n", "--dry-run")) {
+	writesNothingHere := strings.Contains(destination, ":") || c.Has("-n", "--dry-run")
+	if c.Program == "rsync" && writesNothingHere {
 		return
 	}
 	a.Opaque = a.Opaque || destination == ""

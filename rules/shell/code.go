@@ -11,9 +11,11 @@ import (
 // codeCall finds a call and its first arguments in code whose strings are
 // numbered. A call that wraps the first string, such as expanduser, is skipped.
 var codeCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(rmtree|remove_tree|rm_rf|rm_r|rmSync|rmdirSync|removeSync|rm|remove|unlink|unlinkSync|` +
-		`system|popen|execSync|exec|spawnSync|execFileSync|shell_exec|run|call|check_call|check_output|Popen|spawn|` +
-		`open|writeFileSync|file_put_contents|Path)[( ]\s*(?:[\w.]+\()?((?:[\[\s,]*"\d+")+)([^;\n"]{0,60})`)
+	return regexp.MustCompile(
+		`\b(rmtree|remove_tree|rm_rf|rm_r|rmSync|rmdirSync|removeSync|rm|remove|unlink|unlinkSync|` +
+			`system|popen|execSync|exec|spawnSync|execFileSync|shell_exec|run|call|check_call|` +
+			`check_output|Popen|spawn|` +
+			`open|writeFileSync|file_put_contents|Path)[( ]\s*(?:[\w.]+\()?((?:[\[\s,]*"\d+")+)([^;\n"]{0,60})`)
 })
 
 // printedFile finds a call that prints a file as it is read.
@@ -52,7 +54,8 @@ func (a *analyzer) inlineCode(s *scope, c Command) {
 				args = append(args, literals[i])
 			}
 		}
-		if len(args) > 0 && (startsProcesses || call[1] != "exec") {
+		mayStartProcess := startsProcesses || call[1] != "exec"
+		if len(args) > 0 && mayStartProcess {
 			a.codeCall(s.subshell(), call[1], args, call[3])
 		}
 	}
@@ -69,7 +72,8 @@ func (a *analyzer) codeCall(s *scope, name string, args []string, after string) 
 	case "rmSync", "rmdirSync", "rm", "remove", "unlink", "unlinkSync":
 		a.change(s, pick(strings.Contains(after, "recursive"), DeleteTree, Delete), file)
 	case "open", "Path", "writeFileSync", "file_put_contents":
-		if len(name) > 4 || strings.ContainsAny(first(args[1:]), "wa+") || strings.HasPrefix(after, ").write") || strings.HasPrefix(after, ").unlink") {
+		changesAfterwards := strings.HasPrefix(after, ").write") || strings.HasPrefix(after, ").unlink")
+		if len(name) > 4 || strings.ContainsAny(first(args[1:]), "wa+") || changesAfterwards {
 			a.change(s, Write, file)
 		}
 	default:

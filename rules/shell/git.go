@@ -6,16 +6,18 @@ import (
 )
 
 // gitBuiltins are common commands, which no alias can replace.
-const gitBuiltins = "add am apply bisect blame branch cat-file check-ignore checkout cherry cherry-pick clean clone commit config count-objects " +
-	"describe diff diff-files diff-index diff-tree fetch for-each-ref gc grep help init log ls-files ls-remote ls-tree merge merge-base mv name-rev " +
-	"pull push range-diff rebase reflog remote reset restore rev-list rev-parse revert rm shortlog show show-ref stash status submodule switch " +
+const gitBuiltins = "add am apply bisect blame branch cat-file check-ignore checkout cherry cherry-pick clean clone " +
+	"commit config count-objects describe diff diff-files diff-index diff-tree fetch for-each-ref gc grep help " +
+	"init log ls-files ls-remote ls-tree merge merge-base mv name-rev pull push range-diff rebase reflog remote " +
+	"reset restore rev-list rev-parse revert rm shortlog show show-ref stash status submodule switch " +
 	"symbolic-ref tag update-ref version viberevert worktree"
 
 // git takes off the global options, resolves aliases, and follows the subcommand.
 func (a *analyzer) git(s *scope, c Command) string {
 	args := c.Argv[1:]
-	if name := c.Argv[0][strings.LastIndexByte(c.Argv[0], '/')+1:]; name == "viberevert" || strings.HasPrefix(name, "git-") {
-		args = append([]string{strings.TrimPrefix(name, "git-")}, args...)
+	program := c.Argv[0][strings.LastIndexByte(c.Argv[0], '/')+1:]
+	if program == "viberevert" || strings.HasPrefix(program, "git-") {
+		args = append([]string{strings.TrimPrefix(program, "git-")}, args...)
 	}
 	global := leadingOptions(args, "-C -c --git-dir --work-tree --namespace --config-env")
 	s = s.subshell()
@@ -115,6 +117,13 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 				a.show(Shown{Path: c.Path(file)})
 			}
 		}
+	}
+	return a.gitOutput(s, c)
+}
+
+// gitOutput predicts what a git command prints, for those whose output scripts use as paths or names.
+func (a *analyzer) gitOutput(s *scope, c Command) string {
+	switch c.Program {
 	case "git ls-files":
 		return lines(below(nil, append(slices.Clone(c.Operands), "*")[:max(1, len(c.Operands))]))
 	case "git for-each-ref":
@@ -148,7 +157,8 @@ func (a *analyzer) fromTop(c Command, name string) string {
 }
 
 func readOnlyGit(name string, c Command) bool {
-	if c.Has("--output", "--ext-diff", "--open-files-in-pager", "--upload-pack") || slices.Contains(c.Operands, Unknown) {
+	writesOrRuns := c.Has("--output", "--ext-diff", "--open-files-in-pager", "--upload-pack")
+	if writesOrRuns || slices.Contains(c.Operands, Unknown) {
 		return false
 	}
 	action := first(c.Operands)
@@ -156,11 +166,15 @@ func readOnlyGit(name string, c Command) bool {
 	case "grep":
 		return !c.Has("-O")
 	case "branch", "tag":
-		changes := c.Has("-d", "-D", "-m", "-M", "-c", "-C", "-f", "-u", "--delete", "--move", "--copy", "--force", "--set-upstream-to", "--unset-upstream", "--edit-description")
-		return !changes && (action == "" || c.Has("-l", "--list"))
+		changes := c.Has("-d", "-D", "-m", "-M", "-c", "-C", "-f", "-u", "--delete", "--move", "--copy", "--force",
+			"--set-upstream-to", "--unset-upstream", "--edit-description")
+		lists := action == "" || c.Has("-l", "--list")
+		return lists && !changes
 	case "config":
 		reads := c.Has("--get", "--get-all", "--get-regexp", "-l", "--list") || listed("get list", action)
-		return reads || len(c.Operands) == 1 && strings.Contains(action, ".") && !c.Has("--unset", "--unset-all", "--remove-section", "-e", "--edit")
+		namesOneKey := len(c.Operands) == 1 && strings.Contains(action, ".")
+		getsKey := namesOneKey && !c.Has("--unset", "--unset-all", "--remove-section", "-e", "--edit")
+		return reads || getsKey
 	case "stash", "worktree", "notes":
 		return listed("list show", action) && action == c.Argv[2]
 	case "remote":
@@ -178,6 +192,8 @@ func readOnlyGit(name string, c Command) bool {
 		return previews || rehearses || lists ||
 			listed("status log show diff blame sessions checkpoints rev-parse explain help version", action)
 	}
-	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index diff-tree for-each-ref help log ls-files "+
-		"ls-remote ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref status version", name)
+	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index "+
+		"diff-tree for-each-ref help log ls-files "+
+		"ls-remote ls-tree merge-base name-rev range-diff rev-list rev-parse shortlog show show-ref status version",
+		name)
 }

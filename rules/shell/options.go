@@ -21,7 +21,10 @@ func (o Options) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		name, value, exact := strings.Cut(name, "=")
 		return slices.ContainsFunc(o.values(name), func(given string) bool {
-			return exact && given == value || !exact && given != "false" && given != "none"
+			if exact {
+				return given == value
+			}
+			return given != "false" && given != "none"
 		})
 	})
 }
@@ -33,7 +36,13 @@ func (o Options) values(names ...string) []string {
 	var values []string
 	for _, flag := range o.Flags {
 		short := o.abbreviates && len(flag.Name) > 2 && strings.HasPrefix(flag.Name, "--")
-		if slices.ContainsFunc(names, func(name string) bool { return name == flag.Name || short && strings.HasPrefix(name, flag.Name) }) {
+		isMeant := func(name string) bool {
+			if short {
+				return strings.HasPrefix(name, flag.Name)
+			}
+			return name == flag.Name
+		}
+		if slices.ContainsFunc(names, isMeant) {
 			values = append(values, flag.Value)
 		}
 	}

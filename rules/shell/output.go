@@ -42,7 +42,8 @@ func (a *analyzer) output(s *scope, c Command) string {
 	case "grep", "egrep", "head", "tail", "sort", "uniq", "tac": // these print some of their input
 		return cmp.Or(c.Input, Unknown)
 	case "base64":
-		if decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.Input)); err == nil && c.Has("-d", "-D", "--decode") {
+		decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.Input))
+		if err == nil && c.Has("-d", "-D", "--decode") {
 			return string(decoded)
 		}
 	case "ls":
@@ -105,7 +106,8 @@ func (a *analyzer) concatenate(s *scope, c Command) string {
 }
 
 func listing(c Command) string {
-	if len(c.Operands) > 0 && (c.Has("-d") || strings.Contains(path.Base(c.Operands[0]), "*")) {
+	listsOperands := c.Has("-d") || strings.Contains(path.Base(first(c.Operands)), "*")
+	if len(c.Operands) > 0 && listsOperands {
 		return lines(c.Operands)
 	}
 	return lines(below(nil, []string{"*"})) // bare names, which count from the current folder

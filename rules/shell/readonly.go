@@ -18,13 +18,16 @@ func isHarmlessSetting(setting string) bool {
 		return value == "" || value == "cat"
 	}
 	return strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "color.") ||
-		listed("LANG TZ TERM IFS COLUMNS NO_COLOR FORCE_COLOR CI GIT_OPTIONAL_LOCKS core.quotepath core.quotePath", name)
+		listed("LANG TZ TERM IFS COLUMNS NO_COLOR FORCE_COLOR CI GIT_OPTIONAL_LOCKS core.quotepath core.quotePath",
+			name)
 }
 
 // readOnly reports whether a program is known to change nothing. When in doubt, it is not.
 func readOnly(c Command) bool {
-	if listed(": [ basename cat cksum cmp column comm cut df diff dirname du echo egrep exit expr false fgrep fold grep head hexdump id jq ls lsof "+
-		"md5sum nl nproc od paste pgrep printenv printf ps pwd readlink realpath return rev seq sha1sum sha256sum shasum sleep stat strings tac tail "+
+	if listed(": [ basename cat cksum cmp column comm cut df diff dirname du echo egrep exit expr false "+
+		"fgrep fold grep head hexdump id jq ls lsof "+
+		"md5sum nl nproc od paste pgrep printenv printf ps pwd readlink realpath return rev seq sha1sum sha256sum "+
+		"shasum sleep stat strings tac tail "+
 		"test tr true type uname uptime wait wc whereis which whoami", c.Program) {
 		return true
 	}
@@ -42,19 +45,24 @@ func readOnly(c Command) bool {
 	case "file":
 		return !c.Has("-C", "--compile")
 	case "date", "hostname":
-		return !c.Has("-s", "--set") && (action == "" || action[0] == '+')
+		onlyFormats := action == "" || action[0] == '+'
+		return onlyFormats && !c.Has("-s", "--set")
 	case "sed":
 		return !c.Has("-i", "-I", "--in-place") && harmlessSedScripts(c)
 	case "awk", "gawk", "mawk":
-		return !slices.ContainsFunc(c.Flags, func(f Flag) bool { return !strings.HasPrefix(f.Name, "-F") && !strings.HasPrefix(f.Name, "-v") }) && harmlessAwk(action)
+		return !slices.ContainsFunc(c.Flags, func(f Flag) bool {
+			return !strings.HasPrefix(f.Name, "-F") && !strings.HasPrefix(f.Name, "-v")
+		}) && harmlessAwk(action)
 	case "go":
-		return listed("version doc", action) || action == "env" && !c.Has("-w", "-u")
+		readsEnvironment := action == "env" && !c.Has("-w", "-u")
+		return listed("version doc", action) || readsEnvironment
 	case "docker", "podman":
 		return listed("ps images logs inspect version", action)
 	case "kubectl":
 		return listed("get describe logs top version", action)
 	case "gh":
-		return listed("pr issue run repo release", action) && listed("view list diff status checks", first(rest(c.Operands)))
+		return listed("pr issue run repo release", action) &&
+			listed("view list diff status checks", first(rest(c.Operands)))
 	case "node", "python", "npm", "cargo", "rustc", "ruby", "php", "java", "make", "gcc":
 		return len(c.Argv) == 2 && c.Argv[1] == "--version"
 	}
@@ -63,7 +71,8 @@ func readOnly(c Command) bool {
 
 func harmlessAwk(program string) bool {
 	_, afterPrint, _ := strings.Cut(program, "print")
-	return !strings.ContainsAny(strings.ReplaceAll(program, "||", ""), "|@"+Unknown) && !strings.Contains(program, "system") && !strings.Contains(afterPrint, ">")
+	return !strings.ContainsAny(strings.ReplaceAll(program, "||", ""), "|@"+Unknown) &&
+		!strings.Contains(program, "system") && !strings.Contains(afterPrint, ">")
 }
 
 // harmlessSedScripts reports whether sed's scripts are free of the commands that write (w) and execute (e).
@@ -72,7 +81,8 @@ func harmlessSedScripts(c Command) bool {
 	if len(scripts) == 0 {
 		scripts = []string{first(c.Operands)}
 	}
-	return !c.Has("-f", "--file") && !slices.ContainsFunc(scripts, func(script string) bool { return !harmlessSed(script) })
+	return !c.Has("-f", "--file") &&
+		!slices.ContainsFunc(scripts, func(script string) bool { return !harmlessSed(script) })
 }
 
 func harmlessSed(script string) bool {

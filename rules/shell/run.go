@@ -49,7 +49,9 @@ func (a *analyzer) record(s *scope, program string, argv, args []string, input s
 			c.Input += "\n;" + a.spend(a.files[path.Clean(c.Path(strings.TrimPrefix(word, "--file=")))])
 		}
 	}
-	a.Opaque = a.Opaque || slices.ContainsFunc(s.settings, func(setting string) bool { return !isHarmlessSetting(a.spend(setting)) })
+	a.Opaque = a.Opaque || slices.ContainsFunc(s.settings, func(setting string) bool {
+		return !isHarmlessSetting(a.spend(setting))
+	})
 	if a.isCertain(argv...) {
 		a.Commands = append(a.Commands, c)
 	}
@@ -162,7 +164,8 @@ func (a *analyzer) scriptFile(s *scope, argv []string, input string) string {
 
 // mentionProse notes the text that a command only prints, stores or looks for.
 func (a *analyzer) mentionProse(c Command) {
-	if strings.HasPrefix(c.Program, "git ") || listed("echo printf cat tee grep egrep fgrep rg ag ack sed awk jq yq gh glab", c.Program) {
+	const takeProse = "echo printf cat tee grep egrep fgrep rg ag ack sed awk jq yq gh glab"
+	if strings.HasPrefix(c.Program, "git ") || listed(takeProse, c.Program) {
 		for _, word := range c.Argv[1:] {
 			a.mention(word)
 		}

@@ -142,7 +142,9 @@ func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, 
 		}
 	}()
 	within(size, maxLine, "1 MiB")
-	a := &analyzer{env: env, files: map[string]string{}, functions: map[string]*function{}, aliases: map[string]string{}}
+	a := &analyzer{
+		env: env, files: map[string]string{}, functions: map[string]*function{}, aliases: map[string]string{},
+	}
 	a.followed = new(int)
 	start(a, newScope(env))
 	for len(a.atExit) > 0 { // these may add more

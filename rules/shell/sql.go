@@ -26,7 +26,8 @@ func (c Command) Statements() []string {
 		for line := range strings.Lines(masked) {
 			// A client's own commands, and those of Redis, end with their line.
 			line = strings.TrimSpace(line)
-			alone := strings.HasPrefix(line, `\`) || strings.HasPrefix(line, ".") || line == Unknown || strings.EqualFold(line, "go") || isRedisClient(c.Program)
+			alone := strings.HasPrefix(line, `\`) || strings.HasPrefix(line, ".") || line == Unknown ||
+				strings.EqualFold(line, "go") || isRedisClient(c.Program)
 			joined.WriteString(pick(alone, ";"+line+";", line+" "))
 		}
 		for _, statement := range items(joined.String(), ";") {

@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"viberevert/rules/bom"
 )
 
 // The functions here follow a piece of syntax. They take what it would read on
 // its standard input, and return what it would print, as far as that is known.
 
 func (a *analyzer) source(s *scope, text, input string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(a.spend(text), "\ufeff"), "\r\n", "\n")
+	text = strings.ReplaceAll(bom.Trim(a.spend(text)), "\r\n", "\n")
 	a.Opaque = a.Opaque || strings.Contains(text, Unknown) // that part could be more commands
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(shallowReader{strings.NewReader(text)}, "")
 	if err != nil && a.callers > 0 { // nothing in it is certain
@@ -40,7 +42,8 @@ func (a *analyzer) unparsed(s *scope, text string) string {
 	const longestCommand = 32
 	a.Opaque = true
 	unquoted := strings.NewReplacer(`"`, " ", "'", " ", `\`, "", "$", Unknown, "~", Unknown, ">", " > ").Replace(text)
-	for _, part := range strings.FieldsFunc(unquoted, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
+	endsCommand := func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }
+	for _, part := range strings.FieldsFunc(unquoted, endsCommand) {
 		words := strings.Fields(part)
 		for i, word := range words {
 			argv := words[i:min(i+longestCommand, len(words))]
@@ -132,7 +135,8 @@ func (a *analyzer) redirectOutput(s *scope, redirect *syntax.Redirect, target st
 		a.change(s, Write, target)
 		delete(a.files, file)
 	}
-	if isStream(file) || redirect.N != nil && redirect.N.Value != "1" {
+	isOtherOutput := redirect.N != nil && redirect.N.Value != "1"
+	if isStream(file) || isOtherOutput {
 		return ""
 	}
 	return file
@@ -305,7 +309,8 @@ func (a *analyzer) repeat(values []string, body func(string) string) string {
 		values = []string{Unknown}
 	}
 	var output strings.Builder
-	for _, value := range slices.CompactFunc(values, func(x, y string) bool { return strings.Trim(x+y, "0123456789") == "" }) {
+	areNumbers := func(x, y string) bool { return strings.Trim(x+y, "0123456789") == "" }
+	for _, value := range slices.CompactFunc(values, areNumbers) {
 		output.WriteString(body(value))
 	}
 	return output.String()

@@ -47,7 +47,8 @@ func (a *analyzer) expander(s *scope, node syntax.Node, input string) *expand.Co
 }
 
 func givesDefault(op syntax.ParExpOperator) bool {
-	return op == syntax.DefaultUnset || op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull
+	return op == syntax.DefaultUnset || op == syntax.DefaultUnsetOrNull || op == syntax.AssignUnset ||
+		op == syntax.AssignUnsetOrNull
 }
 
 // fields expands words as arguments. Globs stay as they are.
@@ -55,7 +56,8 @@ func (a *analyzer) fields(s *scope, words []*syntax.Word, input string) []string
 	var all []string
 	for _, word := range words {
 		config := a.expander(s, word, input)
-		for _, field := range orUnknown([]string{Unknown}, func() ([]string, error) { return expand.Fields(config, word) }) {
+		expandWord := func() ([]string, error) { return expand.Fields(config, word) }
+		for _, field := range orUnknown([]string{Unknown}, expandWord) {
 			all = append(all, a.spend(field))
 		}
 	}
@@ -136,7 +138,9 @@ func (a *analyzer) assign(s *scope, assign *syntax.Assign, exported bool) {
 
 // heredoc returns the text that a here-document feeds to its command.
 func (a *analyzer) heredoc(s *scope, redirect *syntax.Redirect) string {
-	if delimiter := redirect.Word.Lit(); redirect.Hdoc != nil && (delimiter == "" || strings.Contains(delimiter, `\`)) {
+	delimiter := redirect.Word.Lit()
+	isQuoted := delimiter == "" || strings.Contains(delimiter, `\`)
+	if redirect.Hdoc != nil && isQuoted {
 		return a.spend(redirect.Hdoc.Lit()) // a quoted delimiter: nothing expands
 	}
 	return a.text(s, redirect.Hdoc, expand.Document)

@@ -61,14 +61,21 @@ func wrappingOf(name string) (wrapping, bool) {
 		return wrapping{valued: "-s -t -n -x -y", chdir: "-c", joins: true}, true
 	case "watch":
 		return wrapping{valued: "-n --interval", joins: true}, true
-	case "npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "pipx run":
+	case "npx", "pnpx", "bunx", "uvx", "npm exec", "npm x", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx",
+		"bun x", "pipx run":
 		return wrapping{valued: "-p --package --from --with -w --workspace", script: "-c --call"}, true
-	case "bundle exec", "poetry run", "uv run", "pipenv run", "pdm run", "hatch run", "rye run", "conda run", "mamba run", "micromamba run", "pixi run",
-		"composer exec", "asdf exec", "rbenv exec", "pyenv exec", "mise exec", "mise x", "op run", "doppler run", "dotenvx run", "railway run", "devbox run",
-		"infisical run", "volta run", "fnm exec", "rustup run", "devenv shell":
-		return wrapping{valued: "-n --name -p --prefix --python --with --extra --group --project --env-file -f -e -c --config", chdir: "--directory --cwd"}, true
+	case "bundle exec", "poetry run", "uv run", "pipenv run", "pdm run", "hatch run", "rye run", "conda run",
+		"mamba run", "micromamba run", "pixi run", "composer exec", "asdf exec", "rbenv exec", "pyenv exec",
+		"mise exec", "mise x", "op run", "doppler run", "dotenvx run", "railway run", "devbox run", "infisical run",
+		"volta run", "fnm exec", "rustup run", "devenv shell":
+		return wrapping{
+			valued: "-n --name -p --prefix --python --with --extra --group --project --env-file -f -e -c --config",
+			chdir:  "--directory --cwd",
+		}, true
 	case "ssh":
-		return wrapping{valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, joins: true, host: Remote}, true
+		return wrapping{
+			valued: "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w", skip: 1, joins: true, host: Remote,
+		}, true
 	case "sshpass":
 		return wrapping{valued: "-p -f"}, true
 	case "heroku run":
@@ -142,7 +149,7 @@ func (a *analyzer) unwrap(s *scope, c Command, w wrapping, args []string) string
 		s.changeDir(dir)
 	}
 	argv := o.Operands
-	for len(argv) > 0 && (argv[0] == "-" || strings.Index(argv[0], "=") > 0 && !strings.Contains(argv[0], " ") || c.Program == "env" && strings.Contains(argv[0], "=")) {
+	for len(argv) > 0 && setsEnvironment(c.Program, argv[0]) {
 		name, value, _ := strings.Cut(argv[0], "=")
 		s.export(name, value)
 		argv = argv[1:]
@@ -151,7 +158,8 @@ func (a *analyzer) unwrap(s *scope, c Command, w wrapping, args []string) string
 	if line := o.value(scriptFlags...); line != "" {
 		return a.source(s, line+quote(argv...), c.Input)
 	}
-	if line := parseOptions(args, valued).value(scriptFlags...); line != "" && (w.valued == "" || listed("su runuser script nix-shell", c.Program)) {
+	takesLateScript := w.valued == "" || listed("su runuser script nix-shell", c.Program)
+	if line := parseOptions(args, valued).value(scriptFlags...); line != "" && takesLateScript {
 		return a.source(s, line, c.Input)
 	}
 	switch {
@@ -182,12 +190,23 @@ func (a *analyzer) container(s *scope, c Command) (string, bool) {
 	if !listed("exec run", first(words)) {
 		return "", false
 	}
-	o := leadingOptions(words[1:], "-e --env --env-file -u --user -w --workdir -v --volume --mount --volumes-from -p --publish --name "+
-		"--network --net --platform --entrypoint -l --label -m --memory --cpus --gpus --add-host --cap-add --pull --restart --index -h --hostname")
+	o := leadingOptions(words[1:],
+		"-e --env --env-file -u --user -w --workdir -v --volume --mount --volumes-from -p --publish --name "+
+			"--network --net --platform --entrypoint -l --label -m --memory --cpus --gpus --add-host --cap-add "+
+			"--pull --restart --index -h --hostname")
 	host := Remote
 	if words[0] == "run" && !composed && !o.Has("-v", "--volume", "--mount", "--volumes-from") {
 		host = Scratch
 	}
 	a.Opaque = true
 	return a.run(s.on(host), append(o.values("--entrypoint"), rest(o.Operands)...), c.Input), true
+}
+
+// setsEnvironment reports whether a wrapper's operand is an assignment, or the `-` that clears all variables.
+func setsEnvironment(wrapper, word string) bool {
+	if wrapper == "env" && strings.Contains(word, "=") {
+		return true
+	}
+	isAssignment := strings.Index(word, "=") > 0 && !strings.Contains(word, " ")
+	return word == "-" || isAssignment
 }

@@ -64,7 +64,8 @@ func longSessionSuite(b *bench) {
 func (p *project) converse(session string, steps int) {
 	for step := range steps {
 		if step%turnSteps == 0 {
-			p.hook("turn-start", session, fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":"go on with %d"`, step))
+			p.hook("turn-start", session,
+				fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":"go on with %d"`, step))
 		}
 		p.hook("pre-bash", session, bashCall("make"))
 		if step == 0 {

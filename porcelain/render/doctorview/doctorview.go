@@ -19,7 +19,8 @@ func Write(w io.Writer, report *doctor.Report) {
 	for _, dimension := range doctor.Dimensions() {
 		score := report.Scores[dimension]
 		filled := (score + 5) / 10
-		fmt.Fprintf(w, "%-14s%s%s  %3d\n", dimension, strings.Repeat("#", filled), strings.Repeat(".", 10-filled), score)
+		fmt.Fprintf(w, "%-14s%s%s  %3d\n",
+			dimension, strings.Repeat("#", filled), strings.Repeat(".", 10-filled), score)
 	}
 	fmt.Fprintf(w, "\n%-14sfindings: %s\n", fmt.Sprintf("%s / %d", report.Grade, report.Score), counts(report))
 	if report.Baseline != nil {
