@@ -50,7 +50,8 @@ hooks changes, or a command under run, stays in that one's session.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			var options watchOptions
 			flags.StringVar(&options.task, "task", "", taskUsage)
-			flags.DurationVar(&options.settle, "settle", watch.DefaultQuiet, "end a step when nothing changes for `DURATION`")
+			flags.DurationVar(&options.settle, "settle", watch.DefaultQuiet,
+				"end a step when nothing changes for `DURATION`")
 			options.color.bind(flags)
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				return runWatch(env, w, options)
@@ -77,7 +78,8 @@ func runWatch(env *cli.Env, w *workspace.Workspace, options watchOptions) error 
 	}
 	ctx, stop := untilSignal()
 	defer stop()
-	fmt.Fprintf(env.Stderr, "Watching %s as session %s. Ctrl-C ends it.\n", render.Line(w.Repo.Root), target.Short(s.ID))
+	fmt.Fprintf(env.Stderr, "Watching %s as session %s. Ctrl-C ends it.\n",
+		render.Line(w.Repo.Root), target.Short(s.ID))
 	fmt.Fprintln(env.Stderr, "A watch cannot tell your typing from an agent's: both become steps.")
 	if active, _ := session.Active(w); active != nil { // the watch reports what cannot be read
 		fmt.Fprintf(env.Stderr, "A session of `%s` is open too, and keeps its own changes.\n", active.Kind)
@@ -175,7 +177,8 @@ func confirmWholeWatch(env *cli.Env, latest target.Target) error {
 		return fmt.Errorf("the latest session %s; name what goes back: `--step N` for one step, `@N` for one and "+
 			"all after it, or `%s` for all of it; `%s sessions` lists the others", risk, id, cli.Invocation)
 	}
-	fmt.Fprintf(env.Stderr, "Session %s %s.\n`--step N` takes back one step, and `@N` one and all after it.\n", id, risk)
+	fmt.Fprintf(env.Stderr, "Session %s %s.\n`--step N` takes back one step, and `@N` one and all after it.\n",
+		id, risk)
 	if !confirm(env, "Take back all of it?") {
 		fmt.Fprintln(env.Stderr, "Nothing was changed.")
 		return cli.Exit(1)

@@ -73,7 +73,8 @@ func setUpScript(env *testscript.Env) error {
 	env.Setenv("PROJECT", projectRoot)
 	env.Setenv("TOOLS", filepath.Join(projectRoot, ".tools"))
 	if *withMonitor {
-		env.Setenv("PATH", filepath.Join(projectRoot, ".tools/conda/bin")+string(os.PathListSeparator)+env.Getenv("PATH"))
+		env.Setenv("PATH",
+			filepath.Join(projectRoot, ".tools/conda/bin")+string(os.PathListSeparator)+env.Getenv("PATH"))
 		env.Setenv("GIT_CONFIG_PARAMETERS", "'viberevert.monitor'='true'")
 	}
 	return os.Mkdir(home, 0o700)

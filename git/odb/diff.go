@@ -28,7 +28,9 @@ func Hunks(before, after []byte, style HunkOptions) (string, error) {
 }
 
 func hunksWithoutNUL(before, after []byte, style HunkOptions) (string, error) {
-	options := git2go.DiffOptions{Flags: git2go.DiffForceText | git2go.DiffIndentHeuristic, ContextLines: style.ContextLines}
+	options := git2go.DiffOptions{
+		Flags: git2go.DiffForceText | git2go.DiffIndentHeuristic, ContextLines: style.ContextLines,
+	}
 	if style.IgnoreSpace {
 		options.Flags |= git2go.DiffIgnoreWhitespace
 	}
@@ -78,7 +80,11 @@ func FindRenames(deleted, added [][]byte) ([]Rename, error) {
 		return nil, err
 	}
 	defer diff.Free()
-	if err := diff.FindSimilar(&git2go.DiffFindOptions{Flags: git2go.DiffFindRenames | git2go.DiffFindDontIgnoreWhitespace, RenameLimit: uint(len(deleted) + 1)}); err != nil {
+	search := git2go.DiffFindOptions{
+		Flags:       git2go.DiffFindRenames | git2go.DiffFindDontIgnoreWhitespace,
+		RenameLimit: uint(len(deleted) + 1),
+	}
+	if err := diff.FindSimilar(&search); err != nil {
 		return nil, err
 	}
 	return renamesOf(diff)

@@ -37,7 +37,8 @@ func TestLibgit2CannotConnect(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
 	for _, scheme := range []string{"git", "http", "https", "ssh"} {
-		_, err := git2go.Clone(scheme+"://"+server.Listener.Addr().String()+"/repo", t.TempDir(), &git2go.CloneOptions{})
+		_, err := git2go.Clone(scheme+"://"+server.Listener.Addr().String()+"/repo", t.TempDir(),
+			&git2go.CloneOptions{})
 		if err == nil || !strings.Contains(err.Error(), "without its network code") {
 			t.Errorf("%s: got %v, want a refusal", scheme, err)
 		}

@@ -15,8 +15,8 @@ func MergeText(base, ours, theirs []byte) (merged []byte, clean bool, err error)
 	if IsBinary(base) || IsBinary(ours) || IsBinary(theirs) {
 		return nil, false, nil
 	}
-	result, err := git2go.MergeFile(git2go.MergeFileInput{Contents: base}, git2go.MergeFileInput{Contents: ours}, git2go.MergeFileInput{Contents: theirs},
-		&git2go.MergeFileOptions{OurLabel: "now", TheirLabel: "rolled back"})
+	result, err := git2go.MergeFile(git2go.MergeFileInput{Contents: base}, git2go.MergeFileInput{Contents: ours},
+		git2go.MergeFileInput{Contents: theirs}, &git2go.MergeFileOptions{OurLabel: "now", TheirLabel: "rolled back"})
 	if err != nil {
 		return nil, false, err
 	}

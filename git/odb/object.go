@@ -94,7 +94,9 @@ func ReadTree(r Reader, id git.ID) ([]TreeEntry, error) {
 		if err != nil || len(rest) < format.Size() {
 			return nil, fmt.Errorf("object %s is not a tree", id)
 		}
-		entries = append(entries, TreeEntry{Name: name, Mode: git.Mode(mode), ID: format.ID(data[len(data)-len(rest):])})
+		entries = append(entries, TreeEntry{
+			Name: name, Mode: git.Mode(mode), ID: format.ID(data[len(data)-len(rest):]),
+		})
 		text = rest[format.Size():]
 	}
 	return entries, nil

@@ -118,7 +118,8 @@ func (p *packWriter) finish() (checksum git.ID, err error) {
 	if err := p.out.Flush(); err != nil {
 		return checksum, err
 	}
-	if _, err := p.file.WriteAt(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(p.entries))), 0); err != nil {
+	header := binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(p.entries)))
+	if _, err := p.file.WriteAt(header, 0); err != nil {
 		return checksum, err
 	}
 	hash := p.format.NewHash()

@@ -61,7 +61,8 @@ func (l listing) add(source, path string, wanted func(name string) bool) error {
 		f := file{Path: filepath.Join(path, inside), source: found}
 		name := filepath.Join("/", filepath.Base(path), inside)
 		if err == nil {
-			isUnwanted := wanted != nil && strings.LastIndexByte(inside, '/') == 0 && inside != "/" && !wanted(entry.Name())
+			isUnwanted := wanted != nil && strings.LastIndexByte(inside, '/') == 0 && inside != "/" &&
+				!wanted(entry.Name())
 			if isUnwanted || isLeftOut(name, entry) {
 				return skip(entry)
 			}

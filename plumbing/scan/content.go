@@ -131,22 +131,7 @@ func (s *scanner) readPlain(file *unreadFile) error {
 			return err
 		}
 		if matchesIndex(e.stamp, file.row, index.Written) {
-			size, found := s.objects.Public.Store().Size(file.row.ID)
-			if found = found && !s.options.Lost[file.row.ID]; found {
-				e.node.Blob, e.node.Guarded = file.row.ID, false
-			}
-			// Converting line ends changes the size, so an equal size means equal bytes.
-			// A filter may keep it, and may have been in force when the file was added.
-			attributesAreNewer := file.folder.scope.attributesChanged > e.stamp.Changed
-			mayBeFiltered := file.converts || s.settings.HasOwnFilter || attributesAreNewer
-			if found && size == e.stamp.Size && !mayBeFiltered && !s.mustHold(file.folder.path, file.name()) {
-				e.traits |= vouched
-				e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
-				s.progress.Read.Add(1)
-				return nil
-			}
-			file.converts = file.converts && !found
-			return s.read(file, !found && e.traits&borrowed == 0)
+			return s.readIndexed(file)
 		}
 	}
 	if e.traits&(private|borrowed) != 0 {
@@ -160,6 +145,27 @@ func (s *scanner) readPlain(file *unreadFile) error {
 		return s.read(file, false)
 	}
 	return s.read(file, true)
+}
+
+// readIndexed handles a file whose stat data matches the index. It takes git's blob unread, where that is safe.
+func (s *scanner) readIndexed(file *unreadFile) error {
+	e := file.entry()
+	size, found := s.objects.Public.Store().Size(file.row.ID)
+	if found = found && !s.options.Lost[file.row.ID]; found {
+		e.node.Blob, e.node.Guarded = file.row.ID, false
+	}
+	// Converting line ends changes the size, so an equal size means equal bytes.
+	// A filter may keep it, and may have been in force when the file was added.
+	attributesAreNewer := file.folder.scope.attributesChanged > e.stamp.Changed
+	mayBeFiltered := file.converts || s.settings.HasOwnFilter || attributesAreNewer
+	if found && size == e.stamp.Size && !mayBeFiltered && !s.mustHold(file.folder.path, file.name()) {
+		e.traits |= vouched
+		e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
+		s.progress.Read.Add(1)
+		return nil
+	}
+	file.converts = file.converts && !found
+	return s.read(file, !found && e.traits&borrowed == 0)
 }
 
 // convert has git say what it would store. If a filter fails, the file stays private.
@@ -255,7 +261,8 @@ func (s *scanner) admitUnread(file *unreadFile) bool {
 }
 
 func (u *unreadFile) mayHaveLinesConverted(data []byte) bool {
-	return u.entry().node.Kind == snapshot.File && u.folder.scope.mayConvertLines && bytes.Contains(data, []byte("\r\n"))
+	return u.entry().node.Kind == snapshot.File && u.folder.scope.mayConvertLines &&
+		bytes.Contains(data, []byte("\r\n"))
 }
 
 var errUnreadable = errors.New("unreadable")

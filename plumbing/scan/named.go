@@ -92,7 +92,9 @@ func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.N
 	return node, err
 }
 
-func putNamed(objects snapshot.Objects, folders map[string]map[string]snapshot.Entry, folder string) (_ snapshot.Layers, err error) {
+func putNamed(
+	objects snapshot.Objects, folders map[string]map[string]snapshot.Entry, folder string,
+) (_ snapshot.Layers, err error) {
 	var entries []snapshot.Entry
 	for _, name := range slices.Sorted(maps.Keys(folders[folder])) {
 		entry := folders[folder][name]

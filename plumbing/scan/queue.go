@@ -32,7 +32,8 @@ func visitAll(root *folder, visit func(*folder) error) error {
 func (q *queue) work(visit func(*folder) error) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	for q.err == nil && (len(q.waiting) > 0 || q.busy > 0) {
+	hasWork := func() bool { return len(q.waiting) > 0 || q.busy > 0 }
+	for q.err == nil && hasWork() {
 		if len(q.waiting) == 0 {
 			q.more.Wait()
 			continue

@@ -15,7 +15,8 @@ func sampleRecord() (r record, file []byte) {
 func TestRecordComesBackOrNotAtAll(t *testing.T) {
 	want, file := sampleRecord()
 	offset := int64(len(cacheMagic))
-	if got := readRecord(file, offset); got.stamp != want.stamp || !slices.Equal(got.entries, want.entries) || got.name(1) != "b c" {
+	got := readRecord(file, offset)
+	if got.stamp != want.stamp || !slices.Equal(got.entries, want.entries) || got.name(1) != "b c" {
 		t.Fatalf("read %+v, want %+v", got, want)
 	}
 	for i := len(cacheMagic); i < len(file); i++ {

@@ -77,7 +77,9 @@ func (s *scanner) topScope(tree *worktree, userIgnore, localIgnore []byte) scope
 	top := scope{tree: tree, ignorer: s.closeLater(s.repo.Ignorer(s.repo.Root)), mayConvertLines: s.settings.AutoCRLF}
 	top.rules.ignore = key{}.with(fmt.Appendf(nil, "%q %q %q %q %q %v", userIgnore, localIgnore,
 		s.options.Exclude, s.options.Protect, s.options.Hold,
-		[]bool{s.settings.IgnoreCase, s.settings.TrustExecutableBit, s.settings.Symlinks, s.settings.PrecomposeUnicode}))
+		[]bool{
+			s.settings.IgnoreCase, s.settings.TrustExecutableBit, s.settings.Symlinks, s.settings.PrecomposeUnicode,
+		}))
 	s.objectReaders, top.readers = objectReaders(s.repo)
 	top.rules.ignore = top.rules.ignore.with([]byte{byte(s.objectReaders), byte(top.readers)})
 	top.rules.attributes = key{}.with(fmt.Appendf(nil, "%v %s", s.settings.AutoCRLF, s.settings.Filters))
@@ -133,7 +135,8 @@ func (s *scanner) findHiddenRules(f *folder, found []sighting) (hidden hiddenRul
 	}
 	rows, err := f.scope.tree.rows(f.gitPath)
 	missing := func(name string, flags git.IndexFlags) git.ID {
-		if stages := rows.Stages(f.gitPath + name); len(stages) > 0 && stages[0].Flags&flags == flags && !isAmong(found, name) {
+		stages := rows.Stages(f.gitPath + name)
+		if len(stages) > 0 && stages[0].Flags&flags == flags && !isAmong(found, name) {
 			return stages[0].ID
 		}
 		return git.ID{}
@@ -152,7 +155,9 @@ func (s *scanner) addHiddenRules(f *folder, hidden hiddenRules) {
 		f.scope.addAttributes(data)
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.hiddenAttributes = append(s.hiddenAttributes, git.IndexEntry{Path: f.gitPath + ".gitattributes", ID: hidden.attributes, Mode: git.ModeFile})
+		s.hiddenAttributes = append(s.hiddenAttributes, git.IndexEntry{
+			Path: f.gitPath + ".gitattributes", ID: hidden.attributes, Mode: git.ModeFile,
+		})
 	}
 }
 
@@ -189,7 +194,8 @@ func trackedKey(rows git.IndexRows, folder string) key {
 		data = append(append(data, child.Name...), 0)
 		for i := 0; i < len(child.Rows) && !child.IsFolder; i++ {
 			row := &child.Rows[i]
-			data = append(append(data, row.ID.Bytes()...), byte(row.Mode>>12), byte(row.Mode), row.Stage, byte(row.Flags))
+			data = append(append(data, row.ID.Bytes()...), byte(row.Mode>>12), byte(row.Mode), row.Stage,
+				byte(row.Flags))
 		}
 	}
 	return sha1.Sum(data)

@@ -35,7 +35,9 @@ func (s *Session) Peek(last Mark) (*workspace.Capture, error) {
 		return nil, err
 	}
 	budget := largeLimit(settings) - last.LargeBytes
-	return s.workspace.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
+	return s.workspace.Peek(workspace.Reading{
+		Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget,
+	})
 }
 
 // BurstUpTo lists what a watch would record as its next step.

@@ -56,8 +56,10 @@ func (s *Session) number(last Mark, mark *Mark) {
 		mark.Step++
 	}
 	// Where an agent does not announce its prompts, a call after a rest begins a turn.
-	hasRested := !s.Prompted && (last.EndsTurn() || last.IsAtRest())
-	isFirstCall := mark.Kind == StepMark && mark.Agent != "" && (last.Turn == 0 || hasRested)
+	wasIdle := last.EndsTurn() || last.IsAtRest()
+	hasRested := !s.Prompted && wasIdle
+	isBetweenTurns := last.Turn == 0 || hasRested
+	isFirstCall := mark.Kind == StepMark && mark.Agent != "" && isBetweenTurns
 	if mark.Kind == TurnMark || isFirstCall {
 		mark.Turn++
 	}
@@ -82,7 +84,9 @@ func (s *Session) digestAtRest(recent []Mark, mark Mark) string {
 }
 
 func (s *Session) hasOpenClaims(marks []Mark) bool {
-	return slices.ContainsFunc(s.claimsOf(marks), func(c *claim) bool { return c.to == stillOpen && c.kind != restoring })
+	return slices.ContainsFunc(s.claimsOf(marks), func(c *claim) bool {
+		return c.to == stillOpen && c.kind != restoring
+	})
 }
 
 // narrowTo lists the only paths that a mark needs to look at, or returns nil if it needs the whole tree.

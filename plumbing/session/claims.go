@@ -153,7 +153,9 @@ func (c *claimer) doubtOfSilent(call *call, cut *Mark) Doubt {
 
 // addBackground claims the time from a moment until the step's command is known to be over.
 func (c *claimer) addBackground(step Mark, from int64) {
-	start, _ := slices.BinarySearchFunc(c.marks, from, func(m Mark, order int64) int { return cmp.Compare(m.Order, order) })
+	start, _ := slices.BinarySearchFunc(c.marks, from, func(m Mark, order int64) int {
+		return cmp.Compare(m.Order, order)
+	})
 	to := int64(stillOpen)
 	if i := slices.IndexFunc(c.marks[start:], func(m Mark) bool { return endsBackground(m, step) }); i >= 0 {
 		to = c.marks[start+i].Order
@@ -208,7 +210,8 @@ func (c *claimer) claimWithoutHooks() {
 		typed := mark.Kind == StepMark && mark.Agent == ""
 		goesOn := mark.Kind == RolledBackMark && c.session.ownsAll()
 		var doubt Doubt
-		if isLast := next == nil || next.Kind == EndMark; isLast && c.session.Interrupted {
+		isLast := next == nil || next.Kind == EndMark
+		if isLast && c.session.Interrupted {
 			doubt = DoubtKilled
 		}
 		switch {

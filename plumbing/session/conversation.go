@@ -85,7 +85,8 @@ func (s *Session) learn(event Event) (isNew bool) {
 	isNew, s.Hooked = isNew || !s.Hooked, true
 	add(&s.Named, event.Named...)
 	isNew = s.noteTree(s.workspace) || isNew
-	if announces := event.Kind == TurnMark || event.Prompt != ""; announces && !s.Prompted {
+	announces := event.Kind == TurnMark || event.Prompt != ""
+	if announces && !s.Prompted {
 		s.Prompted, isNew = true, true
 		if s.Kind == Agent && s.Task == "" {
 			s.Task, _, _ = strings.Cut(strings.TrimSpace(event.Prompt), "\n")

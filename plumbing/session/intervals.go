@@ -119,7 +119,9 @@ func withoutOtherWatches(claims []*claim, viewer string) []*claim {
 func inForce(active []*claim, viewer history, from moment) []*claim {
 	// Checkpoints are thinned out only where all changes around them are the session's.
 	if from.Thinned && from.place >= 0 {
-		return []*claim{{kind: running, session: viewer.ID, turn: from.Turn, step: from.Step, began: from.Order, to: stillOpen}}
+		return []*claim{
+			{kind: running, session: viewer.ID, turn: from.Turn, step: from.Step, began: from.Order, to: stillOpen},
+		}
 	}
 	claims := slices.Clone(active)
 	for _, rollback := range active {

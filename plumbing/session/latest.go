@@ -15,8 +15,8 @@ import (
 var ErrNone = errors.New("no session has been recorded in this working tree; " +
 	"record one with `git viberevert run COMMAND`, or name one of `git viberevert checkpoints`")
 
-// Latest returns the session that last worked in this working tree. A conversation that changed
-// nothing counts only where no other did, and one from a backup only where none was recorded.
+// Latest returns the session that last changed this working tree. If none did, it returns the
+// latest that changed nothing, and failing that the latest from a backup.
 func Latest(w *workspace.Workspace) (*Session, error) {
 	candidates, err := byLastMark(w)
 	if err != nil {
@@ -30,7 +30,8 @@ func Latest(w *workspace.Workspace) (*Session, error) {
 		}
 		s, err := Read(w, next.id)
 		// A damaged session is not passed over: a rollback of the one before would be a surprise.
-		if err = cmp.Or(err, next.damage); err != nil && (best == nil || next.id > best.ID) {
+		isNewest := best == nil || next.id > best.ID
+		if err = cmp.Or(err, next.damage); err != nil && isNewest {
 			return nil, fmt.Errorf("the latest session cannot be read, so name the one that you mean: %w", err)
 		}
 		if err != nil || s.Tree() != w.Name() {
@@ -58,7 +59,7 @@ type candidate struct {
 	damage error
 }
 
-// byLastMark lists all sessions, the one heard of last first.
+// byLastMark lists all sessions, the most recently active first.
 func byLastMark(w *workspace.Workspace) ([]candidate, error) {
 	ids, err := IDs(w)
 	candidates := make([]candidate, len(ids))
@@ -73,7 +74,8 @@ func byLastMark(w *workspace.Workspace) ([]candidate, error) {
 	return candidates, err
 }
 
-// lastWorkFrom is lastWork as a command in a tree sees it. Where the session began, its work elsewhere counts too.
+// lastWorkFrom is lastWork for a command that runs in the given tree.
+// In the tree where the session began, its work in other places counts too.
 func (s *Session) lastWorkFrom(tree string) int64 {
 	if tree != s.Worktree {
 		return s.lastWork()
@@ -147,7 +149,8 @@ func (s *Session) lastChange(marks []Mark) int64 {
 	return latest
 }
 
-// lastOrderByHand passes over the marks that an idle session gets too: those of a rollback, and a late end.
+// lastOrderByHand is the Order of the last mark that shows activity. It skips the marks that
+// an idle session gets too: those of a rollback, and the end that is added after a kill.
 func (s *Session) lastOrderByHand(marks []Mark) int64 {
 	for _, mark := range slices.Backward(marks) {
 		ofRollback := mark.Kind == RollbackMark || mark.Kind == RolledBackMark
@@ -183,7 +186,8 @@ func (s Span) changesAnything() bool {
 	return s.OwnsHead || len(s.Index) > 0 || slices.ContainsFunc(s.Files, isWork)
 }
 
-// began is the Order of the span's call. A server that it left running does not make a session the latest for ever.
+// began is the Order at which the span's call started. Going by the start
+// keeps a server that the call left running from making its session the latest for ever.
 func (s Span) began() (order int64) {
 	for _, c := range s.interval.claims {
 		if c.session == s.interval.viewer && c.step == s.Step {

@@ -44,7 +44,8 @@ func Start(w *workspace.Workspace, options Options) (*Session, []scan.Skipped, e
 		return nil, nil, err
 	}
 	if active := open[options.Kind.key()]; active != nil {
-		return nil, nil, fmt.Errorf("session %s is already active, and %w; %s", active.ID, ErrAlreadyActive, active.HowToEnd())
+		return nil, nil, fmt.Errorf("session %s is already active, and %w; %s",
+			active.ID, ErrAlreadyActive, active.HowToEnd())
 	}
 	command := strings.Join(secrets.MaskArgs(options.Argv), " ")
 	s := &Session{Kind: options.Kind, Task: secrets.Mask(options.Task), AgentCommand: command, workspace: w}
@@ -89,7 +90,8 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	}
 	s.Start, s.StartedAt = start.Commit, start.Time
 	changes := changeList(capture, start.Commit)
-	if err := capture.Publish(start.Commit, git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: start.Commit}); err != nil {
+	sessionRef := git.RefUpdate{Name: workspace.SessionRefs + s.ID, To: start.Commit}
+	if err := capture.Publish(start.Commit, sessionRef); err != nil {
 		return nil, err
 	}
 	first.At, first.Order, first.Commit = time.Now().UTC(), s.FirstOrder, start.Commit
@@ -156,7 +158,8 @@ func EndCurrent(w *workspace.Workspace) (*Session, error) {
 	killed := current.Kind.hasProcess() && current.isAbandoned()
 	// Otherwise the agent could end its own recording.
 	if current.Kind == Run && !killed {
-		return nil, fmt.Errorf("session %s belongs to a running `git viberevert run`, and ends with its command", current.ID)
+		return nil, fmt.Errorf("session %s belongs to a running `git viberevert run`, and ends with its command",
+			current.ID)
 	}
 	// The user wants what follows in a session of its own, so the conversation does not resume this one.
 	current.forgetConversations()

@@ -90,7 +90,8 @@ type Mark struct {
 
 // CallFacts is what a mark knows about calls. It holds no text of the user's, so a backup carries it.
 type CallFacts struct {
-	// Of is the step that waits, is over, or touches the tree of a look. At an activity it is the one whose background command has ended.
+	// Of is the step that waits, is over, or touches the tree of a look.
+	// At an activity it is the one whose background command has ended.
 	Of         int     `json:"of,omitempty"`
 	Asked      bool    `json:"asked,omitempty"`      // the gate has left the call to the user's consent
 	Background bool    `json:"background,omitempty"` // the command goes on after its call

@@ -34,7 +34,9 @@ func NetChanges(objects snapshot.Objects, spans []Span) []snapshot.Change {
 			net[change.Path] = change
 		}
 	}
-	return slices.SortedFunc(maps.Values(net), func(a, b snapshot.Change) int { return strings.Compare(a.Path, b.Path) })
+	return slices.SortedFunc(maps.Values(net), func(a, b snapshot.Change) int {
+		return strings.Compare(a.Path, b.Path)
+	})
 }
 
 // Rebased makes a change end at a later version of its file. What was edited since goes into its start too,

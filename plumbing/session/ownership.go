@@ -181,7 +181,8 @@ func (i interval) soleClaim() *claim {
 			return nil
 		}
 		justEdited := i.to != nil && i.to.OnlyNamed && c.kind == editing && c.to == i.to.Order
-		if coversAll := c.kind == running || justEdited; coversAll && i.doubtOf(c, subject{}) == "" {
+		coversAll := c.kind == running || justEdited
+		if coversAll && i.doubtOf(c, subject{}) == "" {
 			sole = c
 		}
 	}

@@ -12,7 +12,8 @@ func isRepeat(recent []Mark, mark Mark) bool {
 		return slices.ContainsFunc(callsOf(recent), func(c *call) bool {
 			sameID := mark.CallID != "" && mark.CallID == c.CallID
 			sameEvent := mark.EventID != "" && mark.EventID == c.EventID
-			return (sameID || sameEvent) && c.isSilent() && c.sameActor(mark) && c.sameInput(mark)
+			isRepeated := sameID || sameEvent
+			return isRepeated && c.isSilent() && c.sameActor(mark) && c.sameInput(mark)
 		})
 	}
 	if mark.Kind == AfterMark {
@@ -53,7 +54,8 @@ func (m Mark) sameInput(other Mark) bool {
 // A report on a call of which no step is known is only a sign of life.
 func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 	reportsOnCall := mark.Kind == AfterMark || mark.Kind == ApprovalMark
-	endsBackground := mark.Kind == ActivityMark && (mark.CallID != "" || mark.Of != 0)
+	namesCall := mark.CallID != "" || mark.Of != 0
+	endsBackground := mark.Kind == ActivityMark && namesCall
 	if !reportsOnCall && !endsBackground {
 		return mark, recent, nil
 	}
@@ -67,7 +69,9 @@ func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 		found = findCall(callsOf(marks), mark)
 	}
 	if found == nil {
-		return Mark{Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent, Turn: mark.Turn, Step: mark.Step}, recent, nil
+		return Mark{
+			Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent, Turn: mark.Turn, Step: mark.Step,
+		}, recent, nil
 	}
 	mark.Of, mark.CallID, mark.Tool, mark.Command, mark.Paths = found.Step, "", "", "", nil
 	if mark.Kind == AfterMark {
@@ -105,7 +109,8 @@ func findCall(calls []*call, report Mark) *call {
 	// An agent may change a call's input after the hook, and may not say what it asks consent for.
 	for _, c := range slices.Backward(calls) {
 		namesNoTool := report.Kind == ApprovalMark && report.Tool == ""
-		if c.isSilent() && (namesNoTool || c.Tool == report.Tool) {
+		fitsTool := namesNoTool || c.Tool == report.Tool
+		if c.isSilent() && fitsTool {
 			return c
 		}
 	}

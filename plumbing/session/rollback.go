@@ -4,7 +4,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// IsStepwise reports whether hooks, a shell or a watch mark the session's steps, so that a rollback can come between two.
+// IsStepwise reports whether hooks, a shell or a watch mark the session's steps, so that a rollback
+// can come between two.
 func (s *Session) IsStepwise(last Mark) bool {
 	return last.Turn > 0 || last.Step > 0 || s.Kind == Watch
 }
@@ -21,7 +22,9 @@ func BeforeRollback(w *workspace.Workspace, capture *workspace.Capture) error {
 		if err != nil || !s.IsStepwise(last) {
 			continue // a damaged timeline takes no more marks
 		}
-		mark := Mark{Kind: RollbackMark, Config: last.Config, LargeBytes: last.LargeBytes, Turn: last.Turn, Step: last.Step}
+		mark := Mark{
+			Kind: RollbackMark, Config: last.Config, LargeBytes: last.LargeBytes, Turn: last.Turn, Step: last.Step,
+		}
 		if mark.Order, err = nextOrder(w, last.Order); err != nil {
 			return err
 		}

@@ -113,7 +113,8 @@ func Load(w *workspace.Workspace, id string) (*Session, error) {
 		return nil, err
 	}
 	if s.SchemaVersion != SchemaVersion || s.ID != id {
-		return nil, fmt.Errorf("session %s has schema %.20q, and this release reads %s; upgrade git viberevert", id, s.SchemaVersion, SchemaVersion)
+		return nil, fmt.Errorf("session %s has schema %.20q, and this release reads %s; upgrade git viberevert",
+			id, s.SchemaVersion, SchemaVersion)
 	}
 	return s, nil
 }

@@ -16,7 +16,7 @@ type Span struct {
 	From, To snapshot.State
 	Files    []snapshot.Change
 	Index    []snapshot.IndexChange
-	// OwnsHead says that HEAD, the git directory's own files and the branches go with the span.
+	// OwnsHead says that changes of HEAD, of branches and of files in the git directory belong to this span.
 	OwnsHead bool
 
 	interval interval
@@ -67,7 +67,7 @@ func (s *Session) Spans(query Query) ([]Span, error) {
 	return spans, nil
 }
 
-// join makes one interval of neighbours whose changes are all the session's.
+// join merges neighbouring intervals whose changes are all the session's.
 func join(intervals []interval) (joined []interval) {
 	lastIsWhole := false
 	for _, next := range intervals {
@@ -123,7 +123,7 @@ func (r *spanReader) state(mark *Mark) (state snapshot.State, err error) {
 	return checkpoint.State, err
 }
 
-// spans sorts all changes of an interval by whose they are.
+// spans groups the changes of an interval by owner.
 func (r *spanReader) spans(i interval) ([]Span, error) {
 	from, fromErr := r.state(i.from)
 	to, toErr := r.state(i.to)
@@ -140,7 +140,8 @@ func (r *spanReader) spans(i interval) ([]Span, error) {
 		verdict := i.whose(changed)
 		place := slices.IndexFunc(spans, func(span Span) bool { return span.Verdict == verdict })
 		if place < 0 {
-			place, spans = len(spans), append(spans, Span{Verdict: verdict, Mark: i.place, From: from, To: to, interval: i})
+			place, spans = len(spans),
+				append(spans, Span{Verdict: verdict, Mark: i.place, From: from, To: to, interval: i})
 		}
 		return &spans[place]
 	}

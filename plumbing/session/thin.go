@@ -8,9 +8,11 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// Dispensable tells for each mark whether a rollback of the session or of a turn takes back the same
-// without the mark's checkpoint. That is so inside a turn, on one HEAD, where all changes on both
-// sides are surely the session's, and no rollback has ended between them.
+// Dispensable reports, for each mark, whether its checkpoint can go without changing what a rollback
+// of the session or of a turn does. All of these must hold:
+//   - the mark is inside a turn, and HEAD is the same on both sides of it;
+//   - all changes on both sides are surely the session's;
+//   - both sides have been taken back, or neither has.
 func (s *Session) Dispensable(marks []Mark) []bool {
 	dispensable := make([]bool, len(marks))
 	if len(s.MovedTo) > 0 {
@@ -50,7 +52,7 @@ func (s *Session) canMerge(first, second Span) bool {
 }
 
 // Thin returns the timeline without the checkpoints of the marks that are gone.
-// Every mark keeps its place, since rollbacks are remembered by places.
+// Every mark keeps its position, since a rollback remembers its steps by position.
 func Thin(marks []Mark, gone []bool) []Mark {
 	marks = slices.Clone(marks)
 	for i := 1; i < len(marks); i++ {

@@ -25,7 +25,9 @@ func simulate(length time.Duration, write func(at time.Duration) []string) ([]ti
 		}
 		versions := map[string]version{}
 		for path, since := range unrecorded {
-			versions[path] = version{file: snapshot.Change{To: snapshot.Node{Trace: snapshot.Trace{Bytes: written[path]}}}}
+			versions[path] = version{
+				file: snapshot.Change{To: snapshot.Node{Trace: snapshot.Trace{Bytes: written[path]}}},
+			}
 			waits[path] = max(waits[path], at-since)
 		}
 		if s.see(versions, start.Add(at)); s.isDue(start.Add(at)) {

@@ -17,7 +17,8 @@ import (
 // CacheFile is the stat cache's name in a working tree's own folder. Removing it costs only time.
 const CacheFile = "stat-cache"
 
-// OpenSessionsFolder, in a working tree's own folder, has a file for each open session, from which the gate reads its config.
+// OpenSessionsFolder, in a working tree's own folder, has a file for each open session, from which the
+// gate reads its config.
 const OpenSessionsFolder = "frozen"
 
 // OrderFile, shared by all working trees, holds the number of the latest mark of any session.
@@ -131,7 +132,8 @@ func (w *Workspace) capture(
 	}
 	result, err := w.scan(objects, options)
 	if errors.Is(err, scan.ErrTooMuchUntracked) {
-		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; run `git init` in the project's own folder")
+		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; " +
+			"run `git init` in the project's own folder")
 	}
 	if err != nil {
 		objects.Discard()

@@ -86,7 +86,9 @@ func (c *Capture) PublishStandalone(origin snapshot.Origin, name string, keep ..
 	if err != nil {
 		return snapshot.Checkpoint{}, err
 	}
-	return checkpoint, c.Publish(checkpoint.Commit, git.RefUpdate{Name: CheckpointRefs + checkpoint.ID, To: checkpoint.Commit})
+	return checkpoint, c.Publish(checkpoint.Commit, git.RefUpdate{
+		Name: CheckpointRefs + checkpoint.ID, To: checkpoint.Commit,
+	})
 }
 
 // ValidateName refuses what cannot be a checkpoint's name.
@@ -96,7 +98,8 @@ func ValidateName(name string) error {
 		return fmt.Errorf("%w: give one line of text, without blanks around it", ErrNameInvalid)
 	case utf8.RuneCountInString(name) > MaxNameLength:
 		return fmt.Errorf("%w: give at most %d characters", ErrNameInvalid, MaxNameLength)
-	case IsID(CheckpointPrefix, name) || IsID(SessionPrefix, strings.Split(name, "@")[0]) || strings.HasPrefix(name, "@"):
+	case IsID(CheckpointPrefix, name) || IsID(SessionPrefix, strings.Split(name, "@")[0]) ||
+		strings.HasPrefix(name, "@"):
 		return fmt.Errorf("%w: it looks like an id or a step", ErrNameInvalid)
 	case secrets.Mask(name) != name:
 		return fmt.Errorf("%w: it looks like a secret, and names are stored in commits", ErrNameInvalid)

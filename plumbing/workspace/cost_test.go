@@ -23,7 +23,8 @@ func (tree *testTree) storedBytes() (total int64) {
 }
 
 func TestSmallChangesCostLittle(t *testing.T) {
-	for class, setUp := range map[string]string{"untracked": "true", "tracked": "git add .", "ignored": "echo data >.gitignore"} {
+	setUps := map[string]string{"untracked": "true", "tracked": "git add .", "ignored": "echo data >.gitignore"}
+	for class, setUp := range setUps {
 		t.Run(class, func(t *testing.T) {
 			tree, data := newTestTree(t), make([]byte, 5<<20)
 			_, _ = rand.NewChaCha8([32]byte{}).Read(data)

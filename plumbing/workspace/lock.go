@@ -17,7 +17,8 @@ const lockPatience = 40 * time.Second
 const scratchFolder = "tmp"
 
 // ErrBusy reports that another of our processes has held the lock for too long.
-var ErrBusy = errors.New("another git viberevert command is still working in this repository; let it finish, and run this again")
+var ErrBusy = errors.New(
+	"another git viberevert command is still working in this repository; let it finish, and run this again")
 
 // Lock keeps our other processes from writing, in any working tree of the
 // repository. Calls may nest. The kernel releases the lock of a killed process.

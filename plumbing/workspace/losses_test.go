@@ -27,10 +27,12 @@ func TestLossesOfWhatIsNotHeld(t *testing.T) {
 	} {
 		t.Run(change, func(t *testing.T) {
 			tree := newTestTree(t)
-			tree.shell(`printf 'node_modules\n*.o\n*.log\n' >.gitignore; mkdir -p node_modules scratch/deep; git init -q lib
+			tree.shell(
+				`printf 'node_modules\n*.o\n*.log\n' >.gitignore; mkdir -p node_modules scratch/deep; git init -q lib
 				echo one >scratch/deep/one; echo dump >dump.sql; echo started >server.log; touch main.o kept
 				touch -d '1 hour ago' scratch/deep/one dump.sql`)
-			expectLosses(tree, Reading{Rules: config.Rollback{Exclude: []string{"scratch/**", "dump.sql"}}}, change, want)
+			expectLosses(tree, Reading{Rules: config.Rollback{Exclude: []string{"scratch/**", "dump.sql"}}}, change,
+				want)
 		})
 	}
 }

@@ -23,7 +23,9 @@ func TestPartialScanReadsOnlyTheNamedPaths(t *testing.T) {
 	before := tree.record(Reading{})
 	tree.shell(`for f in src/a src/b docs/c link; do echo more >>$f; done; rm src/gone
 		mkdir -p new/deep; echo x >new/deep/file; echo y >new/other; echo secret >.env; git add src/b`)
-	after := tree.record(Reading{Only: []string{"src/a", "src/gone", "new/deep/file", ".env", "link", "never/was", "../out"}})
+	after := tree.record(Reading{
+		Only: []string{"src/a", "src/gone", "new/deep/file", ".env", "link", "never/was", "../out"},
+	})
 
 	var changed []string
 	for _, change := range tree.diff(before, after) {
@@ -74,7 +76,8 @@ func randomChange(tree *testTree, random *rand.Rand) string {
 			_ = os.Symlink("nowhere", file)
 		}
 	case 5, 6:
-		tree.shell("git " + pick("add -f", "rm -qrf --cached", "add -fN", "update-index --skip-worktree") + " " + name + " || true")
+		tree.shell("git " + pick("add -f", "rm -qrf --cached", "add -fN", "update-index --skip-worktree") + " " +
+			name + " || true")
 	default:
 		_ = os.MkdirAll(path.Dir(file), 0o755)
 		_ = os.WriteFile(file, []byte(content), 0o644)
@@ -93,7 +96,9 @@ func TestPartialScansHideNothingFromAFullOne(t *testing.T) {
 			tree.record(Reading{})
 			for range 4 {
 				for range 1 + random.IntN(4) {
-					names := []string{randomChange(tree, random), randomChange(tree, random), randomChange(tree, random)}
+					names := []string{
+						randomChange(tree, random), randomChange(tree, random), randomChange(tree, random),
+					}
 					// Stamps of the present tick are never trusted, which would hide most faults.
 					time.Sleep(5 * time.Millisecond)
 					names = names[:1+random.IntN(2)]

@@ -8,8 +8,9 @@ func TestWhatWasPrivateStaysPrivate(t *testing.T) {
 		path     string
 		isPublic bool
 	}{
-		"no longer ignored":         {[]string{"rm .gitignore"}, ".env", false},
-		"without the stat cache":    {[]string{"rm .gitignore .git/viberevert/stat-cache", "echo more >>.env"}, ".env", false},
+		"no longer ignored": {[]string{"rm .gitignore"}, ".env", false},
+		"without the stat cache": {[]string{"rm .gitignore .git/viberevert/stat-cache", "echo more >>.env"},
+			".env", false},
 		"deleted and made again":    {[]string{"rm .gitignore .env", "echo KEY=other >.env"}, ".env", false},
 		"new in the folder":         {[]string{"rm .gitignore", "echo fresh >keys/new"}, "keys/new", false},
 		"beside an added file":      {[]string{"rm .gitignore; echo a >keys/a; git add keys/a"}, "keys/id", false},

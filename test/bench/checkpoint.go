@@ -38,7 +38,8 @@ func (p *project) rollback(edited int) func() sample {
 func checkpointSuite(b *bench) {
 	const edited = 20
 	table(fmt.Sprintf("Checkpoint and rollback, %d files edited", edited),
-		"Tree", "checkpoint", "Stock-git recipe", "Jujutsu", "Recipe / ours", "Jujutsu / ours", "rollback --apply", "In checkpoints", "Peak memory")
+		"Tree", "checkpoint", "Stock-git recipe", "Jujutsu", "Recipe / ours", "Jujutsu / ours", "rollback --apply",
+		"In checkpoints", "Peak memory")
 	compare := func(name string, p *project) {
 		defer p.remove()
 		jujutsu, remove := b.jujutsu(p)

@@ -51,7 +51,9 @@ func main() {
 			log.Fatalf("there is no suite %q", name)
 		}
 	}
-	b := &bench{dir: must(os.MkdirTemp("", "viberevert-bench-")), tools: must(filepath.Abs(".tools")), runs: *runs, tree: *tree}
+	b := &bench{
+		dir: must(os.MkdirTemp("", "viberevert-bench-")), tools: must(filepath.Abs(".tools")), runs: *runs, tree: *tree,
+	}
 	defer os.RemoveAll(b.dir)
 	for size := range strings.SplitSeq(*sizes, ",") {
 		var count int
@@ -71,10 +73,12 @@ func main() {
 func (b *bench) isolate() {
 	check(os.Mkdir(filepath.Join(b.dir, "home"), 0o700))
 	for name, value := range map[string]string{
-		"PATH": must(filepath.Abs("bin")) + ":" + os.Getenv("PATH"), "HOME": filepath.Join(b.dir, "home"), "XDG_CONFIG_HOME": "",
+		"PATH": must(filepath.Abs("bin")) + ":" + os.Getenv("PATH"), "HOME": filepath.Join(b.dir, "home"),
+		"XDG_CONFIG_HOME":     "",
 		"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "gc.auto", "GIT_CONFIG_VALUE_0": "0",
-		"GIT_AUTHOR_NAME": "Bench", "GIT_AUTHOR_EMAIL": "bench@example.com", "GIT_COMMITTER_NAME": "Bench", "GIT_COMMITTER_EMAIL": "bench@example.com",
-		"JJ_USER": "Bench", "JJ_EMAIL": "bench@example.com", "SHELL": "/bin/bash",
+		"GIT_AUTHOR_NAME": "Bench", "GIT_AUTHOR_EMAIL": "bench@example.com", "GIT_COMMITTER_NAME": "Bench",
+		"GIT_COMMITTER_EMAIL": "bench@example.com",
+		"JJ_USER":             "Bench", "JJ_EMAIL": "bench@example.com", "SHELL": "/bin/bash",
 	} {
 		check(os.Setenv(name, value))
 	}

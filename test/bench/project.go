@@ -25,7 +25,8 @@ func (b *bench) generate(count int) *project {
 	p := b.emptyProject()
 	for i := range count {
 		folder := i / 16
-		p.files = append(p.files, fmt.Sprintf("area%d/part%d/unit%d/source_%d.c", folder/400, folder/20%20, folder%20, i))
+		p.files = append(p.files,
+			fmt.Sprintf("area%d/part%d/unit%d/source_%d.c", folder/400, folder/20%20, folder%20, i))
 		p.write(p.files[i], p.code(200+p.random.IntN(1800)))
 	}
 	p.write(".gitignore", []byte("node_modules/\n.env\n"))
@@ -39,7 +40,8 @@ func (b *bench) adopt(tree string) *project {
 	p.run("cp", "-R", must(filepath.Abs(tree))+"/.", ".")
 	p.commitAll()
 	for file := range strings.SplitSeq(string(p.output("git", "ls-files", "-z")), "\x00") {
-		if info, err := os.Lstat(filepath.Join(p.dir, file)); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(filepath.Base(file), ".") {
+		info, err := os.Lstat(filepath.Join(p.dir, file))
+		if err == nil && info.Mode().IsRegular() && !strings.HasPrefix(filepath.Base(file), ".") {
 			p.files = append(p.files, file)
 		}
 	}
@@ -61,7 +63,8 @@ func (b *bench) emptyProject() *project {
 
 // commitAll leaves the objects in a pack and the index settled, as after a clone.
 func (p *project) commitAll() {
-	p.shell("git init -q -b main && git -c core.bigFileThreshold=1 -c core.compression=1 add -Af && git commit -qm all && git repack -qd")
+	p.shell("git init -q -b main && git -c core.bigFileThreshold=1 -c core.compression=1 add -Af && git commit -qm " +
+		"all && git repack -qd")
 	p.settleIndex()
 }
 
@@ -73,13 +76,16 @@ func (p *project) settleIndex() {
 
 func (p *project) remove() { check(os.RemoveAll(p.dir)) }
 
-var identifiers = strings.Fields("buffer count index result handle config request parser value error state token key offset length user session item")
+var identifiers = strings.Fields(
+	"buffer count index result handle config request parser value error state token key offset " +
+		"length user session item")
 
 // code is ordinary source text of about the given size.
 func (p *project) code(size int) (text []byte) {
 	word := func() string { return identifiers[p.random.IntN(len(identifiers))] }
 	for len(text) < size {
-		text = fmt.Appendf(text, "\t%s_%s = read_%s(%s, %d); /* the %s of each %s */\n", word(), word(), word(), word(), p.random.IntN(1000), word(), word())
+		text = fmt.Appendf(text, "\t%s_%s = read_%s(%s, %d); /* the %s of each %s */\n",
+			word(), word(), word(), word(), p.random.IntN(1000), word(), word())
 	}
 	return text
 }
