@@ -83,7 +83,7 @@ func scanLeaving(
 // findLeaving asks git twice, since it compares a tree only with other trees, and not with the commits that it knows.
 func (s *leakScan) findLeaving(repo *git.Repo, checkpoints, known []git.ID) error {
 	var commits, steps []git.ID
-	footing := map[git.ID]bool{}
+	ancestry := map[git.ID]bool{}
 	for _, checkpoint := range checkpoints {
 		outline, err := snapshot.ReadOutline(s.store, checkpoint)
 		switch {
@@ -95,7 +95,7 @@ func (s *leakScan) findLeaving(repo *git.Repo, checkpoints, known []git.ID) erro
 		}
 		steps, commits = append(steps, checkpoint), append(commits, outline.Commits...)
 		for _, id := range outline.Commits {
-			footing[id] = true
+			ancestry[id] = true
 		}
 	}
 	inCommits, err := repo.ObjectsBetween(commits, known)
@@ -106,7 +106,7 @@ func (s *leakScan) findLeaving(repo *git.Repo, checkpoints, known []git.ID) erro
 	for _, id := range inCommits {
 		s.leaving[id] = true
 	}
-	for id := range footing {
+	for id := range ancestry {
 		if commit, err := odb.ReadCommit(s.store, id); err == nil && !s.leaving[id] {
 			knownTrees = append(knownTrees, commit.Tree)
 		}

@@ -59,15 +59,15 @@ func (o *outgoing) formOf(objects snapshot.Objects, sieve *snapshot.Sieve, check
 		return tainted
 	}
 	id, withheld, err := sieve.Copy(checkpoint, isTainted)
-	var footing snapshot.Footing
+	var ancestry snapshot.Ancestry
 	if err == nil {
-		footing, err = snapshot.ReadFooting(objects.Public, id)
+		ancestry, err = snapshot.ReadAncestry(objects.Public, id)
 	}
 	if err != nil {
 		return form{leaks: []Leak{{Path: "./", What: fmt.Sprint("cannot be scanned: ", err), Certain: true}}}
 	}
 	// The copy has dropped all tainted commits but HEAD, without which a checkpoint means nothing.
-	for _, commit := range footing.Commits {
+	for _, commit := range ancestry.Commits {
 		if taint, tainted := o.survey.Taint(commit); tainted {
 			leak := Leak{Path: secrets.Mask(taint.Path), What: privateInCommit, Certain: true, Commit: taint.Commit}
 			return form{leaks: []Leak{leak}}

@@ -13,20 +13,20 @@ type Edit struct {
 	NewStart, NewEnd int
 }
 
-// Lined is a text change that can be taken back edit by edit.
-type Lined struct {
+// LineDiff is a text change that can be taken back edit by edit.
+type LineDiff struct {
 	Before, After []string // lines, with their ends
 	Edits         []Edit
 }
 
-// Lined splits a change that is not binary into its edits.
-func (t Text) Lined() (Lined, error) {
-	lined := Lined{
+// LineDiff splits a change that is not binary into its edits.
+func (t Text) LineDiff() (LineDiff, error) {
+	lineDiff := LineDiff{
 		Before: slices.Collect(strings.Lines(string(t.Before))), After: slices.Collect(strings.Lines(string(t.After))),
 	}
 	var err error
-	lined.Edits, err = t.Edits()
-	return lined, err
+	lineDiff.Edits, err = t.Edits()
+	return lineDiff, err
 }
 
 // Edits lists the runs of changed lines, in order.
@@ -55,7 +55,7 @@ func parseRange(text string) (start, end int) {
 }
 
 // Group joins edits into hunks as git does: those with little enough between them that their context would touch.
-func (l Lined) Group(contextLines int) (hunks [][]Edit) {
+func (l LineDiff) Group(contextLines int) (hunks [][]Edit) {
 	for i, edit := range l.Edits {
 		if i > 0 && edit.NewStart-l.Edits[i-1].NewEnd <= 2*contextLines {
 			hunks[len(hunks)-1] = append(hunks[len(hunks)-1], edit)
@@ -67,7 +67,7 @@ func (l Lined) Group(contextLines int) (hunks [][]Edit) {
 }
 
 // Hunk prints neighbouring edits as a unified diff. Its context stops at any other edit.
-func (l Lined) Hunk(edits []Edit, contextLines int) string {
+func (l LineDiff) Hunk(edits []Edit, contextLines int) string {
 	first, last := edits[0], edits[len(edits)-1]
 	floor, ceiling := 0, len(l.After)
 	if i := slices.Index(l.Edits, first); i > 0 {
@@ -97,7 +97,7 @@ func (l Lined) Hunk(edits []Edit, contextLines int) string {
 }
 
 // Without returns the later text with some of the edits, in order, taken back.
-func (l Lined) Without(edits []Edit) []byte {
+func (l LineDiff) Without(edits []Edit) []byte {
 	var text bytes.Buffer
 	at := 0
 	for _, edit := range edits {

@@ -16,14 +16,14 @@ func TestEditsLeadBackOneByOne(t *testing.T) {
 	}
 	for range 2000 {
 		change := Text{Before: text(), After: text()}
-		lined, err := change.Lined()
+		lineDiff, err := change.LineDiff()
 		if err != nil {
 			t.Fatal(err)
 		}
-		if none := lined.Without(nil); !bytes.Equal(none, change.After) {
+		if none := lineDiff.Without(nil); !bytes.Equal(none, change.After) {
 			t.Fatalf("%q without nothing is %q", change.After, none)
 		}
-		if all := lined.Without(lined.Edits); !bytes.Equal(all, change.Before) {
+		if all := lineDiff.Without(lineDiff.Edits); !bytes.Equal(all, change.Before) {
 			t.Fatalf("%q without all its edits is %q, want %q", change.After, all, change.Before)
 		}
 	}

@@ -34,12 +34,12 @@ func readHistory(w *workspace.Workspace, records []*inventory.Record, published 
 	if err != nil {
 		return nil, err
 	}
-	footings := map[git.ID]bool{}
+	ancestries := map[git.ID]bool{}
 	for checkpoint := range inventory.Checkpoints(records) {
-		footing, _ := snapshot.ReadFooting(w.Public, checkpoint) // a damaged one does not leave
-		maps.Copy(footings, setOf(footing.Commits))
+		ancestry, _ := snapshot.ReadAncestry(w.Public, checkpoint) // a damaged one does not leave
+		maps.Copy(ancestries, setOf(ancestry.Commits))
 	}
-	tips := slices.Collect(maps.Keys(footings))
+	tips := slices.Collect(maps.Keys(ancestries))
 	unpushed, err := w.Repo.Unpushed(tips, published)
 	if err != nil {
 		return nil, err
@@ -86,11 +86,11 @@ func (h *history) suspectAgent(r *inventory.Record) error {
 
 // movesToUnpushed spares most sessions the reading of their spans.
 func (h *history) movesToUnpushed(r *inventory.Record) bool {
-	start, _ := snapshot.ReadFooting(h.workspace.Public, r.Session.Start) // a damaged one does not leave
+	start, _ := snapshot.ReadAncestry(h.workspace.Public, r.Session.Start) // a damaged one does not leave
 	isNew := func(commit git.ID) bool { return h.unpushed[commit] && !slices.Contains(start.Commits, commit) }
 	return slices.ContainsFunc(r.Checkpoints, func(checkpoint git.ID) bool {
-		footing, _ := snapshot.ReadFooting(h.workspace.Public, checkpoint)
-		return slices.ContainsFunc(footing.Commits, isNew)
+		ancestry, _ := snapshot.ReadAncestry(h.workspace.Public, checkpoint)
+		return slices.ContainsFunc(ancestry.Commits, isNew)
 	})
 }
 

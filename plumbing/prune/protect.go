@@ -129,8 +129,8 @@ func (p *Plan) adopt(orphans map[git.ID]bool, r *inventory.Record) bool {
 
 func (p *Plan) projectCommits(r *inventory.Record) (commits []git.ID) {
 	for _, checkpoint := range r.Checkpoints {
-		footing, _ := snapshot.ReadFooting(p.workspace.Public, checkpoint) // a damaged one holds none for us
-		commits = append(commits, footing.Commits...)
+		ancestry, _ := snapshot.ReadAncestry(p.workspace.Public, checkpoint) // a damaged one holds none for us
+		commits = append(commits, ancestry.Commits...)
 	}
 	return slices.Compact(commits)
 }

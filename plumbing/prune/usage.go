@@ -57,7 +57,7 @@ func measure(w *workspace.Workspace, records []*inventory.Record) (*usage, error
 // publicSizes has the objects that the records reach, and the project's own refs do not.
 func publicSizes(w *workspace.Workspace, records []*inventory.Record) (map[git.ID]int64, error) {
 	var tips []git.ID
-	footing := map[git.ID]bool{}
+	ancestry := map[git.ID]bool{}
 	for checkpoint := range inventory.Checkpoints(records) {
 		if snapshot.RequireCommits(w.Public, checkpoint) != nil {
 			continue // what is missing takes no room
@@ -65,19 +65,19 @@ func publicSizes(w *workspace.Workspace, records []*inventory.Record) (map[git.I
 		outline, _ := snapshot.ReadOutline(w.Public, checkpoint) // it was just read
 		tips = append(tips, checkpoint)
 		for _, commit := range outline.Commits {
-			footing[commit] = true
+			ancestry[commit] = true
 		}
 	}
-	ours, err := w.Repo.CommitsOnlyIn(workspace.RefPrefix, slices.Collect(maps.Keys(footing)))
+	ours, err := w.Repo.CommitsOnlyIn(workspace.RefPrefix, slices.Collect(maps.Keys(ancestry)))
 	if err != nil {
 		return nil, err
 	}
 	for _, commit := range ours {
-		delete(footing, commit)
+		delete(ancestry, commit)
 	}
 	// Git does not know which commit a step stands on, and would count that commit's files.
 	var projectTrees []git.ID
-	for id := range footing {
+	for id := range ancestry {
 		commit, _ := odb.ReadCommit(w.Public, id) // git has just read it
 		projectTrees = append(projectTrees, commit.Tree)
 	}
@@ -108,8 +108,8 @@ func (u *usage) objectsAfter(action Action) (objects []object) {
 	}
 	public, private := map[git.ID]bool{}, u.workspace.Reader().PrivateSet()
 	for _, checkpoint := range checkpoints {
-		footing, _ := snapshot.ReadFooting(u.workspace.Public, checkpoint) // what is missing takes no room
-		for _, id := range append(footing.Commits, checkpoint) {
+		ancestry, _ := snapshot.ReadAncestry(u.workspace.Public, checkpoint) // what is missing takes no room
+		for _, id := range append(ancestry.Commits, checkpoint) {
 			u.walk(id, public)
 		}
 		if !action.Releases {

@@ -11,7 +11,7 @@ import (
 
 // candidate is a name in a folder, on disk or in the index or both.
 type candidate struct {
-	sighting
+	diskEntry
 	exists  bool
 	tracked git.IndexChild // of the same type as what is on disk; without rows if there is none
 	gitName string         // if the index spells the name differently
@@ -68,10 +68,10 @@ func (s *scanner) needsReading(f *folder, c *candidate, e *entry) bool {
 }
 
 // pair joins what is on disk with what is in the index, sorted by name.
-func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candidate {
+func (s *scanner) pair(f *folder, found []diskEntry, rows git.IndexRows) []candidate {
 	candidates := make([]candidate, len(found))
 	for i, seen := range found {
-		candidates[i] = candidate{sighting: seen, exists: true}
+		candidates[i] = candidate{diskEntry: seen, exists: true}
 	}
 	var missing []git.IndexChild
 	for child := range rows.Children(f.inTree()) {
@@ -83,7 +83,7 @@ func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candid
 		}
 	}
 	for _, child := range s.respell(f, candidates, missing) {
-		candidates = append(candidates, candidate{sighting: sighting{name: child.Name}, tracked: child})
+		candidates = append(candidates, candidate{diskEntry: diskEntry{name: child.Name}, tracked: child})
 	}
 	if len(candidates) > len(found) {
 		sortCandidates(candidates)
@@ -91,7 +91,7 @@ func (s *scanner) pair(f *folder, found []sighting, rows git.IndexRows) []candid
 	return candidates
 }
 
-func compareName(seen sighting, name string) int { return strings.Compare(seen.name, name) }
+func compareName(seen diskEntry, name string) int { return strings.Compare(seen.name, name) }
 
 // canBe reports whether what is on disk is of the type that the index has.
 func (c *candidate) canBe(child git.IndexChild) bool {

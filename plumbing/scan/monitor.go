@@ -174,7 +174,7 @@ func (s *scanner) needsNoVisit(f *folder) bool {
 }
 
 // recall is look for a quiet folder.
-func (f *folder) recall(found []sighting) []sighting {
+func (f *folder) recall(found []diskEntry) []diskEntry {
 	found = f.appendKnownNames(found)
 	for i := range found {
 		found[i].stamp = found[i].cached.stamp
@@ -183,7 +183,7 @@ func (f *folder) recall(found []sighting) []sighting {
 }
 
 // gainedLink reports a file whose other names may have changed with it. The monitor reports only the one that was used.
-func (s sighting) gainedLink() bool {
+func (s diskEntry) gainedLink() bool {
 	if !s.stamp.HasOtherNames() {
 		return false
 	}

@@ -91,11 +91,11 @@ func (f *folder) looksAt(name string) bool {
 
 // updateNamed brings the named entries of a folder up to date, and leaves the others as they are.
 // The record's header never vouches for more than was looked at.
-func (s *scanner) updateNamed(f *folder, own stamp, found []sighting, hidden hiddenRules) error {
+func (s *scanner) updateNamed(f *folder, own stamp, found []diskEntry, hidden hiddenRules) error {
 	if own != f.stamp {
 		own.Changed = unsettled
 	}
-	found = slices.DeleteFunc(found, func(seen sighting) bool { return !f.named.has(seen.name) })
+	found = slices.DeleteFunc(found, func(seen diskEntry) bool { return !f.named.has(seen.name) })
 	if f.rules == f.scope.rules && !f.scope.tree.indexChanged && s.refreshEdited(f, own, found) {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (s *scanner) updateNamed(f *folder, own stamp, found []sighting, hidden hid
 	candidates := slices.DeleteFunc(s.pair(f, found, rows), func(c candidate) bool { return !f.named.has(c.name) })
 	for i := range f.entries {
 		if name := f.name(i); !f.named.has(name) {
-			candidates = append(candidates, candidate{sighting: sighting{name: name, cached: &f.entries[i]},
+			candidates = append(candidates, candidate{diskEntry: diskEntry{name: name, cached: &f.entries[i]},
 				gitName: f.otherSpelling(i), untouched: true})
 		}
 	}

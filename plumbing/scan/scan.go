@@ -165,7 +165,7 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan scanKin
 	s.progress.Seen.Store(0)
 	s.progress.Read.Store(0)
 	s.progress.ToRead.Store(0)
-	s.buffers.New = func() any { return new([]sighting) }
+	s.buffers.New = func() any { return new([]diskEntry) }
 	var err error
 	if s.exclude, err = pathglob.Compile(options.Exclude...); err != nil {
 		return nil, err

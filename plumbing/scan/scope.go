@@ -105,7 +105,7 @@ func (sc *scope) addAttributes(data []byte) {
 }
 
 // addRules takes in what a folder's own dot files say.
-func (s *scanner) addRules(f *folder, found []sighting) {
+func (s *scanner) addRules(f *folder, found []diskEntry) {
 	for _, seen := range found {
 		if seen.name[0] > '.' {
 			return // the names are sorted
@@ -125,7 +125,7 @@ func (s *scanner) addRules(f *folder, found []sighting) {
 }
 
 // findHiddenRules looks in the index, unless that is as before and no rule file came or went.
-func (s *scanner) findHiddenRules(f *folder, found []sighting) (hidden hiddenRules, err error) {
+func (s *scanner) findHiddenRules(f *folder, found []diskEntry) (hidden hiddenRules, err error) {
 	cameOrWent := slices.ContainsFunc(ruleFiles, func(name string) bool {
 		return isAmong(found, name) != (f.findOnDisk(name) != nil)
 	})

@@ -65,7 +65,7 @@ func (s *scanner) respell(f *folder, candidates []candidate, missing []git.Index
 }
 
 // namesOtherSpelling reports whether a partial scan has a name that the disk or the index spells differently.
-func (s *scanner) namesOtherSpelling(f *folder, found []sighting) bool {
+func (s *scanner) namesOtherSpelling(f *folder, found []diskEntry) bool {
 	if !s.settings.IgnoreCase && !s.settings.PrecomposeUnicode {
 		return false
 	}
@@ -73,7 +73,7 @@ func (s *scanner) namesOtherSpelling(f *folder, found []sighting) bool {
 	for name := range f.named {
 		folded[s.fold(name)] = true
 	}
-	return slices.ContainsFunc(f.appendKnownNames(slices.Clip(found)), func(seen sighting) bool {
+	return slices.ContainsFunc(f.appendKnownNames(slices.Clip(found)), func(seen diskEntry) bool {
 		if f.named.has(seen.name) {
 			return seen.cached != nil && seen.cached.gitNameSize > 0
 		}

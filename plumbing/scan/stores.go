@@ -10,7 +10,7 @@ import (
 )
 
 // noticeStore changes the scope if the folder is another program's store, which is held whole or not at all.
-func (f *folder) noticeStore(found []sighting, unchanged bool) {
+func (f *folder) noticeStore(found []diskEntry, unchanged bool) {
 	if f.path == "" || f.scope.store != nil {
 		return
 	}

@@ -74,15 +74,15 @@ func (f *folder) eachChanged(visit func(*folder)) {
 	}
 }
 
-// sighting is a name that is on disk now.
-type sighting struct {
+// diskEntry is a name that is on disk now.
+type diskEntry struct {
 	name   string
 	stamp  stamp
 	cached *entry // nil for a new name
 }
 
 // isPlainFolder reports whether the cache has a folder whose content has no bearing on how it is classed.
-func (s sighting) isPlainFolder() bool {
+func (s diskEntry) isPlainFolder() bool {
 	return s.cached.node.Kind == snapshot.Folder && !rebuildable.IgnoresItself(s.name)
 }
 
@@ -167,7 +167,7 @@ func (f *folder) child(slot int) *folder {
 
 // update compares a folder with its record, and rebuilds the record if anything differs.
 func (s *scanner) update(f *folder) error {
-	buffer := s.buffers.Get().(*[]sighting)
+	buffer := s.buffers.Get().(*[]diskEntry)
 	defer s.buffers.Put(buffer)
 	own, found, same, err := s.look(f, (*buffer)[:0])
 	if *buffer = found; err != nil {
@@ -240,7 +240,7 @@ func (f *folder) countExpected() (count int) {
 	return count
 }
 
-func isAmong(found []sighting, name string) bool {
+func isAmong(found []diskEntry, name string) bool {
 	i := sort.Search(len(found), func(i int) bool { return found[i].name >= name })
 	return i < len(found) && found[i].name == name
 }
@@ -248,7 +248,7 @@ func isAmong(found []sighting, name string) bool {
 func standsForIndexFolder(e entry) bool { return e.node.Mode == git.ModeTree }
 
 // noticeRepository changes the scope if the folder is the top of another repository.
-func (s *scanner) noticeRepository(f *folder, found []sighting) error {
+func (s *scanner) noticeRepository(f *folder, found []diskEntry) error {
 	if f.path == "" || !isAmong(found, ".git") {
 		return nil
 	}
@@ -262,7 +262,7 @@ func (s *scanner) noticeRepository(f *folder, found []sighting) error {
 
 // look takes the stamps of a folder and of its entries, and reports whether all are as recorded.
 // It reads the names from disk only if the folder's own stamp does not prove them unchanged.
-func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, same bool, err error) {
+func (s *scanner) look(f *folder, found []diskEntry) (own stamp, _ []diskEntry, same bool, err error) {
 	if s.isQuiet(f) {
 		return f.stamp, f.recall(found), true, nil
 	}
@@ -314,21 +314,21 @@ func (s *scanner) look(f *folder, found []sighting) (own stamp, _ []sighting, sa
 	return own, kept, same, nil
 }
 
-func (f *folder) appendKnownNames(found []sighting) []sighting {
+func (f *folder) appendKnownNames(found []diskEntry) []diskEntry {
 	for i := range f.entries {
 		if f.entries[i].traits&onDisk != 0 {
-			found = append(found, sighting{name: f.name(i), cached: &f.entries[i]})
+			found = append(found, diskEntry{name: f.name(i), cached: &f.entries[i]})
 		}
 	}
 	return found
 }
 
 // hasNames reports whether the record lists just these names as being on disk.
-func (f *folder) hasNames(found []sighting) bool {
-	return slices.EqualFunc(f.appendKnownNames(nil), found, func(a, b sighting) bool { return a.name == b.name })
+func (f *folder) hasNames(found []diskEntry) bool {
+	return slices.EqualFunc(f.appendKnownNames(nil), found, func(a, b diskEntry) bool { return a.name == b.name })
 }
 
-func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]sighting, error) {
+func (s *scanner) appendNames(found []diskEntry, dir disk.Folder, f *folder) ([]diskEntry, error) {
 	limit := -1
 	if f.scope.allowance != nil {
 		limit = MaxIgnoredFolderNames + 1 // enough to tell that there are too many
@@ -339,7 +339,7 @@ func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]s
 	}
 	for _, name := range names {
 		if name != ".git" || f.path != "" {
-			found = append(found, sighting{name: name, cached: f.findOnDisk(name)})
+			found = append(found, diskEntry{name: name, cached: f.findOnDisk(name)})
 		}
 	}
 	return found, err
@@ -347,7 +347,7 @@ func (s *scanner) appendNames(found []sighting, dir disk.Folder, f *folder) ([]s
 
 // refreshEdited handles the common change, in which ordinary files were edited or a log grew
 // and no name came or went, without reading the index. It reports false for any other.
-func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
+func (s *scanner) refreshEdited(f *folder, own stamp, found []diskEntry) bool {
 	if len(found) != f.countExpected() || f.scope.mayFilter {
 		return false
 	}
@@ -379,7 +379,7 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []sighting) bool {
 }
 
 // keepsItsClass reports whether all but the content of an entry is sure to be as recorded.
-func (s *scanner) keepsItsClass(seen sighting) bool {
+func (s *scanner) keepsItsClass(seen diskEntry) bool {
 	old := seen.cached
 	switch {
 	case old == nil || seen.stamp.Mode != old.stamp.Mode:

@@ -46,8 +46,8 @@ func (s *Session) canMerge(first, second Span) bool {
 	if first.Turn != second.Turn || s.IsTakenBack(first) != s.IsTakenBack(second) {
 		return false
 	}
-	a, aErr := snapshot.ReadFooting(s.workspace.Public, first.interval.from.Commit)
-	b, bErr := snapshot.ReadFooting(s.workspace.Public, second.interval.from.Commit)
+	a, aErr := snapshot.ReadAncestry(s.workspace.Public, first.interval.from.Commit)
+	b, bErr := snapshot.ReadAncestry(s.workspace.Public, second.interval.from.Commit)
 	return aErr == nil && bErr == nil && a.Branch == b.Branch && slices.Equal(a.Commits, b.Commits)
 }
 

@@ -61,7 +61,7 @@ func (o Objects) PutCheckpoint(state State, label Label, keep []git.ID) (Checkpo
 }
 
 // PutStep stores a state as a tree, which adds nothing to git's log. Equal states get the same id.
-// The caller keeps the tree reachable, and the commits of its Footing.
+// The caller keeps the tree reachable, and the commits of its Ancestry.
 func (o Objects) PutStep(state State, keep []git.ID) (Checkpoint, error) {
 	parts, err := o.putParts(state, keep)
 	if err != nil {

@@ -10,16 +10,16 @@ import (
 	"viberevert/git/odb"
 )
 
-// Footing is what a checkpoint holds of the project's own history.
-type Footing struct {
+// Ancestry is what a checkpoint holds of the project's own history.
+type Ancestry struct {
 	Branch  string
 	Commits []git.ID // HEAD, and those that it keeps reachable besides
 }
 
-// ReadFooting reads a checkpoint's branch and commits, but none of its folders.
-func ReadFooting(r odb.Reader, checkpoint git.ID) (Footing, error) {
+// ReadAncestry reads a checkpoint's branch and commits, but none of its folders.
+func ReadAncestry(r odb.Reader, checkpoint git.ID) (Ancestry, error) {
 	parts, err := readParts(r, checkpoint)
-	return Footing{Branch: parts.head.Branch, Commits: parts.projectCommits()}, err
+	return Ancestry{Branch: parts.head.Branch, Commits: parts.projectCommits()}, err
 }
 
 // UntrackedCommit finds the parent of a checkpoint that holds its untracked files.

@@ -189,8 +189,8 @@ func StandaloneHere(w *workspace.Workspace) ([]workspace.Listed, error) {
 		if c.Err != nil || len(elsewhere) == 0 {
 			return c.Err != nil
 		}
-		footing, err := snapshot.ReadFooting(w.Public, c.Commit)
-		return err != nil || slices.Contains(elsewhere, footing.Branch)
+		ancestry, err := snapshot.ReadAncestry(w.Public, c.Commit)
+		return err != nil || slices.Contains(elsewhere, ancestry.Branch)
 	}), err
 }
 

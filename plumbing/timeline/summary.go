@@ -30,8 +30,9 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 	for _, r := range h.Archive.Recordings {
 		summary := Summary{Session: r.Session, Last: r.Timeline[len(r.Timeline)-1]}
 		summary.TakenBack = len(files[r.ID]) > 0 && !inPlace[r.ID]
-		footing, _ := snapshot.ReadFooting(h.workspace.Public, summary.Last.Commit) // without it, the branch is unknown
-		if summary.Branch = BranchName(footing.Branch); !isDamaged[r.ID] {
+		// Without it, the branch is unknown.
+		ancestry, _ := snapshot.ReadAncestry(h.workspace.Public, summary.Last.Commit)
+		if summary.Branch = BranchName(ancestry.Branch); !isDamaged[r.ID] {
 			summary.Files = append([]string{}, slices.Sorted(maps.Keys(files[r.ID]))...)
 		}
 		summaries = append(summaries, summary)

@@ -19,8 +19,8 @@ type Version struct {
 	Checkpoint snapshot.Checkpoint
 }
 
-// sighting is a checkpoint that may have another version than the one after it.
-type sighting struct {
+// candidate is a checkpoint that may have another version than the one after it.
+type candidate struct {
 	name   string
 	at     time.Time
 	commit git.ID
@@ -32,13 +32,13 @@ type sighting struct {
 // It leaves out those in which the path is absent or not held. A checkpoint that cannot be read comes as an error.
 func Versions(w *workspace.Workspace, path string) iter.Seq2[Version, error] {
 	return func(yield func(Version, error) bool) {
-		sightings, err := sightingsOf(w)
+		candidates, err := candidatesOf(w)
 		if err != nil {
 			yield(Version{}, err)
 			return
 		}
 		var later snapshot.Entry
-		for _, next := range sightings {
+		for _, next := range candidates {
 			version, err := next.version(w.Reader(), path)
 			isHeld := version.HasContent() || version.Kind == snapshot.Folder
 			isRepeat := version.SameOnDisk(later.Node) && version.Inside == later.Inside
@@ -53,13 +53,13 @@ func Versions(w *workspace.Workspace, path string) iter.Seq2[Version, error] {
 	}
 }
 
-func sightingsOf(w *workspace.Workspace) (sightings []sighting, err error) {
+func candidatesOf(w *workspace.Workspace) (candidates []candidate, err error) {
 	archive, err := session.ReadArchive(w)
 	if err != nil {
 		return nil, err
 	}
 	add := func(moment session.Moment, until *session.Passage) {
-		sightings = append(sightings, sighting{target.NameOf(moment), moment.At, moment.Commit, until})
+		candidates = append(candidates, candidate{target.NameOf(moment), moment.At, moment.Commit, until})
 	}
 	for _, passage := range archive.Passages {
 		if passage.Tree == w.Name() {
@@ -73,14 +73,14 @@ func sightingsOf(w *workspace.Workspace) (sightings []sighting, err error) {
 	}
 	standalone, err := target.StandaloneHere(w)
 	for _, c := range standalone {
-		sightings = append(sightings, sighting{name: c.ID, at: workspace.TimeOf(c.ID), commit: c.Commit})
+		candidates = append(candidates, candidate{name: c.ID, at: workspace.TimeOf(c.ID), commit: c.Commit})
 	}
-	slices.Reverse(sightings)
-	slices.SortStableFunc(sightings, func(a, b sighting) int { return b.at.Compare(a.at) })
-	return sightings, err
+	slices.Reverse(candidates)
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return b.at.Compare(a.at) })
+	return candidates, err
 }
 
-func (s sighting) version(objects snapshot.Objects, path string) (Version, error) {
+func (s candidate) version(objects snapshot.Objects, path string) (Version, error) {
 	if s.until != nil && !s.until.To.IsNow() {
 		shares, err := s.until.Shares(session.Query{Objects: objects}, Below(path))
 		hasFiles := func(share session.Share) bool { return len(share.Files) > 0 }

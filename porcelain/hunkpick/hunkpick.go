@@ -69,26 +69,26 @@ func (p *Picker) reviewFile(objects snapshot.Objects, file changes.File, change 
 		text.Before, text.After = before, after
 		text.Binary = odb.IsBinary(text.Before) || odb.IsBinary(text.After)
 	}
-	lined, err := text.Lined()
+	lineDiff, err := text.LineDiff()
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(p.Out)
 	mask := func(hunk string) string { return diffview.MaskHunks(file.Path, text, hunk) }
-	if len(lined.Edits) > 0 {
+	if len(lineDiff.Edits) > 0 {
 		fmt.Fprintln(p.Out, render.Line(file.Path))
 	}
-	if len(lined.Edits) == 0 || file.Status != changes.Modified {
-		for _, hunk := range lined.Group(contextLines) {
-			p.View.Hunks(p.Out, mask(lined.Hunk(hunk, contextLines)))
+	if len(lineDiff.Edits) == 0 || file.Status != changes.Modified {
+		for _, hunk := range lineDiff.Group(contextLines) {
+			p.View.Hunks(p.Out, mask(lineDiff.Hunk(hunk, contextLines)))
 		}
 		p.reviewWhole(file)
 		return nil
 	}
-	taken := p.reviewHunks(lined, mask)
+	taken := p.reviewHunks(lineDiff, mask)
 	p.Chosen[file.Path] = len(taken) > 0
-	if len(taken) > 0 && len(taken) < len(lined.Edits) {
-		p.Partial[file.Path] = restore.Partial{Of: change.To.Content, Text: lined.Without(taken)}
+	if len(taken) > 0 && len(taken) < len(lineDiff.Edits) {
+		p.Partial[file.Path] = restore.Partial{Of: change.To.Content, Text: lineDiff.Without(taken)}
 	}
 	return nil
 }
@@ -112,10 +112,10 @@ func (p *Picker) reviewWhole(file changes.File) {
 	}
 }
 
-func (p *Picker) reviewHunks(lined changes.Lined, mask func(string) string) (taken []changes.Edit) {
-	hunks := lined.Group(contextLines)
+func (p *Picker) reviewHunks(lineDiff changes.LineDiff, mask func(string) string) (taken []changes.Edit) {
+	hunks := lineDiff.Group(contextLines)
 	for i := 0; i < len(hunks); {
-		p.View.Hunks(p.Out, mask(lined.Hunk(hunks[i], contextLines)))
+		p.View.Hunks(p.Out, mask(lineDiff.Hunk(hunks[i], contextLines)))
 		keys := "ynqad"
 		if len(hunks[i]) > 1 {
 			keys += "s"
