@@ -207,11 +207,11 @@ func writeRecoveredTree(out io.Writer, tree safecopy.RecoveredTree) {
 	if tree.Kept > 0 && len(tree.Restored) > 0 {
 		fmt.Fprintf(out, "  Restored: %s\n", listSome(tree.Restored, maxRecoveredNames))
 	}
-	var unheld []string
-	for _, skipped := range tree.Unheld {
-		unheld = append(unheld, fmt.Sprintf("%s (%s)", skipped.Path, skipped.Reason))
+	var notStored []string
+	for _, skipped := range tree.NotStored {
+		notStored = append(notStored, fmt.Sprintf("%s (%s)", skipped.Path, skipped.Reason))
 	}
-	if len(unheld) > 0 {
-		fmt.Fprintf(out, "  Not in the copy: %s\n", listSome(unheld, maxLossNames))
+	if len(notStored) > 0 {
+		fmt.Fprintf(out, "  Not in the copy: %s\n", listSome(notStored, maxLossNames))
 	}
 }

@@ -38,7 +38,7 @@ func showPath(env *cli.Env, w *workspace.Workspace, of target.Target, given stri
 	switch {
 	case err != nil:
 		return err
-	case node.Kind == snapshot.Unheld:
+	case node.Kind == snapshot.NotStored:
 		return fmt.Errorf("%s does not hold %s, which was %s", target.Short(moment.ID), name, node.Reason)
 	case node.Kind == snapshot.Absent:
 		return fmt.Errorf("%s has no %s; %s", target.Short(moment.ID), name, whereElse(w, view, name))
@@ -71,7 +71,7 @@ func listFolder(env *cli.Env, w *workspace.Workspace, view *snapshot.View, name 
 	}
 	return page(env, w.Repo, func(out io.Writer) error {
 		for _, entry := range entries {
-			suffix := map[snapshot.Kind]string{snapshot.Folder: "/", snapshot.Unheld: " (not held)"}[entry.Kind]
+			suffix := map[snapshot.Kind]string{snapshot.Folder: "/", snapshot.NotStored: " (not held)"}[entry.Kind]
 			fmt.Fprintln(out, render.Line(entry.Name)+suffix)
 		}
 		return nil

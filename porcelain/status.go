@@ -43,7 +43,7 @@ It names what checkpoints do not hold, and tells of a rollback that was interrup
 type statusDocument struct {
 	Sessions            []openSessionRow `json:"sessions"`
 	Elsewhere           []elsewhereRow   `json:"other_worktrees"`
-	NotProtected        []unheldRow      `json:"not_protected"`
+	NotProtected        []notStoredRow   `json:"not_protected"`
 	InterruptedRollback *string          `json:"interrupted_rollback"`
 	SafeCopy            *safeCopyRow     `json:"safe_copy"`
 }
@@ -69,7 +69,7 @@ type elsewhereRow struct {
 	Resting bool   `json:"resting"`
 }
 
-type unheldRow struct {
+type notStoredRow struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
 }
@@ -83,7 +83,7 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		return err
 	}
 	stop := showProgress(env, w, "Comparing")
-	open, unheld, err := timeline.Present(w)
+	open, notStored, err := timeline.Present(w)
 	stop()
 	if err != nil {
 		return err
@@ -98,13 +98,13 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		}
 		writeOpenSessions(env.Stdout, open, outputWidth(env))
 		writeElsewhere(env.Stdout, elsewhere, outputWidth(env))
-		writeUnprotected(env.Stdout, w, unheld)
+		writeUnprotected(env.Stdout, w, notStored)
 		writeSafeCopy(env.Stdout, w)
 		writeInterrupted(env.Stdout, interrupted)
 		return nil
 	}
 	document := statusDocument{
-		Sessions: []openSessionRow{}, NotProtected: []unheldRow{}, InterruptedRollback: nullable(interrupted),
+		Sessions: []openSessionRow{}, NotProtected: []notStoredRow{}, InterruptedRollback: nullable(interrupted),
 	}
 	document.SafeCopy = safeCopyOf(w)
 	for _, p := range open {
@@ -119,8 +119,8 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 		row := elsewhereRow{newSessionRow(w, e.Session), e.Tree, e.Last.Turn, e.Last.Step, e.Last.IsAtRest()}
 		document.Elsewhere = append(document.Elsewhere, row)
 	}
-	for _, skipped := range unheld {
-		document.NotProtected = append(document.NotProtected, unheldRow{
+	for _, skipped := range notStored {
+		document.NotProtected = append(document.NotProtected, notStoredRow{
 			Path: skipped.Path, Reason: skipped.Reason.Word(),
 		})
 	}

@@ -92,7 +92,7 @@ func TestRecordsWhatMayWriteAndIsNotBlocked(t *testing.T) {
 	var got []notice.Notice
 	record := func(n notice.Notice) (notice.Reply, error) {
 		if isQuestion(n) {
-			return notice.Reply{Stakes: []stake.Finding{{Level: stake.Unheld}}}, nil
+			return notice.Reply{Stakes: []stake.Finding{{Level: stake.NotStored}}}, nil
 		}
 		n.Placeholders = nil
 		got = append(got, n)

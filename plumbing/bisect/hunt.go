@@ -73,7 +73,7 @@ func (h *Hunt) prepare(w *workspace.Workspace, argv []string) error {
 			extras = append(extras, change.Path)
 		}
 	}
-	h.Stage, err = NewStage(w, h.reading.Unheld(), extras)
+	h.Stage, err = NewStage(w, h.reading.NotStored(), extras)
 	return err
 }
 

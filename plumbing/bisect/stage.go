@@ -39,7 +39,7 @@ type Stage struct {
 
 // NewStage makes an empty stage. Every state that it shows also gets the extras
 // from the working tree, and what no checkpoint holds, such as node_modules.
-func NewStage(w *workspace.Workspace, unheld []scan.Skipped, extras []string) (*Stage, error) {
+func NewStage(w *workspace.Workspace, notStored []scan.Skipped, extras []string) (*Stage, error) {
 	s := &Stage{source: w, extras: extras, lock: flock.New(w.OwnPath("bisect.lock"))}
 	if locked, err := s.lock.TryLock(); !locked {
 		return nil, errors.Join(err, errors.New("another bisect is running in this working tree; let it finish first"))
@@ -53,9 +53,9 @@ func NewStage(w *workspace.Workspace, unheld []scan.Skipped, extras []string) (*
 		s.mirror, err = w.Mirror(dir)
 	}
 	budget := int64(MaxCopiedBytes)
-	for i := 0; err == nil && i < len(unheld); i++ {
-		path := strings.TrimSuffix(unheld[i].Path, "/")
-		switch unheld[i].Reason {
+	for i := 0; err == nil && i < len(notStored); i++ {
+		path := strings.TrimSuffix(notStored[i].Path, "/")
+		switch notStored[i].Reason {
 		case snapshot.Rebuildable, snapshot.Excluded, snapshot.OverBudget:
 			if size, fits := sizeWithin(filepath.Join(w.Repo.Root, path), budget); fits {
 				budget, s.extras, s.copied = budget-size, append(s.extras, path),
@@ -63,7 +63,7 @@ func NewStage(w *workspace.Workspace, unheld []scan.Skipped, extras []string) (*
 				continue
 			}
 		}
-		s.Missing = append(s.Missing, unheld[i].Path)
+		s.Missing = append(s.Missing, notStored[i].Path)
 	}
 	if err != nil {
 		s.Close()

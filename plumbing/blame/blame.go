@@ -144,7 +144,7 @@ func readPresent(history *timeline.History, path string) (snapshot.Node, []byte,
 		problem = "is not in the working tree, though `git viberevert log -- PATH` may know it"
 	case entry.Kind == snapshot.Folder:
 		problem = "is a folder"
-	case entry.Kind == snapshot.Unheld:
+	case entry.Kind == snapshot.NotStored:
 		problem = "is in no checkpoint, since it is " + entry.Reason.String()
 	case entry.Chunked:
 		problem = "is larger than 50 MB"

@@ -71,7 +71,7 @@ func (t *tracer) replay(revision *timeline.Revision) error {
 			return err
 		}
 		written := revision
-		if start.From.Kind == snapshot.Unheld {
+		if start.From.Kind == snapshot.NotStored {
 			written = nil // nobody knows which lines are new
 		}
 		place := location{revision.Passage.Tree, change.Path}

@@ -115,15 +115,15 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 
 // isLeftOut reports whether a path is neither stored nor worth a row. A large or unreadable file gets one.
 func isLeftOut(node snapshot.Node) bool {
-	return node.Kind == snapshot.Unheld && node.Reason != snapshot.TooLarge && node.Reason != snapshot.Unreadable
+	return node.Kind == snapshot.NotStored && node.Reason != snapshot.TooLarge && node.Reason != snapshot.Unreadable
 }
 
 // whyWithheld says why the lines of a change cannot be shown, or is empty.
 func whyWithheld(from, to snapshot.Node) string {
 	switch {
-	case to.Kind == snapshot.Unheld:
+	case to.Kind == snapshot.NotStored:
 		return to.Reason.String()
-	case from.Kind == snapshot.Unheld:
+	case from.Kind == snapshot.NotStored:
 		return from.Reason.String()
 	case from.Chunked || to.Chunked:
 		return "larger than 50 MB"

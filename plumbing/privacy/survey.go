@@ -27,7 +27,7 @@ type Survey struct {
 	// converted maps what git would store of a file to the exact bytes that it was made from.
 	converted map[git.ID][]git.ID
 	chunked   map[git.ID]snapshot.Node // ignored files whose blob id is not stored
-	unheld    map[string]bool          // ignored paths whose bytes only the working tree has
+	notStored map[string]bool          // ignored paths whose bytes only the working tree has
 
 	// usersHead is the present HEAD, without the commits that an agent has put on top.
 	usersHead     *snapshot.View
@@ -66,7 +66,7 @@ func take(w *workspace.Workspace, records []*inventory.Record, history *history)
 	s := &Survey{
 		workspace: w, history: history, objects: w.Reader(),
 		uncommitted: map[snapshot.Uncommitted]bool{}, ledgers: map[folderAt]bool{},
-		converted: map[git.ID][]git.ID{}, chunked: map[git.ID]snapshot.Node{}, unheld: map[string]bool{},
+		converted: map[git.ID][]git.ID{}, chunked: map[git.ID]snapshot.Node{}, notStored: map[string]bool{},
 	}
 	var err error
 	if s.memory, err = loadMemory(w); err != nil {
@@ -173,11 +173,11 @@ func (s *Survey) addIgnored(path string, node snapshot.Node) {
 	case node.Kind == snapshot.Folder:
 		// A rule may still let a file in it through, so its files count one by one.
 		return
-	case node.Kind == snapshot.Unheld:
+	case node.Kind == snapshot.NotStored:
 		s.memory.addPath(path + "/")
 		// Build output is full of copies of the sources, and a linked worktree of the project's files.
 		if node.Reason != snapshot.Rebuildable && node.Reason != snapshot.Worktree {
-			s.unheld[path] = true
+			s.notStored[path] = true
 		}
 	case node.Chunked:
 		s.chunked[node.Content] = node

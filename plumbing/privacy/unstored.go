@@ -12,7 +12,7 @@ import (
 // addUnstoredBytes takes in the ignored files of which no checkpoint has a blob id: those stored
 // in pieces, and those left out. They may be vast, so only one with the size of an uncommitted file is read.
 func (s *Survey) addUnstoredBytes() {
-	if len(s.chunked)+len(s.unheld) == 0 {
+	if len(s.chunked)+len(s.notStored) == 0 {
 		return
 	}
 	sizes := map[int64]bool{}
@@ -31,7 +31,7 @@ func (s *Survey) addUnstoredBytes() {
 			add(s.objects.ReadContent(node))
 		}
 	}
-	for path := range s.unheld {
+	for path := range s.notStored {
 		// What cannot be read cannot have been copied either.
 		top := filepath.Join(s.workspace.Repo.Root, path)
 		_ = filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {

@@ -64,7 +64,7 @@ func onDisk(changes []snapshot.Change) []snapshot.Change {
 // changesNothing reports whether a change can be left out of a delta. One that would undo the
 // loss of an unprotected path cannot: it writes nothing, but the receipt has to name the loss.
 func changesNothing(c snapshot.Change) bool {
-	return c.From.SameOnDisk(c.To) && !c.Reversed().LosesUnheld()
+	return c.From.SameOnDisk(c.To) && !c.Reversed().LosesNotStored()
 }
 
 func gitFilesBetween(objects snapshot.Objects, from, to snapshot.State) ([]snapshot.Change, error) {

@@ -99,9 +99,9 @@ func (w *world) node(value string, isFolder bool) snapshot.Node {
 		case "600":
 			node.Perm = 0o600
 		case "unheld":
-			node = snapshot.Node{Kind: snapshot.Unheld, Class: snapshot.Ignored, Reason: snapshot.OverBudget}
+			node = snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Ignored, Reason: snapshot.OverBudget}
 		case "rebuildable":
-			node = snapshot.Node{Kind: snapshot.Unheld, Class: snapshot.Ignored, Reason: snapshot.Rebuildable}
+			node = snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Ignored, Reason: snapshot.Rebuildable}
 		default:
 			text = word
 		}

@@ -97,7 +97,7 @@ func (p *planner) planDatabase(db database) (decided bool) {
 		p.leaveDatabase(db, "its server may be running")
 	case exists && db.isOpen:
 		p.leaveDatabase(db, "another program has this database open")
-	case goal.Kind != snapshot.File || ours.Kind == snapshot.Unheld || ours.Kind == snapshot.Folder:
+	case goal.Kind != snapshot.File || ours.Kind == snapshot.NotStored || ours.Kind == snapshot.Folder:
 		return false
 	case !isIgnored && !db.hasJournal():
 		return false
@@ -134,7 +134,7 @@ func (p *planner) bringBackDatabase(db database) {
 		return
 	}
 	for name, ours := range db.present {
-		if ours.Kind == snapshot.Unheld {
+		if ours.Kind == snapshot.NotStored {
 			p.holdFirst(name)
 		} else {
 			p.edit(name, ours, db.wanted[name])

@@ -54,11 +54,11 @@ func (p *planner) planPath(ours snapshot.Node, changes history) error {
 	// A .DS_Store must not keep a folder in the place of a restored file.
 	isLitter := ours.Reason == snapshot.Rebuildable && rebuildable.File(name) && p.givesWay(name)
 	switch {
-	case goal.Kind == snapshot.Unheld:
-		return p.reportUnheld(ours, changes)
-	case ours.Kind == snapshot.Unheld && goal.Kind == snapshot.Absent && !p.replay && !isLitter:
+	case goal.Kind == snapshot.NotStored:
+		return p.reportNotStored(ours, changes)
+	case ours.Kind == snapshot.NotStored && goal.Kind == snapshot.Absent && !p.replay && !isLitter:
 		p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())
-	case ours.Kind == snapshot.Unheld:
+	case ours.Kind == snapshot.NotStored:
 		p.holdFirst(name)
 	default:
 		result, err := p.follow(ours, changes)

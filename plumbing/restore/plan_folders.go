@@ -83,7 +83,7 @@ func (p *planner) removeOnlyIfEmptied(edit *snapshot.Change) error {
 	delete(p.edits, edit.Path)
 	switch {
 	case edit.To.Kind == snapshot.Absent:
-	case staying.Kind == snapshot.Unheld || p.Force:
+	case staying.Kind == snapshot.NotStored || p.Force:
 		p.blocked = append(p.blocked, edit.Path)
 	default:
 		p.conflicts[edit.Path] = true

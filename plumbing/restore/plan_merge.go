@@ -74,11 +74,11 @@ func (p *planner) layOver(ours snapshot.Node, changes history) (_ snapshot.Node,
 func (p *planner) threeWay(ours snapshot.Node, change snapshot.Change) (merged snapshot.Node, clean bool, err error) {
 	base, theirs := change.From, change.To
 	switch {
-	case ours.SameOnDisk(theirs) || theirs.Kind == snapshot.Unheld:
+	case ours.SameOnDisk(theirs) || theirs.Kind == snapshot.NotStored:
 		return ours, true, nil
 	case ours.SameOnDisk(base):
 		return theirs, true, nil
-	case base.Kind == snapshot.Unheld:
+	case base.Kind == snapshot.NotStored:
 		return theirs, !ours.HasContent() || !p.isWrittenLater(change.Path), nil
 	case isFolder(ours) && isFolder(base):
 		return p.mergeFolders(base, ours, theirs), true, nil

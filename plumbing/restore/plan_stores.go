@@ -167,7 +167,7 @@ func (p *planner) planStore(s *store) error {
 	_, rootExists := p.disk.stat(s.root)
 	switch {
 	case !differs:
-	case present[s.root].Kind == snapshot.Unheld && !rootExists:
+	case present[s.root].Kind == snapshot.NotStored && !rootExists:
 		p.holdFirst(s.root)
 	case len(data) == 0:
 		p.bringBackStore(s, present, p.versionToBringBack(s, wanted))
@@ -220,8 +220,8 @@ func (p *planner) leaveStore(s *store, present, wanted tree) error {
 	}
 	p.leave(s.root+"/", reason)
 	for _, name := range s.changed {
-		if history := p.histories[name]; history.goal().Kind == snapshot.Unheld && isData(name, history.goal()) {
-			if err := p.reportUnheld(present[name], history); err != nil {
+		if history := p.histories[name]; history.goal().Kind == snapshot.NotStored && isData(name, history.goal()) {
+			if err := p.reportNotStored(present[name], history); err != nil {
 				return err
 			}
 		}
@@ -232,7 +232,7 @@ func (p *planner) leaveStore(s *store, present, wanted tree) error {
 // missingPart names a path that a store needs, and that its checkpoint does not hold.
 func missingPart(nodes tree) string {
 	for _, name := range slices.Sorted(maps.Keys(nodes)) {
-		if nodes[name].Kind == snapshot.Unheld && isData(name, nodes[name]) {
+		if nodes[name].Kind == snapshot.NotStored && isData(name, nodes[name]) {
 			return name
 		}
 	}
@@ -256,7 +256,7 @@ func (p *planner) bringBackStore(s *store, present, whole tree) {
 	for name, node := range whole {
 		ours := present[name]
 		isFree := ours.Kind == snapshot.Absent || ours.Kind == snapshot.Folder
-		if isFree && node.Kind != snapshot.Unheld && !isTrackedFile(node) {
+		if isFree && node.Kind != snapshot.NotStored && !isTrackedFile(node) {
 			p.edit(name, ours, node)
 		}
 	}

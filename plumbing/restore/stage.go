@@ -99,7 +99,7 @@ func (s *stager) skips(change snapshot.Change) bool {
 		reason = "ignored"
 	case change.From.Class == snapshot.Nested || change.To.Class == snapshot.Nested:
 		reason = "in another repository"
-	case change.From.Kind == snapshot.Unheld || change.To.Kind == snapshot.Unheld:
+	case change.From.Kind == snapshot.NotStored || change.To.Kind == snapshot.NotStored:
 		reason = "no checkpoint holds it"
 	default:
 		return false

@@ -27,8 +27,8 @@ type RecoveredTree struct {
 	// Restored are the files that came back, and Kept counts those that were still there.
 	Restored []string
 	Kept     int
-	// Unheld is what no checkpoint held, and is missing.
-	Unheld []scan.Skipped
+	// NotStored is what no checkpoint held, and is missing.
+	NotStored []scan.Skipped
 }
 
 // filler writes the files of a checkpoint that a working tree lacks.
@@ -85,9 +85,9 @@ func (f *filler) folder(name string, layers snapshot.Layers, existed bool) error
 				_ = os.Remove(stagedName(f.at(inside))) // mostly there is none
 			}
 		case found != nil || entry.Kind == snapshot.Absent:
-		case entry.Kind == snapshot.Unheld:
+		case entry.Kind == snapshot.NotStored:
 			if entry.Reason != snapshot.Repository && entry.Reason != snapshot.Worktree {
-				f.Unheld = append(f.Unheld, scan.Skipped{Path: inside, Reason: entry.Reason})
+				f.NotStored = append(f.NotStored, scan.Skipped{Path: inside, Reason: entry.Reason})
 			}
 		case mayBeInUse && there[datastore.DatabaseOf(entry.Name)] != nil: // an old journal would corrupt it
 		default:

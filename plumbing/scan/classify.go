@@ -38,8 +38,8 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 			return err
 		}
 		// Reading a part of a folder that was not held would make the rest pass as deleted.
-		wasUnheld := c.cached != nil && c.cached.node.Kind == snapshot.Unheld
-		if f.named != nil && e.node.Kind == snapshot.Folder && wasUnheld {
+		wasNotStored := c.cached != nil && c.cached.node.Kind == snapshot.NotStored
+		if f.named != nil && e.node.Kind == snapshot.Folder && wasNotStored {
 			return errNeedsFullScan
 		}
 		if !c.exists && e.node.Blob.IsZero() && e.node.Mode != git.ModeTree {
@@ -194,7 +194,7 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	}
 	switch {
 	case reason != 0:
-		s.leaveUnheld(&e, c.name, reason)
+		s.leaveNotStored(&e, c.name, reason)
 	case c.stamp.IsFolder():
 		e.node.Kind = snapshot.Folder
 		if c.ignored {

@@ -212,7 +212,7 @@ func (e *entry) needsLookEachTime() bool {
 	}
 	isUndecided := e.stamp.Changed == unsettled || e.stamp == stamp{} || e.traits&deferred != 0
 	// Databases write through memory maps, which the monitor does not see. They are mostly ignored, or large.
-	isHeldIgnored := e.node.Class == snapshot.Ignored && e.node.Kind != snapshot.Unheld
+	isHeldIgnored := e.node.Class == snapshot.Ignored && e.node.Kind != snapshot.NotStored
 	isLarge := e.node.Chunked || e.traits&piecewise != 0
 	return isUndecided || isHeldIgnored || isLarge || e.stamp.HasOtherNames() ||
 		e.traits&budgeted != 0 || e.needsSurvey() || e.node.Trace != snapshot.Trace{}

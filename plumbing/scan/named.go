@@ -31,7 +31,7 @@ func Named(repo *git.Repo, objects snapshot.Objects, paths []string) (*Result, e
 		if err != nil {
 			return nil, err
 		}
-		if node.Kind == snapshot.Unheld {
+		if node.Kind == snapshot.NotStored {
 			result.Skipped = append(result.Skipped, Skipped{Path: name, Reason: node.Reason})
 		}
 		for ; node.Kind != snapshot.Absent && name != "."; name = path.Dir(name) {
@@ -57,8 +57,8 @@ func namedFolder(folder string) snapshot.Node {
 }
 
 func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.Node, error) {
-	unheld := func(reason snapshot.Reason) (snapshot.Node, error) {
-		return snapshot.Node{Kind: snapshot.Unheld, Class: snapshot.Untracked, Reason: reason}, nil
+	notStored := func(reason snapshot.Reason) (snapshot.Node, error) {
+		return snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Untracked, Reason: reason}, nil
 	}
 	stat, err := disk.Lstat(file)
 	node := snapshot.Node{Kind: snapshot.File, Class: snapshot.Untracked, Perm: stat.Perm(), Mode: git.ModeFile}
@@ -67,17 +67,17 @@ func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.N
 	case disk.IsGone(err):
 		return snapshot.Node{}, nil
 	case err != nil:
-		return unheld(snapshot.Unreadable)
+		return notStored(snapshot.Unreadable)
 	case stat.IsFolder():
-		return unheld(snapshot.OutsideFolder)
+		return notStored(snapshot.OutsideFolder)
 	case stat.IsSymlink():
 		var target string
 		target, err = os.Readlink(file)
 		node.Kind, node.Perm, node.Mode, data = snapshot.Symlink, 0, git.ModeSymlink, []byte(target)
 	case !stat.IsFile():
-		return unheld(snapshot.Special)
+		return notStored(snapshot.Special)
 	case stat.Size > min(snapshot.MaxWholeSize, *budget):
-		return unheld(snapshot.OverBudget)
+		return notStored(snapshot.OverBudget)
 	default:
 		*budget -= stat.Size
 		if data, err = os.ReadFile(file); node.Perm&0o100 != 0 {
@@ -85,7 +85,7 @@ func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.N
 		}
 	}
 	if err != nil {
-		return unheld(snapshot.Unreadable)
+		return notStored(snapshot.Unreadable)
 	}
 	node.Content, err = objects.Public.Put(odb.Blob, data)
 	node.Blob = node.Content

@@ -87,11 +87,11 @@ func (s *scanner) mustHold(folder, name string) bool {
 	return found || isAbove
 }
 
-// leaveUnheld turns an entry into a note that something is there. A tracked
+// leaveNotStored turns an entry into a note that something is there. A tracked
 // one keeps the index's blob, so that stock git does not see a deletion.
-func (s *scanner) leaveUnheld(e *entry, name string, reason snapshot.Reason) {
+func (s *scanner) leaveNotStored(e *entry, name string, reason snapshot.Reason) {
 	e.node = snapshot.Node{
-		Kind: snapshot.Unheld, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode,
+		Kind: snapshot.NotStored, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode,
 	}
 	e.stamp, e.child = s.remembered(e.stamp), 0
 	traceFile(e, name)
@@ -107,7 +107,7 @@ func (s *scanner) leaveFileOut(file *unreadFile, reason snapshot.Reason) {
 		e.node.Blob, e.node.Mode = s.indexVersion(file)
 	}
 	file.converts = false
-	s.leaveUnheld(e, file.name(), reason)
+	s.leaveNotStored(e, file.name(), reason)
 }
 
 // indexVersion is what the index has for a file; zero if nothing.

@@ -312,7 +312,7 @@ func untrackedBytes(files []unreadFile) (total int64) {
 func skippedPaths(root *folder) (skipped []Skipped) {
 	root.each(func(f *folder) {
 		for i := range f.entries {
-			if e := &f.entries[i]; e.node.Kind == snapshot.Unheld {
+			if e := &f.entries[i]; e.node.Kind == snapshot.NotStored {
 				path := strings.Clone(f.path + f.name(i))
 				if e.stamp.IsFolder() {
 					path += "/"

@@ -52,7 +52,7 @@ func (s *scanner) dropChild(f, child *folder) error {
 			return err
 		}
 	}
-	s.leaveUnheld(e, f.name(child.slot), child.skipped)
+	s.leaveNotStored(e, f.name(child.slot), child.skipped)
 	s.traceFolder(f, child.slot)
 	return nil
 }

@@ -73,7 +73,7 @@ func (s *scanner) dropStore(parent, store *folder, gap entry) bool {
 		e := &f.entries[slot]
 		e.traits |= gap.traits & deferred
 		e.node.Blob, e.node.Mode = git.ID{}, 0
-		s.leaveUnheld(e, f.name(slot), reason)
+		s.leaveNotStored(e, f.name(slot), reason)
 	}
 	if parent.entries[store.slot].node.Class != snapshot.Tracked {
 		leaveOut(parent, store.slot)

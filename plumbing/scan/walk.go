@@ -125,7 +125,7 @@ func (s *scanner) visit(f *folder) error {
 		switch f.entries[i].node.Kind {
 		case snapshot.Folder:
 			f.children = append(f.children, f.child(i))
-		case snapshot.Unheld:
+		case snapshot.NotStored:
 			if f.named == nil || f.named.has(f.name(i)) {
 				s.traceFolder(f, i)
 			}
@@ -369,8 +369,8 @@ func (s *scanner) refreshEdited(f *folder, own stamp, found []diskEntry) bool {
 		e := &f.entries[slot]
 		e.traits &^= vouched
 		e.stamp, e.copies = seen.stamp, s.copiesAfter(e, seen.stamp)
-		if e.node.Kind == snapshot.Unheld {
-			s.leaveUnheld(e, seen.name, e.node.Reason)
+		if e.node.Kind == snapshot.NotStored {
+			s.leaveNotStored(e, seen.name, e.node.Reason)
 		} else {
 			f.unread = append(f.unread, unreadFile{folder: f, slot: slot, wasHeld: true})
 		}

@@ -82,7 +82,7 @@ func Losses(objects snapshot.Objects, spans []Span) ([]snapshot.Loss, error) {
 func isWork(change snapshot.Change) bool {
 	isNewAndIgnored := change.From.Kind == snapshot.Absent && change.To.Class == snapshot.Ignored
 	if change.From.SameOnDisk(change.To) {
-		return change.LosesUnheld()
+		return change.LosesNotStored()
 	}
 	return !isNewAndIgnored
 }

@@ -23,7 +23,7 @@ type Change struct {
 func (c Change) Reversed() Change { return Change{Path: c.Path, From: c.To, To: c.From} }
 
 // Diff lists the paths that differ in any way, each folder before its content.
-// It reads only the folders that differ. Inside an Unheld folder, all is Unheld.
+// It reads only the folders that differ. Inside a NotStored folder, all is NotStored.
 func (o Objects) Diff(from, to Layers) ([]Change, error) { return o.DiffWithin(from, to, nil) }
 
 // DiffWithin is Diff, but looks only into the folders that enters accepts. Their names end in a slash.
@@ -79,8 +79,8 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 
 // within is what is known of a name below n that no layer lists.
 func (n Node) within() Node {
-	if n.Kind == Unheld {
-		return Node{Kind: Unheld, Class: n.Class, Reason: n.Reason}
+	if n.Kind == NotStored {
+		return Node{Kind: NotStored, Class: n.Class, Reason: n.Reason}
 	}
 	return Node{}
 }

@@ -33,7 +33,7 @@ func (l *ledger) note(name string, node Node) {
 	switch {
 	case node.Trace.Shape != NoTrace:
 		detail = node.Reason.Word() + "," + node.Trace.encode()
-	case node.Kind == Unheld:
+	case node.Kind == NotStored:
 		detail = node.Reason.Word()
 	case node.Chunked:
 		kind, detail = chunkedWord, node.Content.String()
@@ -124,7 +124,7 @@ func (n *Node) parseDetail(detail string) (ok bool) {
 	first, rest, hasRest := strings.Cut(detail, ",")
 	var err, restErr error
 	switch {
-	case n.Kind == Unheld:
+	case n.Kind == NotStored:
 		reason := slices.Index(reasonWords, first)
 		if n.Reason = Reason(reason); hasRest {
 			n.Trace, restErr = parseTrace(rest)

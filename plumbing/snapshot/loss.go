@@ -8,7 +8,7 @@ import (
 	"viberevert/git/odb"
 )
 
-// Trace is enough of an Unheld path to tell that it has changed. It is zero for
+// Trace is enough of a NotStored path to tell that it has changed. It is zero for
 // build output, which nobody misses, and in storage format 1.
 type Trace struct {
 	Bytes  int64
@@ -87,7 +87,7 @@ func (o Objects) Losses(changes []Change) ([]Loss, error) {
 func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 	from, to := change.From, change.To
 	switch {
-	case from.Kind != Unheld || from.Reason == Special:
+	case from.Kind != NotStored || from.Reason == Special:
 		return "", nil
 	case from.Reason == Rebuildable && from.Trace.Bytes == 0:
 		return "", nil
@@ -95,7 +95,7 @@ func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 		return Deleted, nil
 	case from.Trace.Shape == NoTrace:
 		return "", nil
-	case to.Kind == Unheld:
+	case to.Kind == NotStored:
 		return from.Trace.becoming(to.Trace), nil
 	case (from.Trace.Shape == FolderTrace) != (to.Kind == Folder):
 		return Deleted, nil
@@ -105,8 +105,8 @@ func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 	return o.lossOfHeldFile(from.Trace, to)
 }
 
-// LosesUnheld reports a loss in a path that neither side holds. SameOnDisk cannot see that.
-func (c Change) LosesUnheld() bool {
+// LosesNotStored reports a loss in a path that neither side holds. SameOnDisk cannot see that.
+func (c Change) LosesNotStored() bool {
 	kind := c.From.Trace.becoming(c.To.Trace)
 	return kind != "" && kind != Grown
 }

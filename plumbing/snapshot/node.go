@@ -18,7 +18,7 @@ const (
 	File
 	Symlink
 	Folder
-	Unheld // something is there, but the snapshot does not hold it
+	NotStored // something is there, but the snapshot does not hold it
 )
 
 // Class is how git saw a path.
@@ -32,7 +32,7 @@ const (
 	Nested // inside a submodule or another repository
 )
 
-// Reason says why a path is Unheld.
+// Reason says why a path is NotStored.
 type Reason uint8
 
 // The reasons.
@@ -51,7 +51,7 @@ const (
 )
 
 var (
-	kindWords   = []string{Absent: "absent", File: "file", Symlink: "symlink", Folder: "folder", Unheld: "unheld"}
+	kindWords   = []string{Absent: "absent", File: "file", Symlink: "symlink", Folder: "folder", NotStored: "unheld"}
 	classWords  = []string{Tracked: "tracked", Untracked: "untracked", Ignored: "ignored", Nested: "nested"}
 	reasonWords = []string{Rebuildable: "rebuildable", Excluded: "excluded", OverBudget: "over-budget",
 		TooLarge:   "too-large",
@@ -102,7 +102,7 @@ type Node struct {
 	Mode git.Mode
 	// Pieces, unless zero, lists the private blobs that make up Content, which is then not stored whole.
 	Pieces git.ID
-	Trace  Trace // of an Unheld path
+	Trace  Trace // of a NotStored path
 }
 
 // HasContent reports whether the node is a file or a symlink.
@@ -129,7 +129,7 @@ func (n Node) SameOnDisk(other Node) bool {
 func (n Node) isPrivate() bool {
 	isConverted := n.HasContent() && n.Content != n.Blob
 	standsForLink := n.Kind == File && n.Mode == git.ModeSymlink
-	return n.Kind == Unheld || n.Class == Ignored || n.Class == Nested || isConverted || standsForLink
+	return n.Kind == NotStored || n.Class == Ignored || n.Class == Nested || isConverted || standsForLink
 }
 
 // impliedNode is the node that a tree entry stands for when no ledger says more.

@@ -55,7 +55,7 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView, res
 	for i := 0; err == nil && i < len(entries); i++ {
 		entry, path := entries[i], prefix+entries[i].Name
 		switch {
-		case entry.Kind == Unheld:
+		case entry.Kind == NotStored:
 			omitted = append(omitted, Omission{Path: path, Reason: entry.Reason})
 		case entry.Kind == Folder:
 			var inside []Omission

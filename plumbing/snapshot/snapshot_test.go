@@ -32,7 +32,7 @@ func TestFolderAndCheckpointComeBack(t *testing.T) {
 		{Name: "empty", Node: Node{Kind: Folder, Perm: 0o755}},
 		{Name: "large", Node: Node{Kind: File, Class: Untracked, Chunked: true, Perm: 0o644, Content: exact}},
 		{Name: "link", Node: Node{Kind: Symlink, Content: blob, Blob: blob, Mode: git.ModeSymlink}},
-		{Name: "node_modules", Node: Node{Kind: Unheld, Class: Ignored, Reason: Rebuildable}},
+		{Name: "node_modules", Node: Node{Kind: NotStored, Class: Ignored, Reason: Rebuildable}},
 		{Name: "sparse", Node: Node{Blob: blob, Mode: git.ModeFile}},
 	}
 	layers, err := objects.PutFolder(want)

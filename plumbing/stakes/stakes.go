@@ -187,9 +187,9 @@ func (l *look) outside(threat stake.Threat, path string, found *stake.Finding) e
 	case threat.Kind == stake.Output:
 	case info.IsDir() && isEmpty(path):
 	case info.IsDir():
-		noteUnheld(found, name, "it is in no repository")
+		noteNotStored(found, name, "it is in no repository")
 	case info.Size() > maxSavedFile:
-		noteUnheld(found, name, "it is in no repository, and too large to be saved")
+		noteNotStored(found, name, "it is in no repository, and too large to be saved")
 	case l.isOwnOutside(path):
 		found.Note(stake.Own, name)
 	default:
@@ -214,8 +214,8 @@ func isEmpty(folder string) bool {
 	})
 }
 
-func noteUnheld(found *stake.Finding, name, cause string) {
-	found.Merge(stake.Finding{Level: stake.Unheld, Names: []string{name}, Count: 1, Cause: cause})
+func noteNotStored(found *stake.Finding, name, cause string) {
+	found.Merge(stake.Finding{Level: stake.NotStored, Names: []string{name}, Count: 1, Cause: cause})
 }
 
 // worktree judges `git worktree remove`, which takes the ignored files too.

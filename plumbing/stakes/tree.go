@@ -92,7 +92,7 @@ func (t *tree) deletion(threat stake.Threat, name string, found *stake.Finding) 
 	case err != nil:
 		return err
 	case entry.Kind == snapshot.Absent && strings.HasPrefix(name+"/", ".git/"):
-		noteUnheld(found, t.name(name), "it is the repository itself")
+		noteNotStored(found, t.name(name), "it is the repository itself")
 	case entry.Kind == snapshot.Absent:
 		found.Merge(stake.Finding{Level: stake.Unknown, Cause: "the checkpoint has it under another name"})
 	case threat.Name != "":
@@ -139,7 +139,7 @@ func (t *tree) eachFound(folder, pattern string, visit func(string, snapshot.Nod
 		return matched || err != nil
 	}
 	return t.walk(folder, entry, func(name string, node snapshot.Node) error {
-		isClosed := node.Kind == snapshot.Unheld && node.Trace.Shape == snapshot.FolderTrace
+		isClosed := node.Kind == snapshot.NotStored && node.Trace.Shape == snapshot.FolderTrace
 		if isClosed || slices.ContainsFunc(strings.Split(strings.TrimPrefix(name, folder+"/"), "/"), isFound) {
 			return visit(name, node)
 		}
@@ -153,7 +153,7 @@ func (t *tree) search(folder, pattern string, found *stake.Finding) error {
 		return t.partOfFolder(name, node, &inside)
 	})
 	if folder == "." && pattern == "*" {
-		noteUnheld(&inside, t.name(".git"), "it is the repository itself")
+		noteNotStored(&inside, t.name(".git"), "it is the repository itself")
 	}
 	if inside.Level == stake.Nothing {
 		inside.Level = stake.Missing
@@ -176,7 +176,7 @@ func (t *tree) searchedOutput(folder, pattern string, found *stake.Finding) erro
 // partOfFolder judges a file that goes with its folder, where even a committed one is at stake.
 func (t *tree) partOfFolder(name string, node snapshot.Node, found *stake.Finding) error {
 	switch {
-	case t.noteIfUnheld(name, node, found):
+	case t.noteIfNotStored(name, node, found):
 	case found.Level.Rank() > stake.Older.Rank():
 	case t.workOn(name).made(name, node):
 		found.Note(stake.Own, t.name(name))
@@ -188,22 +188,22 @@ func (t *tree) partOfFolder(name string, node snapshot.Node, found *stake.Findin
 	return nil
 }
 
-// noteIfUnheld reports whether the checkpoint lacks a path.
-func (t *tree) noteIfUnheld(name string, node snapshot.Node, found *stake.Finding) bool {
+// noteIfNotStored reports whether the checkpoint lacks a path.
+func (t *tree) noteIfNotStored(name string, node snapshot.Node, found *stake.Finding) bool {
 	isScratchRepository := func() bool { return node.Reason == snapshot.Repository && t.workOn(name).created(name) }
 	switch {
-	case node.Kind != snapshot.Unheld:
+	case node.Kind != snapshot.NotStored:
 		return false
 	case node.Reason == snapshot.Rebuildable, node.Reason == snapshot.Special, isScratchRepository():
 	default:
-		noteUnheld(found, t.name(name), node.Reason.String())
+		noteNotStored(found, t.name(name), node.Reason.String())
 	}
 	return true
 }
 
 // file judges a file whose present content goes.
 func (t *tree) file(name string, node snapshot.Node, found *stake.Finding) error {
-	if t.noteIfUnheld(name, node, found) || !node.HasContent() {
+	if t.noteIfNotStored(name, node, found) || !node.HasContent() {
 		return nil
 	}
 	committed, err := t.inCommit(t.capture.State.Head.Commit, name)

@@ -94,7 +94,7 @@ func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wa
 	switch name := target.Short(source.ID); {
 	case !exists:
 		return fmt.Errorf("%w: %s did not exist at %s", ErrNoVersion, wanted.Name, name)
-	case entry.Kind == snapshot.Unheld:
+	case entry.Kind == snapshot.NotStored:
 		return fmt.Errorf("%s does not hold %s: %s", name, wanted.Name, entry.Reason)
 	}
 	return nil

@@ -45,8 +45,8 @@ func (r *Reading) Now() (snapshot.State, error) {
 	return r.now.State, nil
 }
 
-// Unheld lists what the present state does not hold. Now has been called.
-func (r *Reading) Unheld() []scan.Skipped { return r.now.Skipped }
+// NotStored lists what the present state does not hold. Now has been called.
+func (r *Reading) NotStored() []scan.Skipped { return r.now.Skipped }
 
 // Query reads the spans of the target's session, step or turn.
 func (r *Reading) Query() session.Query {

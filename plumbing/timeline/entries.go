@@ -273,8 +273,8 @@ func (o *outline) passageEntries(passage *session.Passage) (entries []*Entry) {
 // isUsersWork passes over folders, and over the logs and caches that programs write meanwhile.
 func isUsersWork(change snapshot.Change) bool {
 	isFile := change.From.HasContent() || change.To.HasContent()
-	isUnheld := change.From.Kind == snapshot.Unheld || change.To.Kind == snapshot.Unheld
-	return isFile && !isUnheld && change.From.Content != change.To.Content
+	isNotStored := change.From.Kind == snapshot.NotStored || change.To.Kind == snapshot.NotStored
+	return isFile && !isNotStored && change.From.Content != change.To.Content
 }
 
 func (o *outline) placeRollbacksAndCheckpoints() {

@@ -73,7 +73,7 @@ func (h *History) revisions(passage *session.Passage, scope session.Scope) (revi
 	shares, err := h.Shares(passage, scope)
 	for _, share := range shares {
 		share.Files = slices.DeleteFunc(share.Files, func(c snapshot.Change) bool {
-			return !changesFile(c) && !c.LosesUnheld()
+			return !changesFile(c) && !c.LosesNotStored()
 		})
 		if len(share.Files) == 0 {
 			continue

@@ -27,7 +27,7 @@ type Progress struct {
 }
 
 // Present lists the open sessions, newest first, and what a checkpoint taken now would not hold.
-func Present(w *workspace.Workspace) (open []Progress, unheld []scan.Skipped, err error) {
+func Present(w *workspace.Workspace) (open []Progress, notStored []scan.Skipped, err error) {
 	sessions, err := session.ListOpen(w)
 	if err != nil {
 		return nil, nil, err

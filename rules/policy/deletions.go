@@ -33,7 +33,7 @@ func (j judge) deletions() *deletions {
 			d.local(change)
 		case j.wholesale(change):
 			if name := path.Clean(change.Path); !inTemp(name) && !disposableElsewhere(name) {
-				d.trees.settle(stake.Unheld, "it is on another machine, or in a container")
+				d.trees.settle(stake.NotStored, "it is on another machine, or in a container")
 			}
 		}
 	}
@@ -119,7 +119,7 @@ func (d *deletions) removeTrees(spelled string) {
 	_, inProject := d.place.inProject(name)
 	switch {
 	case covers(name, d.place.Root) || covers(name, d.place.Home):
-		d.trees.settle(stake.Unheld, "it is the whole project, or the home folder")
+		d.trees.settle(stake.NotStored, "it is the whole project, or the home folder")
 	case inProject && mayBeOutput(name) && threat.Name == "":
 		d.trees.add(stake.Threat{Kind: stake.Vendored, Paths: []string{strings.TrimSuffix(name, "/*")}})
 	case len(threat.Paths) > 0:
@@ -127,7 +127,7 @@ func (d *deletions) removeTrees(spelled string) {
 	case inProject && path.Base(name) == "*" && isFolder(path.Dir(name)):
 		d.trees.matched = true
 	case !inProject && isWithin(d.place.Home, name):
-		d.trees.settle(stake.Unheld, outsideRepositories)
+		d.trees.settle(stake.NotStored, outsideRepositories)
 	default:
 		d.trees.settle(stake.Missing, "")
 	}
@@ -152,7 +152,7 @@ func (d *deletions) removeFiles(spelled string) {
 	_, inProject := d.place.inProject(name)
 	isPattern := strings.ContainsAny(name, "*?[") && !exists(name)
 	if isPattern && !inProject && !isLitter(name) && d.place.TreeAt(path.Dir(name)).GitDir == "" {
-		d.files.settle(stake.Unheld, outsideRepositories)
+		d.files.settle(stake.NotStored, outsideRepositories)
 		return
 	}
 	files := slices.DeleteFunc(matchesOf(spelled), func(file string) bool {

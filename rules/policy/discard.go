@@ -24,7 +24,7 @@ func (j judge) exposureOf(at int) exposure {
 		case c.Host == shell.Scratch:
 			d.matched = true
 		case c.Host == shell.Remote:
-			d.settle(stake.Unheld, "it is on another machine, or in a container")
+			d.settle(stake.NotStored, "it is on another machine, or in a container")
 		case c.Redirected:
 			d.settle(stake.Unknown, "git is pointed to another repository")
 		case j.isScratchRepository(d.dir, at):

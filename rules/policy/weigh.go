@@ -93,7 +93,7 @@ func (one pending) conclude(hasLooked bool, decision *Decision) {
 		hit.Stake = &one.known
 	}
 	switch {
-	case one.inScript && level != stake.Unheld:
+	case one.inScript && level != stake.NotStored:
 		return
 	case one.overridden && one.matched:
 	case level.Rank() <= stake.Own.Rank():
@@ -109,12 +109,12 @@ func (one pending) conclude(hasLooked bool, decision *Decision) {
 // Describe says in a sentence what is at stake, and whose it is.
 func Describe(finding stake.Finding) string {
 	text := map[stake.Level]string{
-		stake.Own:     "only this session's own work",
-		stake.Users:   "what is the user's, or not surely this session's",
-		stake.Older:   "a folder with files from before this session",
-		stake.Missing: "a path that is not there, so the command may not do what is meant",
-		stake.Unknown: "it cannot be told",
-		stake.Unheld:  "what no checkpoint holds",
+		stake.Own:       "only this session's own work",
+		stake.Users:     "what is the user's, or not surely this session's",
+		stake.Older:     "a folder with files from before this session",
+		stake.Missing:   "a path that is not there, so the command may not do what is meant",
+		stake.Unknown:   "it cannot be told",
+		stake.NotStored: "what no checkpoint holds",
 	}[finding.Level]
 	if finding.Cause != "" {
 		text += " (" + finding.Cause + ")"

@@ -69,18 +69,18 @@ type Level string
 
 // The levels, ascending.
 const (
-	Nothing Level = ""
-	Own     Level = "session" // only the session's own work, which the checkpoint holds
-	Users   Level = "user"    // uncommitted work, stashes, commits or secrets that are not surely the session's
-	Older   Level = "older"   // a whole folder with something older than the session
-	Missing Level = "missing" // a whole folder that is not there
-	Unknown Level = "unknown"
-	Unheld  Level = "unheld" // what no checkpoint holds
+	Nothing   Level = ""
+	Own       Level = "session" // only the session's own work, which the checkpoint holds
+	Users     Level = "user"    // uncommitted work, stashes, commits or secrets that are not surely the session's
+	Older     Level = "older"   // a whole folder with something older than the session
+	Missing   Level = "missing" // a whole folder that is not there
+	Unknown   Level = "unknown"
+	NotStored Level = "unheld" // what no checkpoint holds
 )
 
 // Rank orders levels.
 func (l Level) Rank() int {
-	return slices.Index([]Level{Nothing, Own, Users, Older, Missing, Unknown, Unheld}, l)
+	return slices.Index([]Level{Nothing, Own, Users, Older, Missing, Unknown, NotStored}, l)
 }
 
 // maxNames bounds what a finding spells out.
@@ -91,7 +91,7 @@ type Finding struct {
 	Level Level    `json:"level"`
 	Names []string `json:"names,omitempty"` // the first few files, stashes or commits of that level
 	Count int      `json:"count,omitempty"` // all of them
-	Cause string   `json:"cause,omitempty"` // why it is Unheld or Unknown
+	Cause string   `json:"cause,omitempty"` // why it is NotStored or Unknown
 }
 
 // Note takes in one more thing that would be lost.

@@ -9,10 +9,10 @@ import (
 	"viberevert/rules/datastore"
 )
 
-// reportUnheld names what has happened to a path that the target does not hold.
-func (p *planner) reportUnheld(ours snapshot.Node, changes history) error {
+// reportNotStored names what has happened to a path that the target does not hold.
+func (p *planner) reportNotStored(ours snapshot.Node, changes history) error {
 	name, goal := changes[0].Path, changes.goal()
-	if above := p.histories[path.Dir(name)]; above != nil && above.goal().Kind == snapshot.Unheld {
+	if above := p.histories[path.Dir(name)]; above != nil && above.goal().Kind == snapshot.NotStored {
 		return nil
 	}
 	loss, err := p.objects.LossOf(snapshot.Change{Path: name, From: goal, To: changes.start()}, p.leftInside(changes))
@@ -40,7 +40,7 @@ func (p *planner) reportUnheld(ours snapshot.Node, changes history) error {
 
 // isLive reports whether a path that is not stored looks like a running database or a growing output.
 func (p *planner) isLive(name string, ours, goal snapshot.Node) bool {
-	if ours.Kind != snapshot.Unheld {
+	if ours.Kind != snapshot.NotStored {
 		return false
 	}
 	if ours.Trace.Shape != snapshot.FolderTrace {
@@ -86,6 +86,7 @@ func (p *planner) leftInside(folder history) (inside []snapshot.Change) {
 }
 
 // mayBeWork is false for what checkpoints leave out on purpose.
-func mayBeWork(unheld snapshot.Node) bool {
-	return !slices.Contains([]snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Special}, unheld.Reason)
+func mayBeWork(notStored snapshot.Node) bool {
+	return !slices.Contains([]snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Special},
+		notStored.Reason)
 }
