@@ -37,7 +37,7 @@ func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Presen
 	}
 	defer unlock()
 	workspace.BeforeNewRecord(w.Repo)
-	capture, err := w.Capture(workspace.Reading{Rules: settings.Rollback})
+	capture, err := w.Capture(workspace.CaptureOptions{Rules: settings.Rollback})
 	if err != nil {
 		return nil, err
 	}

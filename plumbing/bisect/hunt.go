@@ -19,7 +19,7 @@ import (
 // Hunt is the search through one session for one command. It ends with Close.
 type Hunt struct {
 	*Stage
-	reading *target.Reading
+	reading *target.Inspector
 	points  []Point
 }
 

@@ -20,7 +20,7 @@ type authorship struct {
 
 	mutex    sync.Mutex
 	loaded   bool
-	readings []*target.Reading
+	readings []*target.Inspector
 	work     []stretch
 	err      error
 }

@@ -141,7 +141,7 @@ func (b *base) compare(
 		set, err = staged(w, commit.Tree, index)
 		return set, release, err
 	}
-	now, err := w.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true})
+	now, err := w.Peek(workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true})
 	if err != nil {
 		return nil, release, err
 	}
@@ -149,7 +149,7 @@ func (b *base) compare(
 	return set, now.Close, err
 }
 
-func sinceCheckpoint(reading *target.Reading) (*changes.Set, error) {
+func sinceCheckpoint(reading *target.Inspector) (*changes.Set, error) {
 	now, nowErr := reading.Now()
 	list, listErr := reading.Since()
 	if err := cmp.Or(nowErr, listErr); err != nil {

@@ -105,7 +105,7 @@ func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Laye
 
 // sessionsPart is what remains of a session's own and unsure changes from the target on,
 // and names the other files that have changed since.
-func sessionsPart(reading *target.Reading) (set *changes.Set, others []string, err error) {
+func sessionsPart(reading *target.Inspector) (set *changes.Set, others []string, err error) {
 	now, nowErr := reading.Now()
 	all, allErr := reading.Since()
 	query := reading.Query()

@@ -54,7 +54,7 @@ func (j *job) run() (*Receipt, error) {
 	}
 	var hold []string
 	for round := 1; ; round++ {
-		now, err := read(workspace.Reading{Rules: rules, Hold: hold, FollowUp: true})
+		now, err := read(workspace.CaptureOptions{Rules: rules, Hold: hold, FollowUp: true})
 		if err != nil {
 			return nil, err
 		}

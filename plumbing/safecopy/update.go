@@ -266,7 +266,7 @@ func (u *update) capture(w *workspace.Workspace) (workspace.Aside, error) {
 		return workspace.Aside{}, err
 	}
 	public, private := u.asideDirs()
-	reading := workspace.Reading{
+	reading := workspace.CaptureOptions{
 		Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: new(int64(largeBudget)),
 	}
 	return w.CaptureAside(reading, public, private)

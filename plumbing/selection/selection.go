@@ -42,7 +42,7 @@ func (s Selectors) Pick() func(turn, step int) bool {
 type Assess func(set *changes.Set) ([]report.Finding, error)
 
 // Select returns the test for a path. A rename matches under either name, and is selected whole.
-func (s Selectors) Select(reading *target.Reading, assess Assess) (func(path string) bool, error) {
+func (s Selectors) Select(reading *target.Inspector, assess Assess) (func(path string) bool, error) {
 	wanted := s.Pick()
 	if wanted == nil {
 		wanted = reading.Reaches

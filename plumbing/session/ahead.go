@@ -26,7 +26,7 @@ func (s *Session) PeekAsStep(w *workspace.Workspace) (*workspace.Capture, error)
 		return nil, err
 	}
 	budget := int64(settings.Retention.MaxSizeMB)<<20 - last.LargeBytes
-	return w.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
+	return w.Peek(workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
 }
 
 // RanCallAt reports whether a call that began after since was running at a moment. One

@@ -35,7 +35,7 @@ func (s *Session) Peek(last Mark) (*workspace.Capture, error) {
 		return nil, err
 	}
 	budget := largeLimit(settings) - last.LargeBytes
-	return s.workspace.Peek(workspace.Reading{
+	return s.workspace.Peek(workspace.CaptureOptions{
 		Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget,
 	})
 }

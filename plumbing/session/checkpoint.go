@@ -116,7 +116,7 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	if err != nil {
 		return nil, err
 	}
-	reading := workspace.Reading{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
+	reading := workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
 	// Steps alone are limited: rolling back the session, or a turn, does not need theirs.
 	limit := largeLimit(settings)
 	budget := limit - last.LargeBytes

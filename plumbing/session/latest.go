@@ -168,7 +168,7 @@ func (s *Session) peekOnce() (now func() (snapshot.State, snapshot.Objects, erro
 	now = func() (snapshot.State, snapshot.Objects, error) {
 		settings, err := s.frozenConfig()
 		if err == nil && capture == nil {
-			capture, err = s.workspace.Peek(workspace.Reading{Rules: settings.Rollback, FollowUp: true})
+			capture, err = s.workspace.Peek(workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true})
 		}
 		if err != nil {
 			return snapshot.State{}, snapshot.Objects{}, err

@@ -75,7 +75,7 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if !w.IsOutside() {
 		workspace.BeforeNewRecord(w.Repo)
 	}
-	capture, err := w.Capture(workspace.Reading{Rules: settings.Rollback, Recount: true})
+	capture, err := w.Capture(workspace.CaptureOptions{Rules: settings.Rollback, Recount: true})
 	if err != nil {
 		return nil, err
 	}

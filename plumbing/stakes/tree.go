@@ -50,7 +50,7 @@ func (t *tree) read() (err error) {
 		if loadErr != nil { // a session would begin with the defaults too
 			settings = config.Default()
 		}
-		t.capture, err = t.Peek(workspace.Reading{Rules: settings.Rollback, Recount: true})
+		t.capture, err = t.Peek(workspace.CaptureOptions{Rules: settings.Rollback, Recount: true})
 	}
 	if err == nil {
 		t.view = t.capture.Objects.View(t.capture.State.Files)

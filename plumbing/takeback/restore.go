@@ -65,7 +65,7 @@ func findSources(
 		}
 		return sources, nil
 	}
-	now, err := w.Peek(workspace.Reading{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
+	now, err := w.Peek(workspace.CaptureOptions{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// Reading looks at a target, and at the working tree only if that is needed. It ends with Close.
-type Reading struct {
+// Inspector looks at a target, and at the working tree only if that is needed. It ends with Close.
+type Inspector struct {
 	Target
 	workspace *workspace.Workspace
 	objects   snapshot.Objects
@@ -16,28 +16,28 @@ type Reading struct {
 }
 
 // Read starts a reading.
-func (t Target) Read(w *workspace.Workspace) *Reading {
-	return &Reading{Target: t, workspace: w, objects: w.Reader()}
+func (t Target) Read(w *workspace.Workspace) *Inspector {
+	return &Inspector{Target: t, workspace: w, objects: w.Reader()}
 }
 
 // Close releases the reading of the working tree.
-func (r *Reading) Close() {
+func (r *Inspector) Close() {
 	if r.now != nil {
 		r.now.Close()
 	}
 }
 
 // Objects can read all that the reading has returned so far.
-func (r *Reading) Objects() snapshot.Objects { return r.objects }
+func (r *Inspector) Objects() snapshot.Objects { return r.objects }
 
 // Now is the present state, read by the target's rules.
-func (r *Reading) Now() (snapshot.State, error) {
+func (r *Inspector) Now() (snapshot.State, error) {
 	if r.now == nil {
 		rules, err := r.Rules(r.workspace)
 		if err != nil {
 			return snapshot.State{}, err
 		}
-		if r.now, err = r.workspace.Peek(workspace.Reading{Rules: rules, FollowUp: true}); err != nil {
+		if r.now, err = r.workspace.Peek(workspace.CaptureOptions{Rules: rules, FollowUp: true}); err != nil {
 			return snapshot.State{}, err
 		}
 		r.objects = r.now.Objects
@@ -46,10 +46,10 @@ func (r *Reading) Now() (snapshot.State, error) {
 }
 
 // NotStored lists what the present state does not hold. Now has been called.
-func (r *Reading) NotStored() []scan.Skipped { return r.now.Skipped }
+func (r *Inspector) NotStored() []scan.Skipped { return r.now.Skipped }
 
 // Query reads the spans of the target's session, step or turn.
-func (r *Reading) Query() session.Query {
+func (r *Inspector) Query() session.Query {
 	now := func() (snapshot.State, snapshot.Objects, error) {
 		state, err := r.Now()
 		return state, r.objects, err
@@ -58,19 +58,19 @@ func (r *Reading) Query() session.Query {
 }
 
 // Spans lists the own and the unsure changes of the target's session, step or turn, step by step.
-func (r *Reading) Spans() ([]session.Span, error) { return r.Session.Spans(r.Query()) }
+func (r *Inspector) Spans() ([]session.Span, error) { return r.Session.Spans(r.Query()) }
 
 // JoinedSpans is Spans for a caller that only sums them up.
-func (r *Reading) JoinedSpans() ([]session.Span, error) { return r.joined(r.Contains) }
+func (r *Inspector) JoinedSpans() ([]session.Span, error) { return r.joined(r.Contains) }
 
-func (r *Reading) joined(wanted func(turn, step int) bool) ([]session.Span, error) {
+func (r *Inspector) joined(wanted func(turn, step int) bool) ([]session.Span, error) {
 	query := r.Query()
 	query.Wanted, query.Joined = wanted, true
 	return r.Session.Spans(query)
 }
 
 // Since lists all that has changed between the target's checkpoint and now.
-func (r *Reading) Since() ([]snapshot.Change, error) {
+func (r *Inspector) Since() ([]snapshot.Change, error) {
 	now, err := r.Now()
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (r *Reading) Since() ([]snapshot.Change, error) {
 }
 
 // ChangesIn lists what the wanted steps of a session changed, or may have. For a checkpoint it is Since.
-func (r *Reading) ChangesIn(wanted func(turn, step int) bool) ([]snapshot.Change, error) {
+func (r *Inspector) ChangesIn(wanted func(turn, step int) bool) ([]snapshot.Change, error) {
 	if r.Session == nil {
 		return r.Since()
 	}

@@ -19,7 +19,7 @@ type Work struct {
 }
 
 // Work sums up the target. A single step comes as it was recorded, even after its rollback.
-func (r *Reading) Work(options WorkOptions) (work Work, err error) {
+func (r *Inspector) Work(options WorkOptions) (work Work, err error) {
 	if r.Session == nil || r.Before {
 		work.Changes, err = r.Since()
 		return work, err
@@ -46,7 +46,7 @@ func (r *Reading) Work(options WorkOptions) (work Work, err error) {
 
 // leaveOutRestored covers the rollbacks that took back no whole span: those of some files or hunks,
 // and those to a checkpoint. What one of them wrote counts only as far as it is still there.
-func (r *Reading) leaveOutRestored(work *Work, spans []session.Span) error {
+func (r *Inspector) leaveOutRestored(work *Work, spans []session.Span) error {
 	written := r.restoredSince(spans)
 	if len(written) == 0 {
 		return nil
@@ -71,7 +71,7 @@ func (r *Reading) leaveOutRestored(work *Work, spans []session.Span) error {
 }
 
 // restoredSince lists the paths of the spans that a later rollback has written.
-func (r *Reading) restoredSince(spans []session.Span) map[string]bool {
+func (r *Inspector) restoredSince(spans []session.Span) map[string]bool {
 	written := map[string]bool{}
 	for _, rollback := range session.ReadRollbacks(r.workspace) {
 		isOthers := rollback.SessionID != "" && rollback.SessionID != r.Session.ID

@@ -21,7 +21,7 @@ type History struct {
 	Archive *session.Archive
 
 	workspace *workspace.Workspace
-	reading   *target.Reading
+	reading   *target.Inspector
 	memo      changes.Memo
 	judging   sync.Mutex
 	judges    map[string]*check.Judge // by a session's id, and by its config

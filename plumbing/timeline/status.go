@@ -32,7 +32,7 @@ func Present(w *workspace.Workspace) (open []Progress, notStored []scan.Skipped,
 	if err != nil {
 		return nil, nil, err
 	}
-	now, err := w.Peek(workspace.Reading{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
+	now, err := w.Peek(workspace.CaptureOptions{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
 	if err != nil {
 		return nil, nil, err
 	}

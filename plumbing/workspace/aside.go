@@ -21,7 +21,7 @@ type Aside struct {
 
 // CaptureAside takes a checkpoint without the lock, and writes nothing in the repository.
 // The objects that its stores lack go into two other folders.
-func (w *Workspace) CaptureAside(reading Reading, publicDir, privateDir string) (Aside, error) {
+func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir string) (Aside, error) {
 	public, publicErr := w.borrow(w.Public, publicDir)
 	defer public.Close()
 	private, privateErr := w.borrow(w.Private, privateDir)

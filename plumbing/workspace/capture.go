@@ -35,9 +35,9 @@ type Capture struct {
 	watch     *watch // nil for a Peek
 }
 
-// Reading says how to read the working tree. See scan.Options for the fields.
+// CaptureOptions says how to read the working tree. See scan.Options for the fields.
 // While a session is open, each reading is a follow-up.
-type Reading struct {
+type CaptureOptions struct {
 	Rules                   config.Rollback
 	Hold, Only              []string
 	FollowUp, Recount, Step bool
@@ -46,7 +46,7 @@ type Reading struct {
 }
 
 // Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
-func (w *Workspace) Peek(reading Reading) (*Capture, error) {
+func (w *Workspace) Peek(reading CaptureOptions) (*Capture, error) {
 	return w.capture(w.Reader(), reading, time.Now(), nil)
 }
 
@@ -54,7 +54,7 @@ func (w *Workspace) Peek(reading Reading) (*Capture, error) {
 const maxReadings = 4
 
 // Capture reads the working tree in order to store it. The caller holds the lock.
-func (w *Workspace) Capture(reading Reading) (*Capture, error) {
+func (w *Workspace) Capture(reading CaptureOptions) (*Capture, error) {
 	watch := w.readWatch()
 	lost, abandoned := w.readDamage(), map[git.ID]bool{}
 	if len(lost) > 0 {
@@ -93,7 +93,9 @@ func (w *Workspace) Capture(reading Reading) (*Capture, error) {
 	}
 }
 
-func (w *Workspace) captureOnce(reading Reading, watch *watch, lost, abandoned map[git.ID]bool) (*Capture, error) {
+func (w *Workspace) captureOnce(
+	reading CaptureOptions, watch *watch, lost, abandoned map[git.ID]bool,
+) (*Capture, error) {
 	start, err := disk.Clock(w.Repo.Guard)
 	if err != nil {
 		return nil, err
@@ -114,7 +116,7 @@ func (w *Workspace) captureOnce(reading Reading, watch *watch, lost, abandoned m
 }
 
 func (w *Workspace) capture(
-	objects snapshot.Objects, reading Reading, start time.Time, lost map[git.ID]bool,
+	objects snapshot.Objects, reading CaptureOptions, start time.Time, lost map[git.ID]bool,
 ) (*Capture, error) {
 	open, _ := os.ReadDir(w.OwnPath(OpenSessionsFolder)) // there is none before the first session
 	options := scan.Options{

@@ -31,7 +31,7 @@ func TestSmallChangesCostLittle(t *testing.T) {
 			step := func(at int) *Capture {
 				data = slices.Insert(data, at, []byte("one more line\n")...)
 				tree.check(os.WriteFile(tree.path("data"), data, 0o644))
-				capture := tree.record(Reading{Step: true})
+				capture := tree.record(CaptureOptions{Step: true})
 				stored, err := capture.Objects.ReadContent(tree.at(capture, "data"))
 				if err != nil || !bytes.Equal(stored, data) {
 					t.Fatalf("the step does not hold the file: %v", err)
@@ -49,7 +49,7 @@ func TestSmallChangesCostLittle(t *testing.T) {
 				t.Errorf("three small changes cost %d bytes", cost)
 			}
 
-			whole := tree.record(Reading{})
+			whole := tree.record(CaptureOptions{})
 			node := tree.at(whole, "data")
 			if !node.SameOnDisk(tree.at(last, "data")) || (node.Blob == node.Content) != (class != "ignored") {
 				t.Errorf("outside a step the file is %+v", node)
@@ -62,20 +62,20 @@ func TestAStoreIsHeldWholeOrNotAtAll(t *testing.T) {
 	tree := newTestTree(t)
 	tree.shell(`printf 'db\n*.log\n' >.gitignore; mkdir -p db/build; cd db
 		for f in CURRENT MANIFEST-1 000003.log build/table messages.log; do echo $f >$f; done`)
-	whole := tree.record(Reading{})
+	whole := tree.record(CaptureOptions{})
 	for path, want := range map[string]bool{"db/000003.log": true, "db/build/table": true, "db/messages.log": false} {
 		if tree.at(whole, path).HasContent() != want {
 			t.Errorf("%s is held: %v", path, !want)
 		}
 	}
 	tree.shell("truncate -s 300M db/build/huge")
-	for _, reading := range []Reading{{Step: true}, {}, {Recount: true}} {
+	for _, reading := range []CaptureOptions{{Step: true}, {}, {Recount: true}} {
 		if node := tree.at(tree.record(reading), "db"); node.Reason != snapshot.OverBudget {
 			t.Errorf("with %+v a store that does not fit is %+v", reading, node)
 		}
 	}
 	tree.shell("rm db/build/huge")
-	if !tree.at(tree.record(Reading{Recount: true}), "db/CURRENT").HasContent() {
+	if !tree.at(tree.record(CaptureOptions{Recount: true}), "db/CURRENT").HasContent() {
 		t.Error("a store that fits again is not held")
 	}
 }

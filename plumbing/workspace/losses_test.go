@@ -31,8 +31,8 @@ func TestLossesOfWhatIsNotHeld(t *testing.T) {
 				`printf 'node_modules\n*.o\n*.log\n' >.gitignore; mkdir -p node_modules scratch/deep; git init -q lib
 				echo one >scratch/deep/one; echo dump >dump.sql; echo started >server.log; touch main.o kept
 				touch -d '1 hour ago' scratch/deep/one dump.sql`)
-			expectLosses(tree, Reading{Rules: config.Rollback{Exclude: []string{"scratch/**", "dump.sql"}}}, change,
-				want)
+			expectLosses(tree, CaptureOptions{Rules: config.Rollback{Exclude: []string{"scratch/**", "dump.sql"}}},
+				change, want)
 		})
 	}
 }
@@ -40,11 +40,11 @@ func TestLossesOfWhatIsNotHeld(t *testing.T) {
 func TestLossesInAFolderOverTheBudget(t *testing.T) {
 	tree := newTestTree(t)
 	tree.shell(`echo data >.gitignore; mkdir -p data/raw; cd data/raw; seq 5100 | xargs touch`)
-	expectLosses(tree, Reading{}, "echo new >data/raw/77", "data/ changed;")
-	expectLosses(tree, Reading{Recount: true}, "rm data/raw/*", "data/ emptied;")
+	expectLosses(tree, CaptureOptions{}, "echo new >data/raw/77", "data/ changed;")
+	expectLosses(tree, CaptureOptions{Recount: true}, "rm data/raw/*", "data/ emptied;")
 }
 
-func expectLosses(tree *testTree, reading Reading, change, want string) {
+func expectLosses(tree *testTree, reading CaptureOptions, change, want string) {
 	tree.t.Helper()
 	before := tree.record(reading)
 	tree.shell(change)

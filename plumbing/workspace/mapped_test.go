@@ -23,10 +23,10 @@ func TestAWriteThroughAMemoryMapIsFound(t *testing.T) {
 			mapped[0] = '1'
 			time.Sleep(20 * time.Millisecond) // or the stamp is too young to be trusted
 			tree.shell(setUp)
-			tree.record(Reading{Recount: true})
+			tree.record(CaptureOptions{Recount: true})
 			mapped[0] = '2'
-			tree.record(Reading{Step: true})
-			start := tree.record(Reading{Recount: true})
+			tree.record(CaptureOptions{Step: true})
+			start := tree.record(CaptureOptions{Recount: true})
 			if content, err := start.Objects.ReadContent(tree.at(start, "data")); string(content) != "2\n" {
 				t.Errorf("the session starts with %q (%v)", content, err)
 			}

@@ -19,7 +19,7 @@ const gitWithMonitor = "../../.tools/conda/bin/git"
 // tick outlasts one of the disk's clock.
 const tick = 12 * time.Millisecond
 
-var monitoredStep = Reading{Step: true, FollowUp: true, Monitored: true}
+var monitoredStep = CaptureOptions{Step: true, FollowUp: true, Monitored: true}
 
 // monitoredTree runs git's file monitor as a child, so that a test can stop and kill it.
 type monitoredTree struct {
@@ -171,7 +171,7 @@ func TestAMappedWriteToAnIgnoredFileNeedsNoReport(t *testing.T) {
 func TestOnlyAStepReliesOnTheMonitor(t *testing.T) {
 	tree := newMonitoredTree(t)
 	tree.shell("mkdir a; echo 1 >a/file")
-	for _, reading := range []Reading{
+	for _, reading := range []CaptureOptions{
 		{}, {Step: true, FollowUp: true}, {Step: true, FollowUp: true, Monitored: true, Hold: []string{"a/file"}},
 	} {
 		tree.settle()
@@ -266,7 +266,7 @@ func TestMonitoredStepsEqualFullScans(t *testing.T) {
 					tree.restart()
 				case 8:
 					change()
-					tree.record(Reading{Step: true, FollowUp: true})
+					tree.record(CaptureOptions{Step: true, FollowUp: true})
 				case 9:
 					tree.check(os.RemoveAll(tree.OwnPath(CacheFile)))
 					tree.step()

@@ -20,10 +20,10 @@ func TestPartialScanReadsOnlyTheNamedPaths(t *testing.T) {
 	tree := newTestTree(t)
 	tree.shell(`mkdir src docs; for f in src/a src/b src/gone docs/c docs/target; do echo $f >$f; done
 		ln -s docs/target link; echo .env >.gitignore; git add .`)
-	before := tree.record(Reading{})
+	before := tree.record(CaptureOptions{})
 	tree.shell(`for f in src/a src/b docs/c link; do echo more >>$f; done; rm src/gone
 		mkdir -p new/deep; echo x >new/deep/file; echo y >new/other; echo secret >.env; git add src/b`)
-	after := tree.record(Reading{
+	after := tree.record(CaptureOptions{
 		Only: []string{"src/a", "src/gone", "new/deep/file", ".env", "link", "never/was", "../out"},
 	})
 
@@ -43,9 +43,9 @@ func TestPartialScanReadsOnlyTheNamedPaths(t *testing.T) {
 func TestPartialScanObeysRulesThatItDoesNotRecord(t *testing.T) {
 	tree := newTestTree(t)
 	tree.shell(`echo a >keys; echo b >tracked; git add tracked`)
-	tree.record(Reading{})
+	tree.record(CaptureOptions{})
 	tree.shell(`printf 'keys\ntracked\n' >.gitignore; git rm -q --cached tracked; echo secret | tee -a keys >>tracked`)
-	after := tree.record(Reading{Only: []string{"keys", "tracked"}})
+	after := tree.record(CaptureOptions{Only: []string{"keys", "tracked"}})
 	if !after.Partial || tree.isPublic(after, "keys") || tree.isPublic(after, "tracked") {
 		t.Error("a file that git ignores by now was published")
 	}
@@ -93,7 +93,7 @@ func TestPartialScansHideNothingFromAFullOne(t *testing.T) {
 				randomChange(tree, random)
 			}
 			tree.shell("git add .")
-			tree.record(Reading{})
+			tree.record(CaptureOptions{})
 			for range 4 {
 				for range 1 + random.IntN(4) {
 					names := []string{
@@ -102,14 +102,14 @@ func TestPartialScansHideNothingFromAFullOne(t *testing.T) {
 					// Stamps of the present tick are never trusted, which would hide most faults.
 					time.Sleep(5 * time.Millisecond)
 					names = names[:1+random.IntN(2)]
-					partial, want := tree.record(Reading{Only: names}), tree.fresh()
+					partial, want := tree.record(CaptureOptions{Only: names}), tree.fresh()
 					for _, name := range names {
 						if got, want := tree.at(partial, name), tree.at(want, name); !got.SameOnDisk(want) {
 							t.Fatalf("%s is %+v after a partial scan, want %+v", name, got, want)
 						}
 					}
 				}
-				expectSameState(tree, tree.record(Reading{}), tree.fresh())
+				expectSameState(tree, tree.record(CaptureOptions{}), tree.fresh())
 			}
 		})
 	}

@@ -27,10 +27,10 @@ func TestWhatWasPrivateStaysPrivate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tree := newTestTree(t)
 			tree.shell(`printf '.env\nkeys/\n' >.gitignore; echo KEY=tulip >.env; mkdir keys; echo secret >keys/id`)
-			last := tree.record(Reading{})
+			last := tree.record(CaptureOptions{})
 			for _, change := range c.changes {
 				tree.shell(change)
-				last = tree.record(Reading{})
+				last = tree.record(CaptureOptions{})
 			}
 			if node := tree.at(last, c.path); !node.HasContent() || tree.isPublic(last, c.path) != c.isPublic {
 				t.Errorf("%s is %+v; want it held, and public: %v", c.path, node, c.isPublic)
@@ -49,12 +49,12 @@ func TestAFilterThatIsGone(t *testing.T) {
 			tree := newTestTree(t)
 			tree.shell(addThroughFilter)
 			if recordBefore {
-				tree.record(Reading{})
+				tree.record(CaptureOptions{})
 				tree.shell("rm .gitattributes; touch secret")
 			} else {
 				tree.shell("rm .gitattributes; git config --remove-section filter.rot")
 			}
-			last := tree.record(Reading{})
+			last := tree.record(CaptureOptions{})
 			node := tree.at(last, "secret")
 			if exact, err := last.Objects.ReadContent(node); string(exact) != "tulip\n" || node.Blob == node.Content {
 				t.Errorf("the checkpoint has %q (%v), and publishes it: %v", exact, err, node.Blob == node.Content)

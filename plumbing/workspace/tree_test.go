@@ -53,7 +53,7 @@ func (tree *testTree) shell(line string) {
 }
 
 // record takes a checkpoint, which the stat cache then remembers.
-func (tree *testTree) record(reading Reading) *Capture {
+func (tree *testTree) record(reading CaptureOptions) *Capture {
 	tree.t.Helper()
 	capture, err := tree.Capture(reading)
 	tree.check(err)
@@ -69,7 +69,7 @@ func (tree *testTree) fresh() *Capture {
 	tree.t.Helper()
 	cache := tree.OwnPath(CacheFile)
 	tree.check(os.Rename(cache, cache+".aside"))
-	capture, err := tree.Peek(Reading{})
+	capture, err := tree.Peek(CaptureOptions{})
 	tree.check(err)
 	tree.t.Cleanup(capture.Close)
 	tree.check(os.Rename(cache+".aside", cache))
