@@ -77,7 +77,7 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	judge, err := NewJudge(w, settings.Config)
+	assessor, err := NewAssessor(w, settings.Config)
 	if err != nil {
 		return Result{}, err
 	}
@@ -90,26 +90,28 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 		keepOnly(set, options.Whole)
 	}
 	if index != nil {
-		judge.mayBeLarge = index.mayBeLarge
+		assessor.mayBeLarge = index.mayBeLarge
 	}
-	assessment, err := from.assess(w, judge, set, options.Task)
+	assessment, err := from.assess(w, assessor, set, options.Task)
 	file := from.describe(w.Repo.Format, assessment)
 	file.StagedOnly = options.Staged
 	return Result{File: file, Settings: settings, NotChecked: from.others}, err
 }
 
 // assess trusts added allow comments only outside a session's check, and there only people's.
-func (b base) assess(w *workspace.Workspace, judge *Judge, set *changes.Set, task string) (report.Assessment, error) {
+func (b base) assess(
+	w *workspace.Workspace, assessor *Assessor, set *changes.Set, task string,
+) (report.Assessment, error) {
 	switch {
 	case b.Session != nil && task == "":
-		return judge.AssessSession(set, b.Session)
+		return assessor.AssessSession(set, b.Session)
 	case b.Session != nil:
-		return judge.Assess(set, task)
+		return assessor.Assess(set, task)
 	}
 	authors := &authorship{workspace: w}
 	defer authors.close()
-	judge.trustAllow = authors.byPerson
-	assessment, err := judge.Assess(set, task)
+	assessor.trustAllow = authors.byPerson
+	assessment, err := assessor.Assess(set, task)
 	return assessment, cmp.Or(err, authors.err)
 }
 

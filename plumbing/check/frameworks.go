@@ -40,7 +40,7 @@ func detect(root string, settings *config.Config) detection {
 }
 
 // frameworks looks at both ends of a change, so that deleting a framework's mark does not switch its rules off.
-func (j *Judge) frameworks(set *changes.Set) []string {
+func (j *Assessor) frameworks(set *changes.Set) []string {
 	present := j.detected()
 	isConsulted := func(file changes.File) bool { return present.consulted[cmp.Or(file.PreviousPath, file.Path)] }
 	if !slices.ContainsFunc(set.Files, isConsulted) {

@@ -50,7 +50,7 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	judge, err := NewJudge(w, settings.Config)
+	assessor, err := NewAssessor(w, settings.Config)
 	if err != nil {
 		return Work{}, err
 	}
@@ -58,7 +58,7 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	assessment, err := judge.AssessSession(set, s)
+	assessment, err := assessor.AssessSession(set, s)
 	result := Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Settings: settings}
 	return Work{
 		Result: result, Ignored: set.IgnoredPaths(), Unsure: session.ChangedPaths(objects, unsure), Losses: losses,
@@ -66,7 +66,7 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 }
 
 // AssessSession is Assess with a session's task. Each later prompt widens that task's scope. s may be nil.
-func (j *Judge) AssessSession(set *changes.Set, s *session.Session) (report.Assessment, error) {
+func (j *Assessor) AssessSession(set *changes.Set, s *session.Session) (report.Assessment, error) {
 	if s == nil {
 		return j.Assess(set, "")
 	}

@@ -109,11 +109,11 @@ func describe(selectors selection.Selectors) string {
 
 // findingsIn judges changes as `check` does for the target.
 func (r *Rollback) findingsIn(set *changes.Set) ([]report.Finding, error) {
-	judge, err := check.NewJudge(r.workspace, r.Target.Config(r.workspace))
+	assessor, err := check.NewAssessor(r.workspace, r.Target.Config(r.workspace))
 	if err != nil {
 		return nil, err
 	}
-	assessment, err := judge.AssessSession(set, r.Target.Session)
+	assessment, err := assessor.AssessSession(set, r.Target.Session)
 	return assessment.Findings(), err
 }
 

@@ -24,8 +24,8 @@ type History struct {
 	reading   *target.Inspector
 	memo      changes.Memo
 	judging   sync.Mutex
-	judges    map[string]*check.Judge // by a session's id, and by its config
-	guests    map[string][]guest      // by a session's id
+	assessors map[string]*check.Assessor // by a session's id, and by its config
+	guests    map[string][]guest         // by a session's id
 	toClose   []func()
 }
 
@@ -52,7 +52,9 @@ func OpenRecorded(w *workspace.Workspace, of target.Target) (*History, error) {
 }
 
 func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History, error) {
-	h := &History{workspace: w, reading: of.Read(w), judges: map[string]*check.Judge{}, guests: map[string][]guest{}}
+	h := &History{
+		workspace: w, reading: of.Read(w), assessors: map[string]*check.Assessor{}, guests: map[string][]guest{},
+	}
 	var scan sync.WaitGroup
 	defer scan.Wait()
 	if needsPresent {

@@ -62,7 +62,7 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	if err != nil {
 		return Progress{}, err
 	}
-	judge, err := check.NewJudge(w, target.Target{Session: s}.Config(w))
+	assessor, err := check.NewAssessor(w, target.Target{Session: s}.Config(w))
 	if err != nil {
 		return Progress{}, err
 	}
@@ -72,7 +72,7 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	}
 	// Damage in another place is for a rollback to name.
 	elsewhere, _ := places.ChangedElsewhere(w, target.Target{Session: s}, target.WorkOptions{})
-	assessment, err := judge.AssessSession(set, s)
+	assessment, err := assessor.AssessSession(set, s)
 	for i, file := range assessment.ChangedFiles {
 		assessment.ChangedFiles[i].Path = w.Spell(w, file.Path)
 	}

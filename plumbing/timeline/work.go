@@ -119,11 +119,11 @@ func (h *History) assess(work *Work, of *session.Recording, part placed, set *ch
 	if work.UnsureFiles = masked(session.ChangedPaths(part.objects, unsure)); len(work.UnsureFiles) > 0 {
 		work.UnsureReason = unsure[0].Doubt
 	}
-	judge, err := h.judgeOf(of)
+	assessor, err := h.assessorOf(of)
 	if err != nil {
 		return err
 	}
-	assessment, err := judge.Assess(set, "")
+	assessment, err := assessor.Assess(set, "")
 	if err != nil {
 		return err
 	}
@@ -171,22 +171,22 @@ func (w *Work) absorb(other Work, spell func(string) string) {
 	}
 }
 
-// judgeOf prepares the rules once for all sessions that have the same config.
-func (h *History) judgeOf(r *session.Recording) (judge *check.Judge, err error) {
+// assessorOf prepares the rules once for all sessions that have the same config.
+func (h *History) assessorOf(r *session.Recording) (assessor *check.Assessor, err error) {
 	h.judging.Lock()
 	defer h.judging.Unlock()
-	if judge = h.judges[r.ID]; judge != nil {
-		return judge, nil
+	if assessor = h.assessors[r.ID]; assessor != nil {
+		return assessor, nil
 	}
 	settings := target.Target{Session: r.Session}.Config(h.workspace)
 	key, err := json.Marshal(settings)
-	if judge = h.judges[string(key)]; judge == nil || err != nil {
-		judge, err = check.NewJudge(h.workspace, settings)
+	if assessor = h.assessors[string(key)]; assessor == nil || err != nil {
+		assessor, err = check.NewAssessor(h.workspace, settings)
 	}
 	if err == nil {
-		h.judges[r.ID], h.judges[string(key)] = judge, judge
+		h.assessors[r.ID], h.assessors[string(key)] = assessor, assessor
 	}
-	return judge, err
+	return assessor, err
 }
 
 func (w *Work) countLines(set *changes.Set) error {

@@ -81,12 +81,12 @@ func (b Bash) Run(env *cli.Env, shell *guard.Shell, signals <-chan os.Signal) er
 		_ = bash.Wait() // its status is that of the user's last command
 		close(ended)
 	}()
-	judge := newJudge(shell, bridge.inner)
+	promptGate := newPromptGate(shell, bridge.inner)
 	var outcome error
 	for {
 		select {
 		case name := <-box.waiting:
-			box.answer(name, judge.allows)
+			box.answer(name, promptGate.allows)
 		case sig := <-signals:
 			outcome = cmp.Or[error](outcome, child.EndedBy(sig))
 			go hangUp(bash.Process)

@@ -47,8 +47,8 @@ func effectsOf(script *shell.Script) Effects {
 	return Effects{ReadOnly: script.ReadOnly(), LeavesProcess: script.LeavesProcess(), script: script}
 }
 
-// judge holds one analysed line against the rules.
-type judge struct {
+// parsedLine holds one analysed line against the rules.
+type parsedLine struct {
 	*shell.Script
 	place    Place
 	line     string
@@ -73,11 +73,11 @@ func (p Policy) Reads(files []shell.Shown) (Decision, error) {
 
 // MayShowSecret reports whether Reads could have anything to say, under any config.
 func (p Place) MayShowSecret(files []shell.Shown) bool {
-	return !judge{Script: &shell.Script{Shown: files}, place: p}.shownSecrets().isEmpty()
+	return !parsedLine{Script: &shell.Script{Shown: files}, place: p}.shownSecrets().isEmpty()
 }
 
 func (p Policy) decide(line string, script *shell.Script) (Decision, error) {
-	j := judge{Script: script, place: p.Place, line: strings.TrimSpace(line), patterns: pack.Patterns{}}
+	j := parsedLine{Script: script, place: p.Place, line: strings.TrimSpace(line), patterns: pack.Patterns{}}
 	j.secrets = j.shownSecrets()
 	decision, selection := allowed(), p.Selection()
 	if decision.Effects = effectsOf(script); decision.ReadOnly && j.secrets.isEmpty() {
@@ -115,21 +115,21 @@ func (p Policy) decide(line string, script *shell.Script) (Decision, error) {
 }
 
 // withCalled lists the line, and the scripts on disk to which a rule applies.
-func (j judge) withCalled(rule pack.Rule) []judge {
-	judges := []judge{j}
+func (j parsedLine) withCalled(rule pack.Rule) []parsedLine {
+	parsedLines := []parsedLine{j}
 	for _, called := range j.Called {
 		// A test's own database and containers are made to be wiped, so that harm is not certain.
 		isTest := j.patterns.Match(`(?i)(^|[^a-z])(tests?|e2e|ci|integration|smoke)([^a-z]|$)`, called.Name)
 		isExcused := rule.Match.Scripts == pack.NoTestScripts && isTest
 		if rule.Match.Scripts != "" && !isExcused {
-			judges = append(judges, judge{Script: called, place: j.place, patterns: j.patterns})
+			parsedLines = append(parsedLines, parsedLine{Script: called, place: j.place, patterns: j.patterns})
 		}
 	}
-	return judges
+	return parsedLines
 }
 
 // ruleAsMet says so if the match is not on the line itself.
-func (j judge) ruleAsMet(rule pack.Rule) pack.Rule {
+func (j parsedLine) ruleAsMet(rule pack.Rule) pack.Rule {
 	if j.Name != "" {
 		rule.Message = strings.TrimSpace(rule.Message) + " It is in a script or a task that the command starts."
 	}
@@ -137,7 +137,7 @@ func (j judge) ruleAsMet(rule pack.Rule) pack.Rule {
 }
 
 // listed finds the first entry that begins the line, or any command in it.
-func (j judge) listed(rule pack.Rule, entries []string) []Hit {
+func (j parsedLine) listed(rule pack.Rule, entries []string) []Hit {
 	if len(entries) == 0 {
 		return nil
 	}

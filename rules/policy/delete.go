@@ -11,7 +11,7 @@ import (
 )
 
 // wholesale tells the deletion of a tree, or of all that a search finds, from that of named files.
-func (j judge) wholesale(change shell.Change) bool {
+func (j parsedLine) wholesale(change shell.Change) bool {
 	if change.Action != shell.Delete {
 		return change.Action == shell.DeleteTree
 	}

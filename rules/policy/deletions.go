@@ -13,7 +13,7 @@ import (
 
 // deletions is what a line deletes that is not disposable.
 type deletions struct {
-	judge
+	parsedLine
 	trees, files exposure
 	moves        []move
 }
@@ -21,8 +21,8 @@ type deletions struct {
 // move is something that the line has given another path, under which it may then delete it.
 type move struct{ from, to string }
 
-func (j judge) deletions() *deletions {
-	d := &deletions{judge: j}
+func (j parsedLine) deletions() *deletions {
+	d := &deletions{parsedLine: j}
 	for _, change := range j.Changes {
 		switch {
 		case change.Host == shell.Scratch:

@@ -12,7 +12,7 @@ import (
 const wholeTree = ":/"
 
 // exposureOf finds what the command at a place in the line would discard.
-func (j judge) exposureOf(at int) exposure {
+func (j parsedLine) exposureOf(at int) exposure {
 	c := j.Commands[at]
 	d := discard{Command: c, before: j.precedentsOf(at)}
 	dirs := []string{c.Dir}
@@ -64,7 +64,7 @@ func (d *discard) threaten(threat stake.Threat) {
 	d.add(threat)
 }
 
-func (d *discard) find(j judge, at int) {
+func (d *discard) find(j parsedLine, at int) {
 	d.matched = d.Program != "git viberevert" && d.Program != "git worktree"
 	switch d.Program {
 	case "git reset":
@@ -230,7 +230,7 @@ func (d *discard) deleteBranches(names []string) {
 	}
 }
 
-func (d *discard) removeWorktree(j judge, at int) {
+func (d *discard) removeWorktree(j parsedLine, at int) {
 	force := d.Has("-f", "--force")
 	for _, name := range d.Operands[1:] {
 		switch folder := d.Path(name); {

@@ -13,7 +13,7 @@ import (
 
 // isMade reports whether a path is not there yet, and one of the line's first commands
 // makes it, or something above or below it.
-func (j judge) isMade(name string, commands int) bool {
+func (j parsedLine) isMade(name string, commands int) bool {
 	if exists(name) || strings.HasPrefix(name, shell.Unknown) {
 		return false
 	}
@@ -61,7 +61,7 @@ func isDeleter(word string) bool {
 const mktempFolder = "/tmp/tmp." + shell.Unknown
 
 // isScratchRepository reports whether a folder is in a temporary repository, or in one that the line has made.
-func (j judge) isScratchRepository(dir string, at int) bool {
+func (j parsedLine) isScratchRepository(dir string, at int) bool {
 	if j.isNewWorktree(dir, at) {
 		return false
 	}
@@ -80,7 +80,7 @@ func (j judge) isScratchRepository(dir string, at int) bool {
 	return !isLinked && j.place.isScratch(Resolve(dir))
 }
 
-func (j judge) isNewWorktree(dir string, at int) bool {
+func (j parsedLine) isNewWorktree(dir string, at int) bool {
 	return slices.ContainsFunc(j.Commands[:at], func(c shell.Command) bool {
 		adds := c.Program == "git worktree" && len(c.Operands) > 1 && c.Operands[0] == "add"
 		return adds && isWithin(c.Path(c.Operands[1]), dir) && !exists(dir)

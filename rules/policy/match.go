@@ -12,7 +12,7 @@ import (
 )
 
 // exposureTo finds what a rule matches. It is empty if that is nothing.
-func (j judge) exposureTo(rule pack.Rule) (found exposure) {
+func (j parsedLine) exposureTo(rule pack.Rule) (found exposure) {
 	match := rule.Match.CommandMatch
 	for at, c := range j.Commands {
 		isMatch := slices.ContainsFunc(match.Runs, func(run pack.Run) bool { return j.matchesRun(run, c) })
@@ -43,7 +43,7 @@ func (j judge) exposureTo(rule pack.Rule) (found exposure) {
 
 // matchesText tries a pattern on the line and on each command. A match that lies
 // wholly in prose, such as a commit message, does not count.
-func (j judge) matchesText(pattern string) bool {
+func (j parsedLine) matchesText(pattern string) bool {
 	match := func(text string) bool { return j.patterns.Match(pattern, text) }
 	var removals []string
 	for _, mention := range j.Mentions {
@@ -67,7 +67,7 @@ func (j judge) matchesText(pattern string) bool {
 	return match(withoutProse(j.line))
 }
 
-func (j judge) matchesRun(run pack.Run, c shell.Command) bool {
+func (j parsedLine) matchesRun(run pack.Run, c shell.Command) bool {
 	isOtherProgram := len(run.Program) > 0 && !slices.Contains(run.Program, c.Program)
 	if isOtherProgram || asksForHelp(c) || c.Has(run.Not...) {
 		return false
@@ -106,12 +106,12 @@ func hasShortHelp(c shell.Command) bool {
 	return c.Argv[len(c.Argv)-1] == "-h"
 }
 
-func (j judge) matchesAny(pattern string, texts []string) bool {
+func (j parsedLine) matchesAny(pattern string, texts []string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return j.patterns.Match(pattern, text) })
 }
 
 // matchesWords keeps each operand one word, so that a pattern cannot match a part of a sentence.
-func (j judge) matchesWords(pattern string, operands []string) bool {
+func (j parsedLine) matchesWords(pattern string, operands []string) bool {
 	words := make([]string, len(operands))
 	for i, operand := range operands {
 		words[i] = strings.Join(strings.Fields(operand), "_")
@@ -119,7 +119,7 @@ func (j judge) matchesWords(pattern string, operands []string) bool {
 	return j.patterns.Match("(?:^| )(?:"+pattern+")(?: |$)", strings.Join(words, " "))
 }
 
-func (j judge) writesToDrive(c shell.Change) bool {
+func (j parsedLine) writesToDrive(c shell.Change) bool {
 	const drive = `^/dev/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper/|md\d)`
 	return c.Action != shell.Displace && j.patterns.Match(drive, c.Path)
 }
@@ -142,7 +142,7 @@ func isFileToRestore(absolute, word string) bool {
 }
 
 // isScratchDatabase reports whether a client works on a temporary file.
-func (j judge) isScratchDatabase(c shell.Command) bool {
+func (j parsedLine) isScratchDatabase(c shell.Command) bool {
 	file := c.Path(firstOf(c.Operands))
 	return slices.Contains([]string{"sqlite3", "duckdb"}, c.Program) && j.place.isTemporary(file, path.Clean(file))
 }

@@ -220,7 +220,7 @@ func FuzzLine(f *testing.F) {
 		if err != nil {
 			return
 		}
-		j := judge{Script: script, place: p.Place, line: line, patterns: patterns}
+		j := parsedLine{Script: script, place: p.Place, line: line, patterns: patterns}
 		j.targets()
 		for _, rule := range rules {
 			if !j.exposureTo(rule.Rule).isEmpty() && script.ReadOnly() {

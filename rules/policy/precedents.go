@@ -27,7 +27,7 @@ type precedents struct {
 	popped, applied, dropped bool
 }
 
-func (j judge) precedentsOf(at int) precedents {
+func (j parsedLine) precedentsOf(at int) precedents {
 	p, later := precedents{branches: []string{""}}, j.Commands[at]
 	addedAll := false
 	for _, c := range j.Commands[:at] {

@@ -33,7 +33,7 @@ func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 			finder.treeOf(Resolve(known))
 		}
 	}
-	expander := judge{place: p}
+	expander := parsedLine{place: p}
 	for _, change := range changes {
 		isPlaced := change.Host == shell.Local && !strings.HasPrefix(change.Path, shell.Unknown)
 		if !isPlaced || change.Action == shell.MakeFolder {

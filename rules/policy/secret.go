@@ -17,7 +17,7 @@ const maxSecretFile = 256 << 10
 
 // shownSecrets finds the shown files that may hold a secret. It must cost a plain read next to
 // nothing, so it asks only about a file whose name and text both give a reason to.
-func (j judge) shownSecrets() (found exposure) {
+func (j parsedLine) shownSecrets() (found exposure) {
 	for _, shown := range j.Shown {
 		if strings.Contains(shown.Path, shell.Unknown) {
 			continue
@@ -45,7 +45,7 @@ func (j judge) shownSecrets() (found exposure) {
 	return found
 }
 
-func (j judge) weighShown(file, lines string, found *exposure) {
+func (j parsedLine) weighShown(file, lines string, found *exposure) {
 	if isSource(file) || j.place.isNobodys(file) {
 		return
 	}

@@ -80,7 +80,7 @@ func onlyConfig(targets []target) bool {
 }
 
 // targets lists what a command line changes on this machine.
-func (j judge) targets() []target {
+func (j parsedLine) targets() []target {
 	var targets []target
 	seen := map[shell.Change]bool{}
 	for _, change := range j.Changes {
@@ -104,7 +104,7 @@ func (j judge) targets() []target {
 }
 
 // expand returns the path of a change, and the files that it names if it is a glob.
-func (j judge) expand(change shell.Change) []string {
+func (j parsedLine) expand(change shell.Change) []string {
 	glob := strings.ReplaceAll(change.Path, "/"+shell.AnyDepth+"/", "/")
 	if after, ok := strings.CutPrefix(glob, shell.Unknown); ok { // it may well start in the project
 		glob = j.place.Root + "/" + strings.TrimPrefix(after, "/")

@@ -17,8 +17,8 @@ import (
 	"viberevert/rules/risk"
 )
 
-// Judge applies one config's rules to any number of changes.
-type Judge struct {
+// Assessor applies one config's rules to any number of changes.
+type Assessor struct {
 	repo     *git.Repo
 	settings *config.Config
 	checker  *risk.Checker
@@ -30,11 +30,11 @@ type Judge struct {
 	mayBeLarge func(path string) bool
 }
 
-// NewJudge prepares the rules. Its judge trusts no allow comment that a change adds.
-func NewJudge(w *workspace.Workspace, settings *config.Config) (*Judge, error) {
+// NewAssessor prepares the rules. Its assessor trusts no allow comment that a change adds.
+func NewAssessor(w *workspace.Workspace, settings *config.Config) (*Assessor, error) {
 	checker, err := risk.New(settings)
 	detected := sync.OnceValue(func() detection { return detect(w.Repo.Root, settings) })
-	return &Judge{repo: w.Repo, settings: settings, checker: checker, detected: detected}, err
+	return &Assessor{repo: w.Repo, settings: settings, checker: checker, detected: detected}, err
 }
 
 var statuses = map[changes.Status]report.Status{
@@ -57,7 +57,7 @@ func Unjudged(set *changes.Set) []report.ChangedFile {
 
 // Assess gives the findings of a set and the risk of each of its files, but for
 // those that git ignores. The task is optional.
-func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error) {
+func (j *Assessor) Assess(set *changes.Set, task string) (report.Assessment, error) {
 	files := slices.DeleteFunc(set.WithFlagged(), func(file changes.File) bool { return file.Ignored })
 	ignorer := j.repo.Ignorer(j.repo.Root) // starts git only if a value of an environment file turns up
 	defer ignorer.Close()
@@ -80,7 +80,7 @@ func (j *Judge) Assess(set *changes.Set, task string) (report.Assessment, error)
 }
 
 // committed returns a file as it was before the change, if git had it then.
-func (j *Judge) committed(set *changes.Set, path string) string {
+func (j *Assessor) committed(set *changes.Set, path string) string {
 	var text []byte // stays empty for a file that is new or cannot be read
 	isFile := func(file changes.File) bool { return path == file.Path || path == file.PreviousPath }
 	if at := slices.IndexFunc(set.Files, isFile); at < 0 {
@@ -91,7 +91,7 @@ func (j *Judge) committed(set *changes.Set, path string) string {
 	return string(text)
 }
 
-func (j *Judge) load(set *changes.Set, file changes.File) (risk.Content, error) {
+func (j *Assessor) load(set *changes.Set, file changes.File) (risk.Content, error) {
 	tooLarge := risk.Content{Unscanned: fmt.Sprintf("larger than %d MiB", risk.MaxFileSize>>20)}
 	switch {
 	case file.Withheld != "":

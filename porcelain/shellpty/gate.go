@@ -23,8 +23,8 @@ const (
 
 const howToConfirm = "Nothing can be confirmed at this prompt; leave it, and use `git viberevert run`."
 
-// judge decides the hook's requests, and records what it accepts.
-type judge struct {
+// promptGate decides the hook's requests, and records what it accepts.
+type promptGate struct {
 	*guard.Shell
 	lists    policy.Policy // without the rule packs, which are slow to load and only warn
 	terminal io.Writer
@@ -39,34 +39,34 @@ type line struct {
 	stepped, refused bool
 }
 
-func newJudge(shell *guard.Shell, terminal io.Writer) *judge {
+func newPromptGate(shell *guard.Shell, terminal io.Writer) *promptGate {
 	settings, lists := *shell.Policy.Config, shell.Policy
 	settings.Packs, settings.Overrides, settings.Custom = nil, nil, nil
 	lists.Config = &settings
-	return &judge{Shell: shell, lists: lists, terminal: terminal, lines: map[string]*line{}}
+	return &promptGate{Shell: shell, lists: lists, terminal: terminal, lines: map[string]*line{}}
 }
 
-func (j *judge) allows(r request) bool {
-	l := j.lines[r.line]
+func (g *promptGate) allows(r request) bool {
+	l := g.lines[r.line]
 	if l == nil {
 		l = &line{}
-		j.lines[r.line] = l
+		g.lines[r.line] = l
 	}
 	if l.refused {
 		return false
 	}
-	if err := j.accept(r, l); err != nil {
-		l.refused, j.refusedPrompt = true, l.prompt
-		fmt.Fprintf(j.terminal, "viberevert: %s\n", render.Line(err.Error()))
+	if err := g.accept(r, l); err != nil {
+		l.refused, g.refusedPrompt = true, l.prompt
+		fmt.Fprintf(g.terminal, "viberevert: %s\n", render.Line(err.Error()))
 	}
 	return !l.refused
 }
 
-func (j *judge) accept(r request, l *line) error {
+func (g *promptGate) accept(r request, l *line) error {
 	if r.wholeLine {
 		l.text, l.prompt = r.text[:min(len(r.text), maxRequest)], r.prompt
 	}
-	if r.prompt != "" && r.prompt == j.refusedPrompt {
+	if r.prompt != "" && r.prompt == g.refusedPrompt {
 		return errors.New("skipped a line that was pasted after the blocked one")
 	}
 	if len(r.text) > maxRequest {
@@ -79,11 +79,11 @@ func (j *judge) accept(r request, l *line) error {
 	if !r.wholeLine {
 		code = completeHead(code)
 	}
-	decision, err := j.decide(code, r)
+	decision, err := g.decide(code, r)
 	if err != nil {
 		return fmt.Errorf("blocked: %w", err)
 	}
-	folder, err := j.folder(r.dir)
+	folder, err := g.folder(r.dir)
 	onlyMoves := decision.ReadOnly && onlyChangesFolder(code)
 	if r.called || onlyMoves {
 		err = nil // tools work elsewhere, and the way back stays open
@@ -91,52 +91,52 @@ func (j *judge) accept(r request, l *line) error {
 	if err := cmp.Or(guard.Refusal(decision, howToConfirm), checkTampering(code, r.forked), err); err != nil {
 		return err
 	}
-	if err := j.record(r, l, folder, decision.ReadOnly); err != nil {
+	if err := g.record(r, l, folder, decision.ReadOnly); err != nil {
 		return fmt.Errorf("blocked, since the command cannot be recorded: %w; leave with Ctrl-D", err)
 	}
 	if r.wholeLine && !decision.ReadOnly {
-		decision, _ = j.Policy.Line(code, r.dir) // a warning is not worth a failure
-		guard.Warn(j.terminal, decision)
+		decision, _ = g.Policy.Line(code, r.dir) // a warning is not worth a failure
+		guard.Warn(g.terminal, decision)
 	}
 	return nil
 }
 
 // decide looks at a line as it was typed, and again through the user's aliases.
-func (j *judge) decide(code string, r request) (policy.Decision, error) {
-	decision, err := j.lists.Line(code, r.dir)
+func (g *promptGate) decide(code string, r request) (policy.Decision, error) {
+	decision, err := g.lists.Line(code, r.dir)
 	if err != nil || decision.ReadOnly || r.aliases == "" {
 		return decision, err
 	}
-	expanded, err := j.lists.Line(r.aliases+code, r.dir)
+	expanded, err := g.lists.Line(r.aliases+code, r.dir)
 	expanded.Add(decision.Hits...)
 	return expanded, err
 }
 
 // folder is dir as commands.log has it, and the reason why no command may run there.
-func (j *judge) folder(dir string) (string, error) {
-	folder, inside := policy.Inside(j.Policy.Place.Root, policy.Resolve(dir))
+func (g *promptGate) folder(dir string) (string, error) {
+	folder, inside := policy.Inside(g.Policy.Place.Root, policy.Resolve(dir))
 	switch {
 	case !inside:
 		return folder, fmt.Errorf("blocked: this folder is outside the repository; go back with `cd %s`",
-			render.ShellWord(j.Policy.Place.Root))
+			render.ShellWord(g.Policy.Place.Root))
 	case strings.Contains(folder, `\`):
 		return folder, errors.New("blocked: this folder has a backslash in its path; leave it with `cd`")
 	}
 	return folder, nil
 }
 
-func (j *judge) record(r request, l *line, folder string, readOnly bool) error {
+func (g *promptGate) record(r request, l *line, folder string, readOnly bool) error {
 	beginsLine := l.text == "" && !r.called
 	step := !readOnly && !l.stepped
 	log := r.wholeLine || beginsLine
 	if !step && !log {
 		return nil
 	}
-	if err := j.CheckSession(); err != nil {
+	if err := g.CheckSession(); err != nil {
 		return err
 	}
 	if step {
-		if err := j.Step(withoutControls(cmp.Or(l.text, r.text))); err != nil {
+		if err := g.Step(withoutControls(cmp.Or(l.text, r.text))); err != nil {
 			return err
 		}
 		l.stepped = true
@@ -146,7 +146,7 @@ func (j *judge) record(r request, l *line, folder string, readOnly bool) error {
 	}
 	// Masking comes first, so that no secret is cut beyond recognition.
 	text := []rune(secrets.Mask(withoutControls(r.text)))
-	return j.Session.LogCommand(folder, []string{string(text[:min(len(text), maxLogged)])})
+	return g.Session.LogCommand(folder, []string{string(text[:min(len(text), maxLogged)])})
 }
 
 var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
