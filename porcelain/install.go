@@ -29,7 +29,7 @@ the commit check. --all takes each of these that the repository uses, but never
 the GitHub Action.
 
 Your files keep their comments, order and layout, and uninstall leaves them as
-they were. Commit ` + install.LedgerFile + `, which records the edits.
+they were. Commit ` + install.RegistryFile + `, which records the edits.
 A refusal changes nothing for that tool, and makes the exit status 1.`,
 		Examples: []string{
 			"git viberevert install --user", "git viberevert install --claude",

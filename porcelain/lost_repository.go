@@ -115,7 +115,7 @@ func wayBack(c *safecopy.Copy) string {
 // backupHint is for a folder in no repository that has the files of a project which was protected.
 func backupHint(dir string) string {
 	for folder := dir; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, install.LedgerFile)); err == nil {
+		if _, err := os.Stat(filepath.Join(folder, install.RegistryFile)); err == nil {
 			return render.Line(fmt.Sprintf("%s is in no git repository, and has no safe copy. "+
 				"If its `.git` was deleted and you have a backup remote, "+
 				"run `git init` there, and `%s backup fetch URL`.", folder, cli.Invocation))

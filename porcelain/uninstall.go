@@ -13,7 +13,7 @@ func uninstallCommand() cli.Command {
 		Group:   cli.SetUp,
 		Usage:   "--user [--AGENT...] | --TOOL | --all | --purge [--apply] [--force]",
 		Summary: "Take out what install added",
-		Description: `Removes the entries that ` + install.LedgerFile + ` records, with the files and
+		Description: `Removes the entries that ` + install.RegistryFile + ` records, with the files and
 folders that were made for them. Everything else in those files stays.
 With --user it does so in the agents' own settings. Checkpoints are not touched.
 

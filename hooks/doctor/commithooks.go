@@ -59,7 +59,7 @@ func (e *exam) checkCommitHooks() {
 	if err != nil {
 		e.add(Finding{
 			ID: "record-unreadable", Level: pack.Medium, Dimension: Resilience, Message: err.Error(),
-			Fix: "Mend " + install.LedgerFile + ".",
+			Fix: "Mend " + install.RegistryFile + ".",
 		})
 	}
 	e.checkRecordedAgents(recorded)

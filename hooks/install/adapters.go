@@ -17,7 +17,7 @@ const (
 
 // Adapter describes one integration.
 type Adapter struct {
-	Key     string // in the ledger
+	Key     string // in the registry
 	Flag    string
 	Name    string
 	Summary string // what it adds

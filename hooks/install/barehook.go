@@ -49,7 +49,7 @@ func (p *plan) refuseManagedHooks() error {
 		return fmt.Errorf("%s manages this repository's hooks; run `git viberevert install --%s` instead",
 			manager.name, manager.key)
 	}
-	l, err := p.readLedger(false)
+	l, err := p.readRegistry(false)
 	if err == nil && l.Records[DirectHookKey] != nil {
 		return errors.New(
 			"the hook is a recorded direct-hook integration; run `git viberevert install --direct` instead")

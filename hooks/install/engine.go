@@ -103,7 +103,7 @@ func (p *plan) outcome() Outcome {
 	}
 	outcome := Outcome{Notes: p.notes}
 	for _, c := range p.effective() {
-		isRecord := c.Path == p.ledgerPath(p.forUser()) || strings.HasPrefix(c.Path, p.stateDir()+"/")
+		isRecord := c.Path == p.registryPath(p.forUser()) || strings.HasPrefix(c.Path, p.stateDir()+"/")
 		if !isRecord && !strings.Contains(filepath.Base(c.Path), ".viberevert-") {
 			outcome.Files = append(outcome.Files, FileChange{
 				Path: p.show(c.Path), Before: textOf(c.Before), After: textOf(c.After), ForSubfolders: c.forSubfolders,
@@ -174,7 +174,7 @@ func (e Engine) planInstall(p *plan, adapter Adapter, options Options) (recordCh
 
 // planRecord puts an adapter's pieces in place, and records them.
 func (e Engine) planRecord(p *plan, adapter Adapter, options Options) (recordChanged bool, err error) {
-	l, err := p.readLedger(adapter.private)
+	l, err := p.readRegistry(adapter.private)
 	if err != nil {
 		return false, err
 	}
@@ -247,7 +247,7 @@ func (e Engine) Uninstall(adapter Adapter, options Options) Result {
 }
 
 func (e Engine) planRemoval(p *plan, adapter Adapter) (installed bool, err error) {
-	l, err := p.readLedger(adapter.private)
+	l, err := p.readRegistry(adapter.private)
 	if err != nil {
 		return false, err
 	}
@@ -282,9 +282,9 @@ func removal(adapter Adapter, outcome Outcome, options Options) Result {
 	return result
 }
 
-// Recorded lists the keys of the integrations that the repository's ledger holds.
+// Recorded lists the keys of the integrations that the repository's registry holds.
 func Recorded(repo *git.Repo) ([]string, error) {
-	l, err := (&plan{repo: repo}).readLedger(false)
+	l, err := (&plan{repo: repo}).readRegistry(false)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ const (
 	preCommit = "pre-commit"
 	prePush   = "pre-push"
 
-	// hookTargets stands for the hooks folder in the ledger, wherever a clone keeps it.
+	// hookTargets stands for the hooks folder in the registry, wherever a clone keeps it.
 	hookTargets = ".git/hooks/"
 	// ownerLine is the second line of a hook that is ours. VibeRevert's own hooks carry it too.
 	ownerLine = "# managed-by: viberevert (https://github.com/madeinplutofabio/vibe-revert)"

@@ -105,7 +105,7 @@ func (wanted piece) render(text string) (edited string, done op, err error) {
 	return edited, done, done.asRefusal(err)
 }
 
-// put makes a piece present. recorded is the zero op unless the ledger knows the piece.
+// put makes a piece present. recorded is the zero op unless the registry knows the piece.
 // The result is nil for a piece that is left to the user.
 func (p *plan) put(wanted piece, recorded op) (*op, error) {
 	if name, isHook := hookName(wanted.op); isHook {

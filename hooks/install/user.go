@@ -56,7 +56,7 @@ func userAdapter(agent *agents.Agent) Adapter {
 // recorded, wherever the variables point today, and the present one.
 func UserRemovals(present Adapter) []Adapter {
 	list := []Adapter{present}
-	l, err := (&plan{}).readLedger(true)
+	l, err := (&plan{}).readRegistry(true)
 	if err != nil {
 		return list // which reports the damage
 	}
@@ -92,7 +92,7 @@ func (p *plan) unrecordedOps(adapter Adapter) (ops []op) {
 
 // UserPrograms returns the folder in which the user's hooks for an agent look, or "" if none are recorded.
 func UserPrograms(agent *agents.Agent) string {
-	l, err := (&plan{}).readLedger(true)
+	l, err := (&plan{}).readRegistry(true)
 	if err != nil || l.Records[userKey(agent)] == nil {
 		return ""
 	}
@@ -100,7 +100,7 @@ func UserPrograms(agent *agents.Agent) string {
 }
 
 // HasUserRecords reports whether any agent is still wired at user level.
-func HasUserRecords() bool { return exists((&plan{}).ledgerPath(true)) }
+func HasUserRecords() bool { return exists((&plan{}).registryPath(true)) }
 
 // ProgramsFolder is where this program and its gate are. A folder on PATH that leads to them
 // comes first, since a package manager keeps that name across upgrades.
@@ -127,7 +127,7 @@ func ProgramsFolder() (string, error) {
 
 // listUserHooks tells the gate where the user's hooks really are. Its rules know only the usual
 // places, and a variable or a link may lead elsewhere.
-func (p *plan) listUserHooks(l *ledger) error {
+func (p *plan) listUserHooks(l *registry) error {
 	var lines []string
 	for _, agent := range agents.All() {
 		for key := range l.Records {

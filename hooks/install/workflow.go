@@ -41,7 +41,7 @@ func workflowAdapter() Adapter {
 					"Set the repository variable VIBEREVERT_SOURCE to URL#COMMIT of VibeRevert's source, "+
 						"or install again with --source.")
 			} else if err := ValidateSource(source); err != nil {
-				return nil, refuse(CorruptedRecord, "%s: %v; install again with --source", LedgerFile, err)
+				return nil, refuse(CorruptedRecord, "%s: %v; install again with --source", RegistryFile, err)
 			} else {
 				setting = strconv.Quote(source)
 			}

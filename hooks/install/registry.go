@@ -12,15 +12,15 @@ import (
 	"viberevert/hooks/jsonc"
 )
 
-// LedgerFile records what is installed. It is meant to be committed, so it holds no machine's paths.
-const LedgerFile = ".viberevert/integrations.json"
+// RegistryFile records what is installed. It is meant to be committed, so it holds no machine's paths.
+const RegistryFile = ".viberevert/integrations.json"
 
 const (
 	schemaVersion = 1
 	maxHistory    = 100
 )
 
-type ledger struct {
+type registry struct {
 	private bool
 	name    string // for the user
 
@@ -106,30 +106,30 @@ func hash(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// ledgerPath is the project's ledger, or the private one of a working tree or of the user.
-func (p *plan) ledgerPath(private bool) string {
+// registryPath is the project's registry, or the private one of a working tree or of the user.
+func (p *plan) registryPath(private bool) string {
 	switch {
 	case !private:
-		return p.inTree(LedgerFile)
+		return p.inTree(RegistryFile)
 	case p.forUser() || p.repo.GitDir == p.repo.CommonDir:
 		return filepath.Join(p.stateDir(), "integrations.json")
 	}
 	return filepath.Join(p.stateDir(), "integrations-"+filepath.Base(p.repo.GitDir)+".json")
 }
 
-func (p *plan) readLedgerFile(private bool) (*file, error) {
+func (p *plan) readRegistryFile(private bool) (*file, error) {
 	if private {
-		return p.read(p.ledgerPath(private))
+		return p.read(p.registryPath(private))
 	}
-	return p.readTarget(LedgerFile)
+	return p.readTarget(RegistryFile)
 }
 
-func (p *plan) readLedger(private bool) (*ledger, error) {
-	f, err := p.readLedgerFile(private)
+func (p *plan) readRegistry(private bool) (*registry, error) {
+	f, err := p.readRegistryFile(private)
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{SchemaVersion: schemaVersion, private: private, name: p.show(p.ledgerPath(private))}
+	l := &registry{SchemaVersion: schemaVersion, private: private, name: p.show(p.registryPath(private))}
 	if f != nil {
 		doc, err := jsonc.Parse(f.text())
 		if err == nil && doc.Get(jsonc.Path{"schemaVersion"}) != "1" && !doc.Blank() {
@@ -151,9 +151,9 @@ func (p *plan) readLedger(private bool) (*ledger, error) {
 	return l, nil
 }
 
-// opsOf returns an adapter's recorded ops. The ledger comes with a clone, so
+// opsOf returns an adapter's recorded ops. The registry comes with a clone, so
 // nothing in it may point us at a file that the adapter would not write.
-func (l *ledger) opsOf(adapter Adapter) ([]op, error) {
+func (l *registry) opsOf(adapter Adapter) ([]op, error) {
 	entry := l.Records[adapter.Key]
 	if entry == nil {
 		return nil, nil
@@ -176,7 +176,7 @@ func (l *ledger) opsOf(adapter Adapter) ([]op, error) {
 }
 
 // writeRecord stores an adapter's record, or with no ops removes it. The file goes with its last record.
-func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string]string, version string) error {
+func (p *plan) writeRecord(l *registry, adapter Adapter, ops []op, meta map[string]string, version string) error {
 	now, action := time.Now().UTC().Format(time.RFC3339), "install"
 	l.Records[adapter.Key] = &record{adapter.Key, adapter.Name, now, version, ops, meta}
 	if ops == nil {
@@ -188,7 +188,7 @@ func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string
 			return err
 		}
 	}
-	path := p.ledgerPath(l.private)
+	path := p.registryPath(l.private)
 	if len(l.Records) == 0 {
 		return p.write(path, nil)
 	}
@@ -207,7 +207,7 @@ func (p *plan) writeRecord(l *ledger, adapter Adapter, ops []op, meta map[string
 	if err != nil {
 		return err
 	}
-	old, err := p.readLedgerFile(l.private)
+	old, err := p.readRegistryFile(l.private)
 	if err != nil {
 		return err
 	}
