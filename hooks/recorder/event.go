@@ -31,4 +31,3 @@ func eventOf(n notice.Notice, arrived time.Time) places.Event {
 	}
 	return places.Event{Event: event, Dir: n.Dir, NoRepository: n.NoRepository, Trees: n.Trees, Outside: n.Outside}
 }
-

@@ -15,7 +15,7 @@ type Inspector struct {
 	now       *workspace.Capture
 }
 
-// Read starts a reading.
+// Read starts an Inspector.
 func (t Target) Read(w *workspace.Workspace) *Inspector {
 	return &Inspector{Target: t, workspace: w, objects: w.Reader()}
 }

@@ -79,7 +79,8 @@ func (w *Workspace) Capture(reading CaptureOptions) (*Capture, error) {
 			return nil, fmt.Errorf("no checkpoint was taken: %w", err)
 		}
 		// What is lost even now is in no file either. The rest of the state is worth having without it.
-		if sound := len(stillLost) == 0 && !reshared; sound || count == maxReadings {
+		sound := len(stillLost) == 0 && !reshared
+		if sound || count == maxReadings {
 			w.retireMonitor(capture.UnwatchedNames)
 			return capture, nil
 		}
