@@ -112,7 +112,7 @@ func runAtPoint(interrupted context.Context, env *cli.Env, dir string, argv []st
 	case isOwnScript:
 		fmt.Fprintf(env.Stderr, "viberevert: %s\n", render.Line(exit.Err.Error()))
 	default:
-		return bisect.Skip, fmt.Errorf("%w, so no step was judged", exit.Err)
+		return bisect.Skip, fmt.Errorf("no step was judged: %w", exit.Err)
 	}
 	return bisect.VerdictOf(exit.Status)
 }

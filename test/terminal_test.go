@@ -41,8 +41,8 @@ func newDesk(t *testing.T) *desk {
 
 func (d *desk) write(name, text string) {
 	path := filepath.Join(d.root, name)
-	d.check(os.MkdirAll(filepath.Dir(path), 0o700))
-	d.check(os.WriteFile(path, []byte(text), 0o700))
+	d.check(os.MkdirAll(filepath.Dir(path), 0o755))
+	d.check(os.WriteFile(path, []byte(text), 0o755))
 }
 
 func (d *desk) has(name string) bool {

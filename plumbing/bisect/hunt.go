@@ -122,8 +122,9 @@ func (h *Hunt) culprit(good, bad Point) (Culprit, error) {
 // SessionBefore is the one that began last in this working tree before another, or nil.
 func SessionBefore(w *workspace.Workspace, later *session.Session) *session.Session {
 	all, _, _ := session.List(w) // it serves only as a hint
-	for _, s := range all {
-		if s.Worktree == w.Name() && s.StartedAt.Before(later.StartedAt) {
+	place := slices.IndexFunc(all, func(s *session.Session) bool { return s.ID == later.ID })
+	for _, s := range all[place+1:] {
+		if s.Worktree == w.Name() {
 			return s
 		}
 	}
