@@ -85,6 +85,7 @@ cover: go.work
 lint: tools go.work cross
 	$(GO) vet ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" .tools/conda/bin/golangci-lint run
+	.tools/conda/bin/actionlint
 
 cross: go.work
 	GOOS=darwin CGO_ENABLED=1 CC='"$(CURDIR)/.ci/cross-cc"' $(GO) vet ./...
@@ -117,11 +118,12 @@ uninstall:
 		share/fish/vendor_conf.d/git-viberevert.fish $(ZSH_COMPLETIONS)/_git-viberevert
 
 dist: all
-	@.ci/dist
+	@.ci/need dist
+	@.ci/packages/build
 
 dist-test: dist
 	@.ci/need dist-test
-	@.ci/dist-test
+	@.ci/packages/test
 
 clean:
 	rm -rf bin dist go.work go.work.sum

@@ -1,4 +1,4 @@
-//go:build !libgit2_shared
+//go:build !libgit2_shared && !static
 
 package odb_test
 
