@@ -20,6 +20,9 @@ CFLAGS := -O2 -g0 -w -DNDEBUG -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -ffunction-se
 	-DSHA1DC_CUSTOM_INCLUDE_SHA1_C='"git2_util.h"' -DSHA1DC_CUSTOM_INCLUDE_UBC_CHECK_C='"git2_util.h"' \
 	-I$(HERE) -I$(GIT2)/include -I$(GIT2)/src/libgit2 -I$(GIT2)/src/util -I$(SOURCES)/zlib -I$(SOURCES)/http-parser
 
+# zig leaves an empty object behind when it fails.
+.DELETE_ON_ERROR:
+
 libgit2.pc: libgit2.a
 	printf '%s\n' 'Name: libgit2' 'Description: libgit2 without network code' 'Version: 1.5.1' \
 		'Cflags: -I$(GIT2)/include' 'Libs: -L$(CURDIR) -lgit2' >$@
