@@ -14,10 +14,10 @@ func ChangedElsewhere(
 		return nil, nil
 	}
 	parts, err := PartsOf(w, of, of.Contains)
-	defer parts.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer parts.Close()
 	for _, part := range parts.All {
 		if part.Workspace == w {
 			continue

@@ -57,11 +57,14 @@ func PartsOf(w *workspace.Workspace, of target.Target, wanted func(turn, step in
 			parts.Gone = append(parts.Gone, Gone{Path: cmp.Or(guest.Root, "files outside the project"), Cause: err})
 		}
 	}
-	err := parts.addTrees(w, of.Session, of, wanted)
+	if err := parts.addTrees(w, of.Session, of, wanted); err != nil {
+		parts.Close()
+		return nil, err
+	}
 	if len(parts.All)+len(parts.Removed) == 0 {
 		parts.All = []Part{{w, of}}
 	}
-	return parts, err
+	return parts, nil
 }
 
 func reachesOut(w *workspace.Workspace, s *session.Session) bool {

@@ -15,10 +15,11 @@ import (
 func Rollback(w *workspace.Workspace, to target.Target, options restore.Options) (*restore.Receipt, error) {
 	wanted := options.Wanted(to)
 	parts, err := PartsOf(w, to, wanted)
+	if err != nil {
+		return nil, err
+	}
 	defer parts.Close()
 	switch {
-	case err != nil:
-		return nil, err
 	case parts.IsOnlyHere():
 		return rollBackHere(w, to, options)
 	case options.OnlyHere:

@@ -91,7 +91,10 @@ func (h *History) addGuests(step *Entry) {
 // readGuests passes over a place that cannot be read. A rollback names it, and its own log says why.
 func (h *History) readGuests(s *session.Session) (guests []guest) {
 	whole := target.Target{Session: s}
-	parts, _ := places.PartsOf(h.workspace, whole, whole.Contains)
+	parts, err := places.PartsOf(h.workspace, whole, whole.Contains)
+	if err != nil {
+		return nil
+	}
 	h.toClose = append(h.toClose, parts.Close)
 	for _, part := range parts.All {
 		if part.Workspace.Repo.CommonDir == h.workspace.Repo.CommonDir {

@@ -22,13 +22,12 @@ type Aside struct {
 // CaptureAside takes a checkpoint without the lock, and writes nothing in the repository.
 // The objects that its stores lack go into two other folders.
 func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir string) (Aside, error) {
-	public, publicErr := w.borrow(w.Public, publicDir)
-	defer public.Close()
-	private, privateErr := w.borrow(w.Private, privateDir)
-	defer private.Close()
-	if err := errors.Join(publicErr, privateErr); err != nil {
+	if err := errors.Join(lend(w.Public, publicDir), lend(w.Private, privateDir)); err != nil {
 		return Aside{}, err
 	}
+	public, private := odb.Open(w.Repo, publicDir), odb.Open(w.Repo, privateDir)
+	defer public.Close()
+	defer private.Close()
 	objects := snapshot.Objects{Public: public.NewBatch(), Private: private.NewBatch(), Salt: w.salt}
 	objects.Public.TrustStore(true)
 	capture, err := w.capture(objects, reading, time.Now(), nil)
@@ -44,8 +43,7 @@ func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir s
 	return Aside{Checkpoint: step.Commit, Skipped: capture.Skipped, IsRecorded: isRecorded}, objects.Commit()
 }
 
-// borrow opens dir as a store that also reads all of another.
-func (w *Workspace) borrow(from *odb.Store, dir string) (*odb.Store, error) {
-	err := WriteFile(filepath.Join(dir, "info", "alternates"), git.FormatAlternates(from.Folders()))
-	return odb.Open(w.Repo, dir), err
+// lend lets the store in dir read all of another.
+func lend(from *odb.Store, dir string) error {
+	return WriteFile(filepath.Join(dir, "info", "alternates"), git.FormatAlternates(from.Folders()))
 }

@@ -15,7 +15,7 @@ func TestDistance(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	choices := []string{"guard", "require_confirm"}
-	for word, want := range map[string]string{"Gaurd": "guard", "confirm": "require_confirm", "colour": ""} {
+	for word, want := range map[string]string{"Guadr": "guard", "confirm": "require_confirm", "colour": ""} {
 		if got := Nearest(word, choices); got != want {
 			t.Errorf("nearest to %q is %q, want %q", word, got, want)
 		}
