@@ -105,6 +105,15 @@ func givenFlags(flags *pflag.FlagSet, except ...string) (words []string) {
 	return words
 }
 
+// interruptedRollback names the target of a rollback that was begun and not finished, or is empty.
+func interruptedRollback(w *workspace.Workspace) string {
+	name, err := restore.Interrupted(w)
+	if err != nil || name == "undo" {
+		return ""
+	}
+	return name
+}
+
 func runRollback(env *cli.Env, w *workspace.Workspace, name string, options rollbackOptions) error {
 	if err := options.format.validate(); err != nil {
 		return err
@@ -113,9 +122,7 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 		return cli.Usagef("give --merge to see conflicts or --force to overrule them, not both")
 	}
 	if name == "" {
-		if interrupted, err := restore.Interrupted(w); err == nil && interrupted != "undo" {
-			name = interrupted
-		}
+		name = interruptedRollback(w)
 	}
 	named, err := target.Resolve(w, name)
 	if err != nil {

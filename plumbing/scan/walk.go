@@ -292,6 +292,15 @@ func (s *scanner) look(f *folder, found []diskEntry) (own stamp, _ []diskEntry, 
 	if f.named != nil && s.namesOtherSpelling(f, found) {
 		return own, found, false, errNeedsFullScan
 	}
+	found, same, err = s.stampEntries(f, dir, found, namesKnown, same)
+	return own, found, same, err
+}
+
+// stampEntries takes the stamp of each entry, and drops those that are gone.
+// If the folder is as recorded so far, it reports whether the entries are too.
+func (s *scanner) stampEntries(
+	f *folder, dir disk.Folder, found []diskEntry, namesKnown, same bool,
+) (_ []diskEntry, _ bool, err error) {
 	kept := found[:0]
 	for _, seen := range found {
 		if !f.looksAt(seen.name) {
@@ -303,15 +312,15 @@ func (s *scanner) look(f *folder, found []diskEntry) (own stamp, _ []diskEntry, 
 			same = false
 			continue
 		} else if err != nil {
-			return own, kept, false, err
+			return kept, false, err
 		}
 		if s.isMonitored && seen.gainedLink() {
-			return own, kept, false, errNeedsFullScan
+			return kept, false, errNeedsFullScan
 		}
 		same = same && seen.stamp == seen.cached.stamp
 		kept = append(kept, seen)
 	}
-	return own, kept, same, nil
+	return kept, same, nil
 }
 
 func (f *folder) appendKnownNames(found []diskEntry) []diskEntry {
