@@ -20,6 +20,8 @@ linters:
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
+    - gocognit
+    - lll
     - misspell
     - nolintlint
     - reassign
@@ -32,12 +34,20 @@ linters:
       # Code that writes a file checks Close itself; a deferred call only cleans up.
       - linters: [errcheck]
         source: '^\s*defer '
+      # A property test keeps its whole model in one function.
+      - linters: [gocognit]
+        path: _test\.go$
 
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     errorlint:
       comparison: false # system calls and io.Reader return their errors unwrapped
+    gocognit:
+      min-complexity: 22
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -66,7 +66,8 @@ func loadCommand(file *macho.File, kind uint32) []uint32 {
 }
 
 func checkSystemVersion(file *macho.File) error {
-	if fields := loadCommand(file, loadBuildVersion); !slices.Equal(fields, []uint32{platformMacOS, oldestMacOS << 16}) {
+	want := []uint32{platformMacOS, oldestMacOS << 16}
+	if fields := loadCommand(file, loadBuildVersion); !slices.Equal(fields, want) {
 		return fmt.Errorf("its platform and version are %#x, want macOS %d", fields, oldestMacOS)
 	}
 	return nil
