@@ -10,7 +10,7 @@ func TestBothHookFiles(t *testing.T) {
 		a, model := p.agent, p.model.main
 		wait := p.headless(a.headless("First prompt."))
 		model.listen()
-		model.call(a.shell("git reset --hard")).has("core/git-reset-hard")
+		model.call(a.shell("git push --force origin main")).has("core/git-force-push")
 		model.call(a.shell("echo new >built.txt"))
 		p.userRuns("echo mine >between-calls.txt")
 		p.modelEdits("src/shared.txt", "top", "by the agent")

@@ -46,7 +46,7 @@ func TestBothLevels(t *testing.T) {
 		if n := model.listen().count(briefing); n != 1 {
 			p.Errorf("the model got %d briefings", n)
 		}
-		model.call(a.shell("git reset --hard")).has("core/git-reset-hard")
+		model.call(a.shell("git push --force origin main")).has("core/git-force-push")
 		if n := model.call(a.shell("touch warned")).count("This command is noisy."); n != 1 {
 			p.Errorf("the model got %d warnings", n)
 		}

@@ -34,7 +34,7 @@ func TestTurns(t *testing.T) {
 			model.listen()
 			model.answer(a.awaitChild...)
 		}
-		subagent.call(a.shell("git reset --hard")).has("core/git-reset-hard")
+		subagent.call(a.shell("git push --force origin main")).has("core/git-force-push")
 		subagent.call(a.create(p.root+"/delegated.txt", "new\n"))
 		p.userRuns("echo mine >beside-the-subagent.txt")
 		subagent.call(a.shell("echo new >delegated-too.txt"))
