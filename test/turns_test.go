@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // notify records an event of an agent's hooks.
@@ -74,5 +75,24 @@ func TestUsersLinesOutliveTheSession(t *testing.T) {
 		if got := m.run("cat", "shared"); got != strings.Join(want, "\n") {
 			m.t.Fatal(difference(strings.Join(want, "\n"), got))
 		}
+	})
+}
+
+// The disk's clock lags behind the system's, so a file that is written right after a hook can seem older than the step.
+func TestFileWrittenRightAfterTheHookIsTheAgents(t *testing.T) {
+	forEachSeed(t, 1, func(m mischief) {
+		m.git("commit", "-qm", "start", "--allow-empty")
+		before := m.state()
+		for i := range 20 {
+			m.notify("before-call")
+			m.notify("before-call") // with nothing to store, this one returns at once
+			file := m.clear(fmt.Sprint("new", i, "/file"))
+			m.check(os.WriteFile(file, []byte(fmt.Sprint(i)), 0o644))
+			time.Sleep(5 * time.Millisecond) // the chmod then looks like a later move
+			m.check(os.Chmod(file, 0o755))
+		}
+		m.notify("turn-end")
+		m.viberevert("rollback", "--apply")
+		m.expectState("after the rollback", before)
 	})
 }

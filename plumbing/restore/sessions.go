@@ -95,7 +95,7 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		r.workedUntil = last.At
 	}
 	for _, span := range slices.Backward(spans) {
-		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.Began()}
+		delta := Delta{Files: onDisk(span.Files), Index: span.Index, Since: span.BeganOnDisk()}
 		if j.workspace.IsOutside() {
 			// An outside store's checkpoints do not list folders, so they cannot tell that one is empty.
 			delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool {

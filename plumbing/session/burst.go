@@ -136,7 +136,7 @@ func (s *Session) burstStart(now *workspace.Capture, last Mark, nextOrder int64)
 	before := spans[0].interval.from
 	begin := &Mark{
 		Kind: StepMark, Tool: string(Watch), Step: last.Step + 1, Link: last.Link, LargeBytes: last.LargeBytes,
-		At: before.At, Commit: before.Commit, Elsewhere: before.Elsewhere,
+		At: before.At, Scanned: before.Scanned, Commit: before.Commit, Elsewhere: before.Elsewhere,
 		Order: max(min(orderOf(spans[0].interval.to), nextOrder)-1, before.Order),
 	}
 	if begin.Commit != last.Commit {

@@ -169,6 +169,7 @@ func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, las
 		last, mark.Step, added = *burstStart, burstStart.Step, []Mark{*burstStart}
 	}
 	mark.At, mark.Commit, mark.Elsewhere = time.Now().UTC(), checkpoint.Commit, w.Repo.BranchesElsewhere()
+	mark.Scanned = capture.Began.UnixNano()
 	if tree := w.Name(); tree != s.Worktree {
 		mark.Worktree = &tree
 	}

@@ -75,14 +75,15 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if !w.IsOutside() {
 		workspace.BeforeNewRecord(w.Repo)
 	}
+	// The id tells the time, and no file that is written after the scan may seem older.
+	if s.ID, s.FirstOrder, err = nextSession(w); err != nil {
+		return nil, err
+	}
 	capture, err := w.Capture(workspace.CaptureOptions{Rules: settings.Rollback, Recount: true})
 	if err != nil {
 		return nil, err
 	}
 	defer capture.Close()
-	if s.ID, s.FirstOrder, err = nextSession(w); err != nil {
-		return nil, err
-	}
 	s.SchemaVersion, s.CheckpointID, s.Worktree = SchemaVersion, workspace.StartID(s.ID), w.Name()
 	start, err := capture.Commit(snapshot.Label{ID: s.CheckpointID, Origin: snapshot.SessionStart})
 	if err != nil {
@@ -95,7 +96,7 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 		return nil, err
 	}
 	first.At, first.Order, first.Commit = time.Now().UTC(), s.FirstOrder, start.Commit
-	first.Elsewhere = w.Repo.BranchesElsewhere()
+	first.Scanned, first.Elsewhere = capture.Began.UnixNano(), w.Repo.BranchesElsewhere()
 	if err := workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source}); err != nil {
 		return nil, err
 	}

@@ -48,6 +48,8 @@ const (
 type Mark struct {
 	Kind MarkKind  `json:"kind"`
 	At   time.Time `json:"at"`
+	// Scanned is the disk's clock, in nanoseconds, just before the tree was read. That clock lags behind At's.
+	Scanned int64 `json:"scanned,omitempty"`
 	// Order grows with each mark of any session in the repository, whatever the clock does.
 	Order  int64  `json:"order,omitempty"`
 	Commit git.ID `json:"commit"`
@@ -113,7 +115,7 @@ type CallFacts struct {
 // AsEnd is the mark that ends a timeline at this one, where no further checkpoint can be taken.
 func (m Mark) AsEnd() Mark {
 	return Mark{
-		Kind: EndMark, At: m.At, Order: m.Order, Commit: m.Commit, Link: m.Link,
+		Kind: EndMark, At: m.At, Scanned: m.Scanned, Order: m.Order, Commit: m.Commit, Link: m.Link,
 		Turn: m.Turn, Step: m.Step, Worktree: m.Worktree,
 	}
 }

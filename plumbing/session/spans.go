@@ -25,6 +25,14 @@ type Span struct {
 // Began is when the state From was recorded.
 func (s Span) Began() time.Time { return s.interval.from.At }
 
+// BeganOnDisk is a time that no file which was written during the span is older than.
+func (s Span) BeganOnDisk() time.Time {
+	if from := s.interval.from; from.Scanned != 0 {
+		return time.Unix(0, from.Scanned)
+	}
+	return s.Began()
+}
+
 // OwnsBranch reports whether a move of a branch between From and To goes with the span.
 func (s Span) OwnsBranch(name string) bool {
 	return s.OwnsHead && s.interval.whose(subject{branch, name}).Owner != Other

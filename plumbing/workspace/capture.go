@@ -30,7 +30,10 @@ const maxUntrackedInHome = 1 << 30
 // Capture is the working tree's state, read but not yet stored. It ends with Close.
 type Capture struct {
 	*scan.Result
-	Objects   snapshot.Objects
+	Objects snapshot.Objects
+	// Began is the disk's clock just before the scan. A file that the scan did not see is no older.
+	Began     time.Time
+	id        string // for a standalone checkpoint; it is made before the scan, since it tells the time
 	workspace *Workspace
 	watch     *watch // nil for a Peek
 }
@@ -133,6 +136,7 @@ func (w *Workspace) capture(
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
 	}
+	id := NewID(CheckpointPrefix)
 	result, err := w.scan(objects, options)
 	if errors.Is(err, scan.ErrTooMuchUntracked) {
 		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; " +
@@ -142,7 +146,7 @@ func (w *Workspace) capture(
 		objects.Discard()
 		return nil, fmt.Errorf("cannot read the working tree: %w", err)
 	}
-	return &Capture{Result: result, Objects: objects, workspace: w}, nil
+	return &Capture{Result: result, Objects: objects, Began: start, id: id, workspace: w}, nil
 }
 
 func (w *Workspace) scan(objects snapshot.Objects, options scan.Options) (*scan.Result, error) {

@@ -82,7 +82,7 @@ func (w *Workspace) Checkpoint(rules config.Rollback, name string) (snapshot.Che
 
 // PublishStandalone stores the capture under a ref of its own.
 func (c *Capture) PublishStandalone(origin snapshot.Origin, name string, keep ...git.ID) (snapshot.Checkpoint, error) {
-	checkpoint, err := c.Commit(snapshot.Label{ID: NewID(CheckpointPrefix), Origin: origin, Name: name}, keep...)
+	checkpoint, err := c.Commit(snapshot.Label{ID: c.id, Origin: origin, Name: name}, keep...)
 	if err != nil {
 		return snapshot.Checkpoint{}, err
 	}
