@@ -81,10 +81,12 @@ cover: go.work
 	$(GO) tool covdata percent -i "$(COVERAGE)/data"
 	@$(MAKE) --silent all
 
-# The linter's cache holds absolute paths, so one that another checkout filled gives false findings.
+# The linter needs absolute paths from its cache and from Go's, so it shares neither with another checkout.
+# Without -trimpath, Go keeps the checkouts apart.
 lint: tools go.work cross
 	$(GO) vet ./...
-	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" .tools/conda/bin/golangci-lint run
+	GOFLAGS='$(filter-out -trimpath,$(GOFLAGS))' GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" \
+		.tools/conda/bin/golangci-lint run
 	.tools/conda/bin/actionlint
 
 cross: go.work
