@@ -20,6 +20,10 @@ var (
 	huskyScript string
 	//go:embed templates/lfs.sh
 	lfsScript string
+	// lfsNote goes at the top of a hook, since Git LFS prints the start of one that it will not replace.
+	//
+	//go:embed templates/lfs-note.sh
+	lfsNote string
 	//go:embed templates/chain.sh
 	chainScript string
 )
@@ -40,7 +44,7 @@ const (
 func hookScript(name string) string {
 	head := "#!/bin/sh\n" + ownerLine + "\n"
 	if name == prePush {
-		return head + pushGuardScript + chainScript + lfsScript
+		return head + lfsNote + pushGuardScript + chainScript + lfsScript
 	}
 	return head + checkScript +
 		"# A hook that was here before this one still runs.\n" +
@@ -146,6 +150,9 @@ func (p *plan) putHook(name string, recorded op) (*op, error) {
 // withPushGuard returns another's hook with our block in it, and backs up a block that differs from ours.
 func (p *plan) withPushGuard(hookPath string, f *file) (*file, error) {
 	guard := sharedPushGuard()
+	if strings.Contains(f.text(), "git lfs pre-push") {
+		guard.content = []string{lfsNote + pushGuardScript}
+	}
 	edited, _, err := guard.render(f.text())
 	if err == nil && edited != f.text() && strings.Contains(f.text(), beginFence(guard.BlockID)) {
 		_, err = p.backUp(hookPath)
