@@ -49,8 +49,13 @@ type IgnoreRules struct {
 	IgnoreCase  bool
 }
 
-// IgnorerFor judges by other rules than today's. It lays them out in dir, as a repository of their own.
-func (r *Repo) IgnorerFor(rules IgnoreRules, dir string) (*Ignorer, error) {
+// IgnoredBy judges paths by other rules than today's. It lays those out in a temporary repository.
+func (r *Repo) IgnoredBy(rules IgnoreRules, paths []string) ([]bool, error) {
+	dir, err := os.MkdirTemp("", "viberevert-rules-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
 	files := map[string][]byte{".git/HEAD": []byte("ref: refs/heads/main\n"), ".git/objects/.keep": nil,
 		".git/refs/.keep": nil, ".git/user-ignore": rules.User, ".git/" + InfoExclude: rules.Local}
 	for path, data := range rules.InTree {
@@ -69,7 +74,9 @@ func (r *Repo) IgnorerFor(rules IgnoreRules, dir string) (*Ignorer, error) {
 	options := []string{
 		"-c", "core.excludesFile=.git/user-ignore", "-c", fmt.Sprint("core.ignoreCase=", rules.IgnoreCase),
 	}
-	return &Ignorer{command: func() *Cmd { return stage.plumb(append(options, checkIgnore...)...) }}, nil
+	ignorer := &Ignorer{command: func() *Cmd { return stage.plumb(append(options, checkIgnore...)...) }}
+	defer ignorer.Close()
+	return ignorer.Ignored(paths)
 }
 
 // Ignored answers for each path.

@@ -2,7 +2,6 @@ package test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -137,8 +136,6 @@ func TestNoPrivateByteLeaves(t *testing.T) {
 				p.observe()
 				p.viberevert("checkpoint")
 				p.viberevert("prune", "--apply")
-				// What a public path held is gone with its checkpoints.
-				maps.DeleteFunc(p.versions, func(path string, _ []string) bool { return !p.ignored[path] })
 			case 2, 3:
 				p.t.Log("checkpoint")
 				p.observe()

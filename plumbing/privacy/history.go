@@ -18,15 +18,16 @@ type Taint struct {
 	Path   string
 }
 
-// history knows which of the commits under the checkpoints are the user's word that their files may leave.
+// history tells the user's own commits from the others. Only the user's commit lets a private file leave.
 type history struct {
 	workspace *workspace.Workspace
 	unpushed  map[git.ID]bool
 	// suspects are the unpushed commits that an agent made, or that no branch or tag reaches.
-	suspects  map[git.ID]bool
+	suspects map[git.ID]bool
+	// usersTree is the tree of HEAD, or of its latest ancestor that is no suspect.
 	usersTree git.ID
 	taints    map[git.ID]Taint // zero for a commit that was found clean
-	tainted   bool
+	anyTaint  bool
 }
 
 func readHistory(w *workspace.Workspace, records []*inventory.Record, published []git.ID) (*history, error) {
@@ -58,11 +59,13 @@ func readHistory(w *workspace.Workspace, records []*inventory.Record, published 
 	return h, nil
 }
 
-// suspectAgent takes in the commits that a session has made, or may have.
+// suspectAgent adds to the suspects the commits that a session has made, or may have.
 func (h *history) suspectAgent(r *inventory.Record) error {
-	// Between `start` and `end`, and under a watch, the user works too.
-	if r.Session == nil || r.Session.Kind == session.Manual || r.Session.Kind == session.Watch ||
-		!h.movesToUnpushed(r) {
+	if r.Session == nil {
+		return nil
+	}
+	userWorksToo := r.Session.Kind == session.Manual || r.Session.Kind == session.Watch
+	if userWorksToo || !h.movesToUnpushed(r) {
 		return nil
 	}
 	objects := h.workspace.Reader()
@@ -84,7 +87,7 @@ func (h *history) suspectAgent(r *inventory.Record) error {
 	return nil
 }
 
-// movesToUnpushed spares most sessions the reading of their spans.
+// movesToUnpushed reports whether a session came upon an unpushed commit. Most do not, and need no closer look.
 func (h *history) movesToUnpushed(r *inventory.Record) bool {
 	start, _ := snapshot.ReadAncestry(h.workspace.Public, r.Session.Start) // a damaged one does not leave
 	isNew := func(commit git.ID) bool { return h.unpushed[commit] && !slices.Contains(start.Commits, commit) }
@@ -107,19 +110,21 @@ func (h *history) treeBeforeSuspects(id git.ID) git.ID {
 	}
 }
 
-// judge finds the suspects that bring a private file.
-func (h *history) judge(sieve *snapshot.Sieve) {
+// findTaints finds the suspects that bring a private file.
+func (h *history) findTaints(sieve *snapshot.Sieve) {
 	for commit := range h.suspects {
-		// The scan for secrets holds back a commit that cannot be read.
+		// A commit that cannot be read is stopped by the scan for secrets.
 		if withheld, _ := sieve.Commit(commit); len(withheld) > 0 {
-			h.taints[commit], h.tainted = Taint{Commit: commit, Path: withheld[0]}, true
+			h.taints[commit], h.anyTaint = Taint{Commit: commit, Path: withheld[0]}, true
 		}
 	}
 }
 
+// taint finds the taint of a commit, or else of an unpushed ancestor.
 func (h *history) taint(id git.ID) (Taint, bool) {
 	taint, known := h.taints[id]
-	if !known && h.tainted && h.unpushed[id] {
+	mayInherit := h.anyTaint && h.unpushed[id]
+	if !known && mayInherit {
 		commit, _ := odb.ReadCommit(h.workspace.Public, id) // git has just listed it
 		for i := 0; i < len(commit.Parents) && taint.Path == ""; i++ {
 			taint, _ = h.taint(commit.Parents[i])

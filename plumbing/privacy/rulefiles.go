@@ -34,8 +34,8 @@ func newRuleReader(objects snapshot.Objects) *ruleReader {
 	return &ruleReader{objects: objects, folders: map[snapshot.Layers]*ruleFolder{}, seen: map[ruleSet]bool{}}
 }
 
-// of returns the rules of a state, unless an earlier one had the same.
-func (r *ruleReader) of(state snapshot.State) (rules git.IgnoreRules, isNew bool) {
+// read returns the rules of a state, unless an earlier state had the same.
+func (r *ruleReader) read(state snapshot.State) (rules git.IgnoreRules, isNew bool) {
 	gitFiles, _ := r.objects.GitFiles(state.Local)
 	top, exclude := r.folder(state.Files), gitFiles[git.InfoExclude]
 	set := ruleSet{inTree: top.sum, local: exclude.Content, user: state.Local.UserIgnore}

@@ -10,17 +10,22 @@ import (
 	"viberevert/git"
 )
 
-// applyIgnoreRules asks git about each uncommitted path: by today's rules, and by each set of rules
-// that a checkpoint had. A path counts as ignored then even if no file was there yet.
+// applyIgnoreRules marks as private each uncommitted path that git ignores today, or by the rules of
+// any checkpoint. Old rules count even for a file that was made after they were removed.
 func (s *Survey) applyIgnoreRules() error {
-	paths := slices.DeleteFunc(s.uncommittedPaths(), s.memory.hasPath)
+	paths := s.memory.undecidedPaths()
 	if len(paths) == 0 {
 		return nil
 	}
 	repo := s.workspace.Repo
-	if err := s.ask(repo.Ignorer(repo.Root), withoutLinkedFolders(repo.Root, paths)); err != nil {
+	today := repo.Ignorer(repo.Root)
+	defer today.Close()
+	askable := withoutLinkedFolders(repo.Root, paths)
+	ignored, err := today.Ignored(askable)
+	if err != nil {
 		return err
 	}
+	s.markPrivate(askable, ignored)
 	settings, err := repo.Settings()
 	if err != nil {
 		return err
@@ -33,35 +38,21 @@ func (s *Survey) applyIgnoreRules() error {
 		relevant[s.memory.digestOfRules(rules)] = rules
 	}
 	for _, rules := range relevant {
-		if err := s.askBy(rules, paths); err != nil {
+		ignored, err := repo.IgnoredBy(rules, paths)
+		if err != nil {
 			return err
 		}
+		s.markPrivate(paths, ignored)
 	}
 	return nil
 }
 
-func (s *Survey) askBy(rules git.IgnoreRules, paths []string) error {
-	dir, err := os.MkdirTemp("", "viberevert-rules-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	ignorer, err := s.workspace.Repo.IgnorerFor(rules, dir)
-	if err != nil {
-		return err
-	}
-	return s.ask(ignorer, paths)
-}
-
-func (s *Survey) ask(ignorer *git.Ignorer, paths []string) error {
-	defer ignorer.Close()
-	ignored, err := ignorer.Ignored(paths)
-	for i := range ignored {
+func (s *Survey) markPrivate(paths []string, ignored []bool) {
+	for i, path := range paths {
 		if ignored[i] {
-			s.memory.addPath(paths[i])
+			s.memory.addPrivatePath(path)
 		}
 	}
-	return err
 }
 
 func foldersAbove(paths []string) map[string]bool {
@@ -74,7 +65,7 @@ func foldersAbove(paths []string) map[string]bool {
 	return folders
 }
 
-// withoutLinkedFolders leaves out the paths that now lead through a symbolic link, which git refuses to judge.
+// withoutLinkedFolders leaves out the paths that now lead through a symbolic link, which git refuses to findTaints.
 func withoutLinkedFolders(root string, paths []string) []string {
 	links := map[string]bool{}
 	for folder := range foldersAbove(paths) {

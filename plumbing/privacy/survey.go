@@ -1,9 +1,11 @@
 // Package privacy tells which files must not leave the machine: those at a path that git ignores, or
 // did at any checkpoint, and those with the same bytes, unless the user has committed them.
+//
+// Start at Take in survey.go. What a survey learns is saved (memory.go), so that pruning a checkpoint
+// makes nothing public. The commits that an agent made are no consent of the user's (history.go).
 package privacy
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -21,17 +23,17 @@ type Survey struct {
 	memory    *memory
 	history   *history
 
-	// uncommitted are the files that could leave, and that the project's own history does not have.
-	uncommitted map[snapshot.Uncommitted]bool
-	ledgers     map[folderAt]bool
+	// uncommitted has the content of the files that could leave, and that the project's own history lacks.
+	uncommitted map[git.ID]bool
+	visited     map[folderAt]bool
 	// converted maps what git would store of a file to the exact bytes that it was made from.
 	converted map[git.ID][]git.ID
 	chunked   map[git.ID]snapshot.Node // ignored files whose blob id is not stored
 	notStored map[string]bool          // ignored paths whose bytes only the working tree has
 
 	// usersHead is the present HEAD, without the commits that an agent has put on top.
-	usersHead     *snapshot.View
-	committedBlob func() map[git.ID]bool
+	usersHead      *snapshot.View
+	committedBlobs func() map[git.ID]bool
 }
 
 // folderAt is a folder of a checkpoint, with what it inherits from those above.
@@ -41,8 +43,8 @@ type folderAt struct {
 	ignored, restricted bool
 }
 
-// Take surveys all records. The commits in published, and all before them, have left already.
-// What is damaged adds nothing; the caller finds it out when it reads the same.
+// Take surveys all records. The commits in published, and their ancestors, are on the remote already.
+// A damaged checkpoint is skipped: the caller meets the damage itself, and does not send that one.
 func Take(w *workspace.Workspace, records []*inventory.Record, published []git.ID) (*Survey, error) {
 	history, err := readHistory(w, records, published)
 	if err != nil {
@@ -51,21 +53,22 @@ func Take(w *workspace.Workspace, records []*inventory.Record, published []git.I
 	return take(w, records, history)
 }
 
-// TakeOfFiles leaves the project's commits out, which is enough to Remember, and works where some are lost.
+// TakeOfFiles is Take without a look at who made the project's commits. That is enough for Remember,
+// and works even where some commits are lost.
 func TakeOfFiles(w *workspace.Workspace, records []*inventory.Record) (*Survey, error) {
 	head, err := w.Repo.Head()
 	if err != nil {
 		return nil, err
 	}
-	unjudged := &history{workspace: w}
-	unjudged.usersTree = unjudged.treeBeforeSuspects(head.Commit)
-	return take(w, records, unjudged)
+	trusted := &history{workspace: w}
+	trusted.usersTree = trusted.treeBeforeSuspects(head.Commit)
+	return take(w, records, trusted)
 }
 
 func take(w *workspace.Workspace, records []*inventory.Record, history *history) (*Survey, error) {
 	s := &Survey{
 		workspace: w, history: history, objects: w.Reader(),
-		uncommitted: map[snapshot.Uncommitted]bool{}, ledgers: map[folderAt]bool{},
+		uncommitted: map[git.ID]bool{}, visited: map[folderAt]bool{},
 		converted: map[git.ID][]git.ID{}, chunked: map[git.ID]snapshot.Node{}, notStored: map[string]bool{},
 	}
 	var err error
@@ -79,44 +82,47 @@ func take(w *workspace.Workspace, records []*inventory.Record, history *history)
 	}
 	s.addVersionsOfPrivatePaths()
 	s.addUnstoredBytes()
-	s.history.judge(s.objects.Sieve(s.Withholds))
+	s.history.findTaints(s.objects.Sieve(s.Withholds))
 	return s, nil
 }
 
 // Remember stores the survey for when its records are gone. The caller holds the lock.
 func (s *Survey) Remember() error { return s.memory.save(s.workspace) }
 
-// Withholds reports whether a file must stay.
+// Withholds reports whether a file must not leave.
 func (s *Survey) Withholds(file snapshot.Uncommitted) bool {
-	if s.isPrivateVersion(file) {
-		committed, _ := s.usersHead.At(file.Path) // what cannot be read excuses nothing
+	if s.isPrivateAt(file.Path, file.InHead) {
+		committed, _ := s.usersHead.At(file.Path) // what cannot be read counts as not committed
 		return committed.Blob != file.Blob
 	}
-	isPrivate := s.memory.hasBlob(file.Blob) || slices.ContainsFunc(s.converted[file.Blob], s.memory.hasBlob)
-	return isPrivate && file.Blob != s.objects.Public.Hash(odb.Blob, nil) && !s.committedBlob()[file.Blob]
-}
-
-// HidesPath reports whether even the name of a file must stay.
-func (s *Survey) HidesPath(path string) bool {
-	return s.isPrivateVersion(snapshot.Uncommitted{Path: path, InHead: true})
-}
-
-// Taint tells what a commit of the project, or one before it, would take along that the user has not committed.
-func (s *Survey) Taint(commit git.ID) (taint Taint, found bool) { return s.history.taint(commit) }
-
-// isPrivateVersion excuses the edits of a file that was committed then, and still is.
-func (s *Survey) isPrivateVersion(file snapshot.Uncommitted) bool {
-	if !s.memory.hasPath(file.Path) {
+	isPrivate := s.memory.isPrivateBlob
+	if !isPrivate(file.Blob) && !slices.ContainsFunc(s.converted[file.Blob], isPrivate) {
 		return false
 	}
-	committed, _ := s.usersHead.At(file.Path) // what cannot be read excuses nothing
-	return !file.InHead || committed.Blob.IsZero()
+	isEmpty := file.Blob == s.objects.Public.Hash(odb.Blob, nil)
+	return !isEmpty && !s.committedBlobs()[file.Blob]
+}
+
+// HidesPath reports whether even the name of a file must not leave.
+func (s *Survey) HidesPath(path string) bool { return s.isPrivateAt(path, true) }
+
+// Taint finds a private file that a commit of the project, or an ancestor, would take to the remote.
+func (s *Survey) Taint(commit git.ID) (taint Taint, found bool) { return s.history.taint(commit) }
+
+// isPrivateAt reports whether a file is private because of its path. An edit of a committed file is
+// not, if the path was in HEAD at the time and is in the user's HEAD now.
+func (s *Survey) isPrivateAt(path string, wasInHead bool) bool {
+	if !s.memory.isPrivatePath(path) {
+		return false
+	}
+	committed, _ := s.usersHead.At(path) // what cannot be read counts as not committed
+	return !wasInHead || committed.Blob.IsZero()
 }
 
 func (s *Survey) trustHead(tree git.ID) {
 	s.usersHead = s.objects.View(snapshot.Layers{Work: tree})
-	s.committedBlob = sync.OnceValue(func() map[git.ID]bool {
-		ids, _ := s.workspace.Repo.ObjectsBetween([]git.ID{tree}, nil) // what cannot be read excuses nothing
+	s.committedBlobs = sync.OnceValue(func() map[git.ID]bool {
+		ids, _ := s.workspace.Repo.ObjectsBetween([]git.ID{tree}, nil) // what cannot be read counts as not committed
 		return setOf(ids)
 	})
 }
@@ -124,13 +130,14 @@ func (s *Survey) trustHead(tree git.ID) {
 // readRecords gathers the uncommitted files, the ignore rules, and what the private ledgers say.
 func (s *Survey) readRecords(records []*inventory.Record) {
 	rules := newRuleReader(s.objects)
+	// A sieve that withholds nothing visits each uncommitted file once.
 	gather := s.objects.Sieve(func(file snapshot.Uncommitted) bool {
-		s.uncommitted[file] = true
+		s.addUncommitted(file)
 		return false
 	})
 	for id := range inventory.Checkpoints(records) {
 		if checkpoint, err := s.objects.ReadCheckpoint(id); err == nil {
-			if found, isNew := rules.of(checkpoint.State); isNew {
+			if found, isNew := rules.read(checkpoint.State); isNew {
 				s.memory.addRules(found)
 			}
 			s.readLedger(folderAt{}, checkpoint.Files)
@@ -142,25 +149,31 @@ func (s *Survey) readRecords(records []*inventory.Record) {
 	}
 }
 
+func (s *Survey) addUncommitted(file snapshot.Uncommitted) {
+	s.uncommitted[file.Blob] = true
+	s.memory.addVersion(file)
+}
+
+// readLedger walks the private ledger of a folder, which has its ignored files and exact bytes.
 func (s *Survey) readLedger(at folderAt, folder snapshot.Layers) {
 	at.ledger = folder.Private
-	if folder.Private.IsZero() || s.ledgers[at] {
+	if folder.Private.IsZero() || s.visited[at] {
 		return
 	}
-	s.ledgers[at] = true
+	s.visited[at] = true
 	entries, _ := s.objects.List(folder)
 	for _, entry := range entries {
 		path, ignored := at.prefix+entry.Name, entry.Class == snapshot.Ignored
 		if entry.Class == snapshot.Nested {
 			ignored = at.ignored
 		}
+		isConverted := entry.HasContent() && entry.Content != entry.Blob && entry.Class != snapshot.Nested
 		if ignored || entry.IsWithheld(at.restricted) {
 			s.addIgnored(path, entry.Node)
-		} else if entry.HasContent() && entry.Content != entry.Blob && entry.Class != snapshot.Nested {
+		} else if isConverted {
 			// The exact bytes are private too, if the path turns out to be.
-			s.uncommitted[snapshot.Uncommitted{
-				Path: path, Blob: entry.Content, InHead: entry.Class == snapshot.Tracked,
-			}] = true
+			isTracked := entry.Class == snapshot.Tracked
+			s.addUncommitted(snapshot.Uncommitted{Path: path, Blob: entry.Content, InHead: isTracked})
 			s.converted[entry.Blob] = append(s.converted[entry.Blob], entry.Content)
 		}
 		inside := folderAt{prefix: path + "/", ignored: ignored, restricted: at.restricted || entry.IsRestricted()}
@@ -174,7 +187,7 @@ func (s *Survey) addIgnored(path string, node snapshot.Node) {
 		// A rule may still let a file in it through, so its files count one by one.
 		return
 	case node.Kind == snapshot.NotStored:
-		s.memory.addPath(path + "/")
+		s.memory.addPrivatePath(path + "/")
 		// Build output is full of copies of the sources, and a linked worktree of the project's files.
 		if node.Reason != snapshot.Rebuildable && node.Reason != snapshot.Worktree {
 			s.notStored[path] = true
@@ -182,32 +195,24 @@ func (s *Survey) addIgnored(path string, node snapshot.Node) {
 	case node.Chunked:
 		s.chunked[node.Content] = node
 	case node.Kind == snapshot.File:
-		s.memory.addBlob(node.Content)
+		s.memory.addPrivateBlob(node.Content)
 	}
-	s.memory.addPath(path)
+	s.memory.addPrivatePath(path)
 }
 
-// addVersionsOfPrivatePaths takes in what a private path held before git ignored it, or after.
+// addVersionsOfPrivatePaths marks as private every content that a private path has had, also before git ignored it.
 func (s *Survey) addVersionsOfPrivatePaths() {
-	for file := range s.uncommitted {
-		if s.isPrivateVersion(file) {
-			s.memory.addBlob(file.Blob)
+	for v := range s.memory.versions {
+		if s.isPrivateAt(v.Path, v.InHead) {
+			s.memory.private[v.Content] = true
 		}
 	}
 }
 
-func (s *Survey) uncommittedPaths() []string {
-	paths := map[string]bool{}
-	for file := range s.uncommitted {
-		paths[file.Path] = true
-	}
-	return slices.Sorted(maps.Keys(paths))
-}
-
-func setOf(ids []git.ID) map[git.ID]bool {
-	set := make(map[git.ID]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
 	}
 	return set
 }

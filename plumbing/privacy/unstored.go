@@ -9,21 +9,21 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// addUnstoredBytes takes in the ignored files of which no checkpoint has a blob id: those stored
-// in pieces, and those left out. They may be vast, so only one with the size of an uncommitted file is read.
+// addUnstoredBytes marks as private the content of the ignored files whose blob id no checkpoint has: those
+// stored in chunks, and those left out. They may be vast, so one is read only if an uncommitted file has its size.
 func (s *Survey) addUnstoredBytes() {
 	if len(s.chunked)+len(s.notStored) == 0 {
 		return
 	}
 	sizes := map[int64]bool{}
-	for file := range s.uncommitted {
-		if size, found := s.workspace.Public.Size(file.Blob); found && size > 0 {
+	for blob := range s.uncommitted {
+		if size, found := s.workspace.Public.Size(blob); found && size > 0 {
 			sizes[size] = true
 		}
 	}
 	add := func(data []byte, err error) {
 		if err == nil {
-			s.memory.addBlob(s.objects.Public.Hash(odb.Blob, data))
+			s.memory.addPrivateBlob(s.objects.Public.Hash(odb.Blob, data))
 		}
 	}
 	for _, node := range s.chunked {

@@ -242,7 +242,7 @@ func (w *world) stillChanging(quietTimes map[string]time.Duration) map[string]bo
 	return among(slices.Collect(maps.Keys(quietTimes)), w.changing)
 }
 
-func (w *world) ignoredBy(_ git.IgnoreRules, paths []string) (ignored []bool, _ error) {
+func (w *world) IgnoredBy(_ git.IgnoreRules, paths []string) (ignored []bool, _ error) {
 	for _, name := range paths {
 		ignored = append(ignored, slices.Contains(w.ignored, name))
 	}

@@ -49,7 +49,7 @@ func (p *planner) ignoredByGoal(deletions []snapshot.Change) ([]bool, error) {
 	for i, deletion := range deletions {
 		paths[i] = deletion.Path
 	}
-	ignored, err := p.repo.ignoredBy(rules, paths)
+	ignored, err := p.repo.IgnoredBy(rules, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type gitFacts interface {
 	Pushed(tips, bases []git.ID) (bool, error)
 	Smudge(entries []git.IndexEntry, use func(entry git.IndexEntry, data []byte) error) error
 	indexRows() (git.IndexRows, error)
-	ignoredBy(rules git.IgnoreRules, paths []string) ([]bool, error)
+	IgnoredBy(rules git.IgnoreRules, paths []string) ([]bool, error)
 	// follow reads the `.git` file of a submodule's folder.
 	follow(folder string, gitFile []byte) submoduleLink
 }
@@ -63,20 +63,6 @@ func (g liveGit) indexRows() (git.IndexRows, error) {
 		return nil, err
 	}
 	return index.Rows, nil
-}
-
-func (g liveGit) ignoredBy(rules git.IgnoreRules, paths []string) ([]bool, error) {
-	dir, err := os.MkdirTemp("", "viberevert-rules-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	ignorer, err := g.IgnorerFor(rules, dir)
-	if err != nil {
-		return nil, err
-	}
-	defer ignorer.Close()
-	return ignorer.Ignored(paths)
 }
 
 func (g liveGit) follow(folder string, gitFile []byte) submoduleLink {
