@@ -32,7 +32,7 @@ each PATH comes back in its latest recorded version that differs from the presen
 deleted file needs no search. With --source, @3 is the state after step 3, and @3^ the
 state before it.
 
-A folder brings back its files, and keeps those that are newer. The index and HEAD stay.
+A folder comes back from one moment, and files added since stay. So do the index and HEAD.
 
 ` + targetHelp,
 		Examples: []string{

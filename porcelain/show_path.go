@@ -71,7 +71,7 @@ func listFolder(env *cli.Env, w *workspace.Workspace, view *snapshot.View, name 
 	}
 	return page(env, w.Repo, func(out io.Writer) error {
 		for _, entry := range entries {
-			suffix := map[snapshot.Kind]string{snapshot.Folder: "/", snapshot.NotStored: " (not held)"}[entry.Kind]
+			suffix := map[snapshot.Kind]string{snapshot.Folder: "/", snapshot.NotStored: " (not saved)"}[entry.Kind]
 			fmt.Fprintln(out, render.Line(entry.Name)+suffix)
 		}
 		return nil
