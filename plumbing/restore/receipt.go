@@ -219,8 +219,13 @@ func results(plan *Plan) []Result {
 	}
 	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Path, b.Path) })
 	for _, edit := range plan.GitFiles {
+		_, isStash := git.StashedCommit(edit.Path)
 		edit.Path = GitDirLabel + edit.Path
-		results = append(results, fileResult(plan, edit, false))
+		result := fileResult(plan, edit, false)
+		if isStash {
+			result.Reason = "an entry of `git stash list`"
+		}
+		results = append(results, result)
 	}
 	for _, left := range plan.Left {
 		result := Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason, Lost: left.Lost}
