@@ -1,5 +1,7 @@
-// Package bom removes the byte-order mark that some editors put before UTF-8 text.
+// Package bom deals with the byte-order mark that some editors put before UTF-8 text.
 package bom
+
+import "strings"
 
 // Mark is the byte-order mark in UTF-8.
 const Mark = "\ufeff"
@@ -11,3 +13,6 @@ func Trim[T string | []byte](text T) T {
 	}
 	return text
 }
+
+// PlainText returns the text without a leading mark, and with LF in place of each CRLF.
+func PlainText(text string) string { return strings.ReplaceAll(Trim(text), "\r\n", "\n") }

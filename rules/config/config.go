@@ -1,5 +1,5 @@
-// Package config reads a project's settings from .viberevert.yml and
-// .claude/revet.yaml. Both files are optional.
+// Package config reads a project's settings from .viberevert.yml and .claude/revet.yaml. Both files are
+// optional. Start at Load, which returns a checked Config, or an Error that names the line of the mistake.
 package config
 
 import "viberevert/rules/pack"

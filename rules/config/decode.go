@@ -19,12 +19,12 @@ const (
 	maxMergeDepth   = 32
 )
 
-// decoder fills a value from a YAML tree, guided by its yaml tags. Unlike the
-// library's, it knows the line and the valid keys when it meets a mistake, and
-// does not repeat the value.
+// decoder fills a value from yaml.v3's tree, guided by the yaml tags. The library's own decoding would not do
+// for files that people type: its errors name no key and quote the value, which may be a secret. It also
+// drops empty list entries and cuts 1.5 to 1 in silence.
 type decoder struct {
 	file     string
-	expanded int
+	expanded int // bytes and nodes read so far, counted against maxExpandedSize
 }
 
 type entry struct{ key, value *yaml.Node }
@@ -65,12 +65,13 @@ func (d *decoder) decode(node *yaml.Node, out reflect.Value, path string) error 
 	if err != nil {
 		return err
 	}
-	if err := settle(out, path); err != nil {
+	if err := checkAndNormalize(out, path); err != nil {
 		return d.fail(node, "%s %v", describe(path), err)
 	}
 	return nil
 }
 
+// scalar decodes a single value: text, a number or a boolean.
 func (d *decoder) scalar(node *yaml.Node, out reflect.Value, path string) error {
 	if strings.ContainsRune(node.Value, utf8.RuneError) {
 		return d.fail(node, "%s is not UTF-8 text; save the file as UTF-8", describe(path))
@@ -125,7 +126,8 @@ func (d *decoder) mapping(node *yaml.Node, out reflect.Value, path string) error
 		}
 	}
 	isVersion := func(e entry) bool { return e.key.Value == "version" }
-	if path == "" && d.file == ViberevertFile && !slices.ContainsFunc(entries, isVersion) {
+	needsVersion := path == "" && d.file == ViberevertFile
+	if needsVersion && !slices.ContainsFunc(entries, isVersion) {
 		return d.fail(node, `"version" is missing; add the line "version: 1"`)
 	}
 	return nil
@@ -189,15 +191,19 @@ func (d *decoder) entries(node *yaml.Node, path string, depth int) ([]entry, err
 	return entries, nil
 }
 
+// unknownKey builds the error for a key that is not valid at path, with advice on what was meant.
 func (d *decoder) unknownKey(key *yaml.Node, valid map[string]reflect.StructField, path string) error {
 	advice := advise(key.Value, slices.Sorted(maps.Keys(valid)))
-	if section, found := sectionOf(key.Value); found && d.file == RevetFile && path == "" {
+	section, found := sectionOf(key.Value)
+	switch {
+	case !found:
+	case d.file == RevetFile && path == "":
 		advice = "it belongs in " + ViberevertFile
-	} else if found && section != path {
+	case section == path:
+	case section == "":
 		advice = "it belongs at the top level, without indentation"
-		if section != "" {
-			advice = fmt.Sprintf("it belongs, indented, under %q", section)
-		}
+	default:
+		advice = fmt.Sprintf("it belongs, indented, under %q", section)
 	}
 	if path != "" {
 		return d.fail(key, "unknown key %s in %s; %s", quoteKey(key.Value), describe(path), advice)

@@ -31,8 +31,9 @@ func quoteKey(key string) string {
 	words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune("_-./ ", r) })
 	suspect := func(word string) bool {
 		stem := strings.TrimRight(word, "0123456789")
-		return len(word) > longestWord || len(word)-len(stem) > 1 ||
-			strings.ContainsFunc(strings.ToLower(stem), func(r rune) bool { return r < 'a' || r > 'z' })
+		endsInDigits := len(word)-len(stem) > 1
+		hasNonLetter := strings.ContainsFunc(strings.ToLower(stem), func(r rune) bool { return r < 'a' || r > 'z' })
+		return len(word) > longestWord || endsInDigits || hasNonLetter
 	}
 	if len(key) > 4*longestWord || slices.ContainsFunc(words, suspect) {
 		return "(not shown)"

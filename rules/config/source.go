@@ -35,7 +35,7 @@ func Load(root string) (*Config, error) {
 	return settings, err
 }
 
-// LoadWithSource is Load for a caller that also freezes the files' bytes.
+// LoadWithSource is Load for a caller that also stores the files' bytes.
 func LoadWithSource(root string) (Source, *Config, error) {
 	source, err := Read(root)
 	if err != nil {
@@ -88,7 +88,7 @@ func (s Source) Parse() (*Config, error) {
 	return config, nil
 }
 
-// merge adds revet's settings, except for the rules that c has its own word on.
+// merge adds the settings of revet.yaml. Where both files set the same rule, .viberevert.yml wins.
 func (c *Config) merge(revet revetConfig) {
 	if c.Packs == nil {
 		c.Packs = revet.Packs

@@ -36,7 +36,7 @@ func decodeFile(file string, data []byte, target any) error {
 		d := decoder{file: file}
 		err = d.decode(roots[0], reflect.ValueOf(target).Elem(), "")
 	}
-	// It cannot be seen, and often breaks a line other than its own.
+	// A no-break space is invisible and often breaks a line other than its own, so every error points it out.
 	if mistake, failed := errors.AsType[*Error](err); failed {
 		if before, _, found := bytes.Cut(text, []byte(noBreakSpace)); found {
 			mistake.Problem += fmt.Sprintf(" (line %d has a no-break space, which YAML does not read as a space)",
@@ -64,9 +64,8 @@ func documents(text []byte) ([]*yaml.Node, error) {
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
-// syntaxError places a parser's error. The parser names no line, or the line
-// before the enclosing block, so we look for the shortest start of the file
-// that fails in the same way.
+// syntaxError finds the line of a parser's error, and adds advice. The parser names no line, or the line
+// before the enclosing block, so we look for the shortest start of the file that fails in the same way.
 func syntaxError(file string, text []byte, cause error) *Error {
 	lines := slices.Collect(bytes.Lines(text))
 	index := sort.Search(len(lines)-1, func(last int) bool {

@@ -15,9 +15,9 @@ import (
 // maxDays is about the longest span that a time.Duration holds.
 const maxDays = 100_000
 
-// settle checks the value that was just decoded at path, and brings it into
+// checkAndNormalize checks the value that was just decoded at path, and brings it into
 // its normal spelling. An error completes a sentence that starts with the path.
-func settle(value reflect.Value, path string) error {
+func checkAndNormalize(value reflect.Value, path string) error {
 	levels := []string{string(pack.Low), string(pack.Medium), string(pack.High), string(pack.Critical)}
 	verdicts := []string{string(pack.Off), string(pack.Warn), string(pack.Ask), string(pack.Block)}
 	switch path {
@@ -48,22 +48,22 @@ func settle(value reflect.Value, path string) error {
 		return validateRule(value.Interface().(pack.Rule))
 	case "frameworks[]":
 		value.SetString(strings.ToLower(value.String()))
-		return trim(value)
+		return trimNonEmpty(value)
 	case "commands.guard[]", "commands.require_confirm[]", "verify.commands[].command":
-		return trim(value)
+		return trimNonEmpty(value)
 	case "rollback.exclude[]", "rollback.protect[]":
 		if _, err := pathglob.Compile(value.String()); err != nil {
 			return errors.New(`is not a valid glob; close each [ and {, or put a \ before it`)
 		}
-		return require(strings.TrimSpace(value.String()) != "", isEmpty)
+		return require(strings.TrimSpace(value.String()) != "", emptyProblem)
 	case "verify.commands[]":
 		return require(value.Interface().(VerifyCommand).Command != "", `needs a "command"`)
 	}
 	return nil
 }
 
-// validateRule leaves out the pattern that a regular expression's error ends
-// with: a rule may well spell out the secret that it looks for.
+// validateRule checks a custom rule. It cuts the pattern off a regular expression's error, since a rule may
+// spell out the secret that it looks for.
 func validateRule(rule pack.Rule) error {
 	err := rule.Validate()
 	if err == nil {
@@ -74,7 +74,7 @@ func validateRule(rule pack.Rule) error {
 	return errors.New("is not valid: " + problem)
 }
 
-const isEmpty = "is empty; remove it, or put it in quotes if it starts with # or !"
+const emptyProblem = "is empty; remove it, or put it in quotes if it starts with # or !"
 
 func require(holds bool, problem string) error {
 	if holds {
@@ -87,12 +87,12 @@ func inRange(value reflect.Value, most int64) error {
 	return require(0 <= value.Int() && value.Int() <= most, fmt.Sprintf("must be between 0 and %d", most))
 }
 
-func trim(value reflect.Value) error {
+func trimNonEmpty(value reflect.Value) error {
 	value.SetString(strings.TrimSpace(strings.ReplaceAll(value.String(), noBreakSpace, " ")))
-	return require(value.String() != "", isEmpty)
+	return require(value.String() != "", emptyProblem)
 }
 
-// choose accepts one of a few words, in any letter case.
+// choose accepts one of a few words in any letter case, and stores it in lower case.
 func choose(value reflect.Value, choices []string) error {
 	word := strings.ToLower(strings.TrimSpace(value.String()))
 	if !slices.Contains(choices, word) {

@@ -69,7 +69,7 @@ func Folder(name string, inside []string) Kind {
 	if program := versionControlFolders[name]; program != "" {
 		return Kind{Program: program, VersionControl: true}
 	}
-	// These two names are too common to tell without that of their folder.
+	// "snap" and "wal" are common names, so for etcd the folder's own name must match too.
 	if name == "member" && hasAll(inside, []string{"snap", "wal"}) {
 		return Kind{Program: "etcd"}
 	}
@@ -90,6 +90,7 @@ func hasAll(sorted, markers []string) bool {
 	return true
 }
 
+// has looks for a marker, which may begin or end with a star, among sorted names.
 func has(sorted []string, marker string) bool {
 	if end, isEnd := strings.CutPrefix(marker, "*"); isEnd {
 		return slices.ContainsFunc(sorted, func(name string) bool { return strings.HasSuffix(name, end) })
@@ -102,8 +103,8 @@ func has(sorted []string, marker string) bool {
 	return found
 }
 
-// Dispensable reports whether a store is whole without a file of this name,
-// such as a server's messages. A numbered log is data: it has the latest writes.
+// Dispensable reports whether a store is complete without a file of this name, such as a server's log. A
+// numbered log, such as 000012.log, is not dispensable: it holds the latest writes.
 func Dispensable(name string) bool {
 	if stem, isLog := strings.CutSuffix(name, ".log"); isLog {
 		return strings.Trim(stem, "0123456789") != ""

@@ -73,7 +73,8 @@ func (p project) hasFolder(name string) bool {
 
 // read returns nothing for a file that cannot be read: it is no evidence.
 func (p project) read(name string) []byte {
-	if info, err := fs.Stat(p.FS, name); err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestSize {
+	info, err := fs.Stat(p.FS, name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestSize {
 		return nil
 	}
 	data, _ := fs.ReadFile(p.FS, name)

@@ -10,12 +10,13 @@ import (
 // prefix is how many bytes are looked up at each position.
 const prefix = 3
 
+// hashBits sets the size of the table. It is small enough to stay in the processor's cache.
 const hashBits = 14
 
 // Index finds its keywords in any ASCII letter case. It is safe for concurrent use.
 type Index struct {
 	keywords []string
-	first    [1 << hashBits]int32 // by hash of a prefix, a place in links: most positions end here, at zero
+	first    [1 << hashBits]int32 // maps the hash of a prefix to its first link; 0 means none
 	links    []link
 }
 
@@ -38,6 +39,7 @@ func New(keywords []string) *Index {
 	return index
 }
 
+// chain puts a keyword at the head of the chain for a three-byte window, unless it is there already.
 func (x *Index) chain(window uint32, keyword int32) {
 	if first := &x.first[hash(window)]; *first == 0 || x.links[*first].keyword != keyword {
 		x.links = append(x.links, link{keyword, *first})
@@ -45,9 +47,10 @@ func (x *Index) chain(window uint32, keyword int32) {
 	}
 }
 
-// push appends a byte, with its case bit set, to the last two of a window.
+// push shifts a byte into a three-byte window. Setting bit 0x20 folds ASCII letters to lower case.
 func push(window uint32, b byte) uint32 { return window<<8&0xffffff | uint32(b|0x20) }
 
+// hash is Fibonacci hashing: the factor is a prime near 2³² divided by the golden ratio.
 func hash(window uint32) uint32 { return window * 0x9e3779b1 >> (32 - hashBits) }
 
 // Find yields each occurrence, in order: the keyword's index, and its offset in text.

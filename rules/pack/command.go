@@ -24,7 +24,7 @@ type CommandMatch struct {
 	Command string `yaml:"command"` // a regular expression for the line, or for a command in it
 	Runs    []Run  `yaml:"runs"`
 	Effect  Effect `yaml:"effect"`
-	// Weighed makes the verdict the strictest that the rule gives. What is at stake decides.
+	// Weighed lets what is at stake decide the verdict. The rule's own verdict is then only the upper bound.
 	Weighed bool    `yaml:"weighed"`
 	Scripts Scripts `yaml:"scripts"`
 }
@@ -70,6 +70,7 @@ func (c CommandMatch) patterns() []keyedPattern {
 	return patterns
 }
 
+// validateGate checks the keys that only the gate reads.
 func (r Rule) validateGate() error {
 	effects := []Effect{DeletesTree, DeletesFile, ShowsSecret, RestoresFile, WritesToDrive}
 	if r.Match.Effect != "" && !slices.Contains(effects, r.Match.Effect) {
@@ -85,12 +86,13 @@ func (r Rule) validateGate() error {
 	return nil
 }
 
-// commentOrString matches those that start on one line of a language like C,
-// and the middle lines of a block comment.
+// commentOrString matches the comments and strings that start on one line of a language like C, and the
+// middle lines of a block comment.
 var commentOrString = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(\\.|[^"\\])*"?|'(\\.|[^'\\])*'?|/\*.*?(\*/|$)|(//|#|^\s*\*).*`)
 })
 
+// visible returns the part of an added line that the rule's pattern may see.
 func (e EditMatch) visible(line string) string {
 	if e.Code {
 		return commentOrString().ReplaceAllString(line, `""`)
@@ -98,8 +100,8 @@ func (e EditMatch) visible(line string) string {
 	return line
 }
 
-// Patterns matches the regular expressions of valid rules, and compiles each
-// once, when it is first needed. The empty one matches all.
+// Patterns caches the regular expressions of valid rules. Each is compiled when it is first needed. The empty
+// pattern matches any text.
 type Patterns map[string]func(string) bool
 
 // Match reports whether pattern matches text.

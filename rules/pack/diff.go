@@ -40,35 +40,37 @@ const (
 type DiffMatch struct {
 	In        List   `yaml:"in"`        // roles, of which the file has one
 	Status    List   `yaml:"status"`    // added, modified, deleted, renamed or type_changed
-	Framework string `yaml:"framework"` // that the project uses
-	Words     List   `yaml:"words"`     // of which the path holds one
+	Framework string `yaml:"framework"` // a framework that the project must use
+	Words     List   `yaml:"words"`     // words, of which the path must contain one
 	Lacks     string `yaml:"lacks"`     // a regular expression that the file must not match
 
 	// With keywords, Added and Removed see only code that is near one of them.
 	Keywords List   `yaml:"keywords"`
-	Lines    int    `yaml:"lines"`    // how far before and after a keyword's line that is
+	Lines    int    `yaml:"lines"`    // how many lines before and after a keyword count as near
 	Comments bool   `yaml:"comments"` // comments count as code
-	Removed  string `yaml:"removed"`  // a regular expression of which matches were lost
-	Unless   string `yaml:"unless"`   // a regular expression that excuses the lines of a match
+	Removed  string `yaml:"removed"`  // a regular expression that matches less often after the change
+	Unless   string `yaml:"unless"`   // a regular expression that cancels a match on the same lines
 
-	With     string `yaml:"with"`     // the start of the id of another finding in the file
+	With     string `yaml:"with"`     // another finding in the file must have an id that starts so
 	Without  List   `yaml:"without"`  // globs that no added or modified file may match
-	Fallback bool   `yaml:"fallback"` // no earlier path-classifier rule of the category matched
+	Fallback bool   `yaml:"fallback"` // applies only if no earlier path rule of the category matched
 	Detector bool   `yaml:"detector"` // the rule is implemented in Go, under its id
 }
 
 // minKeyword is the length of the prefix by which keywords are looked up.
 const minKeyword = 3
 
-func (d DiffMatch) given() bool { return !reflect.ValueOf(d).IsZero() }
+func (d DiffMatch) isSet() bool { return !reflect.ValueOf(d).IsZero() }
 
+// validateDiff checks the keys that only the risk check reads.
 func (r Rule) validateDiff() error {
 	m := r.Match
 	roles := []Role{Code, Test, Migration, SQL, Manifest, Settings, Prose, Fixture, Vendored, Asset}
 	statuses := []string{"added", "modified", "deleted", "renamed", "type_changed"}
+	hasOnePattern := (m.Added == "") != (m.Removed == "")
 	needsKeywords := m.Removed != "" || m.Unless != "" || m.Lines != 0
 	switch {
-	case m.given() && r.Event != Check:
+	case m.isSet() && r.Event != Check:
 		return errors.New("its match uses keys that need `event: check`")
 	case slices.ContainsFunc(m.In, func(role string) bool { return !slices.Contains(roles, Role(role)) }):
 		return fmt.Errorf("match.in may hold only %v", roles)
@@ -78,7 +80,7 @@ func (r Rule) validateDiff() error {
 		return fmt.Errorf("each of match.keywords needs at least %d characters", minKeyword)
 	case len(m.Keywords) == 0 && needsKeywords:
 		return errors.New("match.removed, match.unless and match.lines need match.keywords")
-	case len(m.Keywords) > 0 && (m.Added == "") == (m.Removed == ""):
+	case len(m.Keywords) > 0 && !hasOnePattern:
 		return errors.New("match.keywords needs either match.added or match.removed")
 	case m.Lines < 0 || m.Lines > 100:
 		return errors.New("match.lines must be between 0 and 100")

@@ -36,7 +36,7 @@ func allNames() []string {
 	return names
 }
 
-// ValidateName says whether there is such a pack, without parsing it.
+// ValidateName returns an error if no bundled pack has this name. It parses no pack.
 func ValidateName(name string) error {
 	if !slices.Contains(allNames(), name) {
 		return fmt.Errorf("there is no rule pack %q; the packs are %s", name, strings.Join(Names(), ", "))
@@ -44,6 +44,7 @@ func ValidateName(name string) error {
 	return nil
 }
 
+// override replaces the rule's verdict or its level, whichever of the two the text names.
 func (r *Rule) override(text string) error {
 	if verdict, err := ParseVerdict(text); err == nil {
 		r.Verdict = verdict
@@ -76,6 +77,7 @@ func (s Selection) Matchers() ([]*Matcher, error) {
 // All returns every rule, overridden: those of each pack, selected or not, and the custom ones.
 func (s Selection) All() ([]Rule, error) { return s.read(allNames()) }
 
+// read returns the rules of the named packs and the custom ones, with the overrides applied.
 func (s Selection) read(names []string) ([]Rule, error) {
 	var rules []Rule
 	for _, name := range names {

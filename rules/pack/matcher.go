@@ -73,7 +73,8 @@ func (m *Matcher) MatchAdded(lines []string) []int {
 			found = append(found, i)
 		}
 	}
-	if found == nil && len(lines) > 1 && strings.Contains(m.Match.Added, `\n`) && m.added(strings.Join(lines, "\n")) {
+	maySpanLines := len(lines) > 1 && strings.Contains(m.Match.Added, `\n`)
+	if found == nil && maySpanLines && m.added(strings.Join(lines, "\n")) {
 		return []int{0}
 	}
 	return found

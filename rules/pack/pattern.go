@@ -35,7 +35,7 @@ func lazyPattern(text string) func(string) bool {
 	return func(subject string) bool { return compiled()(subject) }
 }
 
-// must is for what Validate has accepted.
+// must panics on an error. It is for embedded files, and for patterns that Validate has accepted.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

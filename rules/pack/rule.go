@@ -1,5 +1,5 @@
-// Package pack loads rule packs and matches their rules. The gate and the risk
-// checks share it.
+// Package pack loads rule packs, the YAML files under packs/, and matches their rules. The gate and the risk
+// checks share it. Start at Rule for what a rule can say, and at Selection.Load for the rules in force.
 package pack
 
 import (

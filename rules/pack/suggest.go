@@ -6,8 +6,7 @@ import (
 	"viberevert/rules/spelling"
 )
 
-// Suggest asks whether a wrong id stands for one of the rules. The question
-// names up to three, and ends in a space. It is empty if none is near.
+// Suggest returns "did you mean ...? " with up to three rules that a wrong id may stand for, or "" if none is near.
 func Suggest(wrong string, rules []Rule) string {
 	var ids []string
 	for _, rule := range rules {

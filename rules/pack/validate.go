@@ -8,6 +8,7 @@ import (
 	"viberevert/rules/pathglob"
 )
 
+// keyedPattern is a regular expression, with the YAML key under which an error names it.
 type keyedPattern struct{ key, text string }
 
 // Validate says what is wrong with a rule, so that it cannot look active and never fire.
@@ -27,7 +28,7 @@ func (r Rule) Validate() error {
 }
 
 func (r Rule) validateEvent() error {
-	onFiles := len(r.Match.Path) > 0 || r.Match.Content != "" || r.Match.Added != "" || r.Match.given()
+	onFiles := len(r.Match.Path) > 0 || r.Match.Content != "" || r.Match.Added != "" || r.Match.isSet()
 	switch r.Event {
 	case PreBash:
 		if onFiles || r.Match.empty() {

@@ -41,6 +41,7 @@ func Compile(patterns ...string) (Set, error) {
 	return set, nil
 }
 
+// normalize rewrites a pattern so that it counts from the root, with no slash at either end.
 func normalize(text string) string {
 	trimmed := strings.TrimSuffix(text, "/")
 	if !strings.Contains(trimmed, "/") && strings.ContainsAny(trimmed, wildcards) {

@@ -10,15 +10,15 @@ import (
 	"viberevert/rules/shell"
 )
 
-// wholesale tells the deletion of a tree, or of all that a search finds, from that of named files.
-func (j parsedLine) wholesale(change shell.Change) bool {
+// deletesTree reports whether a change deletes a tree, or all that a search finds, as opposed to named files.
+func (l parsedLine) deletesTree(change shell.Change) bool {
 	if change.Action != shell.Delete {
 		return change.Action == shell.DeleteTree
 	}
 	folder, name := path.Split(path.Clean(change.Path))
 	if name == "*" {
-		isFar := change.Host == shell.Remote || strings.Contains(folder, shell.Unknown)
-		if isFar || covers(folder, j.place.Root) || covers(folder, j.place.Home) {
+		cannotBeSeen := change.Host == shell.Remote || strings.Contains(folder, shell.Unknown)
+		if cannotBeSeen || l.place.coversRootOrHome(folder) {
 			return true
 		}
 	}
@@ -31,7 +31,7 @@ func (p Place) disposable(spelled string) bool {
 		return disposableNames(path.Clean(spelled), true)
 	}
 	name := resolveParent(spelled)
-	if covers(name, p.Root) || covers(name, p.Home) {
+	if p.coversRootOrHome(name) {
 		return false
 	}
 	if relative, ok := p.inProject(name); ok {
@@ -40,17 +40,20 @@ func (p Place) disposable(spelled string) bool {
 	return p.isTemporary(spelled, name) || disposableElsewhere(withoutCommonFolders(name, p.Root))
 }
 
+// inProject returns a path relative to the project's root. A project that is the home folder does not count.
 func (p Place) inProject(name string) (relative string, ok bool) {
 	relative, ok = Inside(p.Root, name)
 	return relative, ok && p.Root != p.Home
 }
 
-// isTemporary knows that a project or a home may itself be in /tmp. What is reached from there is not temporary.
+// isTemporary reports whether a path is in a temporary folder. The project or the home folder may itself be
+// in /tmp, so a path that is spelled through either one is not temporary.
 func (p Place) isTemporary(spelled, resolved string) bool {
 	return inTemp(resolved) && !strings.HasPrefix(spelled, p.Root+"/") && !strings.HasPrefix(spelled, p.Home+"/")
 }
 
-// mayHoldSource finds a folder that may only be named like output, such as build/ with the build scripts.
+// mayHoldSource reports whether a path has a folder that may only be named like output, such as a build/ that
+// holds the build scripts.
 func mayHoldSource(relative string) bool {
 	plainWords := []string{"build", "dist", "target", "obj", "out", "coverage", "tmp", "temp", "cache"}
 	return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
@@ -58,7 +61,7 @@ func mayHoldSource(relative string) bool {
 	})
 }
 
-// mayBeOutput is for names that are output in some projects and source in others.
+// mayBeOutput reports whether a name is output in some projects and source in others.
 func mayBeOutput(name string) bool {
 	names := []string{"bin", "vendor", "deps", "gen", "generated", "site", "logs", "env"}
 	return slices.Contains(names, path.Base(strings.TrimSuffix(name, "/*")))
@@ -76,6 +79,10 @@ func isLitter(name string) bool {
 	return isCoverage || isLockOrProfile || slices.Contains(madeByTools, base)
 }
 
+func (p Place) coversRootOrHome(glob string) bool {
+	return covers(glob, p.Root) || covers(glob, p.Home)
+}
+
 // covers reports whether a glob names folder, or one above it.
 func covers(glob, folder string) bool {
 	for glob = path.Clean(glob); path.IsAbs(folder); folder = path.Dir(folder) {
@@ -89,7 +96,8 @@ func covers(glob, folder string) bool {
 	return false
 }
 
-// withoutCommonFolders drops the folders that also hold the project, whose names prove nothing.
+// withoutCommonFolders drops the leading folders that a path shares with the project's root. Their names say
+// nothing about the path.
 func withoutCommonFolders(name, root string) string {
 	for ; root != "/" && root != "."; root = path.Dir(root) {
 		if relative, ok := Inside(root, name); ok {
@@ -107,6 +115,7 @@ func inTemp(name string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
 }
 
+// disposableElsewhere is disposable for a path outside the project.
 func disposableElsewhere(name string) bool {
 	caches := []string{
 		"var/lib/apt/lists", "var/cache/", "Library/Caches/", ".m2/repository", ".cargo/registry", "go/pkg/mod",
@@ -136,8 +145,9 @@ func disposableNames(name string, inProject bool) bool {
 		}
 	}
 	last := names[len(names)-1]
-	return rebuildable.File(last) || strings.HasSuffix(last, "~") || last == "*.bak" ||
-		slices.Contains([]string{".tmp", ".orig", ".rej", ".swp", ".swo", ".pid", ".coverage"}, path.Ext(last))
+	isEditorBackup := strings.HasSuffix(last, "~") || last == "*.bak"
+	leftovers := []string{".tmp", ".orig", ".rej", ".swp", ".swo", ".pid", ".coverage"}
+	return rebuildable.File(last) || isEditorBackup || slices.Contains(leftovers, path.Ext(last))
 }
 
 func temporaryFolder(name string) bool {
@@ -147,15 +157,15 @@ func temporaryFolder(name string) bool {
 	}, name)
 }
 
-// toolCache tells .yarn/cache and var/cache from src/cache.
+// toolCache tells a tool's cache, such as .yarn/cache or var/cache, from source such as src/cache.
 func toolCache(parent, name string) bool {
 	isHidden := strings.HasPrefix(parent, ".") && parent != ".."
 	isOfTool := isHidden || slices.Contains([]string{"var", "bootstrap", "framework"}, parent)
 	return name == "cache" && isOfTool
 }
 
-// singleFile reports whether -r makes no difference. A name that does not exist
-// yet is judged by its extension.
+// singleFile reports whether a path is a file, so that -r makes no difference. A name that does not exist yet
+// is judged by its extension.
 func singleFile(name string) bool {
 	if info, err := os.Lstat(name); err == nil {
 		return !info.IsDir()

@@ -3,7 +3,6 @@ package policy
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,29 +10,29 @@ import (
 	"viberevert/rules/stake"
 )
 
-// deletions is what a line deletes that is not disposable.
+// deletions collects what a line would delete, apart from disposable paths.
 type deletions struct {
 	parsedLine
 	trees, files exposure
 	moves        []move
 }
 
-// move is something that the line has given another path, under which it may then delete it.
+// move is a rename by the line. A later delete of the new path destroys what is now at the old one.
 type move struct{ from, to string }
 
-func (j parsedLine) deletions() *deletions {
-	d := &deletions{parsedLine: j}
-	for _, change := range j.Changes {
+func (l parsedLine) deletions() *deletions {
+	d := &deletions{parsedLine: l}
+	for _, change := range l.Changes {
 		switch {
 		case change.Host == shell.Scratch:
 		case change.Action == shell.Displace && change.To != "" && change.Host == shell.Local:
 			d.noteMove(change)
 		case change.Action != shell.Delete && change.Action != shell.DeleteTree:
 		case change.Host == shell.Local:
-			d.local(change)
-		case j.wholesale(change):
+			d.noteLocal(change)
+		case l.deletesTree(change):
 			if name := path.Clean(change.Path); !inTemp(name) && !disposableElsewhere(name) {
-				d.trees.settle(stake.NotStored, "it is on another machine, or in a container")
+				d.trees.noteKnown(stake.NotStored, "it is on another machine, or in a container")
 			}
 		}
 	}
@@ -55,56 +54,59 @@ func (d *deletions) noteMove(change shell.Change) {
 	d.moves = append(d.moves, move{from: change.Path, to: destination(change.Path)})
 }
 
-func (d *deletions) local(change shell.Change) {
+// noteLocal adds what a delete on this machine would destroy.
+func (d *deletions) noteLocal(change shell.Change) {
 	wasMovedHere := false
 	for _, moved := range d.moves {
 		if covers(change.Path, moved.to) || isWithin(moved.to, change.Path) {
 			wasMovedHere = true
 			for _, source := range matchesOf(moved.from) {
-				d.remove(source, true)
+				d.noteDelete(source, true)
 			}
 		}
 	}
 	isNew := wasMovedHere || d.isMade(change.Path, change.After)
 	if !isNew || len(matchesOf(change.Path)) > 0 {
-		d.remove(change.Path, d.wholesale(change))
+		d.noteDelete(change.Path, d.deletesTree(change))
 	}
 	// `cd gone; rm -rf *` empties the folder that it started in.
 	cdMayFail := change.DirOnFailure != "" && !strings.Contains(change.Dir, shell.Unknown) && !exists(change.Dir)
 	takesAll := path.Clean(change.Path) == path.Join(change.Dir, "*")
 	if cdMayFail && takesAll && !d.isMade(change.Dir, change.After) {
-		d.remove(change.DirOnFailure+"/*", true)
+		d.noteDelete(change.DirOnFailure+"/*", true)
 	}
 }
 
-func (d *deletions) remove(spelled string, wholesale bool) {
+// noteDelete sorts one deleted path into files and trees, or drops it as disposable.
+func (d *deletions) noteDelete(spelled string, isWholeTree bool) {
 	isKnown := !strings.Contains(spelled, shell.Unknown)
 	isOwnFolder := d.Name != "" && d.place.GitDir == "" && isWithin(d.place.Root, spelled)
 	switch {
 	case isOwnFolder: // without git, nothing tells a script's output from source
 	case d.place.disposable(spelled):
-		if wholesale && isKnown {
-			d.removeOutput(spelled)
+		if isWholeTree && isKnown {
+			d.noteOutput(spelled)
 		}
-	case !wholesale && isKnown:
-		d.removeFiles(spelled)
-	case !wholesale:
+	case !isWholeTree && isKnown:
+		d.noteFiles(spelled)
+	case !isWholeTree:
 	case !isKnown:
-		d.trees.settle(stake.Unknown, "the path is known only when the command runs")
-	case singleFile(resolveParent(spelled)) && d.isNear(spelled):
-		d.removeFiles(spelled)
+		d.trees.noteKnown(stake.Unknown, "the path is known only when the command runs")
+	case singleFile(resolveParent(spelled)) && d.existsOrIsInProject(spelled):
+		d.noteFiles(spelled)
 	default:
-		d.removeTrees(spelled)
+		d.noteTrees(spelled)
 	}
 }
 
-// isNear reports whether a path is there or in the project, so that its name may be trusted.
-func (d *deletions) isNear(spelled string) bool {
+// existsOrIsInProject reports whether a path's name may be trusted to say what the path is.
+func (d *deletions) existsOrIsInProject(spelled string) bool {
 	_, inProject := d.place.inProject(resolveParent(spelled))
 	return inProject || exists(spelled)
 }
 
-func (d *deletions) removeOutput(spelled string) {
+// noteOutput asks about a folder that is named like build output, but may hold source.
+func (d *deletions) noteOutput(spelled string) {
 	name := resolveParent(spelled)
 	if relative, inside := Inside(d.place.Root, name); inside && mayHoldSource(relative) && !singleFile(name) {
 		if threat := treeThreat(stake.Output, spelled); len(threat.Paths) > 0 {
@@ -113,13 +115,13 @@ func (d *deletions) removeOutput(spelled string) {
 	}
 }
 
-func (d *deletions) removeTrees(spelled string) {
+func (d *deletions) noteTrees(spelled string) {
 	threat := treeThreat(stake.Trees, spelled)
 	name := resolveParent(spelled)
 	_, inProject := d.place.inProject(name)
 	switch {
-	case covers(name, d.place.Root) || covers(name, d.place.Home):
-		d.trees.settle(stake.NotStored, "it is the whole project, or the home folder")
+	case d.place.coversRootOrHome(name):
+		d.trees.noteKnown(stake.NotStored, "it is the whole project, or the home folder")
 	case inProject && mayBeOutput(name) && threat.Name == "":
 		d.trees.add(stake.Threat{Kind: stake.Vendored, Paths: []string{strings.TrimSuffix(name, "/*")}})
 	case len(threat.Paths) > 0:
@@ -127,15 +129,15 @@ func (d *deletions) removeTrees(spelled string) {
 	case inProject && path.Base(name) == "*" && isFolder(path.Dir(name)):
 		d.trees.matched = true
 	case !inProject && isWithin(d.place.Home, name):
-		d.trees.settle(stake.NotStored, outsideRepositories)
+		d.trees.noteKnown(stake.NotStored, outsideRepositories)
 	default:
-		d.trees.settle(stake.Missing, "")
+		d.trees.noteKnown(stake.Missing, "")
 	}
 }
 
 const outsideRepositories = "it is outside the project"
 
-// treeThreat names what is on the disk. For a search, that is the folders where it starts.
+// treeThreat builds the threat to the paths that exist. For a search, those are the folders where it starts.
 func treeThreat(kind stake.Kind, spelled string) stake.Threat {
 	folder, name, isSearch := strings.Cut(spelled, "/"+shell.AnyDepth+"/")
 	if !isSearch {
@@ -147,12 +149,13 @@ func treeThreat(kind stake.Kind, spelled string) stake.Threat {
 	return stake.Threat{Kind: kind, Paths: matchesOf(folder + "/"), Name: name}
 }
 
-func (d *deletions) removeFiles(spelled string) {
+func (d *deletions) noteFiles(spelled string) {
 	name := resolveParent(spelled)
 	_, inProject := d.place.inProject(name)
 	isPattern := strings.ContainsAny(name, "*?[") && !exists(name)
-	if isPattern && !inProject && !isLitter(name) && d.place.TreeAt(path.Dir(name)).GitDir == "" {
-		d.files.settle(stake.NotStored, outsideRepositories)
+	isOutsidePattern := isPattern && !inProject && !isLitter(name)
+	if isOutsidePattern && d.place.TreeAt(path.Dir(name)).GitDir == "" {
+		d.files.noteKnown(stake.NotStored, outsideRepositories)
 		return
 	}
 	files := slices.DeleteFunc(matchesOf(spelled), func(file string) bool {
@@ -169,36 +172,4 @@ func (d *deletions) removeFiles(spelled string) {
 func isSmall(name string) bool {
 	info, err := os.Lstat(name)
 	return err == nil && info.Size() < 1<<20
-}
-
-func isFolder(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.IsDir()
-}
-
-// matchesOf lists what a path or a glob names on the disk, with the links before each last name resolved.
-func matchesOf(spelled string) (paths []string) {
-	name := resolveParent(spelled)
-	if exists(name) {
-		return []string{name}
-	}
-	const maxWildFolders = 3 // more could walk the whole disk
-	if !strings.ContainsAny(name, "*?[") || strings.Count(path.Dir(name), "*") > maxWildFolders {
-		return nil
-	}
-	pattern := strings.ReplaceAll(name, "[!", "[^")
-	// The folders that are there may have brackets in their names, as in app/[id].
-	folder := path.Dir(name)
-	for !exists(folder) && folder != path.Dir(folder) {
-		folder = path.Dir(folder)
-	}
-	pattern = strings.ReplaceAll(folder, "[", `\[`) + strings.TrimPrefix(pattern, folder)
-	matches, _ := filepath.Glob(pattern) // a malformed glob names only itself
-	for _, match := range matches {
-		skipsHidden := strings.Count(match, "/.") > strings.Count(name, "/.") // as the shell's wildcards do
-		if !skipsHidden {
-			paths = append(paths, resolveParent(match))
-		}
-	}
-	return paths
 }

@@ -9,14 +9,16 @@ import (
 	"viberevert/rules/stake"
 )
 
+// wholeTree is git's pathspec for the whole working tree.
 const wholeTree = ":/"
 
-// exposureOf finds what the command at a place in the line would discard.
-func (j parsedLine) exposureOf(at int) exposure {
-	c := j.Commands[at]
-	d := discard{Command: c, before: j.precedentsOf(at)}
+// discardedBy finds what the git command with this index in the line would discard.
+func (l parsedLine) discardedBy(at int) exposure {
+	c := l.Commands[at]
+	d := discard{Command: c, before: l.effectsBefore(at)}
 	dirs := []string{c.Dir}
-	if c.DirOnFailure != "" && !exists(c.Dir) && !j.isMade(c.Dir, at) && !strings.HasPrefix(c.Dir, mktempFolder) {
+	cdMayFail := c.DirOnFailure != "" && !exists(c.Dir) && !strings.HasPrefix(c.Dir, shell.MktempFolder)
+	if cdMayFail && !l.isMade(c.Dir, at) {
 		dirs = append(dirs, c.DirOnFailure)
 	}
 	for _, d.dir = range dirs {
@@ -24,27 +26,29 @@ func (j parsedLine) exposureOf(at int) exposure {
 		case c.Host == shell.Scratch:
 			d.matched = true
 		case c.Host == shell.Remote:
-			d.settle(stake.NotStored, "it is on another machine, or in a container")
+			d.noteKnown(stake.NotStored, "it is on another machine, or in a container")
 		case c.Redirected:
-			d.settle(stake.Unknown, "git is pointed to another repository")
-		case j.isScratchRepository(d.dir, at):
+			d.noteKnown(stake.Unknown, "git is pointed to another repository")
+		case l.isScratchRepository(d.dir, at):
 			d.matched = true
-		case j.isNewWorktree(d.dir, at) && !sharesRefs(c):
+		case l.isNewWorktree(d.dir, at) && !changesSharedRefs(c):
 			d.matched = true
-		case j.isNewWorktree(d.dir, at):
-			d.dir = j.place.Root
-			d.find(j, at)
+		case l.isNewWorktree(d.dir, at):
+			d.dir = l.place.Root
+			d.findThreats(l, at)
 		case strings.Contains(d.dir, shell.Unknown) || !exists(d.dir):
-			d.settle(stake.Unknown, "its folder is not known, or not there")
+			d.noteKnown(stake.Unknown, "its folder is not known, or not there")
 		default:
 			d.dir = Resolve(d.dir)
-			d.find(j, at)
+			d.findThreats(l, at)
 		}
 	}
 	return d.exposure
 }
 
-func sharesRefs(c shell.Command) bool {
+// changesSharedRefs reports whether a command reaches beyond its worktree, to the branches and stashes that
+// all worktrees share.
+func changesSharedRefs(c shell.Command) bool {
 	return !slices.Contains([]string{"git reset", "git checkout", "git restore", "git clean"}, c.Program)
 }
 
@@ -53,18 +57,20 @@ type discard struct {
 	shell.Command
 	exposure
 	dir    string
-	before precedents
+	before priorEffects
 }
 
+// threaten adds a threat, which counts from the command's folder.
 func (d *discard) threaten(threat stake.Threat) {
 	threat.Dir, threat.Paths = d.dir, slices.Clone(threat.Paths)
-	for i, found := range threat.Paths { // in a pathspec, one star goes to any depth, also to none
+	for i, found := range threat.Paths { // in a pathspec, a single star spans any depth
 		threat.Paths[i] = strings.ReplaceAll(found, shell.AnyDepth+"/", "*")
 	}
 	d.add(threat)
 }
 
-func (d *discard) find(j parsedLine, at int) {
+func (d *discard) findThreats(l parsedLine, at int) {
+	// These two are everyday commands, which match only if something is at stake.
 	d.matched = d.Program != "git viberevert" && d.Program != "git worktree"
 	switch d.Program {
 	case "git reset":
@@ -90,14 +96,14 @@ func (d *discard) find(j parsedLine, at int) {
 		if name, isBranch := strings.CutPrefix(firstOf(d.Operands), "refs/heads/"); isBranch {
 			d.deleteBranches([]string{name})
 		} else {
-			d.settle(stake.Unknown, "")
+			d.noteKnown(stake.Unknown, "")
 		}
 	case "git worktree":
-		d.removeWorktree(j, at)
+		d.removeWorktree(l, at)
 	case "git viberevert":
-		d.goBack()
+		d.restoreOrRollback()
 	default: // such as a push, or a rewrite of history
-		d.settle(stake.Unknown, "")
+		d.noteKnown(stake.Unknown, "")
 	}
 }
 
@@ -112,7 +118,7 @@ func hasUnknown(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, shell.Unknown) })
 }
 
-// overwrite threatens uncommitted changes, as the line will have left them by then.
+// overwrite adds a threat to uncommitted changes, adjusted for what the earlier commands of the line do.
 func (d *discard) overwrite(threat stake.Threat) {
 	if len(threat.Paths) == 0 || hasUnknown(threat.Paths) {
 		threat.Paths = []string{wholeTree}
@@ -137,10 +143,10 @@ func (d *discard) reset() {
 	target := firstOf(d.Operands)
 	moves := target != "" && target != "HEAD"
 	if moves && d.before.committed {
-		d.before.saved = d.before.bookmarked
+		d.before.saved = d.before.headIsKept
 	}
 	d.overwrite(stake.Threat{Staged: true, Source: target})
-	if !moves || d.before.bookmarked {
+	if !moves || d.before.headIsKept {
 		return
 	}
 	for _, branch := range d.before.branches {
@@ -155,7 +161,7 @@ func (d *discard) checkout() {
 		source = firstOf(d.Operands[:max(0, len(d.Operands)-len(paths))])
 	} else if len(paths) > 0 && !namesPath(d.Path(paths[0]), paths[0]) {
 		source, paths = paths[0], paths[1:]
-		if len(paths) > 0 { // it may also be a tracked file that is gone
+		if len(paths) > 0 { // the first operand may also be a tracked file that is gone
 			paths = d.Operands
 		} else if exists(d.Path(source)) && !d.Has("-f", "--force") {
 			d.matched = false
@@ -166,6 +172,7 @@ func (d *discard) checkout() {
 	d.overwrite(stake.Threat{Paths: paths, Source: source, Staged: source != "" || len(paths) == 0})
 }
 
+// namesPath reports whether an operand of `git checkout` is a path, and not a branch.
 func namesPath(absolute, word string) bool {
 	isPattern := strings.Contains(word, "*") || strings.HasPrefix(word, ":")
 	return isPattern || word == "." || isFileToRestore(absolute, word)
@@ -201,7 +208,7 @@ func (d *discard) dropStash() {
 		d.before.saved = false
 		d.overwrite(d.before.stash)
 	}
-	// With nothing to stash, a drop takes the entry below. After a drop, the numbers move up.
+	// If there was nothing to stash, the drop takes an older entry. And each drop renumbers the entries.
 	switch {
 	case d.Operands[0] == "clear", d.before.dropped, hasUnknown(d.Operands):
 		d.threaten(stake.Threat{Kind: stake.Stashes})
@@ -215,7 +222,7 @@ func (d *discard) dropStash() {
 
 func (d *discard) deleteBranches(names []string) {
 	if hasUnknown(names) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "@{") }) {
-		d.settle(stake.Unknown, "the branches are not known")
+		d.noteKnown(stake.Unknown, "the branches are not known")
 		return
 	}
 	if d.before.committed && len(d.before.merged) == 0 {
@@ -230,26 +237,26 @@ func (d *discard) deleteBranches(names []string) {
 	}
 }
 
-func (d *discard) removeWorktree(j parsedLine, at int) {
+func (d *discard) removeWorktree(l parsedLine, at int) {
 	force := d.Has("-f", "--force")
 	for _, name := range d.Operands[1:] {
 		switch folder := d.Path(name); {
-		case j.isMade(folder, at), j.place.isScratch(Resolve(folder)):
+		case l.isMade(folder, at), l.place.isScratch(Resolve(folder)):
 			d.matched = d.matched || force
 		case !strings.Contains(folder, shell.Unknown):
 			d.threaten(stake.Threat{Kind: stake.Worktree, Paths: []string{Resolve(folder)}, Force: force})
 		case force:
-			d.settle(stake.Unknown, "the working tree is not known")
+			d.noteKnown(stake.Unknown, "the working tree is not known")
 		}
 	}
 }
 
-// goBack is for our own commands, which overwrite files as a discard does.
-func (d *discard) goBack() {
+// restoreOrRollback handles our own commands, which overwrite files as a discard does.
+func (d *discard) restoreOrRollback() {
 	if d.Operands[0] == "restore" {
 		d.overwrite(stake.Threat{Paths: d.Operands[1:], WithUntracked: true, WithIgnored: true})
 	} else if target := firstOf(d.Operands[1:]); strings.Contains(target, shell.Unknown) {
-		d.settle(stake.Unknown, "the target is not known")
+		d.noteKnown(stake.Unknown, "the target is not known")
 	} else if target != "" {
 		d.threaten(stake.Threat{Kind: stake.Rewind, Source: target})
 	}

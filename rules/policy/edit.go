@@ -13,7 +13,7 @@ import (
 // Edit is what an edit tool does to one file.
 type Edit struct {
 	Path string // absolute
-	// Whole means that the one replacement's New is all of the file. Its Old may be left out.
+	// Whole means that there is one replacement, whose New is the whole file. Its Old may be left out.
 	Whole        bool
 	Replacements []Replacement
 }
@@ -34,7 +34,8 @@ func (p Policy) Edits(event pack.Event, edits []Edit) (Decision, error) {
 		blocksEarly := rule.Match.Early && rule.Verdict == pack.Block
 		return rule.Event != event && !blocksEarly
 	})
-	decision, patterns := allowed(), pack.Patterns{}
+	decision := allowed()
+	patterns := pack.Patterns{}
 	var targets []target
 	for _, edit := range edits {
 		if len(edit.Path) > longestPath {
@@ -54,14 +55,15 @@ func (p Policy) Edits(event pack.Event, edits []Edit) (Decision, error) {
 	return decision, nil
 }
 
+// editTarget describes an edited file for the rules. Its text is read only if a rule asks for it.
 func (p Place) editTarget(event pack.Event, edit Edit) target {
 	t := p.target(edit.Path)
 	t.whole = edit.Whole // a tool that deletes also takes folders
 	read := t.before
-	onDisk := sync.OnceValue(func() string { return plainText(read()) })
+	onDisk := sync.OnceValue(func() string { return bom.PlainText(read()) })
 	edit.Replacements = slices.Clone(edit.Replacements)
 	for i, r := range edit.Replacements {
-		edit.Replacements[i].Old, edit.Replacements[i].New = plainText(r.Old), plainText(r.New)
+		edit.Replacements[i].Old, edit.Replacements[i].New = bom.PlainText(r.Old), bom.PlainText(r.New)
 	}
 	t.after = sync.OnceValue(func() string {
 		if event == pack.PostEdit && onDisk() != "" {
@@ -82,16 +84,13 @@ func (p Place) editTarget(event pack.Event, edit Edit) target {
 	return t
 }
 
-func plainText(text string) string {
-	return strings.ReplaceAll(bom.Trim(text), "\r\n", "\n")
-}
-
+// apply predicts the text of the file after the edit.
 func (e Edit) apply(text string) string {
 	for _, r := range e.Replacements {
 		switch {
 		case e.Whole:
 			text = r.New
-		case r.Old == "" || !strings.Contains(text, r.Old): // tools match more loosely than this
+		case r.Old == "" || !strings.Contains(text, r.Old): // a tool may still find Old, by a looser match
 			text += "\n" + r.New
 		case r.All:
 			text = strings.ReplaceAll(text, r.Old, r.New)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"viberevert/rules/bom"
 )
 
 // EnabledKey, if false in a repository's own git config, leaves that repository out.
@@ -31,7 +33,7 @@ func (p Place) LeftOut() (leftOut bool) {
 // enabledValue finds the last value of EnabledKey in the text of a git config, in lower case.
 func enabledValue(text string) (value string, found bool) {
 	wantedSection, wantedName, _ := strings.Cut(EnabledKey, ".")
-	text = strings.ReplaceAll(strings.ToLower(plainText(text)), "\\\n", "")
+	text = strings.ReplaceAll(strings.ToLower(bom.PlainText(text)), "\\\n", "")
 	section := ""
 	for line := range strings.Lines(text) {
 		if header, isHeader := strings.CutPrefix(strings.TrimSpace(line), "["); isHeader {

@@ -9,18 +9,19 @@ import (
 	"viberevert/rules/shell"
 )
 
-// What a line makes by itself holds nobody's work.
+// This file finds what a line creates by itself. Deleting that loses nobody's work.
 
-// isMade reports whether a path is not there yet, and one of the line's first commands
-// makes it, or something above or below it.
-func (j parsedLine) isMade(name string, commands int) bool {
+// isMade reports whether a path does not exist yet, and one of the line's first commands creates it, or
+// something above or below it.
+func (l parsedLine) isMade(name string, commands int) bool {
 	if exists(name) || strings.HasPrefix(name, shell.Unknown) {
 		return false
 	}
-	for _, c := range j.Commands[:commands] {
+	for _, c := range l.Commands[:commands] {
 		for _, made := range pathsMadeBy(c) {
 			isRelated := isWithin(made, name) || isWithin(name, made)
-			if isRelated && c.Host == shell.Local && !exists(made) && !strings.Contains(made, shell.Unknown) {
+			isKnownLocal := c.Host == shell.Local && !strings.Contains(made, shell.Unknown)
+			if isRelated && isKnownLocal && !exists(made) {
 				return true
 			}
 		}
@@ -51,37 +52,35 @@ func pathsMadeBy(c shell.Command) (paths []string) {
 	return paths
 }
 
-// isDeleter finds the word by which a maker only starts the delete itself.
+// isDeleter reports whether an argument turns a program such as npx or rsync into a delete.
 func isDeleter(word string) bool {
 	name, _, _ := strings.Cut(word, "@")
 	return slices.Contains([]string{"rm", "rimraf", "del-cli", "remove", "--delete"}, name)
 }
 
-// mktempFolder starts every path that the analysis gives for `mktemp`.
-const mktempFolder = "/tmp/tmp." + shell.Unknown
-
 // isScratchRepository reports whether a folder is in a temporary repository, or in one that the line has made.
-func (j parsedLine) isScratchRepository(dir string, at int) bool {
-	if j.isNewWorktree(dir, at) {
+func (l parsedLine) isScratchRepository(dir string, at int) bool {
+	if l.isNewWorktree(dir, at) {
 		return false
 	}
-	if strings.HasPrefix(dir, mktempFolder) && !strings.Contains(dir, "/..") {
+	if strings.HasPrefix(dir, shell.MktempFolder) && !strings.Contains(dir, "/..") {
 		return true
 	}
-	for _, c := range j.Commands[:at] {
-		if folder := madeRepository(c); folder != "" && isWithin(folder, dir) && j.isMade(folder, at) {
+	for _, c := range l.Commands[:at] {
+		if folder := madeRepository(c); folder != "" && isWithin(folder, dir) && l.isMade(folder, at) {
 			return true
 		}
 	}
 	if !exists(dir) {
-		return j.place.isTemporary(dir, path.Clean(dir))
+		return l.place.isTemporary(dir, path.Clean(dir))
 	}
-	isLinked := j.place.GitDir != "" && Locate(dir).CommonDir == j.place.CommonDir
-	return !isLinked && j.place.isScratch(Resolve(dir))
+	isLinked := l.place.GitDir != "" && Locate(dir).CommonDir == l.place.CommonDir
+	return !isLinked && l.place.isScratch(Resolve(dir))
 }
 
-func (j parsedLine) isNewWorktree(dir string, at int) bool {
-	return slices.ContainsFunc(j.Commands[:at], func(c shell.Command) bool {
+// isNewWorktree reports whether a folder is in a worktree that an earlier command of the line adds.
+func (l parsedLine) isNewWorktree(dir string, at int) bool {
+	return slices.ContainsFunc(l.Commands[:at], func(c shell.Command) bool {
 		adds := c.Program == "git worktree" && len(c.Operands) > 1 && c.Operands[0] == "add"
 		return adds && isWithin(c.Path(c.Operands[1]), dir) && !exists(dir)
 	})

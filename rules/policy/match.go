@@ -11,48 +11,49 @@ import (
 	"viberevert/rules/stake"
 )
 
-// exposureTo finds what a rule matches. It is empty if that is nothing.
-func (j parsedLine) exposureTo(rule pack.Rule) (found exposure) {
+// exposureTo matches a rule against the line, and returns what the matching commands put at stake. The result
+// is empty if the rule does not match.
+func (l parsedLine) exposureTo(rule pack.Rule) (found exposure) {
 	match := rule.Match.CommandMatch
-	for at, c := range j.Commands {
-		isMatch := slices.ContainsFunc(match.Runs, func(run pack.Run) bool { return j.matchesRun(run, c) })
+	for at, c := range l.Commands {
+		isMatch := slices.ContainsFunc(match.Runs, func(run pack.Run) bool { return l.matchesRun(run, c) })
 		isRestore := match.Effect == pack.RestoresFile && restoresFile(c)
 		switch {
 		case !isMatch && !isRestore:
 		case match.Weighed:
-			found.merge(j.exposureOf(at))
+			found.merge(l.discardedBy(at))
 		default:
 			found.matched = true
 		}
 	}
-	if match.Command != "" && j.matchesText(match.Command) {
-		found.settle(stake.Unknown, "")
+	if match.Command != "" && l.matchesText(match.Command) {
+		found.noteKnown(stake.Unknown, "")
 	}
 	switch match.Effect {
 	case pack.DeletesTree:
-		found.merge(j.deletions().trees)
+		found.merge(l.deletions().trees)
 	case pack.DeletesFile:
-		found.merge(j.deletions().files)
+		found.merge(l.deletions().files)
 	case pack.ShowsSecret:
-		found.merge(j.secrets)
+		found.merge(l.secrets)
 	case pack.WritesToDrive:
-		found.matched = found.matched || slices.ContainsFunc(j.Changes, j.writesToDrive)
+		found.matched = found.matched || slices.ContainsFunc(l.Changes, l.writesToDrive)
 	}
 	return found
 }
 
 // matchesText tries a pattern on the line and on each command. A match that lies
 // wholly in prose, such as a commit message, does not count.
-func (j parsedLine) matchesText(pattern string) bool {
-	match := func(text string) bool { return j.patterns.Match(pattern, text) }
+func (l parsedLine) matchesText(pattern string) bool {
+	match := func(text string) bool { return l.patterns.Match(pattern, text) }
 	var removals []string
-	for _, mention := range j.Mentions {
+	for _, mention := range l.Mentions {
 		if match(mention) {
 			removals = append(removals, mention, "")
 		}
 	}
 	withoutProse := strings.NewReplacer(removals...).Replace
-	for _, c := range j.Commands {
+	for _, c := range l.Commands {
 		words := slices.Concat([]string{path.Base(c.Argv[0])}, c.Argv[1:])
 		for i := range words {
 			words[i] = withoutProse(words[i])
@@ -64,10 +65,10 @@ func (j parsedLine) matchesText(pattern string) bool {
 			return true
 		}
 	}
-	return match(withoutProse(j.line))
+	return match(withoutProse(l.line))
 }
 
-func (j parsedLine) matchesRun(run pack.Run, c shell.Command) bool {
+func (l parsedLine) matchesRun(run pack.Run, c shell.Command) bool {
 	isOtherProgram := len(run.Program) > 0 && !slices.Contains(run.Program, c.Program)
 	if isOtherProgram || asksForHelp(c) || c.Has(run.Not...) {
 		return false
@@ -75,17 +76,17 @@ func (j parsedLine) matchesRun(run pack.Run, c shell.Command) bool {
 	if slices.ContainsFunc(run.Flags, func(flags string) bool { return !c.Has(strings.Split(flags, "|")...) }) {
 		return false
 	}
-	if run.SQL != "" && j.isScratchDatabase(c) {
+	if run.SQL != "" && l.isScratchDatabase(c) {
 		return false
 	}
 	switch {
-	case run.SQL != "" && !j.matchesAny("(?i)"+run.SQL, c.Statements()),
-		run.Setting != "" && !j.matchesAny(run.Setting, c.Settings),
-		run.Args != "" && !j.matchesWords(run.Args, c.Operands),
-		run.NotArgs != "" && j.matchesWords(run.NotArgs, c.Operands):
+	case run.SQL != "" && !l.matchesAny("(?i)"+run.SQL, c.Statements()),
+		run.Setting != "" && !l.matchesAny(run.Setting, c.Settings),
+		run.Args != "" && !l.matchesWords(run.Args, c.Operands),
+		run.NotArgs != "" && l.matchesWords(run.NotArgs, c.Operands):
 		return false
 	}
-	return j.patterns.Match(run.Input, c.Input)
+	return l.patterns.Match(run.Input, c.Input)
 }
 
 func asksForHelp(c shell.Command) bool {
@@ -94,7 +95,8 @@ func asksForHelp(c shell.Command) bool {
 	return c.Has("--help", "-help") || slices.Index(c.Argv, "help") == 1 || endsInHelp || hasShortHelp(c)
 }
 
-// hasShortHelp knows that -h names a host for database clients, and asks rsync for readable sizes.
+// hasShortHelp reports whether -h asks for help. For a database client it names a host, and for rsync it asks
+// for readable sizes.
 func hasShortHelp(c shell.Command) bool {
 	meansOnlyHelp := strings.Fields("terraform tofu kubectl oc helm pulumi gh prisma restic borg rclone az vault cdk")
 	switch {
@@ -106,24 +108,26 @@ func hasShortHelp(c shell.Command) bool {
 	return c.Argv[len(c.Argv)-1] == "-h"
 }
 
-func (j parsedLine) matchesAny(pattern string, texts []string) bool {
-	return slices.ContainsFunc(texts, func(text string) bool { return j.patterns.Match(pattern, text) })
+func (l parsedLine) matchesAny(pattern string, texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return l.patterns.Match(pattern, text) })
 }
 
-// matchesWords keeps each operand one word, so that a pattern cannot match a part of a sentence.
-func (j parsedLine) matchesWords(pattern string, operands []string) bool {
+// matchesWords matches a pattern against whole operands. Spaces inside an operand become underscores, so that
+// the pattern cannot match a word of a quoted sentence.
+func (l parsedLine) matchesWords(pattern string, operands []string) bool {
 	words := make([]string, len(operands))
 	for i, operand := range operands {
 		words[i] = strings.Join(strings.Fields(operand), "_")
 	}
-	return j.patterns.Match("(?:^| )(?:"+pattern+")(?: |$)", strings.Join(words, " "))
+	return l.patterns.Match("(?:^| )(?:"+pattern+")(?: |$)", strings.Join(words, " "))
 }
 
-func (j parsedLine) writesToDrive(c shell.Change) bool {
+func (l parsedLine) writesToDrive(c shell.Change) bool {
 	const drive = `^/dev/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper/|md\d)`
-	return c.Action != shell.Displace && j.patterns.Match(drive, c.Path)
+	return c.Action != shell.Displace && l.patterns.Match(drive, c.Path)
 }
 
+// restoresFile reports whether a command is `git checkout NAME`, where NAME exists on the disk.
 func restoresFile(c shell.Command) bool {
 	if c.Has("-b", "-B", "--ours", "--theirs", "-p", "--patch", "-h") {
 		return false
@@ -131,7 +135,8 @@ func restoresFile(c shell.Command) bool {
 	return c.Program == "git checkout" && len(c.Operands) == 1 && exists(c.Path(c.Operands[0]))
 }
 
-// isFileToRestore knows that a folder or a program in the root often has a branch's name, such as main.
+// isFileToRestore guesses whether `git checkout WORD` means a file. A folder or an executable in the root
+// often has a branch's name, such as main, so those do not count.
 func isFileToRestore(absolute, word string) bool {
 	info, err := os.Lstat(absolute)
 	if err != nil {
@@ -142,7 +147,7 @@ func isFileToRestore(absolute, word string) bool {
 }
 
 // isScratchDatabase reports whether a client works on a temporary file.
-func (j parsedLine) isScratchDatabase(c shell.Command) bool {
+func (l parsedLine) isScratchDatabase(c shell.Command) bool {
 	file := c.Path(firstOf(c.Operands))
-	return slices.Contains([]string{"sqlite3", "duckdb"}, c.Program) && j.place.isTemporary(file, path.Clean(file))
+	return slices.Contains([]string{"sqlite3", "duckdb"}, c.Program) && l.place.isTemporary(file, path.Clean(file))
 }

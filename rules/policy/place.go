@@ -38,53 +38,14 @@ func Locate(dir string) Place {
 	}
 }
 
-// followPointer reads a file in which git names a folder.
+// followPointer reads a file in which git names a folder, such as the .git of a linked worktree. It returns
+// otherwise if there is no such file.
 func followPointer(dir, name, prefix, otherwise string) string {
 	target, ok := strings.CutPrefix(strings.TrimSpace(readText(filepath.Join(dir, name))), prefix)
 	if !ok || target == "" {
 		return otherwise
 	}
 	return Resolve(Absolute(dir, target))
-}
-
-// Absolute makes path count from dir. It leaves `..` alone, whose meaning depends on links.
-func Absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
-}
-
-const longestPath = 4096
-
-// Resolve follows the links in an absolute path, of which the end need not exist.
-func Resolve(path string) string {
-	const maxLinks = 40
-	missing := ""
-	for links := 0; len(path) <= longestPath && strings.Contains(path, "/"); {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(resolved, missing)
-		}
-		dir, name := filepath.Split(strings.TrimRight(path, "/"))
-		if target, err := os.Readlink(path); err == nil && links < maxLinks { // a write creates its target
-			path, links = Absolute(dir, target), links+1
-		} else {
-			path, missing = dir, name+"/"+missing
-		}
-	}
-	return filepath.Join(path, missing)
-}
-
-// resolveParent is Resolve for a path whose last link is itself meant.
-func resolveParent(path string) string {
-	dir, name := filepath.Split(path)
-	return filepath.Join(Resolve(dir), name)
-}
-
-// Inside returns path relative to folder, if it is there or below.
-func Inside(folder, path string) (string, bool) {
-	relative, err := filepath.Rel(folder, path)
-	return relative, err == nil && folder != "" && filepath.IsLocal(relative)
 }
 
 // Name spells a resolved path as rules do: from .git/, from the root, from ~/, or in full.
@@ -104,9 +65,10 @@ func (p Place) shellEnv(dir string) shell.Env {
 	}
 }
 
-// gitAlias is asked only about commands that git does not have.
+// gitAlias returns the definition of an alias, or "". It starts git, so the analysis calls it only for a
+// subcommand that is not a known built-in.
 func (p Place) gitAlias(name string) string {
-	// It fails if there is none.
+	// Git fails if there is no such alias.
 	definition, _ := exec.Command("git", "-C", p.Root, "config", "--get", "alias."+name).Output()
 	return strings.TrimSpace(string(definition))
 }
@@ -114,6 +76,7 @@ func (p Place) gitAlias(name string) string {
 // maxScriptSize is the largest script or manifest that the analysis follows.
 const maxScriptSize = 256 << 10
 
+// projectFile returns the text of a small file inside the project, and "" for any other path.
 func (p Place) projectFile(name string) string {
 	info, err := os.Stat(name)
 	if err != nil || info.Size() > maxScriptSize {
@@ -123,21 +86,4 @@ func (p Place) projectFile(name string) string {
 		return ""
 	}
 	return readText(name)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// maxFileSize is the largest file whose present text rules see.
-const maxFileSize = 64 << 20
-
-// readText returns a regular file's text, and "" for anything else.
-func readText(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		return ""
-	}
-	text, _ := os.ReadFile(path)
-	return string(text)
 }

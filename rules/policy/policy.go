@@ -1,5 +1,9 @@
-// Package policy decides whether a command or an edit may go ahead. The gate,
-// `run`, `shell` and `explain` all ask it.
+// Package policy decides whether a command or an edit may go ahead. The gate, `run`, `shell` and `explain`
+// all ask it.
+//
+// Start at Policy.Line for a command, and at Policy.Edits for an edit tool. Both return a Decision. A command
+// is analysed by rules/shell and matched against the rules. For a delete or a discard, weigh.go then lets
+// what is at stake decide the verdict.
 package policy
 
 import (
@@ -28,7 +32,7 @@ const (
 type Policy struct {
 	Config *config.Config
 	Place  Place
-	// Stakes says what a discard or a delete would destroy. Without it, each is taken for the worst.
+	// Stakes says what a discard or a delete would destroy. If it is nil, the worst is assumed.
 	Stakes stake.Assessor
 }
 
@@ -49,9 +53,9 @@ type Decision struct {
 	Effects
 	// Discards is the session's own work that an allowed call destroys.
 	Discards stake.Finding `json:"discards,omitzero"`
-	// Weighed says that a rule has matched, and let the call pass for how little is at stake.
+	// Weighed says that a rule matched, but let the call pass because little is at stake.
 	Weighed bool `json:"-"`
-	// OnlyConfig says that it changes the config files and nothing else.
+	// OnlyConfig says that the call changes the config files and nothing else.
 	OnlyConfig bool `json:"-"`
 }
 
@@ -74,7 +78,7 @@ type Hit struct {
 	// Stake is what would be lost, if that has decided the verdict.
 	Stake *stake.Finding `json:"at_stake,omitempty"`
 
-	overridden bool
+	overridden bool // the config overrides this rule
 }
 
 func allowed() Decision { return Decision{Verdict: Allow, Hits: []Hit{}} }
@@ -87,7 +91,7 @@ func hitOf(rule pack.Rule) Hit {
 	}
 }
 
-// Add takes in more hits. Where one is already there, the stricter verdict holds.
+// Add adds hits and updates the verdict. If a hit is there already, the stricter of the two stays.
 func (d *Decision) Add(hits ...Hit) {
 	for _, hit := range hits {
 		i := slices.IndexFunc(d.Hits, func(h Hit) bool { return h.ID == hit.ID && h.Message == hit.Message })

@@ -220,10 +220,10 @@ func FuzzLine(f *testing.F) {
 		if err != nil {
 			return
 		}
-		j := parsedLine{Script: script, place: p.Place, line: line, patterns: patterns}
-		j.targets()
+		l := parsedLine{Script: script, place: p.Place, line: line, patterns: patterns}
+		l.targets()
 		for _, rule := range rules {
-			if !j.exposureTo(rule.Rule).isEmpty() && script.ReadOnly() {
+			if !l.exposureTo(rule.Rule).isEmpty() && script.ReadOnly() {
 				t.Errorf("%s matches a read-only line", rule.ID)
 			}
 		}

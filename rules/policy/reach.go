@@ -15,7 +15,7 @@ type Reach struct {
 	Files []string // what it names outside any repository, absolute
 }
 
-// ReachOf finds what an edit's files, or a command with these effects, touch beyond the place.
+// ReachOf finds the other working trees, and the files in no repository, that the edits or a command would touch.
 func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 	finder := treeFinder{home: p, reach: &reach, byFolder: map[string]Place{}}
 	for _, edit := range edits {
@@ -30,7 +30,7 @@ func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 	}
 	for _, folder := range folders {
 		if known, _, _ := strings.Cut(folder, shell.Unknown); known != "" {
-			finder.treeOf(Resolve(known))
+			finder.addTreeOf(Resolve(known))
 		}
 	}
 	expander := parsedLine{place: p}
@@ -48,24 +48,25 @@ func (p Place) ReachOf(edits []Edit, effects Effects) (reach Reach) {
 
 // treeFinder sorts paths into working trees. It looks for the tree of each folder once.
 type treeFinder struct {
-	home     Place
+	home     Place // the tree in which the call is recorded
 	reach    *Reach
 	byFolder map[string]Place
 }
 
-// addFile takes in both a link and what it points to, since a write changes the one and a delete the other.
+// addFile adds both a link and its target, since a write changes the target and a delete removes the link.
 func (f treeFinder) addFile(path string) {
 	for _, file := range []string{resolveParent(path), Resolve(path)} {
 		isPattern := strings.ContainsAny(file, "*?"+shell.Unknown) && !exists(file)
-		isInNoTree := f.treeOf(file).GitDir == ""
-		if isInNoTree && !isPattern && !f.home.isScratch(file) && !slices.Contains(f.reach.Files, file) {
+		isInNoTree := f.addTreeOf(file).GitDir == ""
+		needsSaving := isInNoTree && !isPattern && !f.home.isScratch(file)
+		if needsSaving && !slices.Contains(f.reach.Files, file) {
 			f.reach.Files = append(f.reach.Files, file)
 		}
 	}
 }
 
-// treeOf finds the tree of a resolved path, and adds it to the reach.
-func (f treeFinder) treeOf(path string) Place {
+// addTreeOf returns the working tree of a resolved path, and adds it to the reach if it is another one.
+func (f treeFinder) addTreeOf(path string) Place {
 	folder := path
 	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
 		folder = filepath.Dir(path)
@@ -105,9 +106,9 @@ func (p Place) isScratch(path string) bool {
 	})
 }
 
-// TreesAt lists the working tree that holds a folder, unless that is the place's own or none.
+// TreesAt lists the working tree that holds a folder. The list is empty if there is none, or it is p itself.
 func (p Place) TreesAt(folder string) []Place {
 	var reach Reach
-	treeFinder{home: p, reach: &reach, byFolder: map[string]Place{}}.treeOf(Resolve(folder))
+	treeFinder{home: p, reach: &reach, byFolder: map[string]Place{}}.addTreeOf(Resolve(folder))
 	return reach.Trees
 }

@@ -15,17 +15,17 @@ import (
 // maxSecretFile is the largest file that is searched for a secret before it is shown.
 const maxSecretFile = 256 << 10
 
-// shownSecrets finds the shown files that may hold a secret. It must cost a plain read next to
-// nothing, so it asks only about a file whose name and text both give a reason to.
-func (j parsedLine) shownSecrets() (found exposure) {
-	for _, shown := range j.Shown {
+// shownSecrets finds the shown files that may hold a secret. A plain read must stay fast, so a file goes to
+// the secret scanner only if both its name and its text look suspicious.
+func (l parsedLine) shownSecrets() (found exposure) {
+	for _, shown := range l.Shown {
 		if strings.Contains(shown.Path, shell.Unknown) {
 			continue
 		}
 		name := path.Clean(shown.Path)
 		isSavedEnv := shown.Saved && isEnvFile(name)
-		if isSavedEnv || j.place.isCredentialsFile(name) {
-			found.known.Note(stake.Users, j.place.Name(name))
+		if isSavedEnv || l.place.isCredentialsFile(name) {
+			found.known.Note(stake.Users, l.place.Name(name))
 			found.matched = true
 			continue
 		}
@@ -39,14 +39,14 @@ func (j parsedLine) shownSecrets() (found exposure) {
 		}
 		slices.Sort(files)
 		for _, file := range slices.Compact(files) {
-			j.weighShown(file, shown.Lines, &found)
+			l.noteIfSuspicious(file, shown.Lines, &found)
 		}
 	}
 	return found
 }
 
-func (j parsedLine) weighShown(file, lines string, found *exposure) {
-	if isSource(file) || j.place.isNobodys(file) {
+func (l parsedLine) noteIfSuspicious(file, lines string, found *exposure) {
+	if isSource(file) || l.place.isDependencyOrScratch(file) {
 		return
 	}
 	info, err := os.Stat(file)
@@ -54,8 +54,8 @@ func (j parsedLine) weighShown(file, lines string, found *exposure) {
 		return
 	}
 	whole, resolved := readText(file), Resolve(file)
-	if j.place.isCredentialsFile(resolved) {
-		found.known.Note(stake.Users, j.place.Name(resolved))
+	if l.place.isCredentialsFile(resolved) {
+		found.known.Note(stake.Users, l.place.Name(resolved))
 		found.matched = true
 		return
 	}
@@ -70,7 +70,7 @@ func (j parsedLine) weighShown(file, lines string, found *exposure) {
 	}
 }
 
-// isCredentialsFile knows the files of the home folder that hold nothing else.
+// isCredentialsFile reports whether a file is one of those in the home folder that hold only credentials.
 func (p Place) isCredentialsFile(file string) bool {
 	name, inHome := Inside(p.Home, file)
 	if key, inSSH := strings.CutPrefix(name, ".ssh/"); inHome && inSSH {
@@ -85,14 +85,15 @@ func (p Place) isCredentialsFile(file string) bool {
 	}, name)
 }
 
+// isEnvFile is stake.IsEnvFile without samples such as .env.example.
 func isEnvFile(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	isSample := slices.Contains([]string{".example", ".sample", ".template", ".dist"}, path.Ext(name))
 	return stake.IsEnvFile(name) && !isSample
 }
 
-// isNobodys reports whether a file is a dependency's, or temporary output. Those are full of sample tokens.
-func (p Place) isNobodys(file string) bool {
+// isDependencyOrScratch reports whether a file is a dependency's, or temporary output. Those are full of sample tokens.
+func (p Place) isDependencyOrScratch(file string) bool {
 	isBelow := func(folder string) bool { return strings.Contains(file, folder) }
 	if slices.ContainsFunc([]string{"/node_modules/", "/site-packages/", "/pkg/mod/", "/.cargo/registry/"}, isBelow) {
 		return true
@@ -119,7 +120,7 @@ func looksSecret(text string) bool {
 	if slices.ContainsFunc(signs, holds) {
 		return true
 	}
-	const longestStart = 120 // of a name's end and its value
+	const longestStart = 120 // bytes after the word in which to look for a value
 	for _, word := range []string{"key", "secret", "token", "passw", "auth", "credential", "://"} {
 		for _, after, found := strings.Cut(text, word); found; _, after, found = strings.Cut(after, word) {
 			start, _, _ := strings.Cut(after[:min(len(after), longestStart)], "\n")
@@ -134,7 +135,7 @@ func looksSecret(text string) bool {
 	return false
 }
 
-// assignedValue matches the end of a name, and a value that is no version number.
+// assignedValue matches the rest of a name, and an assigned value that is not a version range.
 var assignedValue = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[\w-]*["']?\s*[:=,>]+\s*["']?[^\s"'^~]{8}`)
 })

@@ -42,6 +42,7 @@ func (p Place) target(path string) target {
 	}
 }
 
+// matches reports whether a rule on paths applies to the target, under any of its names.
 func (t target) matches(rule *pack.Matcher, patterns pack.Patterns) bool {
 	names := t.names
 	if rule.Match.Shell {
@@ -73,6 +74,7 @@ func namesInside(globs []string, folder string) bool {
 	})
 }
 
+// onlyConfig reports whether there are targets, and all of them are our config files.
 func onlyConfig(targets []target) bool {
 	return len(targets) > 0 && !slices.ContainsFunc(targets, func(t target) bool {
 		return !slices.Contains(t.names, config.ViberevertFile) && !slices.Contains(t.names, config.RevetFile)
@@ -80,20 +82,20 @@ func onlyConfig(targets []target) bool {
 }
 
 // targets lists what a command line changes on this machine.
-func (j parsedLine) targets() []target {
+func (l parsedLine) targets() []target {
 	var targets []target
 	seen := map[shell.Change]bool{}
-	for _, change := range j.Changes {
+	for _, change := range l.Changes {
 		change.After = 0
 		if seen[change] || change.Host != shell.Local || change.Action == shell.MakeFolder {
 			continue
 		}
 		seen[change] = true
-		for _, path := range j.expand(change) {
-			t := j.place.target(path)
+		for _, path := range l.expand(change) {
+			t := l.place.target(path)
 			t.whole = change.Action == shell.Displace || change.Action == shell.DeleteTree
-			// An edit that never speaks of this tool is taken to leave its entries alone.
-			isUnrelatedEdit := change.Action == shell.Edit && !strings.Contains(j.line, "viberevert")
+			// An in-place edit whose command never says "viberevert" is assumed to leave our entries alone.
+			isUnrelatedEdit := change.Action == shell.Edit && !strings.Contains(l.line, "viberevert")
 			if change.Action == shell.Append || isUnrelatedEdit {
 				t.after = t.before
 			}
@@ -104,10 +106,10 @@ func (j parsedLine) targets() []target {
 }
 
 // expand returns the path of a change, and the files that it names if it is a glob.
-func (j parsedLine) expand(change shell.Change) []string {
+func (l parsedLine) expand(change shell.Change) []string {
 	glob := strings.ReplaceAll(change.Path, "/"+shell.AnyDepth+"/", "/")
 	if after, ok := strings.CutPrefix(glob, shell.Unknown); ok { // it may well start in the project
-		glob = j.place.Root + "/" + strings.TrimPrefix(after, "/")
+		glob = l.place.Root + "/" + strings.TrimPrefix(after, "/")
 		if strings.Trim(after, "/*") == "" {
 			return nil
 		}

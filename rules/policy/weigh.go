@@ -12,10 +12,11 @@ import (
 
 // exposure is what the commands that a rule matches put at stake.
 type exposure struct {
-	// matched says that the rule matches whatever is at stake, which is what an override goes by.
+	// matched says that the rule applies however little is at stake. A rule that the config overrides goes by
+	// this alone.
 	matched bool
-	threats []stake.Threat
-	known   stake.Finding // what the line alone tells
+	threats []stake.Threat // what is still to be assessed
+	known   stake.Finding  // what is at stake as far as the line itself shows
 }
 
 func (e *exposure) add(threats ...stake.Threat) {
@@ -25,45 +26,49 @@ func (e *exposure) add(threats ...stake.Threat) {
 	e.threats = append(e.threats, threats...)
 }
 
-func (e *exposure) settle(level stake.Level, cause string) {
+// noteKnown records a level that needs no look at the repository.
+func (e *exposure) noteKnown(level stake.Level, cause string) {
 	e.matched = true
 	e.known.Merge(stake.Finding{Level: level, Cause: cause})
 }
 
 func (e *exposure) merge(other exposure) {
-	e.matched, e.threats = e.matched || other.matched, append(e.threats, other.threats...)
+	e.matched = e.matched || other.matched
+	e.threats = append(e.threats, other.threats...)
 	e.known.Merge(other.known)
 }
 
 func (e exposure) isEmpty() bool { return !e.matched && len(e.threats) == 0 }
 
-// pending is a rule whose verdict waits for the answer.
-type pending struct {
+// pendingRule is a rule that has matched, and whose verdict depends on what is at stake.
+type pendingRule struct {
 	exposure
 	rule       pack.Rule
-	overridden bool
-	inScript   bool
+	overridden bool // by the config
+	inScript   bool // the match is in a script that the line starts
 }
 
-// weigh asks once about all threats, and gives each rule its verdict.
-func (p Policy) weigh(open []pending, decision *Decision) {
+// weigh assesses the threats of all rules in one request, and adds each rule's verdict to the decision.
+func (p Policy) weigh(rules []pendingRule, decision *Decision) {
 	var threats []stake.Threat
-	for i := range open {
-		if open[i].overridden && open[i].matched && !open[i].inScript {
-			open[i].threats = nil
+	for i := range rules {
+		if overrideDecides := rules[i].overridden && rules[i].matched && !rules[i].inScript; overrideDecides {
+			rules[i].threats = nil
 		}
-		threats = append(threats, open[i].threats...)
+		threats = append(threats, rules[i].threats...)
 	}
 	findings := p.assess(threats)
-	for _, one := range open {
-		for _, finding := range findings[:len(one.threats)] {
-			one.known.Merge(finding)
+	for _, pending := range rules {
+		for _, finding := range findings[:len(pending.threats)] {
+			pending.known.Merge(finding)
 		}
-		findings = findings[len(one.threats):]
-		one.conclude(p.Stakes != nil, decision)
+		findings = findings[len(pending.threats):]
+		pending.conclude(p.Stakes != nil, decision)
 	}
 }
 
+// assess returns one finding for each threat. If the assessor fails, each is Unknown. If there is no
+// assessor, only routine threats pass.
 func (p Policy) assess(threats []stake.Threat) []stake.Finding {
 	if len(threats) == 0 {
 		return nil
@@ -86,21 +91,24 @@ func (p Policy) assess(threats []stake.Threat) []stake.Finding {
 	return findings
 }
 
-func (one pending) conclude(hasLooked bool, decision *Decision) {
-	hit, level := hitOf(one.rule), one.known.Level
-	hit.overridden = one.overridden
-	if hasLooked && level != stake.Nothing {
-		hit.Stake = &one.known
+// conclude adds the rule's hit to the decision, unless so little is at stake that the call may pass. A block
+// becomes a question if the worst loss is the user's work that a checkpoint holds.
+func (pending pendingRule) conclude(wasAssessed bool, decision *Decision) {
+	level := pending.known.Level
+	hit := hitOf(pending.rule)
+	hit.overridden = pending.overridden
+	if wasAssessed && level != stake.Nothing {
+		hit.Stake = &pending.known
 	}
 	switch {
-	case one.inScript && level != stake.NotStored:
+	case pending.inScript && level != stake.NotStored:
 		return
-	case one.overridden && one.matched:
+	case pending.overridden && pending.matched:
 	case level.Rank() <= stake.Own.Rank():
-		decision.Discards.Merge(one.known)
-		decision.Weighed = decision.Weighed || one.matched
+		decision.Discards.Merge(pending.known)
+		decision.Weighed = decision.Weighed || pending.matched
 		return
-	case level == stake.Users && !one.overridden && hit.Verdict == pack.Block:
+	case level == stake.Users && !pending.overridden && hit.Verdict == pack.Block:
 		hit.Verdict = pack.Ask
 	}
 	decision.Add(hit)

@@ -19,8 +19,8 @@ func Folder(name string) bool {
 	return path.Ext(name) == ".egg-info"
 }
 
-// IgnoresItself reports whether a Folder of this name comes with a .gitignore of `*`, so that projects
-// need no rule for it.
+// IgnoresItself reports whether a folder of this name comes with a .gitignore of `*`, so that projects need
+// no rule for it.
 func IgnoresItself(name string) bool {
 	switch name {
 	case ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", "htmlcov":

@@ -47,6 +47,7 @@ func Tally(findings []Finding) string {
 	return strings.Join(parts, ", ")
 }
 
+// rate gives each file the categories of its findings, and their highest level.
 func rate(files []ChangedFile, sorted []Finding) []ChangedFile {
 	tags := map[string][]string{}
 	levels := map[string]pack.Level{}
@@ -72,10 +73,12 @@ func distinct(words []string) []string {
 	return append([]string{}, slices.Compact(words)...)
 }
 
+// capped keeps as many findings as the caps allow, and folds the others into clusters.
 func capped(sorted []Finding) []Finding {
 	kept := []Finding{}
 	tails := map[string][]Finding{}
-	perCategory, low := map[string]int{}, 0
+	perCategory := map[string]int{}
+	low := 0
 	for _, finding := range sorted {
 		switch {
 		case perCategory[finding.Category] == maxPerCategory:
@@ -102,6 +105,7 @@ func capped(sorted []Finding) []Finding {
 	return kept
 }
 
+// cluster folds findings into one, which has the level of the worst.
 func cluster(name string, members []Finding) Finding {
 	sortFindings(members)
 	folded := Finding{

@@ -1,5 +1,5 @@
-// Package report is the saved result of a risk check, in the JSON shape that
-// scripts and agents read.
+// Package report is the saved result of a risk check, in the JSON shape that scripts and agents read. File is
+// the whole document, and Assess builds its core from the findings.
 package report
 
 import (

@@ -16,12 +16,13 @@ const (
 	maxFollowed = 40
 )
 
-// isCertain reports whether a command or a change is worth noting. On the line itself, all are.
+// isCertain reports whether a command or a change is to be noted. On the line itself, all are. In a script on
+// disk, only those are that run unconditionally and whose first word is known.
 func (a *analyzer) isCertain(words ...string) bool {
 	if a.callers == 0 {
 		return true
 	}
-	return a.doubts == 0 && !strings.Contains(first(words), Unknown)
+	return a.conditions == 0 && !strings.Contains(first(words), Unknown)
 }
 
 func (a *analyzer) projectFile(name string) string {
@@ -39,6 +40,7 @@ func isShellScript(text string) bool {
 	return slices.ContainsFunc(strings.Fields(firstLine), func(word string) bool { return IsShell(path.Base(word)) })
 }
 
+// projectScript follows a shell script of the project that argv starts.
 func (a *analyzer) projectScript(s *scope, argv []string) {
 	if s.host != Local || len(argv) == 0 {
 		return
@@ -52,9 +54,11 @@ func (a *analyzer) projectScript(s *scope, argv []string) {
 	}
 }
 
-// follow adds what a script on disk is certain to do to Called. One that is beyond the limits adds nothing.
+// follow analyses a script on disk, and adds the result to Called. A script that is beyond the limits adds nothing.
 func (a *analyzer) follow(s *scope, name, text string) {
-	if *a.followed++; *a.followed > maxFollowed || a.callers == maxCallers || !a.isCertain() {
+	*a.followed++
+	isBeyondLimits := *a.followed > maxFollowed || a.callers == maxCallers
+	if isBeyondLimits || !a.isCertain() {
 		return
 	}
 	called, err := analyze(a.env, len(text), func(inner *analyzer, _ *scope) {
@@ -96,7 +100,7 @@ func (a *analyzer) task(s *scope, c Command) {
 	}
 }
 
-// packageScript follows a script of the nearest package.json, with those before and after it.
+// packageScript follows a script of the nearest package.json, with its pre and post scripts.
 func (a *analyzer) packageScript(s *scope, dir, name string, args []string) {
 	if name == "" {
 		return
@@ -107,7 +111,7 @@ func (a *analyzer) packageScript(s *scope, dir, name string, args []string) {
 			continue
 		}
 		var manifest struct{ Scripts map[string]string }
-		_ = json.Unmarshal([]byte(bom.Trim(text)), &manifest) // nothing of a broken one runs
+		_ = json.Unmarshal([]byte(bom.Trim(text)), &manifest) // no script of a broken manifest runs
 		if manifest.Scripts[name] == "" {
 			return
 		}
@@ -149,7 +153,8 @@ type recipe struct {
 	script string
 }
 
-// readRecipes knows plain rules. It leaves out what stands under a condition, and takes any variable as Unknown.
+// readRecipes reads the plain rules of a Makefile or a justfile. It leaves out what stands under a condition,
+// and takes any variable as Unknown.
 func readRecipes(text string) map[string]recipe {
 	rules := map[string]recipe{}
 	var target string

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// codeCall finds a call and its first arguments in code whose strings are
-// numbered. A call that wraps the first string, such as expanduser, is skipped.
+// codeCall finds a call and its first arguments in code that maskStrings has masked. A call that wraps the
+// first string, such as expanduser, is skipped.
 var codeCall = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(
 		`\b(rmtree|remove_tree|rm_rf|rm_r|rmSync|rmdirSync|removeSync|rm|remove|unlink|unlinkSync|` +
@@ -24,10 +24,10 @@ var printedFile = sync.OnceValue(func() *regexp.Regexp {
 		`(?:open|Path|File\.read|[\w.()"]*readFileSync)\("(\d+)"`)
 })
 
-// inlineCode follows the plain cases of deleting, writing and starting commands
-// in a program for another language: those whose arguments are literal strings.
+// inlineCode follows the code that `python -c` and its like run. It sees deletes, writes and started
+// commands, but only those whose arguments are literal strings.
 func (a *analyzer) inlineCode(s *scope, c Command) {
-	code := strings.Join(c.values("-c", "-e", "-E", "-r", "-p", "-pe", "--eval", "--print"), "\n")
+	code := strings.Join(c.Values("-c", "-e", "-E", "-r", "-p", "-pe", "--eval", "--print"), "\n")
 	switch {
 	case listed("awk gawk mawk", c.Program) && strings.Contains(first(c.Operands), "system"):
 		code = first(c.Operands)
@@ -37,19 +37,19 @@ func (a *analyzer) inlineCode(s *scope, c Command) {
 		code += "\n" + c.Input
 	}
 	masked, literals := maskStrings(code, pick(isJavaScript(c.Program) || c.Program == "php", "//", "#"))
-	// Otherwise exec is a regular expression's.
+	// In JavaScript without child_process, exec is the method of a regular expression.
 	startsProcesses := !isJavaScript(c.Program) || strings.Contains(code, "child_process")
 	for _, literal := range literals {
 		a.mention(literal)
 	}
 	for _, call := range printedFile().FindAllStringSubmatch(masked, -1) {
 		if i, err := strconv.Atoi(call[1]); err == nil && i < len(literals) && c.Host == Local {
-			a.show(Shown{Path: c.Path(literals[i])})
+			a.noteShownFile(Shown{Path: c.Path(literals[i])})
 		}
 	}
 	for _, call := range codeCall().FindAllStringSubmatch(masked, -1) {
 		var args []string
-		for _, number := range items(call[2], "[ \t\r\n,\"") {
+		for _, number := range splitAtAny(call[2], "[ \t\r\n,\"") {
 			if i, err := strconv.Atoi(number); err == nil && i < len(literals) {
 				args = append(args, literals[i])
 			}
@@ -61,6 +61,7 @@ func (a *analyzer) inlineCode(s *scope, c Command) {
 	}
 }
 
+// codeCall follows one call. after is the code that comes after its string arguments.
 func (a *analyzer) codeCall(s *scope, name string, args []string, after string) {
 	file := args[0]
 	if inHome, ok := strings.CutPrefix(file, "~"); ok {
@@ -68,13 +69,15 @@ func (a *analyzer) codeCall(s *scope, name string, args []string, after string) 
 	}
 	switch name {
 	case "rmtree", "remove_tree", "rm_rf", "rm_r", "removeSync":
-		a.change(s, DeleteTree, file)
+		a.noteChange(s, DeleteTree, file)
 	case "rmSync", "rmdirSync", "rm", "remove", "unlink", "unlinkSync":
-		a.change(s, pick(strings.Contains(after, "recursive"), DeleteTree, Delete), file)
+		a.noteChange(s, pick(strings.Contains(after, "recursive"), DeleteTree, Delete), file)
 	case "open", "Path", "writeFileSync", "file_put_contents":
 		changesAfterwards := strings.HasPrefix(after, ").write") || strings.HasPrefix(after, ").unlink")
-		if len(name) > 4 || strings.ContainsAny(first(args[1:]), "wa+") || changesAfterwards {
-			a.change(s, Write, file)
+		alwaysWrites := name == "writeFileSync" || name == "file_put_contents"
+		hasWriteMode := strings.ContainsAny(first(args[1:]), "wa+")
+		if alwaysWrites || hasWriteMode || changesAfterwards {
+			a.noteChange(s, Write, file)
 		}
 	default:
 		a.source(s, args[0]+quote(args[1:]...), "")

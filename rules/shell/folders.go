@@ -29,13 +29,13 @@ func (a *analyzer) noteReach(c Command, args []string) {
 		names = append(names, c.Operands...)
 	}
 	for _, name := range names {
-		if reached := a.spend(c.Path(name)); !slices.Contains(a.Reach, reached) {
+		if reached := a.charge(c.Path(name)); !slices.Contains(a.Reach, reached) {
 			a.Reach = append(a.Reach, reached)
 		}
 	}
 }
 
-// flagWords spells some of the flags again, each as one word.
+// flagWords returns the named flags as NAME=VALUE words.
 func flagWords(o Options, names ...string) (words []string) {
 	for _, flag := range o.Flags {
 		if slices.Contains(names, flag.Name) {

@@ -21,10 +21,10 @@ func (a *analyzer) git(s *scope, c Command) string {
 	}
 	global := leadingOptions(args, "-C -c --git-dir --work-tree --namespace --config-env")
 	s = s.subshell()
-	for _, dir := range global.values("-C") {
+	for _, dir := range global.Values("-C") {
 		s.changeDir(dir)
 	}
-	s.settings = append(s.settings, global.values("-c", "--config-env")...)
+	s.settings = append(s.settings, global.Values("-c", "--config-env")...)
 	if len(global.Operands) == 0 {
 		return Unknown
 	}
@@ -53,6 +53,8 @@ func (a *analyzer) git(s *scope, c Command) string {
 	return a.gitSubcommand(s, c)
 }
 
+// gitAlias returns the definition of an alias: from `-c`, from an earlier `git config` in the line, or from
+// git's config.
 func (a *analyzer) gitAlias(s *scope, name string) string {
 	if listed(gitBuiltins, name) {
 		return ""
@@ -69,6 +71,7 @@ func (a *analyzer) gitAlias(s *scope, name string) string {
 	return a.aliases["git alias."+name]
 }
 
+// gitSubcommand notes what a subcommand runs, changes and shows, and returns its predicted output.
 func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 	args := c.Argv[2:]
 	words := leadingOptions(args, "").Operands
@@ -86,19 +89,19 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		return a.source(s, c.Input, "")
 	case "git viberevert restore":
 		if !c.Has("-n", "--dry-run") {
-			a.change(s, Displace, c.Operands[1:]...)
+			a.noteChange(s, Displace, c.Operands[1:]...)
 		}
 	case "git viberevert show":
 		for _, operand := range c.Operands[1:] {
 			if colon := strings.LastIndexByte(operand, ':'); colon >= 0 {
-				a.show(Shown{Path: a.fromTop(c, operand[colon+1:]), Saved: true})
+				a.noteShownFile(Shown{Path: a.fromTop(c, operand[colon+1:]), Saved: true})
 			}
 		}
 	}
 	a.mentionProse(c)
 	switch c.Program {
 	case "git rebase":
-		for _, line := range c.values("-x", "--exec") {
+		for _, line := range c.Values("-x", "--exec") {
 			a.source(s, line, "")
 		}
 	case "git config":
@@ -107,14 +110,14 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 		}
 	case "git rm", "git mv":
 		if !c.Has("--cached", "-n", "--dry-run") {
-			a.change(s, Displace, c.Operands...)
+			a.noteChange(s, Displace, c.Operands...)
 		}
 	case "git restore", "git checkout":
-		a.change(s, Write, restoredFromCommit(c)...)
+		a.noteChange(s, Write, restoredFromCommit(c)...)
 	case "git diff":
 		if c.Has("--no-index") && !c.Has("--stat", "--quiet", "--name-only") {
 			for _, file := range c.Operands {
-				a.show(Shown{Path: c.Path(file)})
+				a.noteShownFile(Shown{Path: c.Path(file)})
 			}
 		}
 	}
@@ -125,7 +128,7 @@ func (a *analyzer) gitSubcommand(s *scope, c Command) string {
 func (a *analyzer) gitOutput(s *scope, c Command) string {
 	switch c.Program {
 	case "git ls-files":
-		return lines(below(nil, append(slices.Clone(c.Operands), "*")[:max(1, len(c.Operands))]))
+		return lines(patternsBelow(nil, append(slices.Clone(c.Operands), "*")[:max(1, len(c.Operands))]))
 	case "git for-each-ref":
 		return lines(append(slices.Clone(c.Operands), Unknown))
 	case "git rev-parse":
@@ -156,6 +159,7 @@ func (a *analyzer) fromTop(c Command, name string) string {
 	return join(a.env.Root, name)
 }
 
+// readOnlyGit reports whether a git subcommand is known to change nothing.
 func readOnlyGit(name string, c Command) bool {
 	writesOrRuns := c.Has("--output", "--ext-diff", "--open-files-in-pager", "--upload-pack")
 	if writesOrRuns || slices.Contains(c.Operands, Unknown) {
@@ -187,9 +191,9 @@ func readOnlyGit(name string, c Command) bool {
 		return c.Has("-n", "--dry-run") && !c.Has("--no-dry-run")
 	case "viberevert":
 		previews := action == "rollback" && !c.Has("--apply", "-p", "--patch")
-		rehearses := listed("restore stage", action) && c.Has("-n", "--dry-run")
+		isDryRun := listed("restore stage", action) && c.Has("-n", "--dry-run")
 		lists := listed("allow recover", action) && len(c.Operands) == 1 && !c.Has("--update", "--forget", "--to")
-		return previews || rehearses || lists ||
+		return previews || isDryRun || lists ||
 			listed("status log show diff blame sessions checkpoints rev-parse explain help version", action)
 	}
 	return listed("blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files diff-index "+

@@ -20,7 +20,7 @@ type Flag struct{ Name, Value string }
 func (o Options) Has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		name, value, exact := strings.Cut(name, "=")
-		return slices.ContainsFunc(o.values(name), func(given string) bool {
+		return slices.ContainsFunc(o.Values(name), func(given string) bool {
 			if exact {
 				return given == value
 			}
@@ -30,14 +30,12 @@ func (o Options) Has(names ...string) bool {
 }
 
 // Values lists what the flags of these names are given.
-func (o Options) Values(names ...string) []string { return o.values(names...) }
-
-func (o Options) values(names ...string) []string {
+func (o Options) Values(names ...string) []string {
 	var values []string
 	for _, flag := range o.Flags {
-		short := o.abbreviates && len(flag.Name) > 2 && strings.HasPrefix(flag.Name, "--")
+		mayBeAbbreviated := o.abbreviates && len(flag.Name) > 2 && strings.HasPrefix(flag.Name, "--")
 		isMeant := func(name string) bool {
-			if short {
+			if mayBeAbbreviated {
 				return strings.HasPrefix(name, flag.Name)
 			}
 			return name == flag.Name
@@ -49,7 +47,7 @@ func (o Options) values(names ...string) []string {
 	return values
 }
 
-func (o Options) value(names ...string) string { return first(o.values(names...)) }
+func (o Options) value(names ...string) string { return first(o.Values(names...)) }
 
 // parseOptions reads flags anywhere among the operands. valued lists those that take a value.
 func parseOptions(args []string, valued string) Options {
@@ -74,6 +72,7 @@ func leadingOptions(args []string, valued string) Options {
 	return o
 }
 
+// readFlags adds the flags at the start of args to o. ended says that it stopped at `--`.
 func (o *Options) readFlags(args []string, valued string) (remaining []string, ended bool) {
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		word := args[0]
@@ -91,11 +90,11 @@ func (o *Options) readFlags(args []string, valued string) (remaining []string, e
 	return args, false
 }
 
-// readFlag reports whether the next word is the value of the last flag.
+// readFlag adds the flags of one word to o. It reports whether the next word is the value of the last one.
 func (o *Options) readFlag(word, valued string) bool {
 	name, value, attached := strings.Cut(word, "=")
 	o.Flags = append(o.Flags, Flag{name, value})
-	if word[1] == '-' || len(name) == 2 || listed(valued, name) {
+	if isOneFlag := word[1] == '-' || len(name) == 2 || listed(valued, name); isOneFlag {
 		return !attached && listed(valued, name)
 	}
 	const longestCluster = 32

@@ -51,7 +51,7 @@ func (a *analyzer) output(s *scope, c Command) string {
 	case "pwd":
 		return s.dir
 	case "mktemp":
-		return "/tmp/tmp." + Unknown
+		return MktempFolder
 	case "which":
 		return "/usr/bin/" + first(c.Operands)
 	case "realpath", "readlink":
@@ -78,10 +78,10 @@ func (a *analyzer) printf(operands []string) string {
 	pieces, args := strings.Split(unescape(first(operands)), "%"), rest(operands)
 	var out strings.Builder
 	for {
-		out.WriteString(a.spend(pieces[0]))
+		out.WriteString(a.charge(pieces[0]))
 		for _, piece := range pieces[1:] {
 			piece = strings.TrimLeft(piece, "-0123456789.")
-			out.WriteString(a.spend(first(args) + piece[min(1, len(piece)):]))
+			out.WriteString(a.charge(first(args) + piece[min(1, len(piece)):]))
 			args = rest(args)
 		}
 		if len(args) == 0 || len(pieces) == 1 {
@@ -97,18 +97,19 @@ func (a *analyzer) concatenate(s *scope, c Command) string {
 	var out strings.Builder
 	for _, name := range c.Operands {
 		if name == "-" {
-			out.WriteString(a.spend(c.Input))
+			out.WriteString(a.charge(c.Input))
 		} else {
-			out.WriteString(a.spend(a.read(s, name)))
+			out.WriteString(a.charge(a.read(s, name)))
 		}
 	}
 	return out.String()
 }
 
+// listing predicts the output of ls.
 func listing(c Command) string {
 	listsOperands := c.Has("-d") || strings.Contains(path.Base(first(c.Operands)), "*")
 	if len(c.Operands) > 0 && listsOperands {
 		return lines(c.Operands)
 	}
-	return lines(below(nil, []string{"*"})) // bare names, which count from the current folder
+	return lines(patternsBelow(nil, []string{"*"})) // bare names, which count from the current folder
 }

@@ -31,7 +31,7 @@ func readOnly(c Command) bool {
 		"test tr true type uname uptime wait wc whereis which whoami", c.Program) {
 		return true
 	}
-	if slices.ContainsFunc(c.Argv, func(word string) bool { return word == Unknown }) { // it could be any flag
+	if slices.Contains(c.Argv, Unknown) { // it could be any flag
 		return false
 	}
 	action := first(c.Operands)
@@ -69,6 +69,7 @@ func readOnly(c Command) bool {
 	return false
 }
 
+// harmlessAwk reports whether an awk program neither starts a command nor writes a file.
 func harmlessAwk(program string) bool {
 	_, afterPrint, _ := strings.Cut(program, "print")
 	return !strings.ContainsAny(strings.ReplaceAll(program, "||", ""), "|@"+Unknown) &&
@@ -77,7 +78,7 @@ func harmlessAwk(program string) bool {
 
 // harmlessSedScripts reports whether sed's scripts are free of the commands that write (w) and execute (e).
 func harmlessSedScripts(c Command) bool {
-	scripts := c.values("-e", "--expression")
+	scripts := c.Values("-e", "--expression")
 	if len(scripts) == 0 {
 		scripts = []string{first(c.Operands)}
 	}
@@ -101,6 +102,7 @@ func harmlessSed(script string) bool {
 	return true
 }
 
+// afterDelimiter returns what follows the first unescaped delimiter, or Unknown if there is none.
 func afterDelimiter(text string, delimiter byte) string {
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

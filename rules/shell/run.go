@@ -28,29 +28,31 @@ func (a *analyzer) run(s *scope, argv []string, input string) string {
 	}
 	a.inlineCode(s, c)
 	a.mentionProse(c)
-	if !a.fileChanges(s, c) && !readOnly(c) {
+	if !a.noteFileChanges(s, c) && !readOnly(c) {
 		a.Opaque = true
 		a.noteReach(c, argv[1:])
 	}
 	return a.output(s, c)
 }
 
+// record builds a Command, and adds it to the script if it is certain to run.
 func (a *analyzer) record(s *scope, program string, argv, args []string, input string) Command {
-	a.step()
+	a.countStep()
 	for _, word := range argv {
-		a.spend(word)
+		a.charge(word)
 	}
-	c := Command{Argv: argv, Program: program, Settings: s.settings, Input: a.spend(input), Dir: s.dir, Host: s.host}
-	c.DirOnFailure, c.Chain = s.dirOnFailure, a.chain
+	c := Command{Argv: argv, Program: program, Settings: s.settings, Input: a.charge(input), Dir: s.dir, Host: s.host}
+	c.DirOnFailure = s.dirOnFailure
+	c.Chain = a.chain
 	c.Options = parseOptions(args, valuedFlags(program))
-	c.abbreviates = program == "rm" || program == "sed" || program == "sort" || strings.HasPrefix(program, "git ")
+	c.abbreviates = listed("rm sed sort", program) || strings.HasPrefix(program, "git ")
 	if isSQLClient(program) {
 		for _, word := range args { // a file of statements that the line has written
-			c.Input += "\n;" + a.spend(a.files[path.Clean(c.Path(strings.TrimPrefix(word, "--file=")))])
+			c.Input += "\n;" + a.charge(a.files[path.Clean(c.Path(strings.TrimPrefix(word, "--file=")))])
 		}
 	}
 	a.Opaque = a.Opaque || slices.ContainsFunc(s.settings, func(setting string) bool {
-		return !isHarmlessSetting(a.spend(setting))
+		return !isHarmlessSetting(a.charge(setting))
 	})
 	if a.isCertain(argv...) {
 		a.Commands = append(a.Commands, c)
@@ -98,7 +100,7 @@ func (a *analyzer) builtin(s *scope, c Command) (string, bool) {
 			a.aliases[name] = text
 		}
 	case "set":
-		s.exitOn = s.exitOn || c.Has("-e")
+		s.exitOnError = s.exitOnError || c.Has("-e")
 		if c.Has("--") {
 			s.setArguments(c.Operands)
 		}
@@ -135,7 +137,7 @@ func (a *analyzer) shell(s *scope, c Command) (string, bool) {
 	}
 	o := leadingOptions(c.Argv[1:], "-o -O --rcfile --init-file")
 	child := s.newProcess()
-	child.exitOn = o.Has("-e")
+	child.exitOnError = o.Has("-e")
 	switch {
 	case o.Has("-c", "--command"):
 		child.set("0", first(rest(o.Operands)))
@@ -149,6 +151,7 @@ func (a *analyzer) shell(s *scope, c Command) (string, bool) {
 	return a.scriptFile(child, o.Operands, c.Input), true
 }
 
+// scriptFile follows a script that the line has written, that comes on standard input, or that is in the project.
 func (a *analyzer) scriptFile(s *scope, argv []string, input string) string {
 	text := a.read(s, first(argv))
 	if listed("- /dev/stdin", first(argv)) {
@@ -173,6 +176,7 @@ func (a *analyzer) mentionProse(c Command) {
 	}
 }
 
+// mention adds the known parts of a text to Mentions, if they have several words.
 func (a *analyzer) mention(text string) {
 	for part := range strings.SplitSeq(text, Unknown) {
 		if part = strings.TrimSpace(part); strings.ContainsAny(part, " \n") {

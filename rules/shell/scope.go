@@ -14,12 +14,12 @@ const maxValue = 16 << 10
 
 // scope is the state of one shell or process.
 type scope struct {
-	parent   *scope
-	process  bool // it inherits only what is exported
-	vars     map[string]expand.Variable
-	settings []string
-	host     Host
-	exitOn   bool // set -e
+	parent      *scope
+	process     bool // a new process, which inherits only exported variables
+	vars        map[string]expand.Variable
+	settings    []string // as in Command
+	host        Host
+	exitOnError bool // set -e
 	// piped are the files whose text arrives on standard input.
 	piped []Shown
 
@@ -49,10 +49,12 @@ func (s *scope) subshell() *scope {
 
 func (s *scope) newProcess() *scope {
 	child := s.subshell()
-	child.process, child.exitOn = true, false
+	child.process = true
+	child.exitOnError = false
 	return child
 }
 
+// on returns the scope of a command on another host, which inherits nothing.
 func (s *scope) on(host Host) *scope {
 	return &scope{host: host, dir: Unknown, previousDir: Unknown}
 }
@@ -76,7 +78,8 @@ func (s *scope) store(name string, v expand.Variable) {
 		v.Str = Unknown
 	}
 	old, _ := s.lookup(name)
-	v.Set, v.Exported = true, v.Exported || old.Exported
+	v.Set = true
+	v.Exported = v.Exported || old.Exported
 	s.vars[name] = v
 }
 
@@ -99,8 +102,8 @@ func (s *scope) setArguments(args []string) {
 	}
 }
 
-// perhaps follows code that may not run. What it would overwrite is no longer known.
-func (s *scope) perhaps(follow func(*scope) string) string {
+// followBranch follows code that may not run. A variable or a folder that it would change becomes Unknown.
+func (s *scope) followBranch(follow func(*scope) string) string {
 	branch := s.subshell()
 	output := follow(branch)
 	for name, v := range branch.vars {
@@ -151,13 +154,14 @@ type environ struct {
 
 func (e environ) Get(name string) expand.Variable {
 	if v, ok := e.lookup(name); ok {
-		e.analyzer.spend(v.Str)
+		e.analyzer.charge(v.Str)
 		for _, item := range v.List {
-			e.analyzer.spend(item)
+			e.analyzer.charge(item)
 		}
 		return v
 	}
 	value := Unknown
+	// The expander asks for "HOME name" to expand ~name.
 	switch user, isHome := strings.CutPrefix(name, "HOME "); {
 	case name == "IFS":
 		value = " \t\n"

@@ -1,5 +1,9 @@
-// Package shell works out what a command line would run, without running it.
-// It reads no file but the scripts that its caller hands it.
+// Package shell works out what a command line would run and change, without running it. It reads no file
+// except through Env.
+//
+// Start at Analyze, which returns a Script. walk.go follows the shell's syntax, and run.go follows each
+// program. Most functions there take the text on standard input and return the predicted output, so that a
+// pipe or a substitution can be followed into the next command.
 package shell
 
 import (
@@ -8,8 +12,11 @@ import (
 	"strings"
 )
 
-// Unknown stands in a word for text that only running the command would reveal.
+// Unknown stands in a word for text that only running the command would reveal. It is a private-use character.
 const Unknown = "\ue000"
+
+// MktempFolder starts every path that the analysis gives for `mktemp`.
+const MktempFolder = "/tmp/tmp." + Unknown
 
 // AnyDepth stands in a path for the folders that a search would descend through.
 const AnyDepth = "**"
@@ -65,14 +72,16 @@ type Script struct {
 	Mentions []string
 	// Opaque means that something may write to files that Changes does not name.
 	Opaque bool
-	// Reach lists the folders and files at which that may happen, as far as the line shows.
+	// Reach lists the folders and files at which such unnamed writes may happen, as far as the line shows.
 	Reach []string
 	Shown []Shown
-	// Called has, for each script or task of the project that the line starts, what that is certain to do.
+	// Called has one entry for each script or task of the project that the line starts. An entry holds only
+	// what that script is certain to do.
 	Called []*Script
 	Name   string // of such a script or task
 
-	hasJobs, hasDetached bool
+	hasJobs     bool // a background job that no `wait` has waited for
+	hasDetached bool // a process that the shell cannot wait for
 }
 
 // ReadOnly reports whether the script is known to change nothing.
@@ -116,21 +125,25 @@ func AnalyzeArgv(argv []string, env Env) (*Script, error) {
 	return analyze(env, len(strings.Join(argv, " ")), func(a *analyzer, s *scope) { a.run(s, argv, "") })
 }
 
+// analyzer builds the Script of one command line, or of one script on disk.
 type analyzer struct {
 	Script
 	env                    Env
 	files                  map[string]string // what the line itself has written, by path
 	functions              map[string]*function
 	aliases                map[string]string
-	atExit                 []func()
-	depth, steps, expanded int
-	chain                  int
-	// callers is how many scripts on disk lead to this one, and doubts how many conditions guard the present command.
-	callers, doubts int
+	atExit                 []func() // traps and uncalled functions, which are followed last
+	depth, steps, expanded int      // counted against the limits
+	chain                  int      // the present Command.Chain
+	// callers counts the scripts on disk that lead to this one.
+	callers int
+	// conditions counts the conditions around the present command, under which it may not run.
+	conditions int
 	// followed counts the scripts on disk that the whole line has read.
 	followed *int
 }
 
+// analyze runs start on a new analyzer, and turns the panic of a passed limit into an error.
 func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, err error) {
 	defer func() {
 		switch stop := recover().(type) {
@@ -141,7 +154,7 @@ func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, 
 			panic(stop)
 		}
 	}()
-	within(size, maxLine, "1 MiB")
+	enforceLimit(size, maxLine, "1 MiB")
 	a := &analyzer{
 		env: env, files: map[string]string{}, functions: map[string]*function{}, aliases: map[string]string{},
 	}
@@ -155,28 +168,29 @@ func analyze(env Env, size int, start func(*analyzer, *scope)) (script *Script, 
 	return &a.Script, nil
 }
 
-// within ends the analysis, from however deep, when a limit is passed.
-func within(count, limit int, name string) {
+// enforceLimit ends the analysis, by a panic that analyze recovers, if count is over the limit.
+func enforceLimit(count, limit int, name string) {
 	if count > limit {
 		panic(&LimitError{name})
 	}
 }
 
-func (a *analyzer) step() {
+func (a *analyzer) countStep() {
 	a.steps++
-	within(a.steps, maxSteps, tooMany)
+	enforceLimit(a.steps, maxSteps, tooMany)
 }
 
-func (a *analyzer) spend(text string) string {
+// charge counts a text against the limit on expanded text, and returns it.
+func (a *analyzer) charge(text string) string {
 	a.expanded += len(text) + 16 // so that empty words count too
-	within(a.expanded, maxExpanded, tooLong)
+	enforceLimit(a.expanded, maxExpanded, tooLong)
 	return text
 }
 
 // descend counts a level of nesting, and returns the function that leaves it.
 func (a *analyzer) descend() func() {
 	a.depth++
-	within(a.depth, maxDepth, tooDeep)
+	enforceLimit(a.depth, maxDepth, tooDeep)
 	return func() { a.depth-- }
 }
 

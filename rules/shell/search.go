@@ -27,12 +27,13 @@ func (a *analyzer) search(s *scope, c Command) (string, bool) {
 	return "", false
 }
 
+// namesIn splits the input of xargs into names. An unknown name may be at any depth.
 func namesIn(input string, byLine bool) []string {
 	separators := " \t\n"
 	if byLine {
 		separators = "\n"
 	}
-	names := items(cmp.Or(input, Unknown), separators)
+	names := splitAtAny(cmp.Or(input, Unknown), separators)
 	for i, name := range names {
 		if name == Unknown {
 			names[i] = AnyDepth + "/" + Unknown
@@ -52,7 +53,7 @@ func (a *analyzer) runOnEach(s *scope, argv []string, placeholder string, names 
 	return a.repeat(names, func(name string) string {
 		filled := make([]string, len(argv))
 		for i, word := range argv {
-			within(strings.Count(word, placeholder)*len(name), maxExpanded, tooLong)
+			enforceLimit(strings.Count(word, placeholder)*len(name), maxExpanded, tooLong)
 			filled[i] = strings.ReplaceAll(word, placeholder, name)
 		}
 		return a.run(s.subshell(), filled, "")
@@ -73,7 +74,7 @@ func (a *analyzer) parallel(s *scope, c Command) string {
 		if len(words) > 0 { // without a command, each name is a command line
 			name = quote(name)[1:]
 		}
-		within(strings.Count(line, "{}")*len(name), maxExpanded, tooLong)
+		enforceLimit(strings.Count(line, "{}")*len(name), maxExpanded, tooLong)
 		return a.source(s.newProcess(), strings.ReplaceAll(line, "{}", name), "")
 	})
 }
@@ -89,7 +90,7 @@ func (a *analyzer) fd(s *scope, c Command) string {
 	if extension := o.value("-e", "--extension"); extension != "" {
 		name = "*." + extension
 	}
-	found, argv := below(rest(o.Operands), []string{name}), rest(c.Argv[end:])
+	found, argv := patternsBelow(rest(o.Operands), []string{name}), rest(c.Argv[end:])
 	if len(argv) == 0 {
 		return lines(found)
 	}
@@ -99,11 +100,12 @@ func (a *analyzer) fd(s *scope, c Command) string {
 	return a.runOnEach(s, argv, "{}", found)
 }
 
-func below(folders, names []string) []string {
+// patternsBelow returns a pattern for each name at any depth below each folder.
+func patternsBelow(folders, names []string) []string {
 	if len(folders) == 0 {
 		folders = []string{"."}
 	}
-	within(len(folders)*len(names), maxSteps, tooMany)
+	enforceLimit(len(folders)*len(names), maxSteps, tooMany)
 	var patterns []string
 	for _, folder := range folders {
 		for _, name := range names {
@@ -119,7 +121,7 @@ type finder struct {
 	scope         *scope
 	folders, args []string
 	printed       strings.Builder
-	acted         bool
+	acted         bool // the expression has an action, so find does not print by default
 }
 
 func (a *analyzer) find(s *scope, args []string) string {
@@ -128,19 +130,19 @@ func (a *analyzer) find(s *scope, args []string) string {
 	}
 	f := &finder{analyzer: a, scope: s, args: args}
 	for len(f.args) > 0 && !strings.HasPrefix(f.args[0], "-") && !listed("( !", f.args[0]) {
-		f.folders = append(f.folders, f.next())
+		f.folders = append(f.folders, f.take())
 	}
 	var names []string
 	for names = f.alternatives([]string{"*"}); len(f.args) > 0; { // after a stray bracket
 		names = f.alternatives([]string{"*"})
 	}
 	if !f.acted {
-		return lines(below(f.folders, names))
+		return lines(patternsBelow(f.folders, names))
 	}
 	return f.printed.String()
 }
 
-func (f *finder) next() string {
+func (f *finder) take() string {
 	word := first(f.args)
 	f.args = rest(f.args)
 	return word
@@ -152,14 +154,14 @@ func (f *finder) alternatives(reaching []string) []string {
 	var all []string
 	names := reaching
 	for len(f.args) > 0 {
-		switch word := f.next(); word {
+		switch word := f.take(); word {
 		case ")":
 			return append(all, names...)
 		case "-o", "-or", ",":
 			all, names = append(all, names...), reaching
-			within(len(all), maxSteps, tooMany)
+			enforceLimit(len(all), maxSteps, tooMany)
 		case "!", "-not":
-			f.term(f.next(), names)
+			f.term(f.take(), names)
 		default:
 			names = f.term(word, names)
 		}
@@ -167,35 +169,36 @@ func (f *finder) alternatives(reaching []string) []string {
 	return append(all, names...)
 }
 
+// term follows one test or action, and returns the names that pass it.
 func (f *finder) term(word string, names []string) []string {
 	switch word {
 	case "(":
 		return f.alternatives(names)
 	case "-name", "-iname", "-path", "-ipath", "-wholename":
-		if pattern := f.next(); slices.Contains(names, "*") {
+		if pattern := f.take(); slices.Contains(names, "*") {
 			return []string{pattern}
 		}
-	case "-empty": // nothing is lost with these
+	case "-empty": // deleting what is empty loses nothing
 		return nil
 	case "-print", "-print0":
 		f.acted = true
-		f.printed.WriteString(f.spend(lines(below(f.folders, names))))
+		f.printed.WriteString(f.charge(lines(patternsBelow(f.folders, names))))
 	case "-printf":
-		f.next()
+		f.take()
 		f.acted = true
 		f.printed.WriteString(Unknown)
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
-		f.change(f.scope, Write, f.next())
+		f.noteChange(f.scope, Write, f.take())
 	case "-delete":
 		f.acted, f.Opaque = true, true
-		f.change(f.scope, Delete, below(f.folders, names)...)
+		f.noteChange(f.scope, Delete, patternsBelow(f.folders, names)...)
 	case "-exec", "-execdir", "-ok", "-okdir":
 		var argv []string
 		for len(f.args) > 0 && !listed("; +", f.args[0]) {
-			argv = append(argv, f.next())
+			argv = append(argv, f.take())
 		}
 		f.acted = true
-		found := below(f.folders, names)
+		found := patternsBelow(f.folders, names)
 		if len(found) == 0 {
 			found = []string{""}
 			f.Opaque = true

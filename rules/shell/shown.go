@@ -23,28 +23,30 @@ func (a *analyzer) noteShown(s *scope, c Command) {
 	if len(files) == 0 || slices.Contains(files, "-") {
 		for _, piped := range s.piped {
 			piped.Lines = pick(piped.Lines == "", lines, piped.Lines)
-			a.show(piped)
+			a.noteShownFile(piped)
 		}
 	}
 	for _, file := range files {
-		a.show(Shown{Path: c.Path(file), Lines: lines})
+		a.noteShownFile(Shown{Path: c.Path(file), Lines: lines})
 	}
 }
 
-func (a *analyzer) show(shown Shown) {
-	a.spend(shown.Path)
+func (a *analyzer) noteShownFile(shown Shown) {
+	a.charge(shown.Path)
 	a.Shown = append(a.Shown, shown)
 }
 
-// withhold takes back what has been shown from a place on, since it went somewhere else.
-func (a *analyzer) withhold(from int) []Shown {
+// takeShownSince removes the entries of Shown from an index on, and returns them. It is for output that goes
+// to a file, a pipe or a variable, and so does not reach the transcript.
+func (a *analyzer) takeShownSince(from int) []Shown {
 	from = min(from, len(a.Shown))
 	withheld := slices.Clone(a.Shown[from:])
 	a.Shown = a.Shown[:from]
 	return withheld
 }
 
-// printedBy tells a program that prints text from one that counts it, lists its keys or masks its values.
+// printedBy returns the files whose text a program prints, and a pattern for the printed lines. prints is
+// false if it only counts the text, lists its keys or masks its values.
 func printedBy(c Command) (files []string, lines string, prints bool) {
 	switch c.Program {
 	case "cat", "tac", "nl", "head", "tail", "less", "more", "bat", "batcat", "strings", "sort", "uniq", "rev", "fold",
@@ -84,8 +86,9 @@ func containsAny(text string, parts ...string) bool {
 
 func isNumber(word string) bool { return strings.Trim(word, "+0123456789") == "" }
 
+// scriptsAndFiles splits the arguments of sed or grep. The script comes from the flags, or else is the first operand.
 func scriptsAndFiles(c Command, flags ...string) (scripts, files []string) {
-	if scripts = c.values(flags...); len(scripts) > 0 {
+	if scripts = c.Values(flags...); len(scripts) > 0 {
 		return scripts, c.Operands
 	}
 	return []string{first(c.Operands)}, rest(c.Operands)
@@ -107,6 +110,7 @@ func linesOfAddress(script string, onlyThose bool) string {
 	return ""
 }
 
+// searchedBy is printedBy for grep and its like.
 func searchedBy(c Command) (files []string, lines string, prints bool) {
 	patterns, files := scriptsAndFiles(c, "-e", "--regexp")
 	lines = strings.ReplaceAll(strings.Join(patterns, "|"), `\|`, "|")

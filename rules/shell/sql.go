@@ -26,11 +26,11 @@ func (c Command) Statements() []string {
 		for line := range strings.Lines(masked) {
 			// A client's own commands, and those of Redis, end with their line.
 			line = strings.TrimSpace(line)
-			alone := strings.HasPrefix(line, `\`) || strings.HasPrefix(line, ".") || line == Unknown ||
+			endsWithLine := strings.HasPrefix(line, `\`) || strings.HasPrefix(line, ".") || line == Unknown ||
 				strings.EqualFold(line, "go") || isRedisClient(c.Program)
-			joined.WriteString(pick(alone, ";"+line+";", line+" "))
+			joined.WriteString(pick(endsWithLine, ";"+line+";", line+" "))
 		}
-		for _, statement := range items(joined.String(), ";") {
+		for _, statement := range splitAtAny(joined.String(), ";") {
 			statements = append(statements, strings.Join(strings.Fields(statement), " "))
 		}
 	}

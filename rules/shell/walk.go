@@ -16,7 +16,7 @@ import (
 // its standard input, and return what it would print, as far as that is known.
 
 func (a *analyzer) source(s *scope, text, input string) string {
-	text = strings.ReplaceAll(bom.Trim(a.spend(text)), "\r\n", "\n")
+	text = bom.PlainText(a.charge(text))
 	a.Opaque = a.Opaque || strings.Contains(text, Unknown) // that part could be more commands
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(shallowReader{strings.NewReader(text)}, "")
 	if err != nil && a.callers > 0 { // nothing in it is certain
@@ -33,11 +33,12 @@ func (a *analyzer) source(s *scope, text, input string) string {
 type shallowReader struct{ io.Reader }
 
 func (r shallowReader) Read(buffer []byte) (int, error) {
-	within(runtime.Callers(maxSyntaxDepth, make([]uintptr, 1)), 0, tooDeep)
+	enforceLimit(runtime.Callers(maxSyntaxDepth, make([]uintptr, 1)), 0, tooDeep)
 	return r.Reader.Read(buffer)
 }
 
-// unparsed cannot tell commands from prose, so any word may start one.
+// unparsed follows text that is not valid shell syntax. Commands cannot be told from prose there, so any word
+// may start one.
 func (a *analyzer) unparsed(s *scope, text string) string {
 	const longestCommand = 32
 	a.Opaque = true
@@ -49,10 +50,10 @@ func (a *analyzer) unparsed(s *scope, text string) string {
 			argv := words[i:min(i+longestCommand, len(words))]
 			switch {
 			case word == ">":
-				a.change(s, Write, first(argv[1:]))
+				a.noteChange(s, Write, first(argv[1:]))
 			case isSQLClient(word):
 				a.run(s.subshell(), argv, strings.NewReplacer(`"`, ";", "'", ";", "\n", ";").Replace(text))
-			case word != "eval" && !strings.HasPrefix(word, "-"): // its words get their own turn
+			case word != "eval" && !strings.HasPrefix(word, "-"): // the words after eval are tried by this loop anyway
 				a.run(s.subshell(), argv, "")
 			}
 		}
@@ -71,11 +72,11 @@ func (a *analyzer) statements(s *scope, list []*syntax.Stmt, input string) strin
 	var output strings.Builder
 	for _, statement := range list {
 		before := s.dir
-		if !s.exitOn {
+		if !s.exitOnError {
 			a.chain++
 		}
-		output.WriteString(a.spend(a.statement(s, statement, input)))
-		if _, unchecked := statement.Cmd.(*syntax.CallExpr); unchecked && s.dir != before && !s.exitOn {
+		output.WriteString(a.charge(a.statement(s, statement, input)))
+		if _, unchecked := statement.Cmd.(*syntax.CallExpr); unchecked && s.dir != before && !s.exitOnError {
 			s.dirOnFailure = before
 		}
 	}
@@ -83,21 +84,22 @@ func (a *analyzer) statements(s *scope, list []*syntax.Stmt, input string) strin
 }
 
 func (a *analyzer) statement(s *scope, statement *syntax.Stmt, input string) string {
-	a.step()
+	a.countStep()
 	a.mentionComments(statement.Comments)
 	if statement.Background {
 		s = s.subshell()
 		defer func() { a.hasJobs = true }() // a `wait` inside the job is not for the job
 	}
 	var outputFile string
-	shown, isDiverted := len(a.Shown), false
+	shown := len(a.Shown)
+	isDiverted := false
 	defer func(piped []Shown) { s.piped = piped }(s.piped)
 	for _, redirect := range statement.Redirs {
 		if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
 			input = a.heredoc(s, redirect)
 			continue
 		}
-		switch target := a.text(s, redirect.Word, literal); redirect.Op {
+		switch target := a.text(s, redirect.Word, ExpandLiteral); redirect.Op {
 		case syntax.WordHdoc:
 			input = target + "\n"
 		case syntax.RdrIn:
@@ -114,10 +116,10 @@ func (a *analyzer) statement(s *scope, statement *syntax.Stmt, input string) str
 	}
 	output := a.command(s, statement.Cmd, input)
 	if isDiverted {
-		a.withhold(shown)
+		a.takeShownSince(shown)
 	}
 	if outputFile != "" {
-		a.files[outputFile] = a.spend(a.files[outputFile] + output)
+		a.files[outputFile] = a.charge(a.files[outputFile] + output)
 		return ""
 	}
 	return output
@@ -130,9 +132,9 @@ func (a *analyzer) redirectOutput(s *scope, redirect *syntax.Redirect, target st
 	}
 	file := path.Clean(join(s.dir, target))
 	if redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll {
-		a.change(s, Append, target)
+		a.noteChange(s, Append, target)
 	} else {
-		a.change(s, Write, target)
+		a.noteChange(s, Write, target)
 		delete(a.files, file)
 	}
 	isOtherOutput := redirect.N != nil && redirect.N.Value != "1"
@@ -177,7 +179,7 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 	case *syntax.FuncDecl:
 		a.define(s, c)
 	case *syntax.DeclClause:
-		defer a.withhold(len(a.Shown))
+		defer a.takeShownSince(len(a.Shown))
 		for _, assign := range c.Args {
 			a.assign(s, assign, c.Variant.Value == "export")
 		}
@@ -188,7 +190,7 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 	case *syntax.CoprocClause:
 		a.statement(s.subshell(), c.Stmt, Unknown)
 	default: // tests and arithmetic
-		defer a.withhold(len(a.Shown))
+		defer a.takeShownSince(len(a.Shown))
 		a.expander(s, c, input)
 	}
 	return ""
@@ -196,7 +198,7 @@ func (a *analyzer) command(s *scope, command syntax.Command, input string) strin
 
 // caseClause follows every branch. In a script on disk, the one that a known word selects is certain.
 func (a *analyzer) caseClause(s *scope, clause *syntax.CaseClause, input string) string {
-	word := a.text(s, clause.Word, literal)
+	word := a.text(s, clause.Word, ExpandLiteral)
 	for _, item := range clause.Items {
 		if slices.Contains(a.fields(s, item.Patterns, input), word) && a.callers > 0 && word != Unknown {
 			return a.statements(s, item.Stmts, input)
@@ -206,16 +208,16 @@ func (a *analyzer) caseClause(s *scope, clause *syntax.CaseClause, input string)
 	return Unknown
 }
 
-// doubt begins code that may not run, and returns the function that ends it.
-func (a *analyzer) doubt() func() {
-	a.doubts++
+// enterConditional begins code that may not run, and returns the function that ends it.
+func (a *analyzer) enterConditional() func() {
+	a.conditions++
 	a.chain++
-	return func() { a.doubts--; a.chain++ }
+	return func() { a.conditions--; a.chain++ }
 }
 
 func (a *analyzer) branch(s *scope, list []*syntax.Stmt, input string) string {
-	defer a.doubt()()
-	return s.perhaps(func(s *scope) string { return a.statements(s, list, input) })
+	defer a.enterConditional()()
+	return s.followBranch(func(s *scope) string { return a.statements(s, list, input) })
 }
 
 func (a *analyzer) binary(s *scope, c *syntax.BinaryCmd, input string) string {
@@ -223,17 +225,17 @@ func (a *analyzer) binary(s *scope, c *syntax.BinaryCmd, input string) string {
 	case syntax.AndStmt:
 		output := a.statement(s, c.X, input)
 		if isTest(c.X) {
-			defer a.doubt()()
+			defer a.enterConditional()()
 		}
-		return a.spend(output + a.statement(s, c.Y, input))
+		return a.charge(output + a.statement(s, c.Y, input))
 	case syntax.OrStmt:
 		before := s.subshell()
 		output := a.statement(s, c.X, input)
-		defer a.doubt()()
+		defer a.enterConditional()()
 		if before.dir != s.dir { // the right side runs where the `cd` failed
 			a.statement(before, c.Y, input)
 		} else {
-			s.perhaps(func(s *scope) string { return a.statement(s, c.Y, input) })
+			s.followBranch(func(s *scope) string { return a.statement(s, c.Y, input) })
 		}
 		return output
 	}
@@ -242,11 +244,11 @@ func (a *analyzer) binary(s *scope, c *syntax.BinaryCmd, input string) string {
 	shown := len(a.Shown)
 	output := a.statement(pick(longer, s, s.subshell()), c.X, input)
 	reader := s.subshell()
-	reader.piped = a.withhold(shown)
+	reader.piped = a.takeShownSince(shown)
 	return a.statement(reader, c.Y, output)
 }
 
-// isTest reports whether a statement ends in a question, and not in work that is expected to succeed.
+// isTest reports whether a statement ends in a condition such as `test`, and not in work that is expected to succeed.
 func isTest(statement *syntax.Stmt) bool {
 	switch c := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
@@ -261,7 +263,7 @@ func (a *analyzer) call(s *scope, call *syntax.CallExpr, input string) string {
 	shown := len(a.Shown)
 	argv := a.fields(s, call.Args, input)
 	if !listed("echo printf", first(argv)) { // what a substitution prints only goes to the program
-		a.withhold(shown)
+		a.takeShownSince(shown)
 	}
 	if len(argv) > 0 && len(call.Assigns) > 0 {
 		s = s.subshell()
@@ -269,7 +271,7 @@ func (a *analyzer) call(s *scope, call *syntax.CallExpr, input string) string {
 	for _, assign := range call.Assigns {
 		shown := len(a.Shown)
 		a.assign(s, assign, len(argv) > 0)
-		a.withhold(shown)
+		a.takeShownSince(shown)
 	}
 	if f := a.functions[first(argv)]; f != nil && !f.running {
 		return a.invoke(s, f, argv[1:], input)
@@ -284,8 +286,8 @@ func (a *analyzer) call(s *scope, call *syntax.CallExpr, input string) string {
 
 // whileLoop follows the body once for each known line, in case the condition reads one.
 func (a *analyzer) whileLoop(s *scope, loop *syntax.WhileClause, input string) string {
-	defer a.doubt()()
-	return a.repeat(items(input, "\n"), func(line string) string {
+	defer a.enterConditional()()
+	return a.repeat(splitAtAny(input, "\n"), func(line string) string {
 		a.statements(s, loop.Cond, line)
 		return a.statements(s, loop.Do, "")
 	})
@@ -303,7 +305,7 @@ func (a *analyzer) forLoop(s *scope, loop *syntax.ForClause, input string) strin
 	})
 }
 
-// repeat unrolls a loop. One number stands for a run of them.
+// repeat unrolls a loop. Of a run of numbers it follows only the first.
 func (a *analyzer) repeat(values []string, body func(string) string) string {
 	if len(values) == 0 {
 		values = []string{Unknown}
@@ -316,7 +318,7 @@ func (a *analyzer) repeat(values []string, body func(string) string) string {
 	return output.String()
 }
 
-func items(text, separators string) []string {
+func splitAtAny(text, separators string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
@@ -342,7 +344,7 @@ func (a *analyzer) define(s *scope, declaration *syntax.FuncDecl) {
 func (a *analyzer) invoke(s *scope, f *function, args []string, input string) string {
 	f.called, f.running = true, true
 	defer func() { f.running = false }()
-	return s.perhaps(func(s *scope) string {
+	return s.followBranch(func(s *scope) string {
 		s.setArguments(args)
 		return a.statement(s, f.body, input)
 	})

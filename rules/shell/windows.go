@@ -29,7 +29,7 @@ func (a *analyzer) windowsShell(s *scope, c Command) (string, bool) {
 	return Unknown, true
 }
 
-// isParameter reports whether a word names a parameter of PowerShell, which any start of it does.
+// isParameter reports whether a word names a parameter of PowerShell, which may be abbreviated to any prefix.
 func isParameter(word, name string) bool {
 	word, _, _ = strings.Cut(strings.ToLower(word), ":")
 	return len(word) > 1 && strings.HasPrefix(name, word)
@@ -62,7 +62,7 @@ func joinWindowsWords(words []string) string {
 }
 
 func decodeUTF16(encoded string) string {
-	raw, _ := base64.StdEncoding.DecodeString(encoded) // PowerShell runs nothing of a broken one
+	raw, _ := base64.StdEncoding.DecodeString(encoded) // PowerShell runs no part of a broken one either
 	units := make([]uint16, len(raw)/2)
 	for i := range units {
 		units[i] = uint16(raw[2*i]) | uint16(raw[2*i+1])<<8
@@ -100,7 +100,7 @@ func windowsCommands(text string) (commands [][]string) {
 
 // windowsCommand takes the paths that earlier commands may pipe into this one, and returns those for the next.
 func (a *analyzer) windowsCommand(s *scope, words, piped []string) []string {
-	a.step()
+	a.countStep()
 	name, args := strings.ToLower(words[0]), a.readWindowsArguments(words[1:])
 	switch {
 	case listed("remove-item ri rm del erase rd rmdir", name):
@@ -127,8 +127,9 @@ func (a *analyzer) windowsCommand(s *scope, words, piped []string) []string {
 }
 
 type windowsArguments struct {
-	paths, filters       []string
-	recursive, rehearses bool
+	paths, filters []string
+	recursive      bool
+	isDryRun       bool // -WhatIf
 }
 
 func (w windowsArguments) names() []string { return pick(len(w.filters) > 0, w.filters, []string{"*"}) }
@@ -140,7 +141,7 @@ func (a *analyzer) readWindowsArguments(words []string) (args windowsArguments) 
 		case isParameter(word, "-recurse"), listed("/s /s/q /q/s -rf", strings.ToLower(word)):
 			args.recursive = true
 		case isParameter(word, "-whatif"):
-			args.rehearses = true
+			args.isDryRun = true
 		case isParameter(word, "-include"), isParameter(word, "-filter") && len(word) > len("-f"):
 			args.filters, words = append(args.filters, first(words)), rest(words)
 		case isParameter(word, "-erroraction"), isParameter(word, "-exclude"), strings.EqualFold(word, "-ea"):
@@ -154,14 +155,14 @@ func (a *analyzer) readWindowsArguments(words []string) (args windowsArguments) 
 }
 
 func (a *analyzer) removeItems(s *scope, args windowsArguments, piped []string) {
-	if args.rehearses {
+	if args.isDryRun {
 		return
 	}
 	paths := pick(len(args.paths) > 0, args.paths, piped)
 	if len(args.filters) > 0 && args.recursive {
-		paths = below(paths, args.filters)
+		paths = patternsBelow(paths, args.filters)
 	}
-	a.change(s, pick(args.recursive, DeleteTree, Delete), paths...)
+	a.noteChange(s, pick(args.recursive, DeleteTree, Delete), paths...)
 }
 
 // fromWindows spells a path as WSL sees it.

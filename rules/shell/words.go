@@ -12,7 +12,8 @@ import (
 // expander follows the substitutions in a node, whether or not the shell would
 // reach them, and returns the means to expand its words.
 func (a *analyzer) expander(s *scope, node syntax.Node, input string) *expand.Config {
-	outputs, defaulted := map[syntax.Node]string{}, map[string]bool{}
+	outputs := map[syntax.Node]string{}
+	defaulted := map[string]bool{}
 	depth := 0
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -33,13 +34,13 @@ func (a *analyzer) expander(s *scope, node syntax.Node, input string) *expand.Co
 			}
 		}
 		depth++
-		within(depth, maxSyntaxDepth, tooDeep)
+		enforceLimit(depth, maxSyntaxDepth, tooDeep)
 		return true
 	})
 	return &expand.Config{
 		Env: environ{s, a, defaulted},
 		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
-			_, err := io.WriteString(w, a.spend(outputs[node]))
+			_, err := io.WriteString(w, a.charge(outputs[node]))
 			return err
 		},
 		ProcSubst: func(node *syntax.ProcSubst) (string, error) { return outputs[node], nil },
@@ -58,23 +59,26 @@ func (a *analyzer) fields(s *scope, words []*syntax.Word, input string) []string
 		config := a.expander(s, word, input)
 		expandWord := func() ([]string, error) { return expand.Fields(config, word) }
 		for _, field := range orUnknown([]string{Unknown}, expandWord) {
-			all = append(all, a.spend(field))
+			all = append(all, a.charge(field))
 		}
 	}
 	return all
 }
 
-// text expands a word that is not split, by literal or expand.Document.
+// text expands a word that is not split into fields. how is ExpandLiteral or expand.Document.
 func (a *analyzer) text(s *scope, word *syntax.Word, how func(*expand.Config, *syntax.Word) (string, error)) string {
 	if word == nil {
 		return ""
 	}
 	config := a.expander(s, word, "")
-	return a.spend(orUnknown(Unknown, func() (string, error) { return how(config, word) }))
+	return a.charge(orUnknown(Unknown, func() (string, error) { return how(config, word) }))
 }
 
-// literal is expand.Literal, which leaves the backslashes outside quotes, without them.
-func literal(config *expand.Config, word *syntax.Word) (string, error) {
+// ExpandLiteral is expand.Literal, except that it also removes the backslashes outside quotes.
+func ExpandLiteral(config *expand.Config, word *syntax.Word) (string, error) {
+	if word == nil {
+		return "", nil
+	}
 	var parts []syntax.WordPart
 	for _, part := range word.Parts {
 		if lit, ok := part.(*syntax.Lit); ok && strings.Contains(lit.Value, `\`) {
@@ -85,8 +89,8 @@ func literal(config *expand.Config, word *syntax.Word) (string, error) {
 	return expand.Literal(config, &syntax.Word{Parts: parts})
 }
 
-// orUnknown gives up on an expansion that fails. The expander panics on some
-// that it does not implement.
+// orUnknown returns unknown if an expansion fails. That includes a panic, which the expander raises for some
+// forms that it does not implement.
 func orUnknown[T any](unknown T, expansion func() (T, error)) (result T) {
 	defer func() {
 		if stop := recover(); stop != nil {
@@ -105,7 +109,7 @@ func orUnknown[T any](unknown T, expansion func() (T, error)) (result T) {
 
 func (a *analyzer) assign(s *scope, assign *syntax.Assign, exported bool) {
 	if assign.Name == nil {
-		a.text(s, assign.Value, literal)
+		a.text(s, assign.Value, ExpandLiteral)
 		return
 	}
 	name := assign.Name.Value
@@ -128,7 +132,7 @@ func (a *analyzer) assign(s *scope, assign *syntax.Assign, exported bool) {
 		s.store(name, expand.Variable{Kind: expand.Indexed, List: list})
 		return
 	}
-	value := old.Str + a.text(s, assign.Value, literal)
+	value := old.Str + a.text(s, assign.Value, ExpandLiteral)
 	if exported || name == "PATH" {
 		s.export(name, value)
 	} else {
@@ -141,12 +145,12 @@ func (a *analyzer) heredoc(s *scope, redirect *syntax.Redirect) string {
 	delimiter := redirect.Word.Lit()
 	isQuoted := delimiter == "" || strings.Contains(delimiter, `\`)
 	if redirect.Hdoc != nil && isQuoted {
-		return a.spend(redirect.Hdoc.Lit()) // a quoted delimiter: nothing expands
+		return a.charge(redirect.Hdoc.Lit()) // a quoted delimiter: nothing expands
 	}
 	return a.text(s, redirect.Hdoc, expand.Document)
 }
 
-// quote writes words so that a shell reads them back unchanged.
+// quote writes words so that a shell reads them back unchanged. Each has a space before it.
 func quote(words ...string) string {
 	var line strings.Builder
 	for _, word := range words {

@@ -7,38 +7,38 @@ import (
 
 // wrapping describes a program that runs the command in its arguments.
 type wrapping struct {
-	valued string // its flags that take a value
-	script string // its flags whose value is a command line
-	chdir  string // its flags whose value is the folder to run in
-	skip   int    // the operands before the command
-	joins  bool   // a shell reads the operands, joined by spaces
-	each   bool   // a shell reads each operand
-	pure   bool   // it writes nothing itself
-	plain  bool   // it only starts the command, here, and passes its exit status on
-	host   Host
+	valued        string // its flags that take a value
+	script        string // its flags whose value is a command line
+	chdir         string // its flags whose value is the folder to run in
+	skip          int    // the operands before the command
+	joins         bool   // a shell reads the operands, joined by spaces
+	each          bool   // a shell reads each operand
+	writesNothing bool   // it writes nothing itself
+	plain         bool   // it only starts the command, here, and passes its exit status on
+	host          Host
 }
 
 func wrappingOf(name string) (wrapping, bool) {
 	switch name {
 	case "command", "exec":
-		return wrapping{valued: "-a", pure: true, plain: true}, true
+		return wrapping{valued: "-a", writesNothing: true, plain: true}, true
 	case "builtin", "busybox", "noglob", "setsid":
-		return wrapping{pure: true}, true
+		return wrapping{writesNothing: true}, true
 	case "nohup", "unbuffer", "chronic", "caffeinate", "cross-env":
 		return wrapping{plain: true}, true
 	case "rtk", "rtk proxy", "rtk err", "rtk test", "rtk summary": // it shortens the output, and changes no file
-		return wrapping{pure: true}, true
+		return wrapping{writesNothing: true}, true
 	case "wsl":
 		return wrapping{valued: "-d --distribution -u --user", chdir: "--cd"}, true
 	case "concurrently":
 		return wrapping{valued: "-n --names -c --prefix-colors -p --prefix -s --success", each: true}, true
 	case "nice", "ionice", "stdbuf":
-		return wrapping{valued: "-n -c -i -o -e --adjustment", pure: true, plain: true}, true
+		return wrapping{valued: "-n -c -i -o -e --adjustment", writesNothing: true, plain: true}, true
 	case "timeout":
-		return wrapping{valued: "-s -k --signal --kill-after", skip: 1, pure: true, plain: true}, true
+		return wrapping{valued: "-s -k --signal --kill-after", skip: 1, writesNothing: true, plain: true}, true
 	case "env":
 		return wrapping{
-			valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", pure: true, plain: true,
+			valued: "-u --unset", script: "-S --split-string", chdir: "-C --chdir", writesNothing: true, plain: true,
 		}, true
 	case "sudo", "doas", "pkexec", "run0":
 		return wrapping{valued: "-u -g -h -p -C -r -t -U --user --group", chdir: "-D --chdir", plain: true}, true
@@ -88,6 +88,7 @@ func wrappingOf(name string) (wrapping, bool) {
 	return wrapping{}, false
 }
 
+// wrapper follows a program that runs another, such as sudo or `npm exec`. It reports whether c is one.
 func (a *analyzer) wrapper(s *scope, c Command) (string, bool) {
 	if c.Program == "command" && leadingOptions(c.Argv[1:], "").Has("-v", "-V") {
 		return "/usr/bin/" + first(c.Operands), true
@@ -118,7 +119,7 @@ func launched(c Command, words []string) []string {
 		if first(words) == "run" {
 			words = words[1:]
 		}
-		if !listed("rm remove install unlink patch", first(words)) { // their own commands
+		if !listed("rm remove install unlink patch", first(words)) { // these are the package manager's own commands
 			return words
 		}
 	case "python", "php", "ruby", "node":
@@ -132,8 +133,9 @@ func launched(c Command, words []string) []string {
 	return nil
 }
 
+// unwrap takes a wrapper's own arguments off, and follows the command that is left.
 func (a *analyzer) unwrap(s *scope, c Command, w wrapping, args []string) string {
-	a.Opaque = a.Opaque || !w.pure
+	a.Opaque = a.Opaque || !w.writesNothing
 	valued := w.valued + " " + w.script + " " + w.chdir
 	o := leadingOptions(args, valued)
 	for range w.skip {
@@ -183,9 +185,11 @@ func (a *analyzer) container(s *scope, c Command) (string, bool) {
 		return "", false
 	}
 	global := valuedFlags("docker") + " -f"
-	words, composed := leadingOptions(c.Argv[1:], global).Operands, strings.HasSuffix(c.Program, "compose")
+	words := leadingOptions(c.Argv[1:], global).Operands
+	composed := strings.HasSuffix(c.Program, "compose")
 	if listed("compose container", first(words)) {
-		words, composed = leadingOptions(words[1:], global).Operands, words[0] == "compose"
+		composed = words[0] == "compose"
+		words = leadingOptions(words[1:], global).Operands
 	}
 	if !listed("exec run", first(words)) {
 		return "", false
@@ -199,7 +203,7 @@ func (a *analyzer) container(s *scope, c Command) (string, bool) {
 		host = Scratch
 	}
 	a.Opaque = true
-	return a.run(s.on(host), append(o.values("--entrypoint"), rest(o.Operands)...), c.Input), true
+	return a.run(s.on(host), append(o.Values("--entrypoint"), rest(o.Operands)...), c.Input), true
 }
 
 // setsEnvironment reports whether a wrapper's operand is an assignment, or the `-` that clears all variables.

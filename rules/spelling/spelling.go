@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Distance counts the slips between two words: a byte that is wrong, missing or extra, or two that are swapped.
+// Distance counts the typos between two words: a byte that is wrong, missing or extra, or two that are swapped.
 func Distance(a, b string) int {
 	// rows[i][j] is the distance between a[:i] and b[:j].
 	rows := make([][]int, len(a)+1)
@@ -30,8 +30,8 @@ func Distance(a, b string) int {
 	return rows[len(a)][len(b)]
 }
 
-// Nearest returns the choice that is fewest slips from a word, or "" if none is near.
-// A choice that holds the word, or is held by it, counts as two slips at most.
+// Nearest returns the choice that is fewest typos away from a word, or "" if none is near. The choices must
+// be in lower case. If the word contains a choice, or a choice the word, they are at most two typos apart.
 func Nearest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	best, bestDistance := "", len(word)/3+2
@@ -51,8 +51,8 @@ func Nearest(word string, choices []string) string {
 	return best
 }
 
-// Containing lists the choices that hold most of a word's three-letter runs, best first.
-// It suits long names, of which people type only a part.
+// Containing lists the choices that contain most of a word's three-letter runs, best first. It suits long
+// names, of which people type only a part.
 func Containing(word string, choices []string) []string {
 	const run = 3
 	runs := max(1, len(word)-run+1)

@@ -12,7 +12,8 @@ func IsEnvFile(file string) bool {
 	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".dev.vars"
 }
 
-// LinesShown returns the lines of a text that match a pattern. Without one that Go can read, it returns all.
+// LinesShown returns the lines of a text that match a pattern. It returns the whole text if the pattern is
+// empty, or not in Go's syntax.
 func LinesShown(text, pattern string) string {
 	if pattern == "" {
 		return text

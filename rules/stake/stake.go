@@ -1,5 +1,7 @@
-// Package stake is how the rules ask what a call would destroy or reveal, and whose that is.
-// Only git and the checkpoints know, so the answer may come from another process.
+// Package stake holds the questions that the gate's rules ask about a call, and their answers. A Threat is
+// something that the call would destroy or reveal. A Finding says how much is at stake, and whose it is.
+//
+// Only git and the checkpoints know the answer. It is worked out in plumbing/stakes, often in another process.
 package stake
 
 import "slices"
@@ -9,17 +11,18 @@ type Assessor interface {
 	Assess(threats []Threat) ([]Finding, error)
 }
 
-// Kind says what a threat is to.
+// Kind says what a threat would do.
 type Kind string
 
 // The kinds. Paths are absolute, except where git reads them as pathspecs from Dir.
 const (
 	Files Kind = "files" // Paths are deleted, one by one
 	Trees Kind = "trees" // Paths are deleted with all below them, or all there that matches Name
-	// Output is Trees that are named like build output. They are that, unless git tracks a file in them.
+	// Output is like Trees, for folders named like build output. They count as output unless git tracks a
+	// file in them.
 	Output Kind = "output"
-	// Vendored is Trees whose names are output in some projects and source in others.
-	// They are output if git ignores them.
+	// Vendored is like Trees, for names that are output in some projects and source in others. They count as
+	// output if git ignores them.
 	Vendored Kind = "vendored"
 
 	Edits     Kind = "edits"     // uncommitted changes to the pathspecs are overwritten
@@ -48,8 +51,8 @@ type Threat struct {
 	Staged        bool `json:"staged,omitempty"`         // the index is overwritten too
 	OnlyAdded     bool `json:"only_added,omitempty"`     // only files that HEAD lacks go
 	WithUntracked bool `json:"with_untracked,omitempty"` // untracked files go too
-	WithIgnored   bool `json:"with_ignored,omitempty"`   // and ignored ones
-	Submodules    bool `json:"submodules,omitempty"`     // so do the changes inside submodules
+	WithIgnored   bool `json:"with_ignored,omitempty"`   // ignored files go too
+	Submodules    bool `json:"submodules,omitempty"`     // changes inside submodules go too
 
 	// UnlessBranch says that the one pathspec is a branch to switch to, if there is one of that name.
 	UnlessBranch bool `json:"unless_branch,omitempty"`
@@ -90,11 +93,11 @@ const maxNames = 5
 type Finding struct {
 	Level Level    `json:"level"`
 	Names []string `json:"names,omitempty"` // the first few files, stashes or commits of that level
-	Count int      `json:"count,omitempty"` // all of them
+	Count int      `json:"count,omitempty"` // how many there are, named or not
 	Cause string   `json:"cause,omitempty"` // why it is NotStored or Unknown
 }
 
-// Note takes in one more thing that would be lost.
+// Note adds one more thing that would be lost.
 func (f *Finding) Note(level Level, name string) {
 	f.Merge(Finding{Level: level, Names: []string{name}, Count: 1})
 }

@@ -7,7 +7,8 @@ import (
 	"path/filepath"
 )
 
-// Path is a path in our part of the user's state folder. Without a home folder, it is one that cannot be made.
+// Path returns a path in our part of the user's state folder. If there is no home folder, the path lies below
+// /dev/null, so that every write to it fails.
 func Path(parts ...string) string {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
