@@ -537,7 +537,7 @@ rules:
         - '**/{opencode.json,opencode.jsonc}'
         - '**/.opencode/{opencode.json,opencode.jsonc}'
         # End of the agents' files.
-        - '**/bin/{viberevert-gate,git-viberevert}'
+        - '**/bin/{viberevert-gate,viberevert-ui,git-viberevert}'
         - 'viberevert:user-hooks' # the files of `install --user`, wherever a variable or a link has put them
       except: *samples
     verdict: block
