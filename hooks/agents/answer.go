@@ -2,8 +2,8 @@ package agents
 
 import "encoding/json"
 
-// Act is what the gate wants of an agent. None grants a permission: that would
-// override the user's own rules.
+// Act is what the gate wants an agent to do. No act grants a permission, since that would override the user's
+// own rules.
 type Act int
 
 // The acts.
@@ -23,10 +23,10 @@ type Answer struct {
 	Status         int
 }
 
-// blocked is the exit status that all agents take as a refusal.
-const blocked = 2
+// refusalStatus is the exit status that all agents take as a refusal.
+const refusalStatus = 2
 
-// Answer words an act as the agent understands it. Without text there is nothing to say.
+// Answer words an act as the agent understands it. With an empty text, any act becomes Pass.
 func (p Payload) Answer(act Act, text string) Answer {
 	if text == "" {
 		act = Pass
@@ -42,19 +42,19 @@ type question struct {
 	ForModel string `json:"additionalContext"`
 }
 
-func document(fields any) Answer {
+func jsonAnswer(fields any) Answer {
 	text, _ := json.Marshal(fields) // strings always encode
 	return Answer{Stdout: string(text) + "\n"}
 }
 
-// logging also prints the text to standard error.
-func (a Answer) logging(text string) Answer {
+// withStderr adds text for standard error.
+func (a Answer) withStderr(text string) Answer {
 	a.Stderr = text + "\n"
 	return a
 }
 
-// refusing also ends with the status of a refusal.
-func (a Answer) refusing(reason string) Answer {
-	a.Status = blocked
-	return a.logging(reason)
+// asRefusal adds the exit status of a refusal, and the reason for standard error.
+func (a Answer) asRefusal(reason string) Answer {
+	a.Status = refusalStatus
+	return a.withStderr(reason)
 }

@@ -18,7 +18,7 @@ type Kind int
 // The kinds of tool.
 const (
 	Other Kind = iota // it may write anything
-	Quiet             // it reads, waits, or starts a subagent, whose own calls are heard
+	Quiet             // it reads, waits, or starts a subagent, whose calls have hooks of their own
 	Shell
 	Editor
 )
@@ -29,7 +29,7 @@ type Call struct {
 	Tool    string
 	Kind    Kind
 	Command string
-	Argv    []string      // where the agent runs Command without a shell
+	Argv    []string      // set if the agent runs Command without a shell
 	Dir     string        // where the tool runs, if not in the payload's folder
 	Edits   []policy.Edit // their paths may be relative
 	Shown   []shell.Shown // the files whose text the tool gives to the model
@@ -42,10 +42,10 @@ type Call struct {
 	// NoReport says that the agent has no event for the call's end.
 	NoReport bool
 
-	Background bool
+	Background bool   // the command goes on after the call
 	Task       string // the agent's name for the background command, where calls have no id
 	Outcome    notice.Outcome
-	RanMillis  *int64
+	RanMillis  *int64 // nil if the agent does not tell
 
 	input object
 }
@@ -66,14 +66,15 @@ func (p Payload) Call() (Call, error) {
 	call.Dir = call.input.text("dir_path", "working_directory", "workdir", "directory")
 	err := p.readInput(&call)
 	p.Agent.readCall(p, &call)
-	call.Shown, call.SQL = filesShownBy(call), statementsOf(call)
+	call.Shown = filesShownBy(call)
+	call.SQL = statementsOf(call)
 	if call.Kind == Other && call.Tool == "" && p.Event != Approval {
 		err = errors.New("the payload names no tool")
 	}
 	return call, err
 }
 
-// Describe puts all that decides what a call does into words for the user.
+// Describe spells the call out for the user: its command, its files, or its whole input.
 func (c Call) Describe() string {
 	words := []string{c.Tool}
 	switch {
@@ -90,9 +91,11 @@ func (c Call) Describe() string {
 	return strings.Join(words, " ")
 }
 
+// readInput sets the call's kind, and reads the command or the edits that go with it.
 func (p Payload) readInput(call *Call) error {
 	if name, isOurs := strings.CutPrefix(call.Tool, p.Agent.ownToolPrefix); isOurs {
-		call.Kind, call.StartsSession = Quiet, name == "start_session"
+		call.Kind = Quiet
+		call.StartsSession = name == "start_session"
 		return nil
 	}
 	known := p.Agent.kindOf(call.Tool)
@@ -108,8 +111,8 @@ func (p Payload) readInput(call *Call) error {
 	return nil
 }
 
-// kindOf also knows other agents' shells and editors, so that the rules hold for a
-// payload whose sender is mistaken. That a tool is quiet needs the agent's own word.
+// kindOf classifies a tool by its name. It also knows other agents' shells and editors, so that the rules
+// apply even if the sender was recognised wrongly. Only the agent's own list can make a tool Quiet.
 func (a *Agent) kindOf(tool string) Kind {
 	among := func(lists ...[]string) bool {
 		isTool := func(name string) bool { return strings.EqualFold(name, tool) }
@@ -118,7 +121,7 @@ func (a *Agent) kindOf(tool string) Kind {
 	if among(a.quietTools) {
 		return Quiet
 	}
-	if a.RunsClaudes && among(claude().quietTools) {
+	if a.RunsClaudeHooks && among(claude().quietTools) {
 		return Quiet
 	}
 	for _, agent := range All() {
@@ -132,8 +135,8 @@ func (a *Agent) kindOf(tool string) Kind {
 	return Other
 }
 
-// kindOfInput recognises a shell or an editor under another name, as MCP servers
-// offer them. What the hook was wired for counts for a name that says nothing.
+// kindOfInput recognises a shell or an editor under an unknown name, as MCP servers offer them. If the name
+// gives no hint, the event that the hook was wired for decides.
 func kindOfInput(tool string, input object, event Event) Kind {
 	named := func(words ...string) bool {
 		return tool == "" || hasWord(tool, words...)
@@ -162,7 +165,8 @@ func (c *Call) readCommand(input object) error {
 		c.Argv = append(c.Argv, word)
 	}
 	c.Command = cmp.Or(input.text("command", "cmd"), strings.Join(c.Argv, " "))
-	if c.Command == "" && input["command"] != "" {
+	isEmptyString := input["command"] == "" // an empty command is still a command
+	if c.Command == "" && !isEmptyString {
 		return errors.New("the payload holds no command")
 	}
 	c.Edits = parsePatch(patchIn(c.Command))

@@ -100,7 +100,8 @@ func claudeStatePath() string {
 	return filepath.Join(cmp.Or(folderIn("CLAUDE_CONFIG_DIR"), os.Getenv("HOME")), ".claude.json")
 }
 
-// claudeDistrust is harmless: at a terminal it asks before any work, and with -p it runs the hooks anyway.
+// claudeDistrust marks missing trust as harmless. At a terminal Claude Code asks for it before any work, and
+// with -p it runs the hooks anyway.
 func claudeDistrust(_ *Agent, s Survey) *Distrust {
 	projects := s.read(claudeStatePath()).child("projects")
 	for folder := range projects {
@@ -136,7 +137,7 @@ func readClaudePayload(p *Payload) {
 	p.CanAsk = p.fields.text("permission_mode") != "dontAsk"
 	p.Declined = p.Event == Interrupt && p.fields.text("reason") == "permission_denied"
 	if p.Event == TurnStart && p.fields.has("prompt_id") {
-		p.identify() // a notification repeats the id of the prompt before it
+		p.setEventID() // a notification repeats the id of the prompt before it
 	}
 	if p.Automatic = startsWithElement(p.Prompt, "task-notification"); p.Automatic {
 		p.EndedCalls = endedClaudeTasks(p.Prompt)
@@ -154,7 +155,8 @@ func readClaudePayload(p *Payload) {
 	}
 }
 
-// endedClaudeTasks leaves out a monitor's lines of output, which have no status.
+// endedClaudeTasks lists the background calls whose end a notification reports. A monitor's lines of output
+// have no status, and are left out.
 func endedClaudeTasks(prompt string) (calls []string) {
 	for {
 		notification, rest, found := cutElement(prompt, "task-notification")
@@ -181,23 +183,23 @@ func readClaudeCall(p Payload, call *Call) {
 }
 
 func answerClaude(p Payload, act Act, text string) Answer {
-	specific := func(fields any) Answer { return document(object{"hookSpecificOutput": fields}) }
+	specific := func(fields any) Answer { return jsonAnswer(object{"hookSpecificOutput": fields}) }
 	switch act {
 	case Deny, Object:
-		return Answer{}.refusing(text)
+		return Answer{}.asRefusal(text)
 	case Ask:
 		return specific(question{Event: claudeEventName(p), Decision: "ask", ForUser: text, ForModel: text})
 	case Inform:
 		return specific(object{"hookEventName": claudeEventName(p), "additionalContext": text})
 	case Resume:
-		return document(object{"decision": "block", "reason": text})
+		return jsonAnswer(object{"decision": "block", "reason": text})
 	case Notify:
-		return document(object{"systemMessage": text})
+		return jsonAnswer(object{"systemMessage": text})
 	}
 	return Answer{}
 }
 
-// claudeEventName also serves a payload that names no event, as when a rule is tried by hand.
+// claudeEventName returns the event's name for an answer. A payload that was typed by hand may name none.
 func claudeEventName(p Payload) string {
 	if p.EventName != "" {
 		return p.EventName

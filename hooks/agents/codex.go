@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,7 +46,8 @@ func codex() *Agent {
 		Events: strings.Fields(`PreToolUse PermissionRequest PostToolUse UserPromptSubmit SessionStart SessionEnd
 			Stop Interrupt SubagentStart SubagentStop PreCompact PostCompact`),
 		BeforeTool: []string{"PreToolUse"}, AfterTool: []string{"PostToolUse"},
-		// The user's approval of a hook holds its position and its text. Add to an event's hooks, and change none.
+		// Codex ties the user's approval of a hook to its position and its text. So only append to an event's
+		// hooks: any other change makes the user approve them again.
 		Wiring: []Wire{
 			{"PreToolUse", "Bash", PreBash},
 			{"PreToolUse", "apply_patch", PreEdit},
@@ -73,7 +75,8 @@ func codex() *Agent {
 
 		Placeholders: []string{".agents", ".aws", ".codex"},
 
-		// It takes Claude Code's answers, but for a question, which lets the call run.
+		// Codex takes Claude Code's answers, except for a question, on which it lets the call run. So CanAsk
+		// stays false.
 		readPayload: readCodexPayload, readCall: readCodexCall, answer: answerClaude,
 		silentCallsRun: codexReportsCommandEnds,
 		distrust:       codexDistrust, unapproved: codexUnapproved, extensions: codexPlugins,
@@ -86,23 +89,24 @@ func isCodex(fields object) bool {
 		return true
 	}
 	path := fields.text("transcript_path")
-	return fields.has("turn_id") || fields.text("tool_name") == "apply_patch" ||
-		strings.Contains(path, "/rollout-") || strings.Contains(path, "/.codex/")
+	isCodexPath := strings.Contains(path, "/rollout-") || strings.Contains(path, "/.codex/")
+	return isCodexPath || fields.has("turn_id") || fields.text("tool_name") == "apply_patch"
 }
 
-// readCodexPayload tells doubles apart: Codex runs both the user's and the project's copy of a hook.
+// readCodexPayload gives events an id, by which the recorder drops repeats: Codex runs both the user's and
+// the project's copy of a hook.
 func readCodexPayload(p *Payload) {
 	firstStop := p.Event == Stop && !p.Continued && p.fields.has("last_assistant_message")
 	onceInTurn := firstStop || p.Event == TurnStart
 	if onceInTurn && p.fields.has("turn_id") {
-		p.identify()
+		p.setEventID()
 	}
 	p.EventID = cmp.Or(p.fields.text("parent_tool_use_id"), p.EventID)
 	p.Automatic = startsWithElement(p.Prompt, "subagent_notification")
 }
 
-// readCodexCall makes one call of a command that is only a patch. Codex hands that to
-// its edit tool, under a new id, and never reports the end of the command.
+// readCodexCall turns a command that is only a patch into an edit. Codex hands such a command to its edit
+// tool under a new id, and never reports the end of the command itself.
 func readCodexCall(p Payload, call *Call) {
 	call.ID = cmp.Or(p.fields.text("parent_tool_use_id"), call.ID)
 	if call.Kind == Shell && len(call.Edits) > 0 && isOnlyPatch(call.Command) {
@@ -116,7 +120,7 @@ func readCodexCall(p Payload, call *Call) {
 // codexReportsCommandEnds checks that the hook after a command is there, and is not
 // left waiting for its approval, as it is after an upgrade.
 func codexReportsCommandEnds(a *Agent, root string) bool {
-	// A search for the keys spares the gate a parser of TOML.
+	// Searching the text for the keys keeps a TOML parser out of the gate.
 	approvals := readFile(codexConfig(a))
 	return slices.ContainsFunc(a.hooksFiles(root), func(file string) bool {
 		position := a.gatePosition(file, "PostToolUse", "Bash")
@@ -127,9 +131,11 @@ func codexReportsCommandEnds(a *Agent, root string) bool {
 
 func codexConfig(a *Agent) string { return filepath.Join(a.UserDir(), "config.toml") }
 
-// codexDistrust goes by the nearest of three folders that has an entry. One further up counts for nothing.
+// codexDistrust looks up the folder, the top of its worktree and the main worktree, in that order. The first
+// with an entry decides. Trust in a folder further up does not count.
 func codexDistrust(a *Agent, s Survey) *Distrust {
-	projects, levels := s.read(codexConfig(a)).child("projects"), map[string]string{}
+	projects := s.read(codexConfig(a)).child("projects")
+	levels := map[string]string{}
 	for folder := range projects {
 		levels[policy.Resolve(folder)] = projects.child(folder).text("trust_level")
 	}
@@ -140,7 +146,8 @@ func codexDistrust(a *Agent, s Survey) *Distrust {
 }
 
 func codexUnapproved(a *Agent, s Survey, h Handler) string {
-	approvals, approved := s.read(codexConfig(a)).child("hooks").child("state"), ""
+	approvals := s.read(codexConfig(a)).child("hooks").child("state")
+	approved := ""
 	for key := range approvals {
 		source, isSame := strings.CutSuffix(key, ":"+snakeCase(h.Event)+":"+h.Position)
 		sameSource := source == h.Source || policy.Resolve(source) == policy.Resolve(h.Source)
@@ -159,7 +166,7 @@ func codexUnapproved(a *Agent, s Survey, h Handler) string {
 
 // codexHash is what Codex stores as the approval of a hook. It is "" for one with options that we do not know.
 func codexHash(a *Agent, h Handler) string {
-	handler, limit, longest := decode(h.JSON), int64(600), int64(1<<62)
+	handler := decode(h.JSON)
 	for key := range handler {
 		if !slices.Contains([]string{"type", "command", "timeout", "async", "statusMessage"}, key) {
 			return ""
@@ -168,13 +175,16 @@ func codexHash(a *Agent, h Handler) string {
 	if handler == nil {
 		return ""
 	}
+	// Codex hashes the handler with its defaults filled in, and the time-out clamped.
+	seconds, maxSeconds := int64(600), int64(math.MaxInt64)
 	if h.Event == "SessionEnd" || h.Event == "Interrupt" {
-		limit, longest = 1, int64(a.MaxAtExit.Seconds())
+		seconds, maxSeconds = 1, int64(a.MaxAtExit.Seconds())
 	}
 	if given := handler.number("timeout"); given != nil {
-		limit = min(max(*given, 1), longest)
+		seconds = min(max(*given, 1), maxSeconds)
 	}
-	handler["timeout"], handler["async"] = limit, handler.isTrue("async")
+	handler["timeout"] = seconds
+	handler["async"] = handler.isTrue("async")
 	identity := object{"event_name": snakeCase(h.Event), "hooks": []object{handler}}
 	takesMatcher := !slices.Contains([]string{"UserPromptSubmit", "Stop", "Interrupt"}, h.Event)
 	if h.HasMatcher && takesMatcher {
@@ -205,7 +215,7 @@ func codexPlugins(a *Agent, s Survey) (plugins []Extension) {
 	listed := s.read(codexConfig(a)).child("plugins")
 	for _, id := range slices.Sorted(maps.Keys(listed)) {
 		name, market, _ := strings.Cut(id, "@")
-		versions := foldersIn(filepath.Join(a.UserDir(), "plugins", "cache", market, name), "*")
+		versions := GlobIn(filepath.Join(a.UserDir(), "plugins", "cache", market, name), "*")
 		if len(versions) > 0 && listed.child(id)["enabled"] != false {
 			root := versions[len(versions)-1]
 			plugins = append(plugins, s.extensionAt(id, root, ".codex-plugin/plugin.json", "hooks/hooks.json"))

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// levelEnv is set by the user's own hooks, so that the gate can tell them from a project's.
-const levelEnv, userLevel = "VIBEREVERT_HOOK", "user"
+// The hooks of `install --user` set levelEnv to userLevel, so that the gate can tell them from a project's.
+const (
+	levelEnv  = "VIBEREVERT_HOOK"
+	userLevel = "user"
+)
 
 // HookScope says whose hook has started this process.
 func HookScope() Scope {
@@ -17,9 +20,9 @@ func HookScope() Scope {
 	return Project
 }
 
-// Command is the line that a hook runs to call the gate. A user's hook also looks in the folder
-// programs, since an editor often lacks the shell's PATH. A project's hook, for which that is
-// empty, must work on every machine.
+// Command returns the shell line by which a hook calls the gate. For a user's hook, programs is a folder to
+// add to PATH, since an editor often lacks the shell's PATH. For a project's hook it is empty, since that
+// must work on every machine.
 func (a *Agent) Command(event Event, programs string) string {
 	const unlessInstalled = "command -v " + GateProgram + " >/dev/null || "
 	line := GateProgram + " " + string(event)
@@ -35,7 +38,7 @@ func (a *Agent) Command(event Event, programs string) string {
 	if programs != "" {
 		line = `export PATH="$PATH":` + shellQuote(programs) + " " + levelEnv + "=" + userLevel + "; " + line
 	}
-	if event.Guards() && a.GetsHereDoc { // without the braces it would go to `exit`
+	if event.Guards() && a.GetsHereDoc { // without braces, the here-document would go to `exit`
 		line = "{ " + line + "; }"
 	}
 	return line
@@ -60,7 +63,7 @@ func (a *Agent) refusalIfMissing(event Event, programs string) string {
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// PluginText is to Plugin what Command is to a hook.
+// PluginText returns the plugin to install. programs is as for Command.
 func (a *Agent) PluginText(programs string) string {
 	if programs == "" {
 		return a.Plugin

@@ -32,7 +32,7 @@ func copilot() *Agent {
 		},
 		HooksAtTop: true, ExtensionRoot: []string{"PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"},
 		Instructions:   []string{".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md"},
-		AllowsComments: true, RunsClaudes: true, OwnHooksFirst: true,
+		AllowsComments: true, RunsClaudeHooks: true, OwnHooksFirst: true,
 
 		Versioned: true, Typed: true, CommandKey: "bash", TimeoutKey: "timeoutSec", TimeoutUnit: time.Second,
 		FailureBlocks: true, AnyStatusBlocks: true, HidesStderr: true,
@@ -81,9 +81,10 @@ func isCopilot(fields object) bool {
 	return fields.has("timestamp") && !fields.has("turn_id")
 }
 
-// readCopilotPayload reads both spellings: its own, and the one for the hooks of Claude Code's settings.
+// readCopilotPayload reads both forms of payload: Copilot's own, and the one that it sends to the hooks in
+// Claude Code's settings.
 func readCopilotPayload(p *Payload) {
-	p.identifyByTime()
+	p.setEventIDIfTimed()
 	p.CanAsk = true
 	p.Imported = p.EventName != "" && !p.fields.has("sessionId")
 	p.Session = cmp.Or(p.fields.text("sessionId"), p.Session)
@@ -98,7 +99,7 @@ func readCopilotPayload(p *Payload) {
 		p.EndedCalls = []string{shell}
 	}
 	switch p.Event {
-	case Approval: // its PermissionRequest also comes for calls that need no consent
+	case Approval: // we use the notification, since PermissionRequest also comes for calls that need no consent
 		p.Irrelevant = p.fields.text("notification_type") != "permission_prompt"
 	case Interrupt:
 		p.Irrelevant = p.fields.isTrue("recoverable")
@@ -117,9 +118,9 @@ func readCopilotCall(p Payload, call *Call) {
 	}
 	if call.Kind == Shell {
 		last := copilotStatusLine(p)
-		outwaited := strings.HasPrefix(last, "<command ") && strings.Contains(last, "still running")
-		sentOff := slices.Contains([]string{"async", "background"}, call.input.text("mode"))
-		call.Background = outwaited || sentOff || call.input.isTrue("detach")
+		outlastedWait := strings.HasPrefix(last, "<command ") && strings.Contains(last, "still running")
+		startedInBackground := slices.Contains([]string{"async", "background"}, call.input.text("mode"))
+		call.Background = outlastedWait || startedInBackground || call.input.isTrue("detach")
 		if call.Background && strings.HasPrefix(last, "<command ") {
 			call.Task, _ = cutCopilotShell(last)
 		}
@@ -133,7 +134,8 @@ func copilotStatusLine(p Payload) string {
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }
 
-// shellSeenToEnd names a background shell that the model has waited out or stopped. No notification follows that.
+// shellSeenToEnd names a background shell that the model has waited for or stopped. Copilot sends no
+// notification of such an end.
 func shellSeenToEnd(p Payload) string {
 	shell, status := p.fields.child("toolArgs").text("shellId"), copilotStatusLine(p)
 	if strings.HasPrefix(status, "<shellId: "+shell+" completed") || status == "<command with id: "+shell+" stopped>" {
@@ -158,7 +160,7 @@ func endedCopilotShells(notification string) (shells []string) {
 	return shells
 }
 
-// copilotShare leaves an event to Copilot's own hooks, which run before those of Claude Code's settings.
+// copilotShare leaves an event that came through Claude Code's settings to Copilot's own hooks, which have run first.
 func copilotShare(p Payload, root string) Share {
 	if !p.Imported {
 		return Share{}
@@ -169,22 +171,22 @@ func copilotShare(p Payload, root string) Share {
 			tool = own
 		}
 	}
-	doubled := p.Agent.hearsItself(root, p.Event, tool)
+	doubled := p.Agent.hasOwnHookFor(root, p.Event, tool)
 	return Share{RecordedElsewhere: doubled, AskedElsewhere: doubled}
 }
 
 func answerCopilot(_ Payload, act Act, text string) Answer {
 	switch act {
 	case Deny:
-		return document(object{"permissionDecision": "deny", "permissionDecisionReason": text}).refusing(text)
+		return jsonAnswer(object{"permissionDecision": "deny", "permissionDecisionReason": text}).asRefusal(text)
 	case Ask:
-		return document(question{Decision: "ask", ForUser: text, ForModel: text})
-	case Inform, Object: // with status 2 it would drop the context
-		return document(object{"additionalContext": text})
+		return jsonAnswer(question{Decision: "ask", ForUser: text, ForModel: text})
+	case Inform, Object: // with status 2, Copilot would drop the context
+		return jsonAnswer(object{"additionalContext": text})
 	case Resume:
-		return document(object{"decision": "block", "reason": text})
+		return jsonAnswer(object{"decision": "block", "reason": text})
 	case Notify:
-		return Answer{}.logging(text)
+		return Answer{}.withStderr(text)
 	}
 	return Answer{}
 }
@@ -205,7 +207,7 @@ func copilotDistrust(a *Agent, s Survey) *Distrust {
 }
 
 func copilotPlugins(a *Agent, s Survey) (plugins []Extension) {
-	for _, root := range foldersIn(filepath.Join(a.UserDir(), "installed-plugins"), "*/*") {
+	for _, root := range GlobIn(filepath.Join(a.UserDir(), "installed-plugins"), "*/*") {
 		name := filepath.Base(root) + "@" + filepath.Base(filepath.Dir(root))
 		if s.setting("enabledPlugins", name) != false {
 			plugins = append(plugins, s.extensionAt(name, root, "plugin.json", "hooks.json", "hooks/hooks.json"))

@@ -36,7 +36,7 @@ func cursor() *Agent {
 		HookFolders:    []string{".cursor/hooks"},
 		ProjectDirEnv:  []string{"CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR"},
 		Instructions:   []string{"AGENTS.md", "CLAUDE.md", ".cursorrules", ".cursor/rules"},
-		AllowsComments: true, RunsClaudes: true,
+		AllowsComments: true, RunsClaudeHooks: true,
 
 		Versioned: true, CommandKey: "command", TimeoutKey: "timeout", TimeoutUnit: time.Second,
 		FailClosed: Setting{"failClosed", "true"}, GetsHereDoc: true, HidesStderr: true,
@@ -49,7 +49,7 @@ func cursor() *Agent {
 		AfterTool: []string{"postToolUse", "afterFileEdit"},
 		Wiring: []Wire{
 			{"preToolUse", "", PreTool},
-			{cursorBeforeShell, "", PreBash}, // only here can it ask
+			{cursorBeforeShell, "", PreBash}, // the only event at which Cursor can ask the user
 			{"postToolUse", "", PostTool},
 			{"postToolUseFailure", "", ToolFailed},
 			{"sessionStart", "", SessionStart},
@@ -86,7 +86,8 @@ func readCursorPayload(p *Payload) {
 	if roots := p.fields.list("workspace_roots"); len(roots) > 0 {
 		p.Workspace, _ = roots[0].(string)
 	}
-	// Our own file has only pre-tool at preToolUse, and no event with a capital.
+	// Our file for Cursor has only pre-tool at preToolUse, and no event with a capital letter. So anything
+	// else came through Claude Code's settings.
 	narrowGate := p.EventName == "preToolUse" && p.Event != PreTool
 	p.Imported = narrowGate || strings.IndexFunc(p.EventName, unicode.IsUpper) == 0
 	p.CanAsk = p.EventName == cursorBeforeShell || p.EventName == "beforeMCPExecution"
@@ -98,7 +99,7 @@ func readCursorPayload(p *Payload) {
 	}
 	onceInTurn := p.Event == TurnStart || p.Event == Stop
 	if onceInTurn && p.fields.has("generation_id") {
-		p.identify()
+		p.setEventID()
 	}
 }
 
@@ -118,19 +119,21 @@ func readCursorCall(p Payload, call *Call) {
 	}
 }
 
-// cursorShare splits a shell call between two events, of which one has the call's
-// id and the other can ask. It also knows the hooks of Claude Code's settings.
+// cursorShare divides the work for a shell call between two events. preToolUse has the call's id, so it
+// records. beforeShellExecution can ask the user, so it asks. A hook in Claude Code's settings yields to
+// Cursor's own.
 func cursorShare(p Payload, root string) Share {
-	own, tool := p.Agent, p.fields.text("tool_name")
+	own := p.Agent
+	tool := p.fields.text("tool_name")
 	if p.EventName == cursorBeforeShell {
 		return Share{RecordedElsewhere: own.callsGate(root, "preToolUse", "Shell")}
 	}
 	var share Share
 	if p.Imported {
-		share.RecordedElsewhere = own.hearsItself(root, p.Event, tool)
+		share.RecordedElsewhere = own.hasOwnHookFor(root, p.Event, tool)
 	}
 	if p.Event.Guards() && tool == "Shell" {
-		command := p.fields.child("tool_input").text("command") // which a matcher selects at that event
+		command := p.fields.child("tool_input").text("command") // at that event, a matcher selects commands
 		share.AskedElsewhere = own.callsGate(root, cursorBeforeShell, command)
 	}
 	return share
@@ -138,30 +141,31 @@ func cursorShare(p Payload, root string) Share {
 
 func answerCursor(p Payload, act Act, text string) Answer {
 	permission := func(verdict string) Answer {
-		return document(object{"permission": verdict, "user_message": text, "agent_message": text})
+		return jsonAnswer(object{"permission": verdict, "user_message": text, "agent_message": text})
 	}
-	noOpinion := document(object{}) // with failClosed it takes silence for a failure
+	noOpinion := jsonAnswer(object{}) // with failClosed, Cursor takes silence for a failure
 	switch act {
 	case Deny:
-		return permission("deny").refusing(text)
+		return permission("deny").asRefusal(text)
 	case Ask:
 		return permission("ask")
-	case Inform, Object: // after a call it drops an answer with status 2
+	case Inform, Object: // after a call, Cursor drops an answer with status 2
 		if p.Event == TurnStart {
-			return document(object{"user_message": text})
+			return jsonAnswer(object{"user_message": text})
 		}
-		return document(object{"additional_context": text})
+		return jsonAnswer(object{"additional_context": text})
 	case Resume:
-		return document(object{"followup_message": text})
+		return jsonAnswer(object{"followup_message": text})
 	case Notify:
-		return noOpinion.logging(text)
+		return noOpinion.withStderr(text)
 	}
 	return noOpinion
 }
 
-// cursorPlugins lists the local ones. Which of a marketplace's are on is kept in the user's account.
+// cursorPlugins lists the local plugins. Whether a marketplace's plugin is on is kept in the user's account,
+// where we cannot see it.
 func cursorPlugins(a *Agent, s Survey) (plugins []Extension) {
-	for _, root := range foldersIn(filepath.Join(a.UserDir(), "plugins", "local"), "*") {
+	for _, root := range GlobIn(filepath.Join(a.UserDir(), "plugins", "local"), "*") {
 		plugin := s.extensionAt(filepath.Base(root), root, ".cursor-plugin/plugin.json", "hooks/hooks.json")
 		plugins = append(plugins, plugin)
 	}

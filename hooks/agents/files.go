@@ -24,7 +24,7 @@ func (a *Agent) GuardedPaths() []string {
 	return globsFor(paths, "**/")
 }
 
-// GuardedUserFiles lists those of them that are in the user's folder, from there.
+// GuardedUserFiles lists the guarded files in the user's folder, relative to that folder.
 func (a *Agent) GuardedUserFiles() []string {
 	files := []string{a.UserHooksFile}
 	if a.TrustFile != "" {
@@ -38,7 +38,7 @@ func (a *Agent) GuardedUserFiles() []string {
 	return files
 }
 
-// ProjectPaths lists, as globs, all in a project that decides which hooks and servers the agent runs.
+// ProjectPaths lists, as globs, the files of a project that decide which hooks and servers the agent runs.
 func (a *Agent) ProjectPaths() []string {
 	paths := slices.Concat([]string{a.HooksFile}, a.HookFolders, a.MCPFiles)
 	for _, location := range a.Settings {
@@ -57,7 +57,7 @@ func (l Location) fileOrFolder() string {
 	return l.Path
 }
 
-// globsFor makes one glob for each folder, since the gate pays for each that it compiles.
+// globsFor makes one glob for each folder, since compiling a glob costs the gate time.
 func globsFor(paths []string, prefix string) []string {
 	var folders, globs []string
 	names := map[string][]string{}

@@ -85,7 +85,7 @@ func isGemini(fields object) bool {
 }
 
 func readGeminiPayload(p *Payload) {
-	p.identifyByTime()
+	p.setEventIDIfTimed()
 	// Without a user, Gemini waits for ever for the answer to a question.
 	p.CanAsk = os.Getenv("CI") != "true" && os.Getenv("GITHUB_ACTIONS") != "true"
 	for startsWithElement(p.Prompt, "hook_context") {
@@ -93,8 +93,9 @@ func readGeminiPayload(p *Payload) {
 		if !closed {
 			break
 		}
-		// Only a run without its interface puts the briefing into the prompt.
-		p.Prompt, p.Unattended = strings.TrimSpace(rest), true
+		// Only a non-interactive run puts our briefing into the prompt.
+		p.Prompt = strings.TrimSpace(rest)
+		p.Unattended = true
 	}
 	p.Irrelevant = p.Event == Approval && p.fields.text("notification_type") != "ToolPermission"
 	p.Interrupted = strings.HasPrefix(geminiOutput(*p), "Command was cancelled by user")
@@ -123,7 +124,8 @@ func readGeminiCall(p Payload, call *Call) {
 	}
 }
 
-// readGeminiApproval reads the question that the user is shown, which is all that is sent of the call.
+// readGeminiApproval reads the call from the question that the user is shown. Gemini sends no more of the
+// call than that.
 func readGeminiApproval(details object, call *Call) {
 	switch details.text("type") {
 	case "exec":
@@ -139,7 +141,7 @@ func readGeminiApproval(details object, call *Call) {
 	}
 }
 
-// correctGeminiPath does to an edit's path what Gemini will do after the hook.
+// correctGeminiPath predicts how Gemini will correct an edit's path after the hook has run.
 func correctGeminiPath(dir string, call *Call) {
 	exists := func(path string) bool {
 		_, err := os.Stat(policy.Absolute(cmp.Or(dir, "."), path))
@@ -156,7 +158,7 @@ func correctGeminiPath(dir string, call *Call) {
 	if decoded, err := url.PathUnescape(edit.Path); err == nil {
 		edit.Path = decoded
 	}
-	edit.Path = filepath.Clean(edit.Path) // `..` goes before links are followed
+	edit.Path = filepath.Clean(edit.Path) // Gemini removes `..` before it follows links
 	creates := edit.Whole || edit.Replacements[0].Old == ""
 	if creates || filepath.IsAbs(edit.Path) || exists(edit.Path) {
 		return
@@ -166,7 +168,7 @@ func correctGeminiPath(dir string, call *Call) {
 		call.OnlyEdits = false
 		return
 	}
-	// Gemini looks into fewer folders, so any of the matches may be its only one.
+	// Gemini searches fewer folders than we do, so any of our matches may be the one that it edits.
 	replacements := edit.Replacements
 	call.Edits = nil
 	for _, path := range matches {
@@ -174,7 +176,7 @@ func correctGeminiPath(dir string, call *Call) {
 	}
 }
 
-// filesEndingIn searches as Gemini does, past what git ignores.
+// filesEndingIn finds the files whose path has this ending. Like Gemini, it skips what git ignores.
 func filesEndingIn(dir, ending string) (matches []string) {
 	list := exec.Command("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	list.Dir = dir
@@ -194,24 +196,25 @@ func filesEndingIn(dir, ending string) (matches []string) {
 func answerGemini(p Payload, act Act, text string) Answer {
 	switch act {
 	case Deny, Resume:
-		return document(object{"decision": "deny", "reason": text, "systemMessage": text})
+		return jsonAnswer(object{"decision": "deny", "reason": text, "systemMessage": text})
 	case Ask:
-		return document(object{"decision": "ask", "reason": text, "systemMessage": text})
+		return jsonAnswer(object{"decision": "ask", "reason": text, "systemMessage": text})
 	case Inform, Object: // a denial after an edit would hide the tool's result
 		if p.Event.Guards() {
 			return answerGemini(p, Notify, text)
 		}
 		return answerClaude(p, Inform, text)
 	case Notify:
-		return document(object{"systemMessage": text})
+		return jsonAnswer(object{"systemMessage": text})
 	}
 	return Answer{}
 }
 
-// geminiDistrust goes by the longest rule that covers the folder.
+// geminiDistrust lets the longest rule that covers the folder decide.
 func geminiDistrust(a *Agent, s Survey) *Distrust {
 	file := cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(a.UserDir(), a.TrustFile))
-	rules, longest, trusted := s.read(file), "", false
+	rules := s.read(file)
+	longest, trusted := "", false
 	for rule := range rules {
 		folder := rule
 		if rules.text(rule) == "TRUST_PARENT" {
@@ -228,7 +231,8 @@ func geminiDistrust(a *Agent, s Survey) *Distrust {
 	if trusted {
 		return nil
 	}
-	// It asks about a new folder before any work. That is worth a finding only where the project is set up for it.
+	// Gemini asks about a new folder before any work. That is worth a finding only if the project is set up
+	// for Gemini.
 	undecided := longest == "" && os.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == ""
 	return &Distrust{
 		File: file, UserHooks: true, Harmless: undecided && !a.UsedIn(s.Root),
@@ -240,7 +244,7 @@ func geminiExtensions(a *Agent, s Survey) (extensions []Extension) {
 	const manifest = "gemini-extension.json"
 	folder := filepath.Join(a.UserDir(), "extensions")
 	enablement := s.read(filepath.Join(folder, "extension-enablement.json"))
-	for _, root := range foldersIn(folder, "*") {
+	for _, root := range GlobIn(folder, "*") {
 		if origin := s.read(filepath.Join(root, ".gemini-extension-install.json")); origin.text("type") == "link" {
 			root = origin.text("source")
 		}

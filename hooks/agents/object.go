@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// object is a JSON object whose keys go by several names.
+// object is a decoded JSON object. Agents spell the same key in several ways, so most methods take a list of
+// keys and use the first that has a value.
 type object map[string]any
 
 func (o object) has(keys ...string) bool {

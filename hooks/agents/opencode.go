@@ -48,7 +48,7 @@ func opencode() *Agent {
 func isOpenCode(fields object) bool { return fields.text("agent") == "opencode" }
 
 func readOpenCodePayload(p *Payload) {
-	p.Continued = true // a plugin cannot send it back to work
+	p.Continued = true // a plugin cannot send the agent back to work
 	p.Automatic = p.fields.isTrue("synthetic")
 	if p.Event == TurnStart {
 		p.EventID = p.fields.text("message_id")
@@ -62,11 +62,11 @@ func readOpenCodeCall(_ Payload, call *Call) {
 func answerOpenCode(_ Payload, act Act, text string) Answer {
 	switch act {
 	case Deny:
-		return Answer{}.refusing(text)
+		return Answer{}.asRefusal(text)
 	case Inform, Object:
-		return document(object{"model": text})
+		return jsonAnswer(object{"model": text})
 	case Notify:
-		return document(object{"user": text})
+		return jsonAnswer(object{"user": text})
 	}
 	return Answer{}
 }

@@ -34,7 +34,8 @@ func parsePatch(patch string) []policy.Edit {
 	var before, after strings.Builder
 	endHunk := func() {
 		if len(edits) > 0 {
-			edit, hunk := &edits[len(edits)-1], policy.Replacement{Old: before.String(), New: after.String()}
+			edit := &edits[len(edits)-1]
+			hunk := policy.Replacement{Old: before.String(), New: after.String()}
 			emptyFile := edit.Whole && edit.Replacements == nil
 			if emptyFile || hunk != (policy.Replacement{}) {
 				edit.Replacements = append(edit.Replacements, hunk)

@@ -22,18 +22,19 @@ type Payload struct {
 	EventName string // the agent's own name for it
 	// EventID is the same in two payloads only if they are one event that arrived twice.
 	EventID string
-	// Session names the conversation. For a subagent it is that of whoever started it.
+	// Session names the conversation. A subagent's payload has the session that started it.
 	Session   string
 	Subagent  string
 	Dir       string
-	Workspace string
+	Workspace string // the first folder that the editor has open
 	// Imported says that another agent has sent this to a hook of Claude Code's settings.
 	Imported bool
 
 	Prompt string // without the context that hooks have added
 	// Automatic says that the agent, not the user, has sent the prompt.
 	Automatic bool
-	// EndedCalls are the background calls whose end such a prompt or a tool's result reports, or those of a batch.
+	// EndedCalls are the calls whose end this event reports: background calls named by an automatic prompt or
+	// by a tool's result, or the calls of a batch.
 	EndedCalls []string
 	// Unattended, at a prompt, says that nobody will answer a question in this conversation.
 	Unattended bool
@@ -45,7 +46,8 @@ type Payload struct {
 	// Declined says that the interrupt is the user's no to the call that waited for consent.
 	Declined bool
 	// Continued says that the agent must not be sent back to work: it has been once, or it cannot be.
-	Continued       bool
+	Continued bool
+	// RunningCommands counts the background commands. It is nil if the agent does not tell.
 	RunningCommands *int
 	// Irrelevant marks an event that is not what its hook was wired for.
 	Irrelevant bool
@@ -53,7 +55,7 @@ type Payload struct {
 	fields object
 }
 
-// Unread stands in for a payload that is not there yet, and can be answered.
+// Unread returns a stand-in for a payload that could not be read yet, so that the hook can still answer.
 func Unread(event Event) Payload { return Payload{Agent: claude(), Event: event} }
 
 // Parse reads the payload of an event. After an error the result can still be answered.
@@ -86,8 +88,8 @@ func Parse(event Event, data []byte) (Payload, error) {
 	return p, nil
 }
 
-// narrow corrects a hook that is wired by hand: a failure may have come to the
-// command for any call's end, and an interrupt to that for a stop.
+// narrow returns the more exact event for a hook that was wired by hand. Such a hook may send a failure as
+// post-tool, or an interrupt as stop.
 func (a *Agent) narrow(event Event, name string) Event {
 	for _, wire := range a.Wiring {
 		failed := event.EndsCall() && slices.Contains([]Event{ToolFailed, ToolRefused}, wire.Gate)
@@ -100,9 +102,9 @@ func (a *Agent) narrow(event Event, name string) Event {
 	return event
 }
 
-// identify makes an event id from all of the payload, for an event that has
-// something in it to tell it from the next one.
-func (p *Payload) identify() { p.EventID = p.Digest() }
+// setEventID derives the event's id from the whole payload. Use it only if the payload is sure to differ from
+// that of the next event.
+func (p *Payload) setEventID() { p.EventID = p.Digest() }
 
 // Digest is the same for two payloads with the same content.
 func (p Payload) Digest() string {
@@ -111,14 +113,15 @@ func (p Payload) Digest() string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// identifyByTime does so if the time is fine enough. Two events can fall into one second.
-func (p *Payload) identifyByTime() {
+// setEventIDIfTimed calls setEventID if the payload has a time finer than seconds. Two events can fall into
+// one second.
+func (p *Payload) setEventIDIfTimed() {
 	at, err := time.Parse(time.RFC3339Nano, p.fields.text("timestamp"))
 	if millis := p.fields.number("timestamp"); millis != nil {
 		at, err = time.UnixMilli(*millis), nil
 	}
 	if err == nil && at.Unix() > 0 && at.Nanosecond() != 0 {
-		p.identify()
+		p.setEventID()
 	}
 }
 

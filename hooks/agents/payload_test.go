@@ -138,7 +138,8 @@ func FuzzPayload(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		p, _ := Parse(PreTool, []byte(text))
 		_, _ = p.Call()
-		if denial := p.Answer(Deny, "why"); denial.Status != blocked && !strings.Contains(denial.Stdout, `"deny"`) {
+		denial := p.Answer(Deny, "why")
+		if denial.Status != refusalStatus && !strings.Contains(denial.Stdout, `"deny"`) {
 			t.Errorf("not a refusal: %+v", denial)
 		}
 		answers := []Answer{

@@ -18,7 +18,7 @@ func filesShownBy(call Call) (files []shell.Shown) {
 	case call.Kind == Shell || call.Kind == Editor:
 		return nil
 	case hasWord(call.Tool, "grep", "search_file") || call.Tool == "rg":
-		// Those that have modes list only names unless told otherwise.
+		// A search tool that has output modes lists only file names, unless it is asked for content.
 		hasModes := slices.Contains([]string{"Grep", "rg"}, call.Tool) || call.input.has("output_mode")
 		if hasModes && call.input.text("output_mode") != "content" {
 			return nil

@@ -10,11 +10,11 @@ import (
 	"viberevert/rules/policy"
 )
 
-// Survey is a look at the files that decide what an agent would run in one folder.
+// Survey gives doctor's view of the files that decide what an agent would run in one folder.
 type Survey struct {
 	Dir      string // where the agent would start
 	Root     string // the top of its working tree; Dir outside a repository
-	MainRoot string // that of the repository's first working tree
+	MainRoot string // the top of the main worktree
 	// Read gives a JSON or TOML file as plain JSON, and "" if it cannot be loaded.
 	Read func(path string) string
 	// Settings are the agent's loaded settings files as JSON, weakest first.
@@ -22,7 +22,7 @@ type Survey struct {
 }
 
 func decode(text string) (fields object) {
-	_ = json.Unmarshal([]byte(text), &fields) // the agent finds nothing there either
+	_ = json.Unmarshal([]byte(text), &fields) // the agent cannot read a broken file either
 	return fields
 }
 
@@ -43,7 +43,7 @@ func (s Survey) setting(keys ...string) any {
 	return nil
 }
 
-// isBelow reports whether a resolved path is a folder, or inside it.
+// isBelow reports whether a resolved path is the given folder, or inside it.
 func isBelow(folder, path string) bool {
 	_, inside := policy.Inside(policy.Resolve(folder), path)
 	return inside && filepath.IsAbs(folder)
@@ -71,7 +71,7 @@ func (a *Agent) ReadsTrust() bool { return a.distrust != nil }
 
 // Handler is one hook in a settings file.
 type Handler struct {
-	Source     string // its file, or an Extension's name for that
+	Source     string // its file; for an Extension, the name that the agent gives to that file
 	Event      string
 	Position   string // GROUP:HANDLER
 	Matcher    string
@@ -91,10 +91,10 @@ func (a *Agent) Unapproved(s Survey, h Handler) string {
 type Extension struct {
 	Name  string
 	Root  string
-	Files []string // that may hold its hooks, from Root
+	Files []string // the files that may hold its hooks, relative to Root
 }
 
-// Extensions lists those that the agent would load.
+// Extensions lists the extensions that the agent would load.
 func (a *Agent) Extensions(s Survey) []Extension {
 	if a.extensions == nil {
 		return nil
@@ -102,7 +102,8 @@ func (a *Agent) Extensions(s Survey) []Extension {
 	return a.extensions(a, s)
 }
 
-// extensionAt adds to the usual files those that a manifest names. A manifest may also hold the hooks itself.
+// extensionAt describes the extension at root. Its hooks may be in the usual files, in files that its
+// manifest names, or in the manifest itself.
 func (s Survey) extensionAt(name, root, manifest string, usual ...string) Extension {
 	fields := s.read(filepath.Join(root, manifest))
 	files := slices.Clone(usual)
@@ -117,8 +118,8 @@ func (s Survey) extensionAt(name, root, manifest string, usual ...string) Extens
 	return Extension{Name: name, Root: root, Files: slices.Compact(slices.Sorted(slices.Values(files)))}
 }
 
-// foldersIn lists what a pattern of ours matches below a folder, whose own name may hold any sign.
-func foldersIn(folder, pattern string) []string {
+// GlobIn lists what a pattern matches below a folder. Wildcards in the folder's own name are taken literally.
+func GlobIn(folder, pattern string) []string {
 	matches, _ := fs.Glob(os.DirFS(folder), pattern)
 	for i, match := range matches {
 		matches[i] = filepath.Join(folder, match)

@@ -30,7 +30,7 @@ func folderIn(variable string) string {
 // UserHooksPath is where the installer puts the hooks that run in every project.
 func (a *Agent) UserHooksPath() string { return filepath.Join(a.UserDir(), a.UserHooksFile) }
 
-// UserMCPPaths is to the user's settings what MCPFiles is to a project's.
+// UserMCPPaths lists the user's files that may hold MCP servers. The installer picks one as for MCPFiles.
 func (a *Agent) UserMCPPaths() (paths []string) {
 	if a.userMCPPath != nil {
 		return []string{a.userMCPPath()}

@@ -11,14 +11,14 @@ import (
 	"viberevert/hooks/jsonc"
 )
 
-// Share says what another of our hooks does, where an agent runs two for one event.
-// Both still block.
+// Share says which part of the work another hook of ours does, where an agent runs two for one event. Both
+// hooks still block.
 type Share struct {
 	RecordedElsewhere bool
 	AskedElsewhere    bool
 }
 
-// Share looks at the installed hooks, if the payload may be one of two.
+// Share finds out from the installed hooks whether another of ours gets the same event.
 func (p Payload) Share(root string) Share {
 	if p.Agent.shareOf == nil {
 		return Share{}
@@ -26,13 +26,14 @@ func (p Payload) Share(root string) Share {
 	return p.Agent.shareOf(p, root)
 }
 
-// SilentCallsRun reports whether a shell call whose end has not been heard must still be running.
+// SilentCallsRun reports whether the end of every shell call reaches us. If so, a call whose end has not been
+// reported is still running.
 func (a *Agent) SilentCallsRun(root string) bool {
 	return a.silentCallsRun != nil && a.silentCallsRun(a, root)
 }
 
-// gatePosition finds the hook in a file that calls the gate at one of
-// the agent's events, for the tool if one is given. It returns GROUP:HANDLER, or "".
+// gatePosition finds the hook in a file that calls the gate at one of the agent's events, for the tool if one
+// is given. It returns GROUP:HANDLER, or "".
 func (a *Agent) gatePosition(file, event, tool string) string {
 	settings := readSettings(file)
 	for _, off := range a.OffSwitches {
@@ -84,9 +85,9 @@ func readFile(path string) string {
 	return string(data)
 }
 
-// hearsItself reports whether the agent's own file has a hook for the event
+// hasOwnHookFor reports whether the agent's own file has a hook for the event
 // that has just come through Claude Code's settings.
-func (a *Agent) hearsItself(root string, event Event, tool string) bool {
+func (a *Agent) hasOwnHookFor(root string, event Event, tool string) bool {
 	switch {
 	case event.Guards(), event == PreRead:
 		event = PreTool

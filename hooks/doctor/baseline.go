@@ -8,7 +8,7 @@ import (
 	"viberevert/hooks/jsonc"
 )
 
-// Trend is what can honestly be said of two reports.
+// Trend sums up how a report differs from an earlier one.
 type Trend string
 
 // The trends.
@@ -42,9 +42,14 @@ func (r *Report) CompareWith(text string) error {
 	if json.Unmarshal([]byte(doc.Get(nil)), &earlier) != nil || earlier.Score == nil || earlier.Findings == nil {
 		return errors.New("it has no score and list of findings")
 	}
-	score, count := r.Score-*earlier.Score, len(r.Findings)-len(earlier.Findings)
+	scoreDelta := r.Score - *earlier.Score
+	findingsDelta := len(r.Findings) - len(earlier.Findings)
 	r.Baseline = &Comparison{
-		trend(score, count), score, count, without(r.Findings, earlier.Findings), without(earlier.Findings, r.Findings),
+		Trend:         trend(scoreDelta, findingsDelta),
+		ScoreDelta:    scoreDelta,
+		FindingsDelta: findingsDelta,
+		New:           without(r.Findings, earlier.Findings),
+		Resolved:      without(earlier.Findings, r.Findings),
 	}
 	return nil
 }

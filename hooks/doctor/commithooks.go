@@ -13,11 +13,12 @@ import (
 // commitCheck is a file that asks for the check at each commit.
 type commitCheck struct {
 	file   string
-	runner string // a word by which git's own hook shows that it reads the file; empty for a hook
-	offEnv string // switches the runner off when it is 0
+	runner string // the hook manager that reads the file, as git's hook names it; empty if the file is a hook
+	offEnv string // a variable that switches the runner off when it is 0
 	fix    string
 }
 
+// commitChecks lists the files that ask for our check, whether or not git would reach them.
 func (e *exam) commitChecks() []commitCheck {
 	inTree := func(name string) string { return filepath.Join(e.root, name) }
 	places := []commitCheck{
@@ -92,14 +93,15 @@ func (e *exam) checkCommitHooks() {
 	e.checkOtherGitHooks()
 }
 
+// whyDead says why git would never run a commit check. The cause is empty if it would.
 func (e *exam) whyDead(check commitCheck) (cause, fix string) {
 	active := filepath.Join(e.repo.HooksDir, "pre-commit")
 	reached := check.file == active
 	if !reached && check.runner != "" {
-		reached = leadsTo(active, check.runner) || strings.Contains(e.show(active), "."+check.runner+"/")
+		reached = leadsTo(active, check.runner) || strings.Contains(e.displayPath(active), "."+check.runner+"/")
 	}
 	if _, err := os.Stat(active); err != nil || !reached {
-		return "git takes its hooks from " + e.show(e.repo.HooksDir) +
+		return "git takes its hooks from " + e.displayPath(e.repo.HooksDir) +
 			", and nothing there leads to this file", check.fix
 	}
 	if os.Getenv(check.offEnv) == "0" {
@@ -126,7 +128,7 @@ func (e *exam) checkOtherGitHooks() {
 			}
 			t := e.newTracer()
 			if t.checkProgram(file); folder != e.repo.HooksDir {
-				t.problem = "core.hooksPath sends git to " + e.show(e.repo.HooksDir)
+				t.problem = "core.hooksPath sends git to " + e.displayPath(e.repo.HooksDir)
 			}
 			if t.problem != "" {
 				e.add(Finding{

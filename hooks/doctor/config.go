@@ -12,7 +12,8 @@ import (
 )
 
 func (e *exam) checkConfig() {
-	e.facts.Config, e.facts.Frameworks = "valid", append([]string{}, framework.Detect(os.DirFS(e.root))...)
+	e.facts.Config = "valid"
+	e.facts.Frameworks = append([]string{}, framework.Detect(os.DirFS(e.root))...)
 	if err := e.checkRules(); err != nil {
 		e.facts.Config = "invalid"
 		e.add(Finding{

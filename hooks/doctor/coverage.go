@@ -9,7 +9,8 @@ import (
 	"viberevert/rules/pack"
 )
 
-// installCommand wires the agent at the level at which the user has it, or can have it.
+// installCommand returns the command that wires the agent: for the user if it was installed so or there is no
+// repository, and else for the project.
 func (s *setup) installCommand() string {
 	if s.repo == nil || s.userPrograms() != "" {
 		return "`git viberevert install --user --" + s.agent.Key + "`"
@@ -23,7 +24,7 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 	if !s.hasGate() {
 		f := Finding{ID: "no-gate", Level: pack.High, Dimension: Coverage, Fix: s.installFix()}
 		f.Message = "No hook comes before the agent's tool calls, so nothing is stopped or recorded."
-		if s.agent.RunsClaudes && claudeIsGated {
+		if s.agent.RunsClaudeHooks && claudeIsGated {
 			f.Level, f.Message = pack.Medium,
 				"The agent has no gate of its own. It imports Claude Code's hooks, whose matchers may miss its tools."
 		}
@@ -33,7 +34,8 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 	if len(s.plugins) > 0 {
 		return
 	}
-	shell, edit := s.ungated(s.agent.ShellTools, agents.PreBash), s.ungated(s.agent.EditTools, agents.PreEdit)
+	shell := s.ungated(s.agent.ShellTools, agents.PreBash)
+	edit := s.ungated(s.agent.EditTools, agents.PreEdit)
 	if missed := slices.Concat(shell, edit); len(missed) > 0 {
 		f := Finding{
 			ID: "tool-not-gated", Level: pack.Medium, Dimension: Coverage,
@@ -60,7 +62,7 @@ func (s *setup) checkCoverage(claudeIsGated bool) {
 	}
 }
 
-// ungated returns the tools of one kind that no gate sees every call of.
+// ungated returns the tools of one kind for which some calls pass no gate.
 func (s *setup) ungated(tools []string, kind agents.Event) []string {
 	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool {
 		return slices.ContainsFunc(s.hooks, func(h *hook) bool {
@@ -76,7 +78,7 @@ func (s *setup) ungated(tools []string, kind agents.Event) []string {
 	})
 }
 
-// unwiredEvents returns those of the most useful events at which nobody's hook runs.
+// unwiredEvents returns which of the three most useful events have no hook at all, ours or another's.
 func (s *setup) unwiredEvents() []string {
 	var unwired []string
 	for _, wire := range s.agent.Wiring {
@@ -94,7 +96,7 @@ func (s *setup) unwiredEvents() []string {
 	return unwired
 }
 
-// unheardEvents returns the events that an agent which calls our gate does not pass on to it.
+// unheardEvents returns the events that have no hook of ours, for an agent that has at least one.
 func (s *setup) unheardEvents() []string {
 	ours := slices.DeleteFunc(slices.Clone(s.hooks), func(h *hook) bool { return h.trace.gate == "" })
 	if len(ours) == 0 {
@@ -122,7 +124,7 @@ func (s *setup) checkEnforcement() {
 		return
 	}
 	if len(alive) == 0 {
-		s.nothing = append(s.nothing, Enforcement)
+		s.zeroed = append(s.zeroed, Enforcement)
 		return
 	}
 	s.report("", Finding{

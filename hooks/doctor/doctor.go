@@ -1,5 +1,8 @@
-// Package doctor finds out whether the gates that a repository seems to have
-// would run. It reads settings and scripts, ours or not, and executes none of them.
+// Package doctor finds out whether the gates that a repository seems to have would run. It reads settings and
+// scripts, ours or not, and executes none of them.
+//
+// Start at Examine. It loads each agent's settings into a setup, follows each hook's command with a tracer,
+// and runs the check methods, which add findings. score.go turns those into a grade.
 package doctor
 
 import (
@@ -37,7 +40,7 @@ type Finding struct {
 	Dimension Dimension  `json:"dimension"`
 	Agent     string     `json:"agent,omitempty"`
 	File      string     `json:"file,omitempty"`
-	Events    []string   `json:"events,omitempty"` // of the hooks that it is about
+	Events    []string   `json:"events,omitempty"` // the events of the hooks concerned
 	Message   string     `json:"message"`
 	Fix       string     `json:"fix"`
 }
@@ -51,7 +54,7 @@ type Report struct {
 	Grade         string             `json:"grade"`
 	Counts        map[pack.Level]int `json:"counts"`
 	Findings      []Finding          `json:"findings"`   // worst first
-	Unverified    []string           `json:"unverified"` // what reading cannot settle
+	Unverified    []string           `json:"unverified"` // what cannot be told from the files
 	Baseline      *Comparison        `json:"baseline,omitempty"`
 }
 
@@ -74,16 +77,16 @@ type exam struct {
 	repo       *git.Repo // nil outside a repository
 	dir        string    // where an agent would start
 	root       string    // the top of the working tree, or else dir
-	mainRoot   string    // that of the repository's first working tree
+	mainRoot   string    // the top of the main worktree
 	home       string
 	facts      Facts
 	findings   []Finding
 	unverified []string
-	nothing    []Dimension // what scores zero because it is absent altogether
+	zeroed     []Dimension // the dimensions that score zero, because nothing provides them
 }
 
-// Examine audits what an agent would meet in dir. Without a repository, that is the user's own set-up.
-// The caller's further findings are scored with the others.
+// Examine audits what an agent would meet in dir. Without a repository, it audits the user's own set-up.
+// further holds findings of the caller, which are scored with the others.
 func Examine(repo *git.Repo, dir, version string, further []Finding) (*Report, error) {
 	gitVersion, err := (&git.Repo{}).Command("version").Line()
 	if err != nil {
@@ -114,7 +117,7 @@ func Examine(repo *git.Repo, dir, version string, further []Finding) (*Report, e
 	}
 	slices.SortStableFunc(e.findings, func(a, b Finding) int { return cmp.Compare(b.Level.Rank(), a.Level.Rank()) })
 	report := &Report{SchemaVersion: "1.0", Facts: e.facts, Findings: e.findings, Unverified: e.unverified}
-	report.score(e.nothing)
+	report.score(e.zeroed)
 	return report, nil
 }
 
@@ -132,7 +135,8 @@ func (e *exam) checkAgents() {
 		}
 		s.checkOffSwitches()
 		s.checkUserInstall()
-		if e.facts.Hooks += len(s.hooks); s.inUse() {
+		e.facts.Hooks += len(s.hooks)
+		if s.inUse() {
 			e.facts.Agents = append(e.facts.Agents, s.agent.Name)
 			s.checkCoverage(claudeIsGated)
 			s.checkReach()
@@ -143,7 +147,7 @@ func (e *exam) checkAgents() {
 		}
 	}
 	if !gated {
-		e.nothing = append(e.nothing, Coverage, Enforcement, Resilience)
+		e.zeroed = append(e.zeroed, Coverage, Enforcement, Resilience)
 	}
 	if len(e.facts.Agents) == 0 {
 		var flags []string
@@ -159,9 +163,10 @@ func (e *exam) checkAgents() {
 	}
 }
 
-// add merges findings that differ only in their event: one missing program is one problem.
+// add adds a finding. Findings that differ only in their event are merged: one missing program is one problem.
 func (e *exam) add(f Finding) {
-	f.File, f.Message = e.show(f.File), secrets.Mask(f.Message)
+	f.File = e.displayPath(f.File)
+	f.Message = secrets.Mask(f.Message)
 	i := slices.IndexFunc(e.findings, func(other Finding) bool { return other.identity() == f.identity() })
 	if i < 0 {
 		e.findings = append(e.findings, f)
@@ -186,8 +191,8 @@ func (e *exam) cannotVerify(format string, args ...any) {
 	}
 }
 
-// show names a path without this machine's folders where it can, so that a baseline travels.
-func (e *exam) show(path string) string {
+// displayPath shortens a path to count from the project or the home folder, so that a baseline fits other machines.
+func (e *exam) displayPath(path string) string {
 	for _, base := range [][2]string{{e.facts.Root, ""}, {e.home, "~"}} {
 		relative, err := filepath.Rel(base[0], path)
 		if err == nil && filepath.IsAbs(path) && filepath.IsLocal(relative) {

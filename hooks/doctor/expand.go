@@ -3,7 +3,6 @@ package doctor
 import (
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -12,31 +11,20 @@ import (
 	"viberevert/rules/shell"
 )
 
+// assign sets variables. One that may not be assigned, or not plainly, becomes Unknown.
 func (t *tracer) assign(assignments []*syntax.Assign, certain bool) {
 	for _, a := range assignments {
 		if a.Name == nil || a.Naked {
 			continue
 		}
-		value, err := expand.Literal(t.expansion(), withoutEscapes(a.Value))
-		if err != nil || !certain || a.Append || a.Array != nil || len(value) > maxValueSize {
+		value, err := shell.ExpandLiteral(t.expansion(), a.Value)
+		isPlain := !a.Append && a.Array == nil
+		isKnown := err == nil && certain && isPlain
+		if !isKnown || len(value) > maxValueSize {
 			value = shell.Unknown
 		}
 		t.vars[a.Name.Value] = value
 	}
-}
-
-// withoutEscapes takes out the backslashes outside quotes, which expand.Literal would keep.
-func withoutEscapes(word *syntax.Word) *syntax.Word {
-	if word == nil {
-		return nil
-	}
-	parts := slices.Clone(word.Parts)
-	for i, part := range parts {
-		if plain, isPlain := part.(*syntax.Lit); isPlain && strings.Contains(plain.Value, `\`) {
-			parts[i] = &syntax.SglQuoted{Value: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(plain.Value)}
-		}
-	}
-	return &syntax.Word{Parts: parts}
 }
 
 func (t *tracer) fields(words []*syntax.Word) []string {
@@ -47,7 +35,7 @@ func (t *tracer) fields(words []*syntax.Word) []string {
 	return fields
 }
 
-// expansion reads no folder and starts no process.
+// expansion configures an expander that reads no folder and starts no process.
 func (t *tracer) expansion() *expand.Config {
 	return &expand.Config{
 		Env:       expand.FuncEnviron(t.variable),
@@ -59,7 +47,7 @@ func (t *tracer) expansion() *expand.Config {
 	}
 }
 
-// outputOf knows the few commands by which hooks find their project and their own folder.
+// outputOf predicts the output of the few commands by which hooks find their project and their own folder.
 func (t *tracer) outputOf(statements []*syntax.Stmt) string {
 	if len(statements) != 1 {
 		return shell.Unknown

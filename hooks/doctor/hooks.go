@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"viberevert/hooks/agents"
 	"viberevert/rules/pack"
+	"viberevert/rules/spelling"
 )
 
 // follow traces a hook's command from where the agent would start it.
@@ -52,20 +52,19 @@ func (s *setup) follow(h *hook) trace {
 	return *t.trace
 }
 
-// stakes is the level of a finding that says that a hook does not run.
-func (s *setup) stakes(h *hook) pack.Level {
+// levelIfDead is the level of a finding that says that this hook does not run.
+func (s *setup) levelIfDead(h *hook) pack.Level {
 	name := plainName(h.event)
 	comesBefore := strings.HasPrefix(name, "pre") || strings.HasPrefix(name, "before")
-	meantAsGate := comesBefore &&
-		slices.ContainsFunc([]string{"tool", "shell", "bash", "edit", "mcp"}, func(word string) bool {
-			return strings.Contains(name, word)
-		})
+	isNamed := func(word string) bool { return strings.Contains(name, word) }
+	meantAsGate := comesBefore && slices.ContainsFunc([]string{"tool", "shell", "bash", "edit", "mcp"}, isNamed)
 	if meantAsGate || h.trace.gate.Guards() || slices.Contains(s.agent.AfterTool, h.event) {
 		return pack.Critical
 	}
 	return pack.High
 }
 
+// plainName drops letter case and separators, so that pre_tool_use equals PreToolUse.
 func plainName(name string) string {
 	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(name))
 }
@@ -79,12 +78,12 @@ func (s *setup) checkHooks() {
 		for _, check := range checks {
 			if f := check(h); f != nil {
 				s.reportHook(h, *f)
-				break // the rest matters once this is mended
+				break // the later checks matter only once this is mended
 			}
 		}
 		if h.trace.unknown {
 			s.cannotVerify("%s: the program of a %s hook in %s is known only when it runs.",
-				s.agent.Name, h.event, s.show(h.layer.file))
+				s.agent.Name, h.event, s.displayPath(h.layer.file))
 		}
 		if h.trace.fetcher != "" && s.isGate(h) {
 			s.reportHook(h, Finding{
@@ -98,31 +97,38 @@ func (s *setup) checkHooks() {
 }
 
 func (s *setup) checkLoaded(h *hook) *Finding {
-	f := &Finding{Level: s.stakes(h), Dimension: Resilience}
+	f := &Finding{Level: s.levelIfDead(h), Dimension: Resilience}
 	switch {
 	case h.flaw != "":
 		f.ID, f.Message = "hook-malformed", "The hook is never loaded: "+h.flaw+"."
 		f.Fix = "Give it the shape that `git viberevert install --" + s.agent.Key + " --dry-run` shows."
 	case !slices.Contains(s.agent.Events, h.event):
-		f.ID, f.Message, f.Fix = "unknown-event", "The agent has no event of this name, so the hook never fires.",
-			"Use the agent's name for it, such as "+s.nearestEvent(h.event)+"."
+		f.ID, f.Message = "unknown-event", "The agent has no event of this name, so the hook never fires."
+		f.Fix = s.unknownEventFix(h.event)
 	case s.agent.Versioned && strings.Contains(h.layer.Path, "hooks") && !h.layer.settings.Get("version").Exists():
-		f.ID, f.Level, f.Message, f.Fix = "version-missing", pack.High,
-			"The file has no version, and the agent may ignore it.", `Add "version": 1.`
+		f.ID, f.Message = "version-missing", "The file has no version, and the agent may ignore it."
+		f.Level = pack.High
+		f.Fix = `Add "version": 1.`
 	default:
 		return nil
 	}
 	return f
 }
 
-func (s *setup) nearestEvent(name string) string {
-	shared := func(event string) (n int) {
-		for a, b := plainName(name), plainName(event); n < min(len(a), len(b)) && a[n] == b[n]; {
-			n++
-		}
-		return n
+// unknownEventFix suggests the event that a wrong name may stand for, or else the one before a tool call.
+func (s *setup) unknownEventFix(name string) string {
+	if len(s.agent.Events) == 0 {
+		return "Remove it: this agent runs plugins, and no hooks."
 	}
-	return slices.MaxFunc(s.agent.Events, func(a, b string) int { return cmp.Compare(shared(a), shared(b)) })
+	plainNames := make([]string, len(s.agent.Events))
+	for i, event := range s.agent.Events {
+		plainNames[i] = plainName(event)
+	}
+	suggestion := s.agent.BeforeTool[0]
+	if i := slices.Index(plainNames, spelling.Nearest(plainName(name), plainNames)); i >= 0 {
+		suggestion = s.agent.Events[i]
+	}
+	return "Use the agent's name for it, such as " + suggestion + "."
 }
 
 func (s *setup) checkCommand(h *hook) *Finding {
@@ -130,13 +136,13 @@ func (s *setup) checkCommand(h *hook) *Finding {
 		return nil
 	}
 	return &Finding{
-		ID: "hook-dead", Level: s.stakes(h), Dimension: Resilience,
+		ID: "hook-dead", Level: s.levelIfDead(h), Dimension: Resilience,
 		Message: "The hook's command cannot run: " + h.trace.problem + ".",
 		Fix:     "Install or mend what it calls, or remove the hook. Until then it checks nothing.",
 	}
 }
 
-// checkSkipped finds a gate that leaves because its program is missing. For other hooks that is a choice.
+// checkSkipped finds a gate that exits early because its program is missing. Other hooks may do that on purpose.
 func (s *setup) checkSkipped(h *hook) *Finding {
 	if h.trace.skippedFor == "" || !s.isGate(h) {
 		return nil
@@ -151,10 +157,10 @@ func (s *setup) checkSkipped(h *hook) *Finding {
 	return f
 }
 
-// checkHereDoc finds a gate that would not get its payload. Claude Code's hooks get
-// a here-document only from an agent that imports them, so there it is no fault.
+// checkHereDoc finds a gate that would not get its payload. It spares Claude Code, whose hooks get a
+// here-document only when another agent runs them.
 func (s *setup) checkHereDoc(h *hook) *Finding {
-	fromAgentItself := s.agent.GetsHereDoc && s.agent.RunsClaudes
+	fromAgentItself := s.agent.GetsHereDoc && s.agent.RunsClaudeHooks
 	if !fromAgentItself || !h.trace.failsClosed || h.trace.braced {
 		return nil
 	}
@@ -202,13 +208,14 @@ func (s *setup) selects(h *hook, tool string) bool {
 	return selected || looksAround
 }
 
+// checkTimeout finds a time-out that was written in the wrong unit.
 func (s *setup) checkTimeout(h *hook) *Finding {
 	const mostSecondsMeant = 300
 	limit := h.handler.Get(s.agent.TimeoutKey).Int()
 	f := &Finding{ID: "timeout-unit", Dimension: Resilience}
 	switch {
 	case s.agent.TimeoutUnit == time.Millisecond && limit > 0 && limit <= mostSecondsMeant:
-		f.Level, f.Fix = s.stakes(h), fmt.Sprintf("Write %d for %d seconds.", limit*1000, limit)
+		f.Level, f.Fix = s.levelIfDead(h), fmt.Sprintf("Write %d for %d seconds.", limit*1000, limit)
 		f.Message = fmt.Sprintf(
 			"The time-out is in milliseconds: after %d ms the hook is killed, and the action goes ahead.", limit)
 	case s.agent.TimeoutUnit == time.Second && limit >= 1000 && limit%1000 == 0:
@@ -221,25 +228,26 @@ func (s *setup) checkTimeout(h *hook) *Finding {
 	return f
 }
 
-// checkVerdict finds a gate that tries to block and is not heard.
+// checkVerdict finds a gate that tries to block in a way that the agent ignores.
 func (s *setup) checkVerdict(h *hook) *Finding {
 	if !s.isGate(h) {
 		return nil
 	}
 	f := &Finding{Level: pack.High, Dimension: Enforcement}
-	if h.trace.gate != "" || h.trace.exitsTwo || h.trace.answers {
+	if h.trace.gate != "" || h.trace.exitsTwo || h.trace.printsRefusal {
 		f.Level = pack.Critical
 	}
 	mayBeGate := h.trace.opaque || f.Level == pack.Critical
 	switch {
 	case h.isAsync() && mayBeGate:
-		f.ID, f.Message, f.Fix = "gate-async",
-			"The gate is asynchronous: the tool runs without waiting for its verdict.", `Remove "async".`
-	case h.trace.statusLost && !h.trace.answers && f.Level == pack.Critical:
+		f.ID, f.Message = "gate-async", "The gate is asynchronous: the tool runs without waiting for its verdict."
+		f.Fix = `Remove "async".`
+	case h.trace.statusLost && !h.trace.printsRefusal && f.Level == pack.Critical:
 		f.ID, f.Message = "gate-status-lost", "The command discards the gate's exit status, so a block is never heard."
 		f.Fix = "Let the gate be the last thing that runs, without `|| true`, a pipe or `&`."
 	case h.trace.exitsOne && !s.canBlock(h):
-		f.ID, f.Message, f.Fix = "gate-exits-1", "The gate refuses with exit status 1, which lets the tool run.",
+		f.ID, f.Message = "gate-exits-1", "The gate refuses with exit status 1, which lets the tool run."
+		f.Fix =
 			"Exit with 2, and print the reason to stderr."
 	default:
 		return nil
@@ -263,18 +271,20 @@ func (s *setup) canBlock(h *hook) bool {
 		return false
 	}
 	if h.isAsync() || t.statusLost {
-		return t.answers && !h.isAsync()
+		return t.printsRefusal && !h.isAsync()
 	}
 	anyFailureBlocks := s.hasFailClosedOption(h) || s.agent.AnyStatusBlocks
 	blocksByFailing := t.exitsOne && anyFailureBlocks
-	return t.opaque || t.answers || t.exitsTwo || blocksByFailing
+	return t.opaque || t.printsRefusal || t.exitsTwo || blocksByFailing
 }
 
+// checkFailClosed finds a gate whose own failure lets a tool call pass.
 func (s *setup) checkFailClosed(h *hook) *Finding {
 	option := s.agent.FailClosed
 	failsClosed := s.agent.FailureBlocks || h.trace.failsClosed
 	needsNoOption := option.Key == "" && failsClosed
-	if !s.isGate(h) || !s.canBlock(h) || s.hasFailClosedOption(h) || needsNoOption {
+	isSafe := needsNoOption || s.hasFailClosedOption(h)
+	if isSafe || !s.isGate(h) || !s.canBlock(h) {
 		return nil
 	}
 	f := &Finding{

@@ -12,8 +12,8 @@ import (
 
 const maxInstructionLines = 200
 
-// checkInstructions looks at the files that tell the agent the project's rules.
-// Agents share them, so findings name none.
+// checkInstructions looks at the files that tell the agent the project's rules. Agents share those files, so
+// a finding about one names no agent.
 func (s *setup) checkInstructions() {
 	if s.repo == nil {
 		return
@@ -45,7 +45,10 @@ func (s *setup) checkInstructions() {
 func (e *exam) checkImports(file, text string) {
 	fenced := false
 	for line := range strings.Lines(bom.Trim(text)) {
-		if fenced = fenced != strings.HasPrefix(strings.TrimSpace(line), "```"); fenced {
+		if strings.HasPrefix(strings.TrimSpace(line), "```") {
+			fenced = !fenced
+		}
+		if fenced {
 			continue
 		}
 		for word := range strings.FieldsSeq(line) {

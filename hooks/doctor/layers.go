@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 // maxStateSize bounds the files in which agents keep their trust, often beside a long history.
 const maxStateSize = 64 << 20
 
+// readSetup loads all settings, hooks and plugins that an agent would find.
 func (e *exam) readSetup(agent *agents.Agent) *setup {
 	s := &setup{exam: e, agent: agent, read: map[string]string{}}
 	for _, location := range agent.Settings {
@@ -32,7 +32,8 @@ func (e *exam) readSetup(agent *agents.Agent) *setup {
 	s.distrust = agent.Distrust(s.survey())
 	for _, extension := range agent.Extensions(s.survey()) {
 		for _, name := range extension.Files {
-			file, user := filepath.Join(extension.Root, name), agents.Location{Scope: agents.User}
+			file := filepath.Join(extension.Root, name)
+			user := agents.Location{Scope: agents.User}
 			s.addLayer(&layer{Location: user, file: file, dir: s.dir, extension: &extension})
 		}
 	}
@@ -83,13 +84,10 @@ func filesAt(folder, path string) []string {
 	if !strings.Contains(path, "*") {
 		return []string{filepath.Join(folder, path)}
 	}
-	files, _ := fs.Glob(os.DirFS(folder), path) // the pattern is ours
-	for i := range files {
-		files[i] = filepath.Join(folder, files[i])
-	}
-	return files
+	return agents.GlobIn(folder, path)
 }
 
+// addLayer loads a settings file, if it exists, and reports one that the agent could not load.
 func (s *setup) addLayer(l *layer) {
 	// In the home folder, a project's file is the user's.
 	isSame := func(known *layer) bool { return policy.Resolve(known.file) == policy.Resolve(l.file) }
@@ -118,7 +116,7 @@ func (s *setup) addLayer(l *layer) {
 	s.layers = append(s.layers, l)
 }
 
-// loadSettings gives a JSON or TOML file as plain JSON. It is not standard if it has comments or trailing commas.
+// loadSettings returns a JSON or TOML file as plain JSON. standard is false if it has comments or trailing commas.
 func loadSettings(file string, limit int) (plain string, standard bool, err error) {
 	text, err := readUpTo(file, limit)
 	if err != nil {
@@ -148,9 +146,10 @@ func (s *setup) survey() agents.Survey {
 	return survey
 }
 
+// readState reads a file for the agents package, once.
 func (s *setup) readState(file string) string {
 	if _, known := s.read[file]; !known {
-		s.read[file], _, _ = loadSettings(file, maxStateSize) // the agent finds nothing there either
+		s.read[file], _, _ = loadSettings(file, maxStateSize) // the agent cannot read a broken file either
 	}
 	return s.read[file]
 }

@@ -10,7 +10,7 @@ import (
 	"viberevert/rules/pack"
 )
 
-// plugin is a copy of ours, for an agent that runs one in place of hooks.
+// plugin is an installed copy of our plugin, for an agent that runs one in place of hooks.
 type plugin struct {
 	file, text string
 	ofUser     bool
@@ -35,13 +35,14 @@ func callsGuard(text string) bool {
 }
 
 func (s *setup) checkPlugin(p plugin) {
-	t, programs, fix := s.newTracer(), "", s.installFix()
+	t := s.newTracer()
+	programs, fix := "", s.installFix()
 	if p.ofUser {
 		programs, fix = s.userPrograms(), "Run `git viberevert install --user`."
 		t.vars["PATH"] += ":" + programs
 	}
 	if t.lookPath(agents.GateProgram) == "" {
-		s.nothing = append(s.nothing, Enforcement)
+		s.zeroed = append(s.zeroed, Enforcement)
 		s.report(p.file, Finding{
 			ID: "hook-dead", Level: pack.Critical, Dimension: Resilience,
 			Message: "The plugin cannot run the gate: " + agents.GateProgram + " is not on PATH.",

@@ -29,50 +29,56 @@ func isInert(name string) bool {
 func programName(word string) string { return strings.TrimRight(filepath.Base(word), "0123456789.") }
 
 // run follows one program with its arguments.
-func (t *tracer) run(argv []string, needed bool) {
+func (t *tracer) run(argv []string, required bool) {
 	if len(argv) == 0 {
 		return
 	}
 	name := programName(argv[0])
 	if isUnknown(argv[0]) {
-		t.opaque, t.unknown = true, t.unknown || !t.inScript
+		t.noteUnknownProgram()
 		return
 	}
-	t.noteGate(name, argv[1:], needed)
+	t.noteGate(name, argv[1:], required)
 	if shell.IsWrapper(name) && oneOf(argv[0], "exec command") {
-		t.builtinOrRun(t.unwrap(argv[1:]), needed)
+		t.builtinOrRun(t.unwrap(argv[1:]), required)
 		return
 	}
-	program := t.locate(argv[0], needed)
+	program := t.locate(argv[0], required)
 	runsInEnvironment := oneOf(name, "uv poetry pipenv") && slices.Contains(argv, "run")
 	switch {
 	case program == "":
 	case shell.IsWrapper(name):
-		t.run(t.unwrap(argv[1:]), needed)
+		t.run(t.unwrap(argv[1:]), required)
 	case shell.IsInterpreter(name) || runsInEnvironment:
-		t.interpret(name, argv[1:], needed)
+		t.interpret(name, argv[1:], required)
 	case shell.IsFetcher(name):
 		t.opaque, t.fetcher = true, name
 		if operands := t.unwrap(argv[1:]); len(operands) > 0 && shell.IsInterpreter(operands[0]) {
-			t.interpret(operands[0], operands[1:], needed)
+			t.interpret(operands[0], operands[1:], required)
 		}
 	case name == "git" && len(argv) > 1 && argv[1] == "viberevert":
-		t.run(append([]string{"git-viberevert"}, argv[2:]...), needed)
+		t.run(append([]string{"git-viberevert"}, argv[2:]...), required)
 	case isInert(name):
 	case !strings.Contains(argv[0], "/"):
-		t.opaque = true // an installed program, whose insides are its own business
-		t.interpreterOf(program, needed)
+		t.opaque = true // an installed program, which we do not read
+		t.interpreterOf(program, required)
 	default:
-		if interpreter, isScript := t.interpreterOf(program, needed); isScript {
-			t.followScript(interpreter, program, needed)
+		if interpreter, isScript := t.interpreterOf(program, required); isScript {
+			t.followScript(interpreter, program, required)
 		} else {
 			t.opaque = true
 		}
 	}
 }
 
+// noteUnknownProgram records a program whose name is known only at run time.
+func (t *tracer) noteUnknownProgram() {
+	t.opaque = true
+	t.unknown = t.unknown || !t.inScript
+}
+
 // noteGate recognises our own gate, under either of its names.
-func (t *tracer) noteGate(name string, args []string, needed bool) {
+func (t *tracer) noteGate(name string, args []string, required bool) {
 	if oneOf(name, "viberevert git-viberevert") && len(args) > 0 && args[0] == "hook" {
 		name, args = agents.GateProgram, args[1:]
 	}
@@ -82,7 +88,7 @@ func (t *tracer) noteGate(name string, args []string, needed bool) {
 	if len(args) > 0 && agents.Event(args[0]).Known() {
 		t.gate = agents.Event(args[0])
 	} else {
-		t.fail(needed, "it does not name one of the gate's events, such as pre-bash")
+		t.fail(required, "it does not name one of the gate's events, such as pre-bash")
 	}
 }
 
@@ -113,12 +119,12 @@ func isExecutable(path string) bool {
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
 
-// locate returns the file that a word would execute, or "" if there is none.
-func (t *tracer) locate(word string, needed bool) string {
+// locate returns the file that a word would execute. If there is none, it notes why and returns "".
+func (t *tracer) locate(word string, required bool) string {
 	if !strings.Contains(word, "/") {
 		path := t.lookPath(word)
 		if path == "" {
-			t.fail(needed && !t.looseEnds && !isUnknown(t.vars["PATH"]), word+" is not on PATH")
+			t.fail(required && !t.hasLoadedUnknownCode && !isUnknown(t.vars["PATH"]), word+" is not on PATH")
 		}
 		return path
 	}
@@ -126,8 +132,8 @@ func (t *tracer) locate(word string, needed bool) string {
 	if isExecutable(path) {
 		return path
 	}
-	if _, found := t.readScript(word, needed); found {
-		t.fail(needed, t.show(path)+" is not executable")
+	if _, found := t.readScript(word, required); found {
+		t.fail(required, t.displayPath(path)+" is not executable")
 	}
 	return ""
 }
@@ -139,15 +145,16 @@ func (t *tracer) checkProgram(path string) {
 	}
 }
 
-// interpreterOf checks a program's #! line. Without one, a shell runs any text itself.
-func (t *tracer) interpreterOf(path string, needed bool) (name string, isScript bool) {
+// interpreterOf returns the interpreter that a script's #! line names, and notes what is wrong with that
+// line. A text file without such a line is run by sh.
+func (t *tracer) interpreterOf(path string, required bool) (name string, isScript bool) {
 	text, err := readHead(path)
 	if err != nil || len(text) > maxFileSize || strings.ContainsRune(text, 0) {
 		return "", false
 	}
 	first, _, _ := strings.Cut(text, "\n")
 	if strings.HasPrefix(first, bom.Mark+"#!") {
-		t.fail(needed, t.show(path)+" has a byte-order mark before its #! line")
+		t.fail(required, t.displayPath(path)+" has a byte-order mark before its #! line")
 	}
 	line, hasShebang := strings.CutPrefix(first, "#!")
 	words := strings.Fields(line)
@@ -155,13 +162,13 @@ func (t *tracer) interpreterOf(path string, needed bool) (name string, isScript 
 		return "sh", true
 	}
 	if strings.HasSuffix(line, "\r") {
-		t.fail(needed, t.show(path)+" has CRLF line ends, which break its #! line")
+		t.fail(required, t.displayPath(path)+" has CRLF line ends, which break its #! line")
 	}
-	if t.locate(words[0], needed) != "" && programName(words[0]) == "env" {
+	if t.locate(words[0], required) != "" && programName(words[0]) == "env" {
 		if words = t.unwrap(words[1:]); len(words) == 0 {
 			return "", false
 		}
-		t.locate(words[0], needed)
+		t.locate(words[0], required)
 	}
 	return programName(words[0]), true
 }

@@ -11,8 +11,8 @@ import (
 	"viberevert/rules/policy"
 )
 
-// idleness says why the agent would pass over a sound hook in this folder, or is nil.
-func (s *setup) idleness(h *hook) *Finding {
+// whyIdle says why the agent would skip a sound hook in this folder. It returns nil if the hook would run.
+func (s *setup) whyIdle(h *hook) *Finding {
 	l := h.layer
 	untrusted := s.isUntrusted()
 	switch {
@@ -25,7 +25,7 @@ func (s *setup) idleness(h *hook) *Finding {
 	case untrusted && l.Scope == agents.Project, untrusted && s.distrust.UserHooks:
 		return &Finding{
 			ID: "folder-untrusted", Fix: s.distrust.Fix,
-			Message: "The hooks stay idle, since " + s.show(s.distrust.File) + " does not trust this folder.",
+			Message: "The hooks stay idle, since " + s.displayPath(s.distrust.File) + " does not trust this folder.",
 		}
 	case l.Scope == agents.System:
 		return nil
@@ -47,7 +47,8 @@ func (s *setup) idleness(h *hook) *Finding {
 	return nil
 }
 
-// isUntrusted is false outside a repository, where the question is about all folders and not this one.
+// isUntrusted reports whether missing trust keeps hooks idle here. Outside a repository doctor speaks of all
+// folders, so there the answer is no.
 func (s *setup) isUntrusted() bool { return s.repo != nil && s.distrust != nil && !s.distrust.Harmless }
 
 // checkReach reports the hooks that would not run here, unless another does their work.
@@ -55,7 +56,7 @@ func (s *setup) checkReach() {
 	idle := map[*hook]*Finding{}
 	for _, h := range s.hooks {
 		if h.flaw == "" {
-			idle[h] = s.idleness(h)
+			idle[h] = s.whyIdle(h)
 		}
 	}
 	running := slices.DeleteFunc(slices.Clone(s.hooks), func(h *hook) bool { return idle[h] != nil })
@@ -64,7 +65,7 @@ func (s *setup) checkReach() {
 		if f == nil || slices.ContainsFunc(running, h.doesSameAs) {
 			continue
 		}
-		// These are a user's steps that are still to come, so they fail no CI job.
+		// These are steps that the user has yet to take, so they stay below critical and fail no CI job.
 		f.Level, f.Dimension = pack.Medium, Enforcement
 		if s.isGate(h) || h.trace.gate != "" {
 			f.Level = pack.High
@@ -72,7 +73,7 @@ func (s *setup) checkReach() {
 		s.reportHook(h, *f)
 	}
 	if slices.ContainsFunc(s.hooks, s.isGate) && !slices.ContainsFunc(running, s.isGate) {
-		s.nothing = append(s.nothing, Enforcement)
+		s.zeroed = append(s.zeroed, Enforcement)
 	}
 	s.noteWhatIsUnknown()
 }
@@ -114,7 +115,7 @@ func (s *setup) noteLastFired() {
 func (e *exam) checkLeftOut() {
 	place := policy.Locate(e.root)
 	if place.LeftOut() {
-		e.nothing = append(e.nothing, Enforcement)
+		e.zeroed = append(e.zeroed, Enforcement)
 		e.add(Finding{
 			ID: "repository-left-out", Level: pack.High, Dimension: Enforcement,
 			File:    filepath.Join(place.CommonDir, "config"),

@@ -14,6 +14,7 @@ func (d Dimension) weight() int {
 	return map[Dimension]int{Coverage: 20, Enforcement: 25, Resilience: 30, Permissions: 15, Context: 10}[d]
 }
 
+// penalty is what one finding takes off its dimension's 100 points.
 func penalty(level pack.Level) int {
 	return map[pack.Level]int{pack.Critical: 80, pack.High: 50, pack.Medium: 25, pack.Low: 10}[level]
 }
@@ -44,5 +45,6 @@ func (r *Report) score(absent []Dimension) {
 	} else if r.Counts[pack.High] > 0 {
 		r.Score = min(r.Score, highCeiling)
 	}
+	// One letter for each ten points: F below 60, and A from 90.
 	r.Grade = string("FFFFFFDCBAA"[r.Score/10])
 }

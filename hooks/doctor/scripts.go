@@ -12,18 +12,20 @@ import (
 )
 
 // interpret finds the script or the inline code among an interpreter's arguments.
-func (t *tracer) interpret(name string, args []string, needed bool) {
+func (t *tracer) interpret(name string, args []string, required bool) {
 	for i := 0; i < len(args); i++ {
-		arg, hasNext, isShell := args[i], i+1 < len(args), shell.IsShell(name)
+		arg := args[i]
+		hasNext := i+1 < len(args)
+		isShell := shell.IsShell(name)
 		readsInput := arg == "-s" && isShell
 		isSubcommand := arg == "run" && !isShell
 		isTask := !isShell && !strings.ContainsAny(arg, "./")
 		switch {
 		case hasNext && takesCode(name, arg):
 			if isShell {
-				t.inline(args[i+1], needed)
+				t.inline(args[i+1], required)
 			} else {
-				t.source(args[i+1])
+				t.scanForeignCode(args[i+1])
 			}
 			return
 		case arg == "-m" || arg == "-" || readsInput:
@@ -38,7 +40,7 @@ func (t *tracer) interpret(name string, args []string, needed bool) {
 			t.opaque = true // a task, a module or an address
 			return
 		default:
-			t.followScript(name, arg, needed)
+			t.followScript(name, arg, required)
 			return
 		}
 	}
@@ -63,32 +65,34 @@ func takesValue(interpreter, flag string) bool {
 	return oneOf(flag, "-o -euo -eo -r --require --import --loader -W -X --with --python --project --directory")
 }
 
-func (t *tracer) inline(code string, needed bool) {
-	if t.scripts++; isUnknown(code) || t.scripts > maxScriptsPerHook {
+// inline follows the code of `sh -c`.
+func (t *tracer) inline(code string, required bool) {
+	t.scripts++
+	if isUnknown(code) || t.scripts > maxScriptsPerHook {
 		t.opaque = true
 	} else if t.inScript {
-		t.code(code, needed)
+		t.followShell(code, required)
 	} else {
 		t.commandLine(code)
 	}
 }
 
-func (t *tracer) readScript(word string, needed bool) (text string, found bool) {
+func (t *tracer) readScript(word string, required bool) (text string, found bool) {
 	path := t.resolve(word)
 	if isUnknown(path) {
-		t.opaque, t.unknown = true, t.unknown || !t.inScript
+		t.noteUnknownProgram()
 		return "", false
 	}
 	text, err := readHead(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		t.fail(needed, t.show(path)+" does not exist")
+		t.fail(required, t.displayPath(path)+" does not exist")
 	} else if err != nil {
-		t.fail(needed, t.show(path)+" is not a readable file")
+		t.fail(required, t.displayPath(path)+" is not a readable file")
 	}
 	return text, err == nil
 }
 
-func (t *tracer) followScript(interpreter, word string, needed bool) {
+func (t *tracer) followScript(interpreter, word string, required bool) {
 	_, err := os.Stat(t.resolve(word))
 	isFoundByNode := isFolder
 	if err != nil {
@@ -98,17 +102,19 @@ func (t *tracer) followScript(interpreter, word string, needed bool) {
 		t.opaque = true
 		return
 	}
-	text, found := t.readScript(word, needed)
-	switch t.scripts++; {
+	text, found := t.readScript(word, required)
+	t.scripts++
+	switch {
 	case !found:
 	case len(text) > maxFileSize || t.scripts > maxScriptsPerHook || strings.Contains(word, "node_modules/"):
 		t.opaque = true
 	case !shell.IsShell(interpreter):
-		t.source(text)
+		t.scanForeignCode(text)
 	case strings.Contains(text, "\r\n"):
-		t.fail(needed, t.show(t.resolve(word))+" has CRLF line ends, which a shell reads as part of its commands")
+		script := t.displayPath(t.resolve(word))
+		t.fail(required, script+" has CRLF line ends, which a shell reads as part of its commands")
 	default:
-		t.child(t.resolve(word)).code(text, needed)
+		t.child(t.resolve(word)).followShell(text, required)
 	}
 }
 
@@ -123,22 +129,24 @@ func isModule(path string) bool {
 	return err == nil
 }
 
-var signs = sync.OnceValue(func() (s struct{ refusal, exitTwo, exitOne, beyondSight *regexp.Regexp }) {
+// refusalPatterns find the ways to refuse a call in any language. callsOut finds code whose verdict may come
+// from somewhere that we do not read.
+var refusalPatterns = sync.OnceValue(func() (s struct{ refusal, exitTwo, exitOne, callsOut *regexp.Regexp }) {
 	s.refusal = regexp.MustCompile(
 		`(?i)(decision|permission|behavior)\W{1,8}(deny|block|ask)\b|["'](deny|block)\\?["']|continue\W{1,5}false`)
 	s.exitTwo = regexp.MustCompile(`(?i)(exit\w*|return)[\s(=]+2\b`)
 	s.exitOne = regexp.MustCompile(`(?i)exit\w*[\s(=]+1\b`)
-	s.beyondSight = regexp.MustCompile(`(?i)exit(code\s*=|\()\s*[a-z_$]|(require|from|import)\W{1,3}\.|` +
+	s.callsOut = regexp.MustCompile(`(?i)exit(code\s*=|\()\s*[a-z_$]|(require|from|import)\W{1,3}\.|` +
 		`require_relative|subprocess|child_process|sys\.path`)
 	return s
 })
 
-func holdsRefusal(text string) bool { return signs().refusal.MatchString(text) }
+func holdsRefusal(text string) bool { return refusalPatterns().refusal.MatchString(text) }
 
-// source looks for the ways to refuse in a language that we do not parse.
-func (t *tracer) source(text string) {
-	t.answers = t.answers || holdsRefusal(text)
-	t.exitsTwo = t.exitsTwo || signs().exitTwo.MatchString(text)
-	t.exitsOne = t.exitsOne || signs().exitOne.MatchString(text)
-	t.opaque = t.opaque || signs().beyondSight.MatchString(text)
+// scanForeignCode looks for the ways to refuse in a language that we do not parse.
+func (t *tracer) scanForeignCode(text string) {
+	t.printsRefusal = t.printsRefusal || holdsRefusal(text)
+	t.exitsTwo = t.exitsTwo || refusalPatterns().exitTwo.MatchString(text)
+	t.exitsOne = t.exitsOne || refusalPatterns().exitOne.MatchString(text)
+	t.opaque = t.opaque || refusalPatterns().callsOut.MatchString(text)
 }

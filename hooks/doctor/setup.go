@@ -24,7 +24,7 @@ type setup struct {
 	hooks    []*hook
 	plugins  []plugin // ours
 	distrust *agents.Distrust
-	read     map[string]string // the files that the agent's description has asked for
+	read     map[string]string // the cache of readState
 }
 
 // layer is one settings file.
@@ -32,10 +32,10 @@ type layer struct {
 	agents.Location
 	file     string
 	settings gjson.Result
-	dir      string // where an agent starts that loads it
+	dir      string // the folder in which the agent must start to load the file
 	// outOfReach says that the file is at the top of the project, and is not read from this subfolder.
 	outOfReach bool
-	extension  *agents.Extension // that the file is part of, if any
+	extension  *agents.Extension // the extension that the file belongs to, if any
 }
 
 // hook is one handler of one event.
@@ -93,6 +93,7 @@ func (s *setup) readHooks(l *layer) {
 	}
 }
 
+// readEvent adds the handlers of one event. flaw is what is already known to keep them from loading.
 func (s *setup) readEvent(l *layer, event string, entries gjson.Result, flaw string) {
 	if !entries.IsArray() {
 		flaw = "the event does not hold a list"
@@ -148,7 +149,7 @@ func (s *setup) isGate(h *hook) bool {
 
 func (s *setup) hasGate() bool { return len(s.plugins) > 0 || slices.ContainsFunc(s.hooks, s.isGate) }
 
-// inUse reports whether the user would start the agent here. Without a project to tell, any agent of theirs counts.
+// inUse reports whether the user would start the agent here. Outside a repository, any agent on the machine counts.
 func (s *setup) inUse() bool {
 	if s.repo == nil {
 		return s.agent.OnMachine() || s.hasGate()
@@ -166,7 +167,8 @@ func (s *setup) strongest(key string) (*layer, gjson.Result) {
 	return nil, gjson.Result{}
 }
 
-// standsAlone reports whether this is one of a folder of hook files, whose settings apply only to itself.
+// standsAlone reports whether the file's settings apply only to its own hooks, as in a folder of hook files
+// or an extension.
 func (l *layer) standsAlone() bool { return strings.Contains(l.Path, "*") || l.extension != nil }
 
 func (s *setup) report(file string, f Finding) {

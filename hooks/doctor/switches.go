@@ -12,12 +12,13 @@ import (
 	"viberevert/rules/pack"
 )
 
+// checkOffSwitches finds the settings and variables that switch hooks off.
 func (s *setup) checkOffSwitches() {
 	if len(s.hooks) == 0 && len(s.plugins) == 0 {
 		return
 	}
 	off := func(file, cause, fix string) {
-		s.nothing = append(s.nothing, Enforcement)
+		s.zeroed = append(s.zeroed, Enforcement)
 		s.report(file, Finding{
 			ID: "hooks-disabled", Level: pack.Critical, Dimension: Enforcement,
 			Message: cause + " switches the hooks off.", Fix: fix,
@@ -47,8 +48,8 @@ func (s *setup) checkOffSwitches() {
 	for _, h := range s.hooks {
 		if l := s.disabledBy(h); l != nil {
 			s.report(l.file, Finding{
-				ID: "hook-disabled", Level: s.stakes(h), Dimension: Enforcement, Events: []string{h.event},
-				Message: "A hook of " + s.show(h.layer.file) + " is switched off here.",
+				ID: "hook-disabled", Level: s.levelIfDead(h), Dimension: Enforcement, Events: []string{h.event},
+				Message: "A hook of " + s.displayPath(h.layer.file) + " is switched off here.",
 				Fix:     "Enable it with the agent's /hooks command.",
 			})
 		}

@@ -25,32 +25,35 @@ const (
 type trace struct {
 	problem string       // why it cannot run
 	unknown bool         // its program is known only at run time
-	gate    agents.Event // with which it calls our gate
-	// skippedFor is a missing program for which it tests before any verdict, and then leaves.
+	gate    agents.Event // the event with which it calls our gate, if it does
+	// skippedFor is a missing program that makes the hook exit before any verdict.
 	skippedFor string
-	fetcher    string // a program such as npx
+	fetcher    string // the program, such as npx, through which it fetches a package
 
-	opaque      bool // it calls something that we cannot read, which may block
-	answers     bool // it can print a refusal in JSON
-	exitsTwo    bool
-	exitsOne    bool
-	statusLost  bool // the command line ends well whatever the gate says
-	failsClosed bool // the command line turns any failure into status 2
-	braced      bool // the command line ends in a group, so a here-document reaches all of that
-	scripts     int
+	opaque        bool // it calls something that we cannot read, which may block
+	printsRefusal bool // it can print a refusal in JSON
+	exitsTwo      bool
+	exitsOne      bool
+	statusLost    bool // the command line exits with 0 whatever the gate says
+	failsClosed   bool // the command line turns any failure into status 2
+	braced        bool // the command line ends in a group, so a here-document reaches all of that
+	scripts       int  // how many scripts have been followed
 }
 
 // tracer follows shell code as far as its text decides what would run.
+//
+// Most of its methods take `required`, which says that the code runs on every call. Only then is a missing
+// program a problem: code under a condition may never run on this machine.
 type tracer struct {
 	*trace
 	*exam
-	dir         string
-	vars        map[string]string
-	inScript    bool            // not in the hook's own command line
-	optional    map[string]bool // functions, and programs whose presence the script tests
-	looseEnds   bool            // it has loaded code that may define anything
-	functions   map[string]*syntax.Stmt
-	fromPayload map[string]bool // variables that hold a part of the hook's input
+	dir                  string
+	vars                 map[string]string
+	inScript             bool            // not in the hook's own command line
+	optional             map[string]bool // functions, and programs whose presence the script tests
+	hasLoadedUnknownCode bool            // after `source` or `eval`, any name may be a function
+	functions            map[string]*syntax.Stmt
+	fromPayload          map[string]bool // variables that hold a part of the hook's input
 }
 
 func (e *exam) newTracer() *tracer {
@@ -74,13 +77,14 @@ func (e *exam) newTracer() *tracer {
 func (t *tracer) child(script string) *tracer {
 	c := &tracer{
 		trace: t.trace, exam: t.exam, dir: t.dir, vars: maps.Clone(t.vars), optional: map[string]bool{}, inScript: true,
-		looseEnds: t.looseEnds,
+		hasLoadedUnknownCode: t.hasLoadedUnknownCode,
 	}
 	c.functions, c.fromPayload = map[string]*syntax.Stmt{}, map[string]bool{}
 	c.vars["0"], c.vars["BASH_SOURCE"] = script, script
 	return c
 }
 
+// define sets the variables of an "env" object in the settings.
 func (t *tracer) define(env gjson.Result) {
 	for name, value := range env.Map() {
 		t.vars[name] = t.substitute(value.String())
@@ -111,15 +115,17 @@ func (t *tracer) resolve(path string) string {
 
 func isUnknown(word string) bool { return strings.Contains(word, shell.Unknown) }
 
-func (t *tracer) fail(needed bool, problem string) {
+// fail notes that something cannot run. That is a problem only if it is required.
+func (t *tracer) fail(required bool, problem string) {
 	t.opaque = true
-	if needed {
+	if required {
 		t.problem = cmp.Or(t.problem, problem)
 	}
 }
 
+// commandLine follows the hook's own command line, and works out what becomes of the gate's exit status.
 func (t *tracer) commandLine(line string) {
-	statements := t.code(line, true)
+	statements := t.followShell(line, true)
 	if len(statements) == 0 || t.inScript {
 		return
 	}
@@ -148,8 +154,8 @@ func alwaysSucceeds(statement *syntax.Stmt) bool {
 	return exitsZero || slices.Contains([]string{"true", ":", "echo", "tee", "cat", "head", "tail"}, name)
 }
 
-// code follows shell text. What is needed must be there; the rest runs only on some condition.
-func (t *tracer) code(text string, needed bool) []*syntax.Stmt {
+// followShell follows shell code, and returns its statements.
+func (t *tracer) followShell(text string, required bool) []*syntax.Stmt {
 	if strings.Count(text, "(")+strings.Count(text, "{") > maxBrackets {
 		t.opaque = true
 		return nil
@@ -157,13 +163,13 @@ func (t *tracer) code(text string, needed bool) []*syntax.Stmt {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		// A script may be in a dialect that the parser lacks.
-		t.fail(needed && !t.inScript, "it is not valid shell")
+		t.fail(required && !t.inScript, "it is not valid shell")
 		return nil
 	}
-	t.answers = t.answers || holdsRefusal(text)
+	t.printsRefusal = t.printsRefusal || holdsRefusal(text)
 	for i, statement := range file.Stmts {
 		before := t.gate
-		needed = t.walk(needed, statement)
+		required = t.walk(required, statement)
 		if t.inScript && t.gate != before && scriptLosesStatus(text, file.Stmts[i:]) {
 			t.statusLost = true
 		}
@@ -171,7 +177,7 @@ func (t *tracer) code(text string, needed bool) []*syntax.Stmt {
 	return file.Stmts
 }
 
-// scriptLosesStatus reports whether a script surely ends well, whatever the first of these statements returns.
+// scriptLosesStatus reports whether a script surely exits with 0, whatever the first of these statements returns.
 func scriptLosesStatus(text string, statements []*syntax.Stmt) bool {
 	holds := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
@@ -190,32 +196,32 @@ func scriptLosesStatus(text string, statements []*syntax.Stmt) bool {
 	return false
 }
 
-// walk follows statements, and reports whether what comes after them is still needed.
-func (t *tracer) walk(needed bool, statements ...*syntax.Stmt) bool {
+// walk follows statements, and reports whether what comes after them is still required.
+func (t *tracer) walk(required bool, statements ...*syntax.Stmt) bool {
 	for _, statement := range statements {
-		leaves := needed && t.mayLeave(statement)
-		syntax.Walk(statement, func(node syntax.Node) bool { return t.visit(node, needed) })
+		leaves := required && t.mayExitEarly(statement)
+		syntax.Walk(statement, func(node syntax.Node) bool { return t.visit(node, required) })
 		t.notePayload(statement)
-		needed = needed && !leaves
+		required = required && !leaves
 	}
-	return needed
+	return required
 }
 
-// visit reports whether the node's children are as needed as the node is.
-func (t *tracer) visit(node syntax.Node, needed bool) bool {
+// visit follows one node. It returns false if it has followed the node's children itself.
+func (t *tracer) visit(node syntax.Node, required bool) bool {
 	switch node := node.(type) {
 	case *syntax.BinaryCmd:
 		piped := node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		hasFallback := t.inScript && node.Op == syntax.OrStmt
-		t.walk(needed && !hasFallback, node.X)
-		follows := !t.inScript && node.Op == syntax.AndStmt && !t.guardsItself(needed, node.X)
+		t.walk(required && !hasFallback, node.X)
+		follows := !t.inScript && node.Op == syntax.AndStmt && !t.testsForMissingProgram(required, node.X)
 		runsToo := piped || follows
-		t.walk(needed && runsToo, node.Y)
+		t.walk(required && runsToo, node.Y)
 		return false
 	case *syntax.IfClause:
-		t.walk(needed, node.Cond...)
-		always := !t.inScript && node.Else == nil && !t.guardsItself(needed, node.Cond...)
-		t.walk(needed && always, node.Then...)
+		t.walk(required, node.Cond...)
+		always := !t.inScript && node.Else == nil && !t.testsForMissingProgram(required, node.Cond...)
+		t.walk(required && always, node.Then...)
 		if node.Else != nil {
 			t.visit(node.Else, false)
 		}
@@ -227,25 +233,25 @@ func (t *tracer) visit(node syntax.Node, needed bool) bool {
 		t.walk(false, node.Body)
 		return false
 	case *syntax.CaseClause, *syntax.WhileClause, *syntax.ForClause:
-		if needed {
+		if required {
 			syntax.Walk(node, func(inner syntax.Node) bool { return t.visit(inner, false) })
 		}
-		return !needed
+		return !required
 	case *syntax.CmdSubst:
 		dir := t.dir
-		t.walk(needed, node.Stmts...)
+		t.walk(required, node.Stmts...)
 		t.dir = dir
 		return false
 	case *syntax.DeclClause:
-		t.assign(node.Args, needed)
+		t.assign(node.Args, required)
 	case *syntax.CallExpr:
-		t.assign(node.Assigns, needed)
-		t.builtinOrRun(t.fields(node.Args), needed)
+		t.assign(node.Assigns, required)
+		t.builtinOrRun(t.fields(node.Args), required)
 	}
 	return true
 }
 
-func (t *tracer) builtinOrRun(argv []string, needed bool) {
+func (t *tracer) builtinOrRun(argv []string, required bool) {
 	if len(argv) == 0 {
 		return
 	}
@@ -262,17 +268,17 @@ func (t *tracer) builtinOrRun(argv []string, needed bool) {
 		t.exitsTwo = t.exitsTwo || last == "2"
 		t.opaque = t.opaque || isUnknown(last)
 	case name == "cd" || name == "pushd":
-		if t.dir = t.resolve(last); !needed || len(argv) == 1 {
+		if t.dir = t.resolve(last); !required || len(argv) == 1 {
 			t.dir = shell.Unknown
 		}
 	case testsForProgram(argv):
 		t.optional[last] = t.inScript
 	case name == "." || name == "source" || name == "eval":
 		if name != "eval" && len(argv) > 1 && strings.Contains(argv[1], "/") {
-			t.readScript(argv[1], needed)
+			t.readScript(argv[1], required)
 		}
-		t.opaque, t.looseEnds = true, true
+		t.opaque, t.hasLoadedUnknownCode = true, true
 	case !isBuiltin(name):
-		t.run(argv, needed)
+		t.run(argv, required)
 	}
 }

@@ -9,7 +9,8 @@ import (
 	"viberevert/rules/pack"
 )
 
-// userPrograms is the folder in which the hooks of `install --user` look, or "" without those.
+// userPrograms is the folder in which the hooks of `install --user` look for the gate, or "" if there are no
+// such hooks.
 func (s *setup) userPrograms() string { return install.UserPrograms(s.agent) }
 
 // checkUserInstall finds what has happened to `install --user` since it ran.
@@ -28,11 +29,12 @@ func (s *setup) checkUserInstall() {
 		f.Message = "`install --user` has wired our gate for this agent, but the file does not call it."
 	case !hasBoth:
 		f.ID, f.Level = "program-moved", pack.High
-		f.Message = "The programs are no longer in " + s.show(folder) + ". The MCP server cannot start, " +
+		f.Message = "The programs are no longer in " + s.displayPath(folder) + ". The MCP server cannot start, " +
 			"and an editor that lacks your shell's PATH has every call blocked."
 	case !isThisProgram(filepath.Join(folder, install.MainProgram)):
 		f.ID, f.Level = "program-differs", pack.Medium
-		f.Message = "The MCP server and an editor's hooks run another copy of the programs, in " + s.show(folder) + "."
+		f.Message = "The MCP server and an editor's hooks run another copy of the programs, in " +
+			s.displayPath(folder) + "."
 	default:
 		return
 	}
@@ -42,7 +44,7 @@ func (s *setup) checkUserInstall() {
 func isThisProgram(path string) bool {
 	self, err := os.Executable()
 	if err != nil {
-		return true // nothing speaks against it
+		return true // without evidence, report nothing
 	}
 	own, ownErr := os.Stat(self)
 	other, otherErr := os.Stat(path)

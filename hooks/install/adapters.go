@@ -22,18 +22,18 @@ type Adapter struct {
 	Name    string
 	Summary string // what it adds
 
-	targets  []string // every file that it may edit
-	describe func(*request) ([]piece, error)
+	targets  []string                        // every file that it may edit
+	describe func(*request) ([]piece, error) // returns the pieces that it wants
 	// private says that its record is for one clone or one user, and so is not committed.
 	private    bool
-	subfolders *Adapter // optional: what comes and goes with it in this clone
+	subfolders *Adapter // an optional companion, which repeats the hooks for subfolders of this clone
 }
 
 // request is what an adapter may consult, and where it leaves notes and settings.
 type request struct {
 	*plan
 	Options
-	recorded bool
+	recorded bool              // the registry has a record of this adapter
 	known    []op              // what the record lists
 	meta     map[string]string // kept in the record
 }
@@ -80,14 +80,15 @@ func huskyAdapter() Adapter {
 			}
 			if hookPath := r.ownPreCommit(); hookPath != "" && !r.Migrate {
 				return nil, refuse(DirectHookPresent, "%s already runs the check; "+
-					"--husky --migrate-from-hook-install moves it to Husky", r.show(hookPath))
+					"--husky --migrate-from-hook-install moves it to Husky", r.displayPath(hookPath))
 			}
 			if !strings.Contains(r.repo.HooksDir, "husky") || !exists(filepath.Join(r.repo.HooksDir, preCommit)) {
 				r.notes = append(r.notes, "Husky is not active in this clone yet: run `npx husky`.")
 			}
 			block := huskyScript + checkScript + "exit 0\n"
 			check := blockPiece(commitScript, "viberevert-husky-pre-commit", block, belowSetUp)
-			check.mode, check.moves = scriptMode, true
+			check.mode = scriptMode
+			check.moves = true
 			return []piece{check, pushGuardPiece(pushScript, "viberevert-husky-pre-push")}, nil
 		},
 	}

@@ -9,7 +9,7 @@ import (
 // InstallHooks writes the git hooks and records nothing in the working tree.
 // With replace, somebody else's pre-commit hook becomes a backup and stops running.
 func (e Engine) InstallHooks(replace bool) (Outcome, error) {
-	// A hook that carries our mark is refreshed without being asked twice.
+	// Force, so that an edited hook of ours is renewed without a second flag.
 	return e.transact(Options{Force: true}, func(p *plan) error {
 		if err := p.refuseManagedHooks(); err != nil {
 			return err
@@ -21,13 +21,13 @@ func (e Engine) InstallHooks(replace bool) (Outcome, error) {
 		if f != nil && !f.isOurHook() {
 			if !replace {
 				return fmt.Errorf("%s is not ours; --force replaces it and keeps a backup, "+
-					"and `git viberevert install --direct` keeps it running after the check", p.show(hookPath))
+					"and `git viberevert install --direct` keeps it running after the check", p.displayPath(hookPath))
 			}
 			backup, err := p.copyAside(hookPath+backupSuffix, f)
 			if err := errors.Join(err, p.write(hookPath, nil)); err != nil {
 				return err
 			}
-			p.notes = append(p.notes, "The earlier hook is kept as "+p.show(backup)+
+			p.notes = append(p.notes, "The earlier hook is kept as "+p.displayPath(backup)+
 				"; `git viberevert hook uninstall --restore` brings it back.")
 		}
 		for _, name := range []string{preCommit, prePush} {
@@ -49,8 +49,8 @@ func (p *plan) refuseManagedHooks() error {
 		return fmt.Errorf("%s manages this repository's hooks; run `git viberevert install --%s` instead",
 			manager.name, manager.key)
 	}
-	l, err := p.readRegistry(false)
-	if err == nil && l.Records[DirectHookKey] != nil {
+	reg, err := p.readRegistry(false)
+	if err == nil && reg.Records[DirectHookKey] != nil {
 		return errors.New(
 			"the hook is a recorded direct-hook integration; run `git viberevert install --direct` instead")
 	}
@@ -70,10 +70,10 @@ func (e Engine) UninstallHooks(restore bool) (Outcome, error) {
 			}
 			hookPath = filepath.Join(p.repo.HooksDir, preCommit)
 			if exists(hookPath) {
-				return fmt.Errorf("%s is not ours, so it stays", p.show(hookPath))
+				return fmt.Errorf("%s is not ours, so it stays", p.displayPath(hookPath))
 			}
 			if !restore {
-				return fmt.Errorf("no hook is installed at %s", p.show(hookPath))
+				return fmt.Errorf("no hook is installed at %s", p.displayPath(hookPath))
 			}
 		}
 		if err := errors.Join(p.removeHook(preCommit, op{}), p.removeHook(prePush, op{})); err != nil || !restore {
@@ -87,13 +87,13 @@ func (p *plan) restoreHook(hookPath string) error {
 	stamp, found := newestStamp(hookPath + backupSuffix)
 	if !found {
 		return fmt.Errorf("%s has no backup, so nothing was changed; leave out --restore to remove the hook",
-			p.show(hookPath))
+			p.displayPath(hookPath))
 	}
 	if exists(hookPath + ChainedSuffix) {
 		return fmt.Errorf("%s is still in use, so nothing was changed; leave out --restore to bring that hook back",
-			p.show(hookPath+ChainedSuffix))
+			p.displayPath(hookPath+ChainedSuffix))
 	}
 	backup := hookPath + backupSuffix + stamp.Format(stampLayout)
-	p.notes = append(p.notes, "Restored "+p.show(hookPath)+" from "+filepath.Base(backup)+".")
+	p.notes = append(p.notes, "Restored "+p.displayPath(hookPath)+" from "+filepath.Base(backup)+".")
 	return p.moveOver(backup, hookPath)
 }

@@ -35,7 +35,7 @@ type fencedBlock struct{}
 
 // fencedText is a file cut at its fences. Without a block, all lines are before it.
 type fencedText struct {
-	mark                 string
+	mark                 string   // the byte-order mark, if there is one
 	before, block, after []string // lines with their line ends
 }
 
@@ -43,7 +43,7 @@ func cutAtFences(text string, o op) (fencedText, error) {
 	if strings.ContainsRune(text, 0) {
 		return fencedText{}, errors.New("the text is UTF-16 or binary, not UTF-8")
 	}
-	if strings.Contains(plainText(text), "\r") {
+	if strings.Contains(bom.PlainText(text), "\r") {
 		return fencedText{}, errors.New("a line ends in a lone CR, not LF or CRLF")
 	}
 	body := bom.Trim(text)
@@ -85,7 +85,7 @@ func (fencedBlock) put(text string, wanted piece) (string, undo, error) {
 	var at spot
 	if cut.block != nil {
 		at.indent = indentOf(cut.block[0])
-	} else if at, err = wanted.locate(plainText(text)); err != nil {
+	} else if at, err = wanted.locate(bom.PlainText(text)); err != nil {
 		return "", undo{}, err
 	} else {
 		line := min(at.line, len(cut.before))
@@ -100,8 +100,8 @@ func (fencedBlock) put(text string, wanted piece) (string, undo, error) {
 		addition += at.indent + line
 	}
 	addition = strings.ReplaceAll(addition, "\n", lineEnd(text))
-	return cut.mark + strings.Join(cut.before, "") + addition +
-		strings.Join(cut.after, ""), undo{Scaffold: at.scaffold}, nil
+	edited := cut.mark + strings.Join(cut.before, "") + addition + strings.Join(cut.after, "")
+	return edited, undo{Scaffold: at.scaffold}, nil
 }
 
 func (fencedBlock) remove(text string, o op) (string, error) {
@@ -151,7 +151,8 @@ func atScriptStart(text string) (spot, error) {
 	return spot{}, nil
 }
 
-// belowSetUp is the start of a hook's own work. The variables that it sets first, such as PATH, serve the check too.
+// belowSetUp locates the start of a hook's own work. The variables that the hook sets first, such as PATH,
+// then apply to the check too.
 func belowSetUp(text string) (spot, error) {
 	script, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
@@ -170,7 +171,8 @@ func belowSetUp(text string) (spot, error) {
 	return at, err
 }
 
-// setsUp also takes the line with which the hooks of Husky 8 load a script that runs them anew.
+// setsUp reports whether a statement only prepares the hook: an export, a new PATH, or the line that loads
+// Husky 8's script, which runs the hook anew.
 func setsUp(statement *syntax.Stmt, text string) bool {
 	source := text[statement.Pos().Offset():statement.End().Offset()]
 	switch command := statement.Cmd.(type) {

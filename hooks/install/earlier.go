@@ -2,8 +2,8 @@ package install
 
 import "slices"
 
-// writtenByEarlierRelease knows the hooks that release 1.0.0 wrote and this one writes
-// otherwise. They are nobody's edit, also in a clone that lacks the record.
+// writtenByEarlierRelease recognises the hooks of release 1.0.0 that this release writes differently. They
+// may be replaced without --force, even in a clone that lacks the record.
 func writtenByEarlierRelease(fingerprint string) bool {
 	return slices.Contains([]string{
 		"11217c09acd5e62373a7aa7f42dd8ec0d814e9ef4b06bea8800f00e0de955824", // claude: PreToolUse

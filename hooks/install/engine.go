@@ -1,7 +1,8 @@
-// Package install wires VibeRevert into agents, git hooks and CI, and takes it
-// out again. An adapter only describes the pieces that it wants in which files.
-// The engine plans the edits in memory, refuses or makes all of them, and
-// records enough to leave each file as it found it.
+// Package install wires VibeRevert into agents, git hooks and CI, and takes it out again.
+//
+// Start at Engine.Install. An Adapter only describes the pieces that it wants, such as a JSON key or a fenced
+// block. The engine collects the edits in a plan, in memory, and a journal makes all of them or none. The
+// registry keeps an op for each piece, with enough to leave the file as it was found.
 package install
 
 import (
@@ -48,7 +49,7 @@ type Outcome struct {
 type FileChange struct {
 	Path          string
 	Before, After *string
-	// ForSubfolders marks a file of this clone alone, which comes with the project's.
+	// ForSubfolders marks an uncommitted file that repeats the project's hooks for subfolders.
 	ForSubfolders bool
 }
 
@@ -93,7 +94,7 @@ func (e Engine) transact(options Options, fill func(*plan) error) (Outcome, erro
 	return p.outcome(), nil
 }
 
-// outcome leaves out our own bookkeeping.
+// outcome describes the plan for the user, without the files of our own bookkeeping.
 func (p *plan) outcome() Outcome {
 	textOf := func(f *file) *string {
 		if f == nil {
@@ -106,14 +107,15 @@ func (p *plan) outcome() Outcome {
 		isRecord := c.Path == p.registryPath(p.forUser()) || strings.HasPrefix(c.Path, p.stateDir()+"/")
 		if !isRecord && !strings.Contains(filepath.Base(c.Path), ".viberevert-") {
 			outcome.Files = append(outcome.Files, FileChange{
-				Path: p.show(c.Path), Before: textOf(c.Before), After: textOf(c.After), ForSubfolders: c.forSubfolders,
+				Path: p.displayPath(c.Path), Before: textOf(c.Before), After: textOf(c.After),
+				ForSubfolders: c.forSubfolders,
 			})
 		}
 	}
 	return outcome
 }
 
-// Paths lists the changed files. Those for subfolders are left to a note, unless there are no others.
+// Paths lists the changed files. Files for subfolders are listed only if there are no others: a note names them.
 func (o Outcome) Paths() string {
 	var paths []string
 	for _, f := range o.Files {
@@ -124,7 +126,7 @@ func (o Outcome) Paths() string {
 	return strings.Join(paths, ", ")
 }
 
-// skip ends an adapter's turn without a complaint.
+// skip is the error by which an adapter says that it does not apply. It is no refusal.
 type skip string
 
 func (s skip) Error() string { return string(s) }
@@ -174,17 +176,18 @@ func (e Engine) planInstall(p *plan, adapter Adapter, options Options) (recordCh
 
 // planRecord puts an adapter's pieces in place, and records them.
 func (e Engine) planRecord(p *plan, adapter Adapter, options Options) (recordChanged bool, err error) {
-	l, err := p.readRegistry(adapter.private)
+	reg, err := p.readRegistry(adapter.private)
 	if err != nil {
 		return false, err
 	}
-	recorded, err := l.opsOf(adapter)
+	recorded, err := reg.opsOf(adapter)
 	if err != nil {
 		return false, err
 	}
 	request := &request{plan: p, Options: options, known: recorded, meta: map[string]string{}}
-	previous := l.Records[adapter.Key]
-	if request.recorded = previous != nil; request.recorded {
+	previous := reg.Records[adapter.Key]
+	if previous != nil {
+		request.recorded = true
 		maps.Copy(request.meta, previous.Meta)
 	}
 	pieces, err := adapter.describe(request)
@@ -196,10 +199,11 @@ func (e Engine) planRecord(p *plan, adapter Adapter, options Options) (recordCha
 	if err != nil || isUnchanged {
 		return false, err
 	}
-	return true, p.writeRecord(l, adapter, ops, request.meta, e.Version)
+	return true, p.writeRecord(reg, adapter, ops, request.meta, e.Version)
 }
 
-// converge removes the recorded pieces that are no longer wanted, and puts the wanted ones.
+// converge removes the recorded pieces that are no longer wanted, and puts the wanted ones in place. It
+// returns the ops to record.
 func (p *plan) converge(pieces []piece, recorded []op) ([]op, error) {
 	for _, o := range slices.Backward(recorded) {
 		if !slices.ContainsFunc(pieces, func(wanted piece) bool { return wanted.samePiece(o) }) {
@@ -247,11 +251,11 @@ func (e Engine) Uninstall(adapter Adapter, options Options) Result {
 }
 
 func (e Engine) planRemoval(p *plan, adapter Adapter) (installed bool, err error) {
-	l, err := p.readRegistry(adapter.private)
+	reg, err := p.readRegistry(adapter.private)
 	if err != nil {
 		return false, err
 	}
-	if l.Records[adapter.Key] == nil {
+	if reg.Records[adapter.Key] == nil {
 		if !p.forUser() {
 			return false, nil
 		}
@@ -259,14 +263,14 @@ func (e Engine) planRemoval(p *plan, adapter Adapter) (installed bool, err error
 		_, err := p.converge(nil, found)
 		return len(found) > 0, err
 	}
-	recorded, err := l.opsOf(adapter)
+	recorded, err := reg.opsOf(adapter)
 	if err != nil {
 		return false, err
 	}
 	if _, err := p.converge(nil, recorded); err != nil {
 		return false, err
 	}
-	return true, p.writeRecord(l, adapter, nil, nil, e.Version)
+	return true, p.writeRecord(reg, adapter, nil, nil, e.Version)
 }
 
 func removal(adapter Adapter, outcome Outcome, options Options) Result {
@@ -284,9 +288,9 @@ func removal(adapter Adapter, outcome Outcome, options Options) Result {
 
 // Recorded lists the keys of the integrations that the repository's registry holds.
 func Recorded(repo *git.Repo) ([]string, error) {
-	l, err := (&plan{repo: repo}).readRegistry(false)
+	reg, err := (&plan{repo: repo}).readRegistry(false)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Sorted(maps.Keys(l.Records)), nil
+	return slices.Sorted(maps.Keys(reg.Records)), nil
 }

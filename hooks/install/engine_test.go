@@ -18,6 +18,7 @@ import (
 	"viberevert/git"
 	"viberevert/hooks/agents"
 	"viberevert/hooks/jsonc"
+	"viberevert/rules/bom"
 )
 
 type failer interface{ Fatal(...any) }
@@ -138,7 +139,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 			}
 			doc, err := jsonc.Parse(files[change.Path])
 			wasPlainJSON := err == nil && doc.Standard() && strings.HasSuffix(change.Path, ".json")
-			if wasPlainJSON && !json.Valid([]byte(plainText(*change.After))) {
+			if wasPlainJSON && !json.Valid([]byte(bom.PlainText(*change.After))) {
 				r.Fatalf("no longer plain JSON: %q", *change.After)
 			}
 		}

@@ -25,7 +25,7 @@ func (f *file) isLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
 
 func (f *file) executable() bool { return f != nil && f.Mode&0o100 != 0 }
 
-// sameText ignores modes, which some file systems do not keep.
+// sameText compares two files without their modes, which some file systems do not keep.
 func (f *file) sameText(other *file) bool {
 	if f == nil || other == nil {
 		return f == other
@@ -97,7 +97,7 @@ func (f *file) create(path string) error {
 
 func removeIfPresent(path string) error {
 	if _, err := os.Lstat(path); err != nil {
-		return nil // also below a path that is no folder
+		return nil // Lstat also fails if a parent is not a folder
 	}
 	return os.Remove(path)
 }
@@ -106,3 +106,10 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+func removeEmptyFolder(path string) (removed bool) { return isFolder(path) && os.Remove(path) == nil }

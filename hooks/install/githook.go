@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"viberevert/git"
+	"viberevert/rules/bom"
 )
 
 var (
@@ -73,13 +74,13 @@ func sharedPushGuard() piece { return pushGuardPiece(hookTargets+prePush, "viber
 func hookName(o op) (string, bool) { return strings.CutPrefix(o.Target.Path, hookTargets) }
 
 func (f *file) isOurHook() bool {
-	lines := strings.SplitN(plainText(f.text()), "\n", 3)
+	lines := strings.SplitN(bom.PlainText(f.text()), "\n", 3)
 	return len(lines) == 3 && lines[1] == ownerLine
 }
 
 func (f *file) isShellScript() bool {
 	first, _, _ := strings.Cut(f.text(), "\n")
-	isText := !strings.ContainsAny(f.text(), "\x00\r") // a script may carry an archive
+	isText := !strings.ContainsAny(f.text(), "\x00\r") // a self-extracting script is not safe to edit
 	return isText && strings.HasPrefix(first, "#!") &&
 		slices.ContainsFunc(strings.Fields(first), func(word string) bool {
 			return slices.Contains([]string{"sh", "bash", "dash", "ksh", "zsh"}, path.Base(word))
@@ -101,21 +102,22 @@ func (p *plan) readHook(name string) (hookPath string, f *file, err error) {
 	standard := filepath.Join(p.repo.CommonDir, "hooks")
 	resolved, linkErr := filepath.EvalSymlinks(standard)
 	isInUse := resolved == p.repo.HooksDir || standard == p.repo.HooksDir
-	if linkErr == nil && !isFolder(standard) && isFolder(resolved) && isInUse {
+	isLinkToFolder := linkErr == nil && !isFolder(standard) && isFolder(resolved)
+	if isLinkToFolder && isInUse {
 		return "", nil, refuse(SymlinkTarget, "%s is a symbolic link to a folder that others may share; "+
-			"remove it and set core.hooksPath to that folder if the hook belongs there", p.show(standard))
+			"remove it and set core.hooksPath to that folder if the hook belongs there", p.displayPath(standard))
 	}
 	if exists(p.repo.HooksDir) && !isFolder(p.repo.HooksDir) {
 		return "", nil, refuse(ParentNotFolder, "git looks for hooks in %s, which is not a folder; "+
-			"see `git config core.hooksPath`", p.show(p.repo.HooksDir))
+			"see `git config core.hooksPath`", p.displayPath(p.repo.HooksDir))
 	}
 	hookPath = filepath.Join(p.repo.HooksDir, name)
 	f, err = p.read(hookPath)
 	return hookPath, f, err
 }
 
-// putHook installs a git hook, and keeps a hook of somebody else's running.
-// Which of its forms that takes depends on the clone, so the op does not say.
+// putHook installs a git hook, and keeps somebody else's hook running, by a block inside it or by chaining.
+// Which of the two is used depends on the clone, so the committed op does not say.
 func (p *plan) putHook(name string, recorded op) (*op, error) {
 	done := hookPiece(name).op
 	hookPath, f, err := p.readHook(name)
@@ -123,7 +125,7 @@ func (p *plan) putHook(name string, recorded op) (*op, error) {
 		return nil, err
 	}
 	ours := &file{Data: []byte(hookScript(name)), Mode: scriptMode}
-	found := hash(plainText(f.text()))
+	found := hash(bom.PlainText(f.text()))
 	isAsWritten := found == done.fingerprint() || found == recorded.fingerprint()
 	switch {
 	case f == nil:
@@ -132,7 +134,7 @@ func (p *plan) putHook(name string, recorded op) (*op, error) {
 			ours.Mode = f.Mode
 		}
 	case f.isOurHook() && !p.force:
-		err = driftOnInstall(p.show(hookPath))
+		err = driftOnInstall(p.displayPath(hookPath))
 	case f.isOurHook():
 		_, err = p.backUp(hookPath)
 	case name == prePush && f.executable() && f.isShellScript():
@@ -168,7 +170,8 @@ func (p *plan) chain(hookPath string, f *file) error {
 			return err
 		}
 	}
-	p.notes = append(p.notes, "The earlier "+p.show(hookPath)+" is now "+filepath.Base(chained)+", and still runs.")
+	p.notes = append(p.notes,
+		"The earlier "+p.displayPath(hookPath)+" is now "+filepath.Base(chained)+", and still runs.")
 	return p.write(chained, f)
 }
 
@@ -189,7 +192,8 @@ func (p *plan) removeHook(name string, recorded op) error {
 	return nil
 }
 
-// removeGuardAt is removeHookAt for a pre-push hook, which no recording must then put back.
+// removeGuardAt is removeHookAt for a pre-push hook. It also notes the removal, so that the next recording
+// does not put the guard back.
 func (p *plan) removeGuardAt(hookPath string, recorded op) error {
 	if f, err := p.read(hookPath); err == nil && f.hasGuard() {
 		if err := p.writeGuardNote(hookPath, guardNote{Removed: true}); err != nil {
@@ -199,6 +203,7 @@ func (p *plan) removeGuardAt(hookPath string, recorded op) error {
 	return p.removeHookAt(hookPath, recorded)
 }
 
+// removeHookAt removes our block from another's hook, or else our own hook. A chained hook gets its name back.
 func (p *plan) removeHookAt(hookPath string, recorded op) error {
 	f, err := p.read(hookPath)
 	if err != nil {
@@ -217,9 +222,9 @@ func (p *plan) removeHookAt(hookPath string, recorded op) error {
 	if f != nil && !f.isOurHook() {
 		return nil
 	}
-	text := plainText(f.text())
+	text := bom.PlainText(f.text())
 	if f != nil && text != hookScript(filepath.Base(hookPath)) && hash(text) != recorded.fingerprint() {
-		if err := p.dropEdited(p.show(hookPath), hookPath); err != nil {
+		if err := p.allowRemovingEdited(p.displayPath(hookPath), hookPath); err != nil {
 			return err
 		}
 	}

@@ -51,12 +51,13 @@ func (j journal) lock() (unlock func() error, err error) {
 
 func (j journal) path() string { return filepath.Join(j.dir, "integration-journal.json") }
 
+// recover finishes the changes of a run that was killed.
 func (j journal) recover() error {
 	var changes []change
 	if err := j.load(j.path(), &changes); err != nil || changes == nil {
 		return err
 	}
-	if _, err := j.replay(changes); err != nil && !errors.Is(err, errOvertaken) {
+	if _, err := j.replay(changes); err != nil && !errors.Is(err, errEditedMeanwhile) {
 		return err
 	}
 	return os.Remove(j.path())
@@ -100,7 +101,7 @@ func inverse(changes []change) []change {
 	return undo
 }
 
-var errOvertaken = errors.New("was edited in the meantime; run the command again")
+var errEditedMeanwhile = errors.New("was edited in the meantime; run the command again")
 
 // replay makes the changes in order, and stops at a file that somebody else has changed.
 func (j journal) replay(changes []change) (done int, err error) {
@@ -111,7 +112,8 @@ func (j journal) replay(changes []change) (done int, err error) {
 			return done, err
 		}
 		if !now.sameText(c.Before) && !now.sameText(c.After) {
-			return done, errors.Join(fmt.Errorf("%s %w", path, errOvertaken), removeIfPresent(temporaryName(path)))
+			edited := fmt.Errorf("%s %w", path, errEditedMeanwhile)
+			return done, errors.Join(edited, removeIfPresent(temporaryName(path)))
 		}
 		if err := storeFile(path, c.After); err != nil {
 			return done, err
@@ -164,11 +166,6 @@ func (j journal) pruneFolders(folder string) error {
 	return err
 }
 
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}
-
 func (j journal) relative(path string) string {
 	relative, _ := filepath.Rel(j.dir, path) // both are absolute
 	return relative
@@ -192,5 +189,3 @@ func (journal) store(path string, value any) error {
 	}
 	return storeFile(path, &file{Data: data, Mode: workspace.FileMode(path)})
 }
-
-func removeEmptyFolder(path string) (removed bool) { return isFolder(path) && os.Remove(path) == nil }

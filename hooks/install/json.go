@@ -62,7 +62,8 @@ func (jsonKey) remove(text string, o op) (string, error) {
 // jsonDefault edits a top-level member that the whole file needs, such as its version.
 type jsonDefault struct{ jsonKey }
 
-// remove leaves the member in a file that it began, if others have written there since.
+// remove keeps the member if we created the file with it and others have added to the file since. Their
+// entries need it.
 func (d jsonDefault) remove(text string, o op) (string, error) {
 	edited, err := d.jsonKey.remove(text, o)
 	if err != nil || o.Undo.Filler == nil {
@@ -135,13 +136,13 @@ func (jsonHooks) find(text string, o op) (string, error) {
 	return hashValue(sums)
 }
 
-// put leaves each entry where it is as far as it can: Codex ties the user's
-// approval of a hook, ours or theirs, to its position.
+// put leaves each entry where it is as far as it can: Codex ties the user's approval of a hook, ours or
+// theirs, to its position.
 func (jsonHooks) put(text string, wanted piece) (edited string, u undo, err error) {
 	edited, err = editJSON(text, func(doc *jsonc.Document) error {
 		present, rest := gateEntries(doc, wanted.JSONKeyPath), wanted.content
 		for len(present) > 0 && len(rest) > 0 {
-			done, err := present[0].become(doc, gjson.Parse(rest[0]))
+			done, err := present[0].replaceWith(doc, gjson.Parse(rest[0]))
 			if err != nil {
 				return err
 			}
@@ -167,8 +168,9 @@ func (jsonHooks) put(text string, wanted piece) (edited string, u undo, err erro
 	return edited, u, err
 }
 
-// become turns the entry into the wanted one, unless that would change the matcher of a user's handler.
-func (e gateEntry) become(doc *jsonc.Document, wanted gjson.Result) (done bool, err error) {
+// replaceWith turns the entry into the wanted one, in place. It does nothing, and reports false, if that
+// would change the matcher of a handler that the user has added to the group.
+func (e gateEntry) replaceWith(doc *jsonc.Document, wanted gjson.Result) (done bool, err error) {
 	path, present := e.path, e.handler
 	switch handler := wanted.Get("hooks.0"); {
 	case e.grouped && handler.Exists() && e.matcher == wanted.Get("matcher").String():

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"viberevert/rules/bom"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -61,7 +63,7 @@ func (r *request) lefthookPushGuard(target string) ([]piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := parseLefthook(plainText(f.text()))
+	config, err := parseLefthook(bom.PlainText(f.text()))
 	if _, folder := yamlMember(config, "source_dir"); folder != nil && path.Clean(folder.Value) != ".lefthook" {
 		r.notes = append(r.notes,
 			"The config sets source_dir, so no push guard was added: do not use `git push --mirror` here.")
@@ -99,6 +101,7 @@ func underKeys(hook, section, entry string) locator {
 	return func(text string) (spot, error) { return locateInYAML(text, []string{hook, section}, entry) }
 }
 
+// locateInYAML finds the spot for a new entry below nested keys, in the file's own indentation.
 func locateInYAML(text string, keys []string, entry string) (spot, error) {
 	node, err := parseLefthook(text)
 	if err != nil {
@@ -178,7 +181,7 @@ func verifyLefthook(text string) error {
 			Commands map[string]struct{ Run string }
 		} `yaml:"pre-commit"`
 	}
-	if yaml.Unmarshal([]byte(plainText(text)), &config) != nil ||
+	if yaml.Unmarshal([]byte(bom.PlainText(text)), &config) != nil ||
 		config.PreCommit.Commands[lefthookCommand].Run != checkCommand {
 		return lefthookShape("its pre-commit.commands is not a mapping of names to commands")
 	}

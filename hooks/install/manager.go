@@ -60,11 +60,11 @@ func (p *plan) uses(m manager) (bool, error) {
 }
 
 func (p *plan) present(targets []string) []string {
-	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return !exists(p.inTree(target)) })
+	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool { return !exists(p.pathOf(target)) })
 }
 
 func (p *plan) packageJSON() (gjson.Result, error) {
-	data, err := os.ReadFile(p.inTree("package.json"))
+	data, err := os.ReadFile(p.pathOf("package.json"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return gjson.Result{}, refuse(HookManagerIOError, "cannot tell whether a hook manager is in use: %v", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"viberevert/hooks/jsonc"
-	"viberevert/rules/bom"
 )
 
 // piece is a part of a file that an adapter wants: where it goes, and what it says.
@@ -16,8 +15,8 @@ type piece struct {
 	content []string // a file's or block's text, a JSON value, or an event's hook entries
 	mode    fs.FileMode
 	locate  locator            // for a block
-	moves   bool               // a block of another text is taken out, and its place is chosen anew
-	verify  func(string) error // optional: judges the file's text once the piece is in it
+	moves   bool               // an outdated block is taken out and located anew, not replaced where it is
+	verify  func(string) error // optional: checks the file's text once the piece is in it
 }
 
 // An editor handles one kind of piece in a file's text.
@@ -72,7 +71,7 @@ func (o op) describe() string {
 	return o.Target.Path
 }
 
-// asRefusal turns an editor's complaint about a file's text into a refusal.
+// asRefusal turns an editor's error about a file's text into a refusal.
 func (o op) asRefusal(err error) error {
 	if _, isRefusal := errors.AsType[*Refusal](err); isRefusal || err == nil {
 		return err
@@ -115,7 +114,7 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 	if err != nil {
 		return nil, err
 	}
-	if wanted.Kind == keyDefault && found != "" && recorded.Kind == "" {
+	if userHasSetIt := found != "" && recorded.Kind == ""; userHasSetIt && wanted.Kind == keyDefault {
 		return nil, nil
 	}
 	edited, done, err := wanted.render(f.text())
@@ -132,8 +131,9 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 	if found == done.fingerprint() {
 		return &done, nil
 	}
-	if found != "" && found != recorded.fingerprint() && !writtenByEarlierRelease(found) {
-		if err := p.displace(&done, f, recorded.Kind != ""); err != nil {
+	isOurs := found == recorded.fingerprint() || writtenByEarlierRelease(found)
+	if found != "" && !isOurs {
+		if err := p.overwriteForeign(&done, f, recorded.Kind != ""); err != nil {
 			return nil, err
 		}
 	}
@@ -148,9 +148,10 @@ func (p *plan) put(wanted piece, recorded op) (*op, error) {
 	} else if p.forUser() { // the agent may later keep its keys there
 		mode = privateMode
 	}
-	return &done, p.write(p.inTree(done.Target.Path), &file{Data: []byte(edited), Mode: mode})
+	return &done, p.write(p.pathOf(done.Target.Path), &file{Data: []byte(edited), Mode: mode})
 }
 
+// move takes the present block out of the text, and puts the wanted one where a new block would go.
 func (wanted piece) move(text string, present op) (string, undo, error) {
 	without, err := editorFor(present).remove(text, present)
 	if err != nil {
@@ -161,8 +162,8 @@ func (wanted piece) move(text string, present op) (string, undo, error) {
 	return edited, done.Undo, err
 }
 
-// displace refuses to overwrite what somebody else wrote, or with force backs it up.
-func (p *plan) displace(done *op, f *file, recorded bool) error {
+// overwriteForeign prepares to overwrite text that somebody else wrote. It refuses, or with force plans a backup.
+func (p *plan) overwriteForeign(done *op, f *file, recorded bool) error {
 	foreign := done.Kind == writeNew && !recorded && !strings.Contains(f.text(), fileSignature)
 	switch {
 	case foreign && !p.force:
@@ -171,7 +172,7 @@ func (p *plan) displace(done *op, f *file, recorded bool) error {
 	case !p.force:
 		return driftOnInstall(done.describe())
 	}
-	backup, err := p.backUp(p.inTree(done.Target.Path))
+	backup, err := p.backUp(p.pathOf(done.Target.Path))
 	if foreign {
 		kept := placeIn("backups", filepath.Base(backup))
 		done.Kind, done.Backup = backupAndWrite, &kept
@@ -183,8 +184,8 @@ func driftOnInstall(what string) error {
 	return refuse(ContentDrift, "%s is not as we wrote it; --force-reinstall overwrites it and keeps a backup", what)
 }
 
-// dropEdited refuses to remove what somebody edited, or with force backs it up.
-func (p *plan) dropEdited(what, path string) error {
+// allowRemovingEdited prepares to remove a piece that somebody edited. It refuses, or with force plans a backup.
+func (p *plan) allowRemovingEdited(what, path string) error {
 	if !p.force {
 		return refuse(ContentDrift, "%s was edited; `uninstall --force` removes it and keeps a backup", what)
 	}
@@ -197,13 +198,13 @@ func (p *plan) remove(o op) error {
 	if name, isHook := hookName(o); isHook {
 		return p.removeHook(name, o)
 	}
-	path := p.inTree(o.Target.Path)
+	path := p.pathOf(o.Target.Path)
 	f, found, err := p.inspect(o)
 	if err != nil {
 		return err
 	}
 	if found != "" && found != o.fingerprint() && o.Kind != keyDefault {
-		if err := p.dropEdited(o.describe(), path); err != nil {
+		if err := p.allowRemovingEdited(o.describe(), path); err != nil {
 			return err
 		}
 	}
@@ -234,23 +235,7 @@ func (p *plan) restoreBackup(o op) error {
 		return refuse(BackupMissing, "the backup of the earlier %s is in the clone that replaced it; "+
 			"--force removes ours without restoring it", o.Target.Path)
 	}
-	return errors.Join(p.write(p.inTree(o.Target.Path), original), p.write(backup, nil))
-}
-
-// wholeFile edits a file that is ours from its first line to its last.
-type wholeFile struct{}
-
-func (wholeFile) find(text string, _ op) (string, error) { return hash(plainText(text)), nil }
-
-func (wholeFile) put(text string, wanted piece) (string, undo, error) {
-	return strings.ReplaceAll(wanted.content[0], "\n", lineEnd(text)), undo{}, nil
-}
-
-func (wholeFile) remove(string, op) (string, error) { return "", nil }
-
-// plainText undoes what git and editors on Windows do to a file.
-func plainText(text string) string {
-	return strings.ReplaceAll(bom.Trim(text), "\r\n", "\n")
+	return errors.Join(p.write(p.pathOf(o.Target.Path), original), p.write(backup, nil))
 }
 
 func lineEnd(text string) string {
@@ -258,13 +243,6 @@ func lineEnd(text string) string {
 		return "\r\n"
 	}
 	return "\n"
-}
-
-// fileSignature is in each file that is ours as a whole.
-const fileSignature = "Written by `git viberevert install --"
-
-func filePiece(target, text string) piece {
-	return piece{op: op{Kind: writeNew, Target: placeIn("repo", target)}, content: []string{text}, mode: plainMode}
 }
 
 func jsonPiece(kind opKind, target string, path jsonc.Path, values ...string) piece {

@@ -30,8 +30,8 @@ type change struct {
 	forSubfolders bool
 }
 
-// plan collects changes in memory, and reads see them. They are made in the
-// order of their first write, so a copy must be written before its original goes.
+// plan collects changes in memory. Its reads see the changes planned so far. They reach the disk in the order
+// of their first write, so a copy must be written before its original is removed.
 type plan struct {
 	repo    *git.Repo // nil for the user's own settings, whose targets are absolute
 	force   bool
@@ -52,8 +52,8 @@ func (p *plan) stateDir() string {
 
 func (p *plan) backupDir() string { return filepath.Join(p.stateDir(), "integration-backups") }
 
-// inTree is the file that a target stands for.
-func (p *plan) inTree(target string) string {
+// pathOf returns the absolute path of the file that a target stands for.
+func (p *plan) pathOf(target string) string {
 	switch {
 	case p.forUser(): // the user's files are often links into a collection of dot files
 		return policy.Resolve(target)
@@ -63,8 +63,8 @@ func (p *plan) inTree(target string) string {
 	return filepath.Join(p.repo.Root, target)
 }
 
-// show names a path as the user knows it.
-func (p *plan) show(path string) string {
+// displayPath names a path as the user knows it.
+func (p *plan) displayPath(path string) string {
 	base, name := policy.Resolve(os.Getenv("HOME")), "~"
 	if !p.forUser() {
 		base, name = p.repo.Root, ""
@@ -75,6 +75,7 @@ func (p *plan) show(path string) string {
 	return path
 }
 
+// pending returns the index of the planned change to a path, or -1.
 func (p *plan) pending(path string) int {
 	return slices.IndexFunc(p.changes, func(c change) bool { return c.Path == path })
 }
@@ -92,7 +93,7 @@ func (p *plan) readTarget(target string) (*file, error) {
 		if info, err := os.Stat(target); err == nil && info.Size() > maxUserFileSize {
 			return nil, refuse(TooLarge, "%s is larger than 64 MiB; edit it by hand", target)
 		}
-		return p.read(p.inTree(target))
+		return p.read(p.pathOf(target))
 	}
 	steps := strings.Split(target, "/")
 	if target == excludeTarget {
@@ -100,7 +101,7 @@ func (p *plan) readTarget(target string) (*file, error) {
 	}
 	for i := range steps {
 		name := strings.Join(steps[:i+1], "/")
-		info, err := os.Lstat(p.inTree(name))
+		info, err := os.Lstat(p.pathOf(name))
 		switch {
 		case err != nil: // absent, or an error that the read repeats
 		case info.Mode()&os.ModeSymlink != 0:
@@ -112,9 +113,10 @@ func (p *plan) readTarget(target string) (*file, error) {
 			return nil, refuse(TooLarge, "%s is larger than 1 MiB; edit it by hand", name)
 		}
 	}
-	return p.read(p.inTree(target))
+	return p.read(p.pathOf(target))
 }
 
+// write plans a change, and touches no file. A nil file removes the path.
 func (p *plan) write(path string, f *file) error {
 	if i := p.pending(path); i >= 0 {
 		p.changes[i].After = f
@@ -148,9 +150,9 @@ func newestStamp(prefix string) (newest time.Time, found bool) {
 	return newest, found
 }
 
-// backUp keeps the file that is at path on disk, before edits in it are overwritten.
+// backUp plans a copy of the file that is on disk at path, and returns the copy's path.
 func (p *plan) backUp(path string) (backup string, err error) {
-	prefix := filepath.Join(p.backupDir(), filepath.Base(path)+"-"+hash(p.show(path))[:8]+"-")
+	prefix := filepath.Join(p.backupDir(), filepath.Base(path)+"-"+hash(p.displayPath(path))[:8]+"-")
 	if i := slices.IndexFunc(p.changes, func(c change) bool { return strings.HasPrefix(c.Path, prefix) }); i >= 0 {
 		return p.changes[i].Path, nil
 	}
@@ -161,9 +163,10 @@ func (p *plan) backUp(path string) (backup string, err error) {
 	if backup, err = p.copyAside(prefix, original); err != nil {
 		return "", err
 	}
+	// The backup must reach the disk before any other change.
 	last := len(p.changes) - 1
 	p.changes = append([]change{p.changes[last]}, p.changes[:last]...)
-	p.notes = append(p.notes, "The earlier "+p.show(path)+" is kept as "+p.show(backup)+".")
+	p.notes = append(p.notes, "The earlier "+p.displayPath(path)+" is kept as "+p.displayPath(backup)+".")
 	return backup, nil
 }
 

@@ -40,7 +40,8 @@ func (e Engine) Purge(options Options) (results []Result) {
 	return results
 }
 
-// RescueBackups moves the backups of the user's files out of our folder, and tells where to; "" if there are none.
+// RescueBackups moves the backups of the user's files out of our folder. It returns their new folder, or ""
+// if there are none.
 func (e Engine) RescueBackups() (string, error) {
 	backups := (&plan{repo: e.Repo}).backupDir()
 	if entries, _ := os.ReadDir(backups); len(entries) == 0 {
@@ -70,7 +71,7 @@ func (p *plan) removeUnrecordedHooks() error {
 	excludePath := filepath.Join(p.repo.CommonDir, git.InfoExclude)
 	exclude, err := p.read(excludePath)
 	if err != nil || !guardExclusion.MatchString(exclude.text()) {
-		return nil // we have not written into one that cannot be read
+		return nil // we cannot have edited a file that is unreadable
 	}
 	return p.write(excludePath, &file{Data: guardExclusion.ReplaceAll(exclude.Data, nil), Mode: exclude.Mode})
 }
@@ -78,13 +79,13 @@ func (p *plan) removeUnrecordedHooks() error {
 func (p *plan) removeUnrecordedHook(hookPath string) error {
 	hook, err := p.read(hookPath)
 	if err != nil {
-		return nil // we have not written one that cannot be read
+		return nil // a hook that is unreadable is not ours
 	}
 	if !hook.isOurHook() && !hook.hasGuard() {
 		return nil
 	}
 	if backups, _ := filepath.Glob(hookPath + backupSuffix + "*"); len(backups) > 0 {
-		p.notes = append(p.notes, "Your earlier hook stays in "+p.show(backups[len(backups)-1])+".")
+		p.notes = append(p.notes, "Your earlier hook stays in "+p.displayPath(backups[len(backups)-1])+".")
 	}
 	return p.removeHookAt(hookPath, op{})
 }

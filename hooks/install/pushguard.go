@@ -13,7 +13,7 @@ import (
 	"viberevert/git"
 )
 
-// PushGuardKey is the setting of git's own that, when false, keeps a recording from installing the push guard.
+// PushGuardKey is the git config key that, when false, keeps a recording from installing the push guard.
 const PushGuardKey = "viberevert.pushGuard"
 
 const (
@@ -24,24 +24,25 @@ const (
 	configHook = "viberevert-push-guard"
 )
 
-// guardNote is what is remembered of one pre-push hook, to tell a removal of the guard from its loss.
+// guardNote is what we remember of one pre-push hook. It tells a guard that the user removed from one that got lost.
 type guardNote struct {
 	Unguarded string `json:"unguarded,omitempty"` // a hash of the hook without the guard
 	Removed   bool   `json:"removed,omitempty"`   // by an uninstall
 	Obstacle  string `json:"obstacle,omitempty"`  // why the hook could not get the guard
 }
 
-// GuardPushes puts the push guard in place, unless it is there or the user has removed it.
-// It fails where pushes stay unguarded, but only the first time.
+// GuardPushes puts the push guard in place, unless it is there or the user has removed it. If pushes stay
+// unguarded it returns an error, but only once for each cause.
 func (e Engine) GuardPushes() error {
-	look := &plan{repo: e.Repo}
+	reader := &plan{repo: e.Repo}
 	hookPath := filepath.Join(e.Repo.HooksDir, prePush)
-	earlier, isKnown := look.guardNotes()[look.noteKey(hookPath)]
-	hook, _ := look.read(hookPath) // the install says what is wrong with it
+	earlier, isKnown := reader.guardNotes()[reader.noteKey(hookPath)]
+	hook, _ := reader.read(hookPath) // if it is unreadable, addGuard reports why
 	guarded := hook.hasGuard()
-	settled := !earlier.Removed && earlier.Obstacle == "" // a guard that was installed again is looked after again
+	// A guard that is back after a removal or an obstacle needs a fresh note.
+	settled := !earlier.Removed && earlier.Obstacle == ""
 	if !guarded {
-		settled = look.staysUnguarded(hook, earlier)
+		settled = reader.staysUnguarded(hook, earlier)
 	}
 	if isKnown && settled {
 		return nil
@@ -65,10 +66,11 @@ func (e Engine) GuardPushes() error {
 
 // PushGuardProblem tells why a recording could not guard this working tree's pushes; nil if nothing stood in its way.
 func (e Engine) PushGuardProblem() error {
-	look := &plan{repo: e.Repo}
+	reader := &plan{repo: e.Repo}
 	hookPath := filepath.Join(e.Repo.HooksDir, prePush)
-	obstacle := look.guardNotes()[look.noteKey(hookPath)].Obstacle
-	if hook, _ := look.read(hookPath); obstacle == "" || hook.hasGuard() || e.Repo.RunsConfigHook(configHook, prePush) {
+	obstacle := reader.guardNotes()[reader.noteKey(hookPath)].Obstacle
+	hook, _ := reader.read(hookPath)
+	if obstacle == "" || hook.hasGuard() || e.Repo.RunsConfigHook(configHook, prePush) {
 		return nil
 	}
 	if off, _ := e.Repo.ConfigIsFalse(PushGuardKey); off {
@@ -79,7 +81,7 @@ func (e Engine) PushGuardProblem() error {
 
 func (f *file) hasGuard() bool { return f.executable() && strings.Contains(f.text(), guardSign) }
 
-// staysUnguarded reports whether a hook is without the guard by the user's will.
+// staysUnguarded reports whether a hook lacks the guard because the user wants it so.
 func (p *plan) staysUnguarded(hook *file, note guardNote) bool {
 	switch {
 	case note.Obstacle != "":
@@ -108,7 +110,8 @@ func isInside(path, folder string) bool {
 	return strings.HasPrefix(path, folder+string(os.PathSeparator))
 }
 
-// addGuard changes no file that `git status` would show, here or in a repository that holds a shared hooks folder.
+// addGuard installs the guard without changing what `git status` shows, here or in a repository that holds a
+// shared hooks folder.
 func (p *plan) addGuard(hookPath string) error {
 	if err := p.hideFromStatus(hookPath); err != nil {
 		return err
@@ -117,6 +120,8 @@ func (p *plan) addGuard(hookPath string) error {
 	return err
 }
 
+// hideFromStatus makes sure that git ignores the hook, by a line in info/exclude if need be. It fails if the
+// hook is a file of some repository.
 func (p *plan) hideFromStatus(hookPath string) error {
 	if isInside(hookPath, p.repo.CommonDir) {
 		return nil
@@ -136,7 +141,7 @@ func (p *plan) hideFromStatus(hookPath string) error {
 	case hidden || err != nil:
 		return err
 	case exists(hookPath) || owner != p.repo || owner.Tracks(name):
-		return fmt.Errorf("%s is part of a repository, and is not edited unasked", p.show(hookPath))
+		return fmt.Errorf("%s is part of a repository, and is not edited unasked", p.displayPath(hookPath))
 	}
 	excludePath := filepath.Join(p.repo.CommonDir, git.InfoExclude)
 	exclude, err := p.read(excludePath)
@@ -157,7 +162,7 @@ func (p *plan) guardNotesPath() string { return filepath.Join(stateDir(p.repo), 
 
 func (p *plan) guardNotes() map[string]guardNote {
 	notes := map[string]guardNote{}
-	// Without them, the guard is only installed once more.
+	// If the notes are lost, the guard is merely installed once more.
 	if f, err := p.read(p.guardNotesPath()); err == nil && f != nil {
 		_ = json.Unmarshal(f.Data, &notes)
 	}

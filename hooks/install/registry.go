@@ -20,9 +20,10 @@ const (
 	maxHistory    = 100
 )
 
+// registry is the content of RegistryFile, or of its private counterpart. The JSON shape is VibeRevert's.
 type registry struct {
-	private bool
-	name    string // for the user
+	private bool   // not committed
+	name    string // the file's path, as messages show it
 
 	SchemaVersion    int                `json:"schemaVersion"`
 	CreatedByVersion string             `json:"createdByVersion"`
@@ -31,6 +32,7 @@ type registry struct {
 	History          []json.RawMessage  `json:"history"`
 }
 
+// record lists what one adapter has installed.
 type record struct {
 	RecordKey          string            `json:"recordKey"`
 	AdapterName        string            `json:"adapterName"`
@@ -94,6 +96,7 @@ func (n nullable) MarshalJSON() ([]byte, error) {
 	return json.Marshal(string(n))
 }
 
+// fingerprint is the hash of the piece as we wrote it. Only one of the three hashes is ever set.
 func (o op) fingerprint() string { return string(o.BlockHash + o.ValueHash + o.FileHash) }
 
 func (o op) samePiece(other op) bool {
@@ -110,7 +113,7 @@ func hash(text string) string {
 func (p *plan) registryPath(private bool) string {
 	switch {
 	case !private:
-		return p.inTree(RegistryFile)
+		return p.pathOf(RegistryFile)
 	case p.forUser() || p.repo.GitDir == p.repo.CommonDir:
 		return filepath.Join(p.stateDir(), "integrations.json")
 	}
@@ -129,85 +132,89 @@ func (p *plan) readRegistry(private bool) (*registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &registry{SchemaVersion: schemaVersion, private: private, name: p.show(p.registryPath(private))}
+	reg := &registry{SchemaVersion: schemaVersion, private: private, name: p.displayPath(p.registryPath(private))}
 	if f != nil {
 		doc, err := jsonc.Parse(f.text())
 		if err == nil && doc.Get(jsonc.Path{"schemaVersion"}) != "1" && !doc.Blank() {
 			return nil, refuse(UnknownSchema,
 				"%s does not have schemaVersion %d; use the version of viberevert that wrote it",
-				l.name, schemaVersion)
+				reg.name, schemaVersion)
 		}
 		if err == nil {
-			err = json.Unmarshal([]byte(doc.Get(nil)), l)
+			err = json.Unmarshal([]byte(doc.Get(nil)), reg)
 		}
 		if err != nil {
 			return nil, refuse(CorruptedRecord,
-				"%s is damaged (%v); restore it from git, or delete it and install again", l.name, err)
+				"%s is damaged (%v); restore it from git, or delete it and install again", reg.name, err)
 		}
 	}
-	if l.Records == nil {
-		l.Records = map[string]*record{}
+	if reg.Records == nil {
+		reg.Records = map[string]*record{}
 	}
-	return l, nil
+	return reg, nil
 }
 
-// opsOf returns an adapter's recorded ops. The registry comes with a clone, so
-// nothing in it may point us at a file that the adapter would not write.
-func (l *registry) opsOf(adapter Adapter) ([]op, error) {
-	entry := l.Records[adapter.Key]
+// opsOf returns an adapter's recorded ops. The registry is committed, so anyone may have written it: nothing
+// in it may point us at a file that the adapter would not write.
+func (reg *registry) opsOf(adapter Adapter) ([]op, error) {
+	entry := reg.Records[adapter.Key]
 	if entry == nil {
 		return nil, nil
 	}
 	const next = "; remove that record from %s and install again"
 	for i, o := range entry.Ops {
-		expected := l.private || slices.Contains(adapter.targets, o.Target.Path)
+		expected := reg.private || slices.Contains(adapter.targets, o.Target.Path)
 		switch {
-		case !l.private && !filepath.IsLocal(o.Target.Path):
+		case !reg.private && !filepath.IsLocal(o.Target.Path):
 			return nil, refuse(OutsideRepository,
-				"the record of %s names a file outside the repository"+next, adapter.Key, l.name)
+				"the record of %s names a file outside the repository"+next, adapter.Key, reg.name)
 		case !expected || editorFor(o) == nil || o.fingerprint() == "":
 			return nil, refuse(CorruptedOp,
-				"the record of %s holds an edit that this integration never makes"+next, adapter.Key, l.name)
+				"the record of %s holds an edit that this integration never makes"+next, adapter.Key, reg.name)
 		case slices.ContainsFunc(entry.Ops[:i], o.samePiece):
-			return nil, refuse(DuplicateOp, "the record of %s holds the same edit twice"+next, adapter.Key, l.name)
+			return nil, refuse(DuplicateOp, "the record of %s holds the same edit twice"+next, adapter.Key, reg.name)
 		}
 	}
 	return entry.Ops, nil
 }
 
 // writeRecord stores an adapter's record, or with no ops removes it. The file goes with its last record.
-func (p *plan) writeRecord(l *registry, adapter Adapter, ops []op, meta map[string]string, version string) error {
-	now, action := time.Now().UTC().Format(time.RFC3339), "install"
-	l.Records[adapter.Key] = &record{adapter.Key, adapter.Name, now, version, ops, meta}
+func (p *plan) writeRecord(reg *registry, adapter Adapter, ops []op, meta map[string]string, version string) error {
+	now := time.Now().UTC().Format(time.RFC3339)
+	action := "install"
+	reg.Records[adapter.Key] = &record{
+		RecordKey: adapter.Key, AdapterName: adapter.Name, InstalledAt: now, InstalledByVersion: version,
+		Ops: ops, Meta: meta,
+	}
 	if ops == nil {
 		action = "uninstall"
-		delete(l.Records, adapter.Key)
+		delete(reg.Records, adapter.Key)
 	}
 	if p.forUser() {
-		if err := p.listUserHooks(l); err != nil {
+		if err := p.listUserHooks(reg); err != nil {
 			return err
 		}
 	}
-	path := p.registryPath(l.private)
-	if len(l.Records) == 0 {
+	path := p.registryPath(reg.private)
+	if len(reg.Records) == 0 {
 		return p.write(path, nil)
 	}
-	if l.CreatedByVersion == "" {
-		l.CreatedByVersion = version
+	if reg.CreatedByVersion == "" {
+		reg.CreatedByVersion = version
 	}
-	l.UpdatedByVersion = version
+	reg.UpdatedByVersion = version
 	event, err := json.Marshal(map[string]string{
 		"timestamp": now, "action": action, "recordKey": adapter.Key, "cliVersion": version,
 	})
 	if err != nil {
 		return err
 	}
-	l.History = append(l.History[max(0, len(l.History)-maxHistory+1):], event)
-	data, err := json.MarshalIndent(l, "", "  ")
+	reg.History = append(reg.History[max(0, len(reg.History)-maxHistory+1):], event)
+	data, err := json.MarshalIndent(reg, "", "  ")
 	if err != nil {
 		return err
 	}
-	old, err := p.readRegistryFile(l.private)
+	old, err := p.readRegistryFile(reg.private)
 	if err != nil {
 		return err
 	}

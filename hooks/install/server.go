@@ -37,7 +37,7 @@ func (r *request) serverPieces(agent *agents.Agent, w wiring) ([]piece, error) {
 	return pieces, nil
 }
 
-// isUsersOwn reports whether the user has added a server of our name, in other words than ours.
+// isUsersOwn reports whether the user has added a server with our name, but with an entry that differs from ours.
 func (r *request) isUsersOwn(server piece) bool {
 	f, found, err := r.inspect(server.op)
 	if err != nil || found == "" || slices.ContainsFunc(r.known, server.samePiece) {
@@ -48,10 +48,11 @@ func (r *request) isUsersOwn(server piece) bool {
 }
 
 func (r *request) noteOwnServer(file string) {
-	r.notes = append(r.notes, r.show(r.inTree(file))+" has its own viberevert server, which stays as it is.")
+	r.notes = append(r.notes, r.displayPath(r.pathOf(file))+" has its own viberevert server, which stays as it is.")
 }
 
-// fencedServer is for a project's TOML file, which only people write.
+// fencedServer puts the server's table between fences. That suits a project's TOML file, which the agent
+// itself never rewrites.
 func (r *request) fencedServer(file string, key jsonc.Path, table string) ([]piece, error) {
 	name := strings.Join(key, ".")
 	server := blockPiece(file, "viberevert-mcp-server", "["+name+"]\n"+table, atEnd)

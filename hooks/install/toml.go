@@ -14,7 +14,7 @@ import (
 // writes the file too would put its own tables between them.
 type tomlTable struct{}
 
-// find leaves out what the agent adds to the table, such as the approvals of tools.
+// find hashes only the keys that we write. The agent adds others, such as the approvals of tools.
 func (tomlTable) find(text string, o op) (string, error) {
 	settings, err := tomlconv.ToJSON(text)
 	table := gjson.Get(settings, strings.Join(o.JSONKeyPath, "."))
@@ -44,9 +44,10 @@ func (tomlTable) put(text string, wanted piece) (string, undo, error) {
 	return strings.Join(slices.Concat(lines[:start], []string{table}, others, lines[end:]), ""), undo{}, nil
 }
 
-// remove also takes the tables below ours, which would leave a server without a command.
+// remove also removes the sub-tables of ours. On their own they would define a server without a command.
 func (t tomlTable) remove(text string, o op) (string, error) {
-	name, lines := strings.Join(o.JSONKeyPath, "."), slices.Collect(strings.Lines(text))
+	name := strings.Join(o.JSONKeyPath, ".")
+	lines := slices.Collect(strings.Lines(text))
 	atEnd := false
 	for i := len(lines) - 1; i >= 0; i-- {
 		if strings.HasPrefix(tableName(lines[i])+".", name+".") {

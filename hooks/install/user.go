@@ -56,11 +56,11 @@ func userAdapter(agent *agents.Agent) Adapter {
 // recorded, wherever the variables point today, and the present one.
 func UserRemovals(present Adapter) []Adapter {
 	list := []Adapter{present}
-	l, err := (&plan{}).readRegistry(true)
+	reg, err := (&plan{}).readRegistry(true)
 	if err != nil {
-		return list // which reports the damage
+		return list // uninstalling the present one reports the damage
 	}
-	for _, key := range slices.Sorted(maps.Keys(l.Records)) {
+	for _, key := range slices.Sorted(maps.Keys(reg.Records)) {
 		if key != present.Key && strings.HasPrefix(key, present.Flag+" ") {
 			other := present
 			other.Key = key
@@ -74,7 +74,7 @@ func UserRemovals(present Adapter) []Adapter {
 func (p *plan) unrecordedOps(adapter Adapter) (ops []op) {
 	pieces, err := adapter.describe(&request{plan: &plan{}, recorded: true, meta: map[string]string{}})
 	if err != nil {
-		return nil // nothing is known of a file that does not parse, and nothing is recorded in it
+		return nil // a file that does not parse shows no piece of ours
 	}
 	for _, wanted := range pieces {
 		f, found, err := p.inspect(wanted.op)
@@ -92,11 +92,11 @@ func (p *plan) unrecordedOps(adapter Adapter) (ops []op) {
 
 // UserPrograms returns the folder in which the user's hooks for an agent look, or "" if none are recorded.
 func UserPrograms(agent *agents.Agent) string {
-	l, err := (&plan{}).readRegistry(true)
-	if err != nil || l.Records[userKey(agent)] == nil {
+	reg, err := (&plan{}).readRegistry(true)
+	if err != nil || reg.Records[userKey(agent)] == nil {
 		return ""
 	}
-	return l.Records[userKey(agent)].Meta[programsKey]
+	return reg.Records[userKey(agent)].Meta[programsKey]
 }
 
 // HasUserRecords reports whether any agent is still wired at user level.
@@ -127,12 +127,12 @@ func ProgramsFolder() (string, error) {
 
 // listUserHooks tells the gate where the user's hooks really are. Its rules know only the usual
 // places, and a variable or a link may lead elsewhere.
-func (p *plan) listUserHooks(l *registry) error {
+func (p *plan) listUserHooks(reg *registry) error {
 	var lines []string
 	for _, agent := range agents.All() {
-		for key := range l.Records {
-			folder, isAgents := strings.CutPrefix(key, agent.Key+" ")
-			if !isAgents {
+		for key := range reg.Records {
+			folder, isThisAgent := strings.CutPrefix(key, agent.Key+" ")
+			if !isThisAgent {
 				continue
 			}
 			for _, name := range agent.GuardedUserFiles() {
@@ -143,7 +143,7 @@ func (p *plan) listUserHooks(l *registry) error {
 	if lines == nil {
 		return p.write(policy.UserHooksList(), nil)
 	}
-	// Without the list and the record, nothing would be guarded or removed.
+	// The state folder holds this list and the record, so it needs guarding too.
 	lines = append(lines, policy.Resolve(p.stateDir())+"\n")
 	slices.Sort(lines)
 	text := strings.Join(slices.Compact(lines), "")

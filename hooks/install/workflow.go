@@ -16,9 +16,10 @@ const workflowFile = ".github/workflows/viberevert.yml"
 
 // ValidateSource says why a git URL cannot go into a committed workflow.
 func ValidateSource(source string) error {
-	if source == "" || source[0] == '-' || strings.ContainsFunc(source, func(r rune) bool {
+	isForbidden := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./:@+%~#", r)
-	}) {
+	}
+	if source == "" || source[0] == '-' || strings.ContainsFunc(source, isForbidden) {
 		return errors.New("the source must be a git URL, optionally followed by #TAG or #COMMIT")
 	}
 	if address, err := url.Parse(source); err == nil && address.User != nil && address.Scheme != "ssh" {

@@ -1,5 +1,5 @@
-// Package jsonc reads JSON files as people save them, with comments, trailing
-// commas or a byte-order mark, and edits them without disturbing another byte.
+// Package jsonc reads JSON files as people save them, with comments, trailing commas or a byte-order mark,
+// and edits them without disturbing another byte. Start at Parse; the edits are in edit.go.
 package jsonc
 
 import (
@@ -26,7 +26,7 @@ func (p Path) String() string { return strings.Join(p, ".") }
 // Document is a JSON object with its exact text. Blank text counts as an
 // object that is yet to be written.
 type Document struct {
-	mark string
+	mark string // the byte-order mark, if the file has one
 	text string
 	root hujson.Value
 }
@@ -44,7 +44,7 @@ func Parse(text string) (*Document, error) {
 	if tooDeep(body) {
 		return nil, fmt.Errorf("values are nested more than %d deep", maxNesting)
 	}
-	if err := doc.reset(body); err != nil {
+	if err := doc.setText(body); err != nil {
 		return nil, err
 	}
 	if _, isObject := doc.root.Value.(*hujson.Object); !isObject && !doc.Blank() {
@@ -53,6 +53,7 @@ func Parse(text string) (*Document, error) {
 	return doc, nil
 }
 
+// tooDeep counts brackets before parsing, since the parser's recursion has no limit.
 func tooDeep(text string) bool {
 	depth := 0
 	for i := 0; i < len(text) && depth <= maxNesting; i++ {
@@ -66,7 +67,8 @@ func tooDeep(text string) bool {
 	return depth > maxNesting
 }
 
-func (d *Document) reset(text string) (err error) {
+// setText replaces the document's text, and parses it anew.
+func (d *Document) setText(text string) (err error) {
 	d.text, d.root = text, hujson.Value{}
 	if strings.Trim(text, whitespace) == "" {
 		return nil

@@ -32,8 +32,8 @@ func (d *Document) Set(path Path, value string) (Trace, error) {
 	created := len(path) - 1 - steps
 	if d.Blank() {
 		filler := d.text
-		return Trace{Containers: created + 1,
-			Filler: &filler}, d.reset(d.format("{"+member(path[0], value)+"}", "") + d.lineEnd())
+		text := d.format("{"+member(path[0], value)+"}", "") + d.lineEnd()
+		return Trace{Containers: created + 1, Filler: &filler}, d.setText(text)
 	}
 	if _, isObject := old.Value.(*hujson.Object); !isObject {
 		return Trace{}, fmt.Errorf("%s is not a JSON object", path[:steps])
@@ -59,7 +59,8 @@ func (d *Document) Append(path Path, value string) (Trace, error) {
 
 func member(key, value string) string { return strconv.Quote(key) + ":" + value }
 
-// insert adds a last item to a container, laid out like the item before it.
+// insert adds a last item to a container, laid out like the item before it. label is the member's name, or ""
+// in an array. It returns the Filler for the Trace.
 func (d *Document) insert(container *hujson.Value, label, value string) (filler *string, err error) {
 	closing := container.EndOffset - 1
 	at := len(strings.TrimRight(d.text[:closing], whitespace))
@@ -106,14 +107,14 @@ func (d *Document) Delete(path Path) error {
 		comma := siblings[index-1].comma
 		before = before[:comma] + before[comma+1:]
 	}
-	return d.reset(before + after)
+	return d.setText(before + after)
 }
 
-// Restore takes back what an insertion into the container at path changed
-// around its value, as far as nothing else has moved in since.
+// Restore undoes what an insertion at path changed around its value, once that value is deleted. A container
+// stays if something else has been put into it since.
 func (d *Document) Restore(path Path, trace Trace) error {
 	for range trace.Containers {
-		if !d.vacant(path) {
+		if !d.isEmptyContainer(path) {
 			return nil
 		}
 		if len(path) == 0 {
@@ -121,7 +122,7 @@ func (d *Document) Restore(path Path, trace Trace) error {
 			if strings.Trim(outside, whitespace) != "" {
 				return nil
 			}
-			return d.reset(trace.blank())
+			return d.setText(trace.blank())
 		}
 		if err := d.Delete(path); err != nil {
 			return err
@@ -153,7 +154,7 @@ func endsInLineComment(comments string) bool {
 	return isLine
 }
 
-// blank is the filler, and nothing but whitespace even if a record claims otherwise.
+// blank returns the filler. A Trace comes from a committed file, so anything but whitespace is ignored.
 func (t Trace) blank() string {
 	if t.Filler == nil || strings.Trim(*t.Filler, whitespace) != "" {
 		return ""
@@ -161,8 +162,8 @@ func (t Trace) blank() string {
 	return *t.Filler
 }
 
-// vacant reports whether path leads to a container with neither items nor comments.
-func (d *Document) vacant(path Path) bool {
+// isEmptyContainer reports whether path leads to a container with neither items nor comments.
+func (d *Document) isEmptyContainer(path Path) bool {
 	value, steps := d.walk(path)
 	if d.Blank() || steps < len(path) {
 		return false
@@ -172,14 +173,14 @@ func (d *Document) vacant(path Path) bool {
 }
 
 func (d *Document) splice(start, end int, text string) error {
-	return d.reset(d.text[:start] + text + d.text[end:])
+	return d.setText(d.text[:start] + text + d.text[end:])
 }
 
 // format lays out JSON text in the document's style, for a line that starts with indent.
 func (d *Document) format(value, indent string) string {
 	var out bytes.Buffer
 	if json.Indent(&out, []byte(value), indent, d.indentUnit()) != nil {
-		return value // splice reports it
+		return value // the invalid value makes splice fail
 	}
 	return strings.ReplaceAll(out.String(), "\n", d.lineEnd())
 }

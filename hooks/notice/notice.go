@@ -21,13 +21,13 @@ const (
 	BeforeCall  Kind = "before-call" // a tool call that may write is about to run
 	Approval    Kind = "approval"    // that call waits for the user's consent
 	AfterCall   Kind = "after-call"  // that call is over, in whatever way
-	Activity    Kind = "activity"    // the agent is heard of, with neither a prompt nor a call that may write
+	Activity    Kind = "activity"    // any other sign of life, such as a call that only reads
 	Interrupt   Kind = "interrupt"   // the user, or an error, has cut the turn short
 	SubagentEnd Kind = "subagent-end"
 	TurnEnd     Kind = "turn-end"
 	SessionEnd  Kind = "session-end"
 
-	// These two are questions, and leave no mark.
+	// These two are questions, and add nothing to the timeline.
 	Weigh   Kind = "weigh"   // what do these Threats put at stake?
 	Blocked Kind = "blocked" // has the user allowed the call of this Block?
 )
@@ -38,13 +38,13 @@ type Outcome string
 // The outcomes. A call that went well has none.
 const (
 	Failed Outcome = "failed"
-	NotRun Outcome = "not-run" // it was refused; in an Interrupt, the call that waited for consent was
+	NotRun Outcome = "not-run" // it was refused; in an Interrupt, this is said of the call that waited for consent
 )
 
 // Notice is one event of an agent's conversation. What the agent did not say is empty.
 type Notice struct {
 	Kind  Kind   `json:"kind"`
-	Agent string `json:"agent"` // its key, such as claude
+	Agent string `json:"agent"` // the agent's key, such as claude
 	// AgentSession names the conversation. For a subagent it is the parent's.
 	AgentSession string `json:"agent_session,omitempty"`
 	Subagent     string `json:"subagent,omitempty"`
@@ -73,7 +73,7 @@ type Notice struct {
 	// Background says, before or after a call, that its command goes on after the call.
 	Background bool    `json:"background,omitempty"`
 	Outcome    Outcome `json:"outcome,omitempty"`
-	// Detached says that a Background command is no task of the agent's, as after `&`, so that nobody reports its end.
+	// Detached says that the agent does not track a Background command, as after `&`, so nobody reports its end.
 	Detached bool `json:"detached,omitempty"`
 	// NoReport says that no AfterCall will follow this BeforeCall. The call is over at the agent's next event.
 	NoReport bool `json:"no_report,omitempty"`
@@ -87,9 +87,9 @@ type Notice struct {
 	// RunningCommands, at an end of a turn or subagent, counts the background commands.
 	// It is nil if the agent does not tell.
 	RunningCommands *int `json:"running_commands,omitempty"`
-	// SilentCallsRun says, at such an end, that a shell call of which no AfterCall has come is still running.
+	// SilentCallsRun, at the end of a turn or subagent, says that a shell call without an AfterCall is still running.
 	SilentCallsRun bool `json:"silent_calls_run,omitempty"`
-	// Continued marks a TurnEnd that follows a resumed one. Its findings go to the user, not to the agent.
+	// Continued marks a TurnEnd after which the agent must not be sent back to work. Its findings go to the user.
 	Continued bool `json:"continued,omitempty"`
 
 	Threats []stake.Threat `json:"threats,omitempty"`
@@ -124,8 +124,8 @@ func SessionKey(agent, agentSession string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// AwaitsActivity reports whether the recorder needs to hear of a call that only
-// reads. It does just after an edit, since that call ends the formatter's time.
+// AwaitsActivity reports whether the recorder needs to hear of a call that only reads. That is so just after
+// an edit: until the agent's next event, changes to the edited file are put down to a formatter hook.
 func AwaitsActivity(gitDir, sessionKey string) bool {
 	_, err := os.Stat(filepath.Join(gitDir, "viberevert", "frozen", sessionKey+".edited"))
 	return err == nil

@@ -1,4 +1,5 @@
-// Package tomlconv reads settings in TOML as JSON. It is apart from hooks/jsonc, which the gate loads.
+// Package tomlconv reads settings in TOML as JSON. It is separate from hooks/jsonc so that the gate loads no
+// TOML parser.
 package tomlconv
 
 import (

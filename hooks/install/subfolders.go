@@ -26,8 +26,8 @@ func subfolderAdapter(agent *agents.Agent) *Adapter {
 			if err != nil {
 				return nil, err
 			}
-			// A file that is here already shows in git as the user has it.
-			if excluded != "" || !exists(r.inTree(target)) {
+			// If the file is the user's, whether git ignores it stays the user's choice.
+			if excluded != "" || !exists(r.pathOf(target)) {
 				pieces = append(pieces, exclusion)
 			}
 			return pieces, nil
@@ -35,7 +35,8 @@ func subfolderAdapter(agent *agents.Agent) *Adapter {
 	}
 }
 
-// planSubfolders adds what only this clone needs. The project's own hooks do not wait for it.
+// planSubfolders adds the hooks for subfolders. If that fails, it takes its changes back and leaves a note,
+// so that the project's own hooks are still installed.
 func (e Engine) planSubfolders(p *plan, adapter Adapter, options Options) (recordChanged bool) {
 	before, notes := slices.Clone(p.changes), p.notes
 	recordChanged, err := e.planRecord(p, adapter, options)

@@ -8,12 +8,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Many hooks leave early where a program is missing, or is not needed. What follows such an
-// exit need not be there. An exit that depends on the payload is different: some call gets past it.
+// Many hooks exit early if a program is missing. The programs after such an exit are then not required. An
+// exit that depends on the payload is different: some calls get past it.
 
-// mayLeave reports whether a statement can end the hook well, on every call on this machine.
-func (t *tracer) mayLeave(statement *syntax.Stmt) bool {
-	if _, defines := statement.Cmd.(*syntax.FuncDecl); defines || !t.exitsWell(statement, true) {
+// mayExitEarly reports whether a statement may end the hook with status 0 on every call on this machine. It
+// also notes the missing program that would cause this.
+func (t *tracer) mayExitEarly(statement *syntax.Stmt) bool {
+	if _, defines := statement.Cmd.(*syntax.FuncDecl); defines || !t.hasExitZero(statement, true) {
 		return false
 	}
 	if _, isCall := statement.Cmd.(*syntax.CallExpr); !isCall && t.readsPayload(statement) {
@@ -24,11 +25,11 @@ func (t *tracer) mayLeave(statement *syntax.Stmt) bool {
 	return !tested || missing != ""
 }
 
-// guardsItself reports whether a condition tests for a program that is missing.
-func (t *tracer) guardsItself(needed bool, condition ...*syntax.Stmt) bool {
+// testsForMissingProgram reports whether a condition tests for a program that is missing, and notes that program.
+func (t *tracer) testsForMissingProgram(required bool, condition ...*syntax.Stmt) bool {
 	for _, statement := range condition {
 		if _, missing := t.presenceTests(statement); missing != "" && !statement.Negated {
-			if needed {
+			if required {
 				t.noteSkipped(missing)
 			}
 			return true
@@ -37,15 +38,16 @@ func (t *tracer) guardsItself(needed bool, condition ...*syntax.Stmt) bool {
 	return false
 }
 
+// noteSkipped records the missing program, unless the hook may have given its verdict by then.
 func (t *tracer) noteSkipped(program string) {
-	hadItsSay := t.exitsTwo || t.opaque || t.gate != ""
-	if !hadItsSay && t.skippedFor == "" {
+	mayHaveDecided := t.exitsTwo || t.opaque || t.gate != ""
+	if !mayHaveDecided && t.skippedFor == "" {
 		t.skippedFor = program
 	}
 }
 
-// exitsWell reports whether there is an exit with status 0 in a statement, or in a function that it calls.
-func (t *tracer) exitsWell(statement *syntax.Stmt, followCalls bool) (found bool) {
+// hasExitZero reports whether there is an exit with status 0 in a statement, or in a function that it calls.
+func (t *tracer) hasExitZero(statement *syntax.Stmt, followCalls bool) (found bool) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Subshell, *syntax.CmdSubst:
@@ -57,7 +59,7 @@ func (t *tracer) exitsWell(statement *syntax.Stmt, followCalls bool) (found bool
 			name := node.Args[0].Lit()
 			withZero := len(node.Args) == 1 || node.Args[1].Lit() == "0"
 			if body := t.functions[name]; body != nil && followCalls {
-				found = found || t.exitsWell(body, false)
+				found = found || t.hasExitZero(body, false)
 			} else if name == "exit" && withZero {
 				found = true
 			}
@@ -67,14 +69,15 @@ func (t *tracer) exitsWell(statement *syntax.Stmt, followCalls bool) (found bool
 	return found
 }
 
-// presenceTests finds the tests for a program or a file in a statement, and one that fails.
+// presenceTests reports whether a statement tests for a program or a file, and names one that is missing.
 func (t *tracer) presenceTests(statement *syntax.Stmt) (tested bool, missing string) {
 	note := func(name string, present bool) {
 		if isUnknown(name) {
 			return
 		}
-		if tested = true; !present {
-			missing = t.show(name)
+		tested = true
+		if !present {
+			missing = t.displayPath(name)
 		}
 	}
 	noteFile := func(name string) {
@@ -104,7 +107,8 @@ func (t *tracer) presenceTests(statement *syntax.Stmt) (tested bool, missing str
 	return tested, missing
 }
 
-// testsForFile takes only -x in a script, whose other tests are mostly of a switch that must not be there.
+// testsForFile reports whether a flag of `test` asks if a program is there. In a script only -x counts: its
+// other tests mostly look for a file that switches the hook off.
 func (t *tracer) testsForFile(flag string) bool {
 	if t.inScript {
 		return flag == "-x"
@@ -134,6 +138,7 @@ func (t *tracer) readsPayload(root syntax.Node) (reads bool) {
 	return reads
 }
 
+// notePayload remembers the variables that a statement fills from the hook's input.
 func (t *tracer) notePayload(statement *syntax.Stmt) {
 	syntax.Walk(statement, func(node syntax.Node) bool {
 		switch node := node.(type) {
