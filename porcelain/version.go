@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the release that this source builds.
-const Version = "1.0.0"
+const Version = "2.0.0"
 
 func versionCommand() cli.Command {
 	return cli.Command{
