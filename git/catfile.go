@@ -16,11 +16,15 @@ const maxUntrustedSize = 64 << 20
 
 var errUnreadable = errors.New("git cannot read it")
 
-// CatFile reads objects through one `git cat-file`. The process starts at the
-// first question, and again after a corrupt object has ended it. It is safe for concurrent use.
-type CatFile struct {
+// CatFile reads objects through `git cat-file`. It is safe for concurrent use.
+// Headers and contents have a process each, since one for both would need git 2.36.
+type CatFile struct{ headers, contents catProcess }
+
+// catProcess starts at the first question, and again after a corrupt object has ended it.
+type catProcess struct {
 	repo    *Repo
 	folders []string
+	option  string
 
 	mutex     sync.Mutex
 	process   *exec.Cmd
@@ -35,20 +39,33 @@ type ObjectHeader struct {
 }
 
 // CatFile prepares to read the objects in some folders, of which the first must exist. It ends with Close.
-func (r *Repo) CatFile(folders []string) *CatFile { return &CatFile{repo: r, folders: folders} }
+func (r *Repo) CatFile(folders []string) *CatFile {
+	return &CatFile{
+		headers:  catProcess{repo: r, folders: folders, option: "--batch-check"},
+		contents: catProcess{repo: r, folders: folders, option: "--batch"},
+	}
+}
 
 // Header reads an object's header.
 func (c *CatFile) Header(id ID) (ObjectHeader, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.ask("info", id)
+	c.headers.mutex.Lock()
+	defer c.headers.mutex.Unlock()
+	return c.headers.ask(id)
 }
 
 // Read reads an object, and does not check it against its id.
-func (c *CatFile) Read(id ID) (ObjectHeader, []byte, error) {
+func (c *CatFile) Read(id ID) (ObjectHeader, []byte, error) { return c.contents.read(id) }
+
+// Close ends the processes.
+func (c *CatFile) Close() {
+	c.headers.close()
+	c.contents.close()
+}
+
+func (c *catProcess) read(id ID) (ObjectHeader, []byte, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	header, err := c.ask("contents", id)
+	header, err := c.ask(id)
 	if err != nil {
 		return header, nil, err
 	}
@@ -65,16 +82,16 @@ func (c *CatFile) Read(id ID) (ObjectHeader, []byte, error) {
 	return header, data[:header.Size], nil
 }
 
-func (c *CatFile) readAnswer(into []byte) bool {
+func (c *catProcess) readAnswer(into []byte) bool {
 	_, err := io.ReadFull(c.answers, into)
 	return err == nil
 }
 
-func (c *CatFile) ask(command string, id ID) (ObjectHeader, error) {
+func (c *catProcess) ask(id ID) (ObjectHeader, error) {
 	if err := c.start(); err != nil {
 		return ObjectHeader{}, fmt.Errorf("run git cat-file: %w", err)
 	}
-	_, _ = fmt.Fprintf(c.questions, "%s %s\n", command, id) // if git has ended, no answer comes
+	_, _ = fmt.Fprintln(c.questions, id) // if git has ended, no answer comes
 	line, _ := c.answers.ReadString('\n')
 	if fields := strings.Fields(line); len(fields) == 3 && fields[0] == id.String() {
 		if size, err := strconv.ParseUint(fields[2], 10, 62); err == nil {
@@ -86,11 +103,11 @@ func (c *CatFile) ask(command string, id ID) (ObjectHeader, error) {
 	return ObjectHeader{}, errUnreadable
 }
 
-func (c *CatFile) start() error {
+func (c *catProcess) start() error {
 	if c.process != nil {
 		return nil
 	}
-	process := c.repo.plumb("cat-file", "--batch-command").Env("GIT_NO_REPLACE_OBJECTS=1",
+	process := c.repo.plumb("cat-file", c.option).Env("GIT_NO_REPLACE_OBJECTS=1",
 		"GIT_OBJECT_DIRECTORY="+c.folders[0], alternatesVariable+"="+joinAlternates(c.folders[1:], ":")).process
 	questions, inErr := process.StdinPipe()
 	answers, outErr := process.StdoutPipe()
@@ -101,15 +118,14 @@ func (c *CatFile) start() error {
 	return nil
 }
 
-func (c *CatFile) stop() {
+func (c *catProcess) stop() {
 	if c.process != nil {
 		_, _ = c.process.Process.Kill(), c.process.Wait() // it holds no lock, and has nothing more to say
 		c.process = nil
 	}
 }
 
-// Close ends the process.
-func (c *CatFile) Close() {
+func (c *catProcess) close() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.stop()

@@ -66,12 +66,12 @@ type Authored struct {
 // Orphans lists up to limit commits of tips that no tag, no remote's branch and none of
 // the kept commits has, and no branch but the leaving ones, which are named without their prefix.
 func (r *Repo) Orphans(tips, kept []ID, leaving []string, limit int) (commits []Authored, err error) {
-	options := []string{"--no-commit-header", "--format=%H %at %s", fmt.Sprint("--max-count=", limit), "--not"}
+	options := []string{fmt.Sprint("--max-count=", limit), "--not"}
 	for _, name := range leaving {
 		options = append(options, "--exclude="+name)
 	}
-	out, err := r.revList(tips, kept, append(options, "--branches", "--remotes", "--tags")...).Output()
-	for line := range strings.Lines(string(out)) {
+	lines, err := r.describeCommits(tips, kept, "%H %at %s", append(options, "--branches", "--remotes", "--tags")...)
+	for _, line := range lines {
 		hex, after, _ := strings.Cut(strings.TrimSpace(line), " ")
 		seconds, subject, _ := strings.Cut(after, " ")
 		at, _ := strconv.ParseInt(seconds, 10, 64) // a broken date counts as old

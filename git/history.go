@@ -15,15 +15,27 @@ type LogEntry struct {
 
 // Log lists the commits that tips reach and bases do not, newest first.
 func (r *Repo) Log(tips, bases []ID) ([]LogEntry, error) {
-	out, err := r.revList(tips, bases, "--no-commit-header", "--format=%H %s").Output()
+	lines, err := r.describeCommits(tips, bases, "%H %s")
 	var entries []LogEntry
-	for line := range strings.Lines(string(out)) {
-		hex, subject, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	for _, line := range lines {
+		hex, subject, _ := strings.Cut(line, " ")
 		if id, err := ParseID(hex); err == nil {
 			entries = append(entries, LogEntry{ID: id, Subject: subject})
 		}
 	}
 	return entries, err
+}
+
+// describeCommits lists a line for each commit, in a format that starts with its id.
+func (r *Repo) describeCommits(tips, bases []ID, format string, options ...string) (lines []string, err error) {
+	out, err := r.revList(tips, bases, append([]string{"--format=" + format}, options...)...).Output()
+	for line := range strings.Lines(string(out)) {
+		// --no-commit-header would need git 2.33.
+		if !strings.HasPrefix(line, "commit ") {
+			lines = append(lines, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return lines, err
 }
 
 // Pushed reports whether a remote-tracking branch reaches one of the commits of Log(tips, bases).

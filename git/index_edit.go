@@ -102,8 +102,9 @@ func (d *IndexDraft) addIntended(entries []IndexEntry) error {
 		}
 		paths = append(paths, entry.Path)
 	}
-	return d.git(paths, "-c", "core.fileMode=true", "add", "-N", "--force", "--sparse", "--pathspec-from-file=-",
-		"--pathspec-file-nul").in(tree).Run()
+	// A path may lie outside a sparse checkout. `add --sparse` would need git 2.34.
+	return d.git(paths, "-c", "core.fileMode=true", "-c", "core.sparseCheckout=false",
+		"add", "-N", "--force", "--pathspec-from-file=-", "--pathspec-file-nul").in(tree).Run()
 }
 
 // Refresh brings the stat data of entries up to date, whose files should have their

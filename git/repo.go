@@ -36,20 +36,16 @@ type Repo struct {
 func Discover(dir string) (*Repo, error) { return discover(dir, os.Environ()) }
 
 func discover(dir string, env []string) (*Repo, error) {
-	cmd := newCmd(dir, env, "rev-parse", "--path-format=absolute", "--show-object-format",
-		"--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "hooks",
-		"--show-prefix")
-	out, err := cmd.Output()
+	out, err := locate(dir, env)
 	if failure, ok := errors.AsType[*Error](err); ok && saysNoWorkTree(failure.Stderr) {
 		return nil, ErrNoRepository
 	}
 	if err != nil {
 		return nil, err
 	}
-	fields := strings.SplitN(strings.TrimSuffix(string(out), "\n"), "\n", 7)
+	fields := strings.SplitN(out, "\n", 7)
 	if len(fields) != 7 || !filepath.IsAbs(fields[2]) {
-		return nil, errors.New(
-			"cannot locate the repository: git 2.36 or newer is needed, and a repository path without line breaks")
+		return nil, errors.New("cannot locate the repository; if its path has a line break, rename that folder")
 	}
 	known := slices.IndexFunc(ObjectFormats, func(format ObjectFormat) bool { return format.String() == fields[0] })
 	if known < 0 {

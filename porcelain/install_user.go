@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"viberevert/git"
 	"viberevert/hooks/install"
 	"viberevert/plumbing/safecopy"
 	"viberevert/porcelain/cli"
@@ -42,6 +43,10 @@ func installForUser(env *cli.Env, selector *adapterSelector, options install.Opt
 		return err
 	}
 	if err := checkInstallOptions(adapters, options); err != nil {
+		return err
+	}
+	// Hooks that could record nothing must not look like protection.
+	if _, err := git.Version(); err != nil {
 		return err
 	}
 	options.OnlyDetected = !named

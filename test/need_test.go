@@ -17,7 +17,9 @@ type skipper interface{ Skip(reason ...any) }
 type skipKey struct{}
 
 // linuxTools cannot be installed on a Mac.
-var linuxTools = []string{"strace", "mkfs.exfat", "mount.exfat-fuse", bashCompletion}
+var linuxTools = []string{
+	"strace", "mkfs.exfat", "mount.exfat-fuse", bashCompletion, filepath.Join(projectRoot, ".tools/oldest-git/bin/git"),
+}
 
 // need skips a test that lacks one of these tools. Each is a program's name, or the absolute path of a file.
 func need(t skipper, tools ...string) {

@@ -88,7 +88,7 @@ type exam struct {
 // Examine audits what an agent would meet in dir. Without a repository, it audits the user's own set-up.
 // further holds findings of the caller, which are scored with the others.
 func Examine(repo *git.Repo, dir, version string, further []Finding) (*Report, error) {
-	gitVersion, err := (&git.Repo{}).Command("version").Line()
+	gitVersion, err := git.Version()
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func Examine(repo *git.Repo, dir, version string, further []Finding) (*Report, e
 	e.dir = policy.Resolve(dir)
 	e.root, e.mainRoot = e.dir, e.dir
 	e.facts = Facts{
-		Version: version, Git: strings.TrimPrefix(gitVersion, "git version "), Agents: []string{},
+		Version: version, Git: gitVersion, Agents: []string{},
 		LastFired: map[string]time.Time{},
 	}
 	if repo != nil {

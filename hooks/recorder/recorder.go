@@ -64,7 +64,7 @@ func Record(n notice.Notice) (*Outcome, error) {
 	switch {
 	case errors.Is(err, git.ErrNoRepository):
 		o.NoRepository = true
-	case errors.Is(err, git.ErrUnsupported):
+	case errors.Is(err, git.ErrUnsupported), errors.Is(err, git.ErrTooOld):
 		// No retry can help, so blocking would only stop all work.
 		o.Problems = []error{fmt.Errorf("no checkpoint was taken: %w", err)}
 	case err != nil:
