@@ -44,12 +44,12 @@ func (r *Repo) Clean(paths []string, tracked []IndexEntry) (map[string]ID, error
 	if err != nil {
 		return nil, err
 	}
-	index, err := r.ReadIndex(draft.File())
+	rows, err := draft.Rows()
 	if err != nil {
 		return nil, err
 	}
-	blobs := make(map[string]ID, len(index.Rows))
-	for _, row := range index.Rows {
+	blobs := make(map[string]ID, len(rows))
+	for _, row := range rows {
 		blobs[row.Path] = row.ID
 	}
 	return blobs, nil

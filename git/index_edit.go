@@ -20,6 +20,7 @@ type IndexDraft struct {
 	dir      string
 	options  []string    // for each git command
 	original fs.FileInfo // nil if there was no index
+	parsed   *Index      // nil until Rows has read what git last wrote
 }
 
 // DraftIndex copies the index into dir, a folder inside the git directory.
@@ -31,18 +32,29 @@ func (r *Repo) DraftIndex(dir string) (*IndexDraft, error) {
 	}
 	if err == nil {
 		draft.original = original
-		_, err = copyIndex(r.IndexFile(), draft.File())
+		_, err = copyIndex(r.IndexFile(), draft.file())
 	}
 	return draft, err
 }
 
-// File is the draft's index file.
-func (d *IndexDraft) File() string { return filepath.Join(d.dir, "index") }
+func (d *IndexDraft) file() string { return filepath.Join(d.dir, "index") }
 
+// Rows returns the draft's entries. It parses the file only if git has written it since the last call.
+func (d *IndexDraft) Rows() (_ IndexRows, err error) {
+	if d.parsed == nil {
+		if d.parsed, err = d.repo.ReadIndex(d.file()); err != nil {
+			return nil, err
+		}
+	}
+	return d.parsed.Rows, nil
+}
+
+// git prepares a command that writes the draft.
 func (d *IndexDraft) git(fields []string, args ...string) *Cmd {
+	d.parsed = nil
 	return d.repo.plumb(slices.Concat([]string{"-c", keepSparseFlags, "-c", "core.ignoreStat=false"},
 		d.options, args)...).
-		Env("GIT_INDEX_FILE="+d.File(), "GIT_LITERAL_PATHSPECS=1").Stdin(joinNUL(fields))
+		Env("GIT_INDEX_FILE="+d.file(), "GIT_LITERAL_PATHSPECS=1").Stdin(joinNUL(fields))
 }
 
 // Replace removes every stage of paths, and then adds entries with their flags.
@@ -121,12 +133,12 @@ func (d *IndexDraft) Refresh(entries []IndexEntry) error {
 	if d.git(paths, "-c", "core.safecrlf=false", "update-index", "--info-only", "-z", "--stdin").Run() != nil {
 		return nil // git has written nothing, and the next `git status` does the job as well
 	}
-	index, err := d.repo.ReadIndex(d.File())
+	rows, err := d.Rows()
 	if err != nil {
 		return err
 	}
 	return d.Replace(nil, slices.DeleteFunc(entries, func(entry IndexEntry) bool {
-		stages := index.Rows.Stages(entry.Path)
+		stages := rows.Stages(entry.Path)
 		return len(stages) == 1 && stages[0].IndexEntry == entry
 	}))
 }
@@ -141,7 +153,7 @@ func (d *IndexDraft) Install() error {
 	if !d.isCurrent() {
 		return ErrIndexMoved
 	}
-	return os.Rename(d.File(), d.repo.IndexFile())
+	return os.Rename(d.file(), d.repo.IndexFile())
 }
 
 // isCurrent reports whether the index is still the one that the draft began with, or still missing.

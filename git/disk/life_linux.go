@@ -3,7 +3,6 @@ package disk
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -39,15 +38,13 @@ func OpenForWriting(names []string) map[string]bool {
 		byBase[path.Base(name)] = append(byBase[path.Base(name)], name)
 	}
 	open := map[string]bool{}
-	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // the pattern is valid
-	for _, descriptor := range descriptors {
-		target, _ := os.Readlink(descriptor) // it may have been closed since
-		for _, name := range byBase[path.Base(target)] {
-			if writesTo(descriptor, name) {
+	eachOpenFile(func(pid, descriptor, file string) {
+		for _, name := range byBase[path.Base(file)] {
+			if writesTo("/proc/"+pid+"/fd/"+descriptor, name) {
 				open[name] = true
 			}
 		}
-	}
+	})
 	return open
 }
 

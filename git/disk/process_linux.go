@@ -9,9 +9,19 @@ import (
 
 // Processes lists those that can be seen and whose program has a wanted name.
 func Processes(wanted func(program string) bool) (processes []Process, err error) {
+	err = eachProcess(func(proc int, pid string) {
+		if wanted(programName(proc, pid)) {
+			processes = append(processes, describeProcess("/proc/"+pid))
+		}
+	})
+	return processes, err
+}
+
+// eachProcess visits all processes but the kernel's own. proc is the open folder /proc.
+func eachProcess(visit func(proc int, pid string)) error {
 	proc, err := os.Open("/proc")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer proc.Close()
 	names, err := proc.Readdirnames(0)
@@ -19,11 +29,37 @@ func Processes(wanted func(program string) bool) (processes []Process, err error
 	ofKernel := kernelThreads(folder)
 	for _, pid := range names {
 		isProcess := pid[0] >= '0' && pid[0] <= '9'
-		if isProcess && !ofKernel[pid] && wanted(programName(folder, pid)) {
-			processes = append(processes, describeProcess("/proc/"+pid))
+		if isProcess && !ofKernel[pid] {
+			visit(folder, pid)
 		}
 	}
-	return processes, err
+	return err
+}
+
+// eachOpenFile visits the descriptors of all processes that the user may inspect, each with the path of its file.
+// A machine has thousands, so it makes as few system calls as can be.
+func eachOpenFile(visit func(pid, descriptor, file string)) {
+	listing, file := make([]byte, 32<<10), make([]byte, unix.PathMax)
+	// Without /proc, no process can be seen.
+	_ = eachProcess(func(proc int, pid string) {
+		folder, err := unix.Openat(proc, pid+"/fd", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return
+		}
+		defer unix.Close(folder)
+		for {
+			size, _ := unix.ReadDirent(folder, listing) // the process may have ended
+			if size <= 0 {
+				return
+			}
+			_, _, descriptors := unix.ParseDirent(listing[:size], -1, nil)
+			for _, descriptor := range descriptors {
+				if length, err := unix.Readlinkat(folder, descriptor, file); err == nil {
+					visit(pid, descriptor, string(file[:length]))
+				}
+			}
+		}
+	})
 }
 
 // kernelThreads are most of a machine's processes, and one file lists them. A container sees none.

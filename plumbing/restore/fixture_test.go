@@ -52,7 +52,6 @@ type fakes struct {
 	ignored         []string
 	// old files were made before the session, and moved in it.
 	old       []string
-	rows      git.IndexRows
 	elsewhere map[string]string
 	pushed    bool
 }
@@ -251,7 +250,6 @@ func (w *world) IgnoredBy(_ git.IgnoreRules, paths []string) (ignored []bool, _ 
 
 func (w *world) CheckedOutElsewhere() (map[string]string, error) { return w.elsewhere, nil }
 func (w *world) Pushed(_, _ []git.ID) (bool, error)              { return w.pushed, nil }
-func (w *world) indexRows() (git.IndexRows, error)               { return w.rows, nil }
 func (w *world) follow(string, []byte) submoduleLink             { return submoduleLink{} }
 
 func (w *world) Smudge([]git.IndexEntry, func(git.IndexEntry, []byte) error) error { return nil }

@@ -10,15 +10,21 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-func (w *world) index(staged files) (snapshot.Index, git.IndexRows) {
+// intended is the content of an entry that `git add -N` made.
+const intended = ""
+
+func (w *world) index(staged files) snapshot.Index {
 	var rows git.IndexRows
 	for _, name := range slices.Sorted(maps.Keys(staged)) {
 		entry := git.IndexEntry{Path: name, ID: w.blob(staged[name]), Mode: git.ModeFile}
+		if staged[name] == intended {
+			entry.Flags = git.IntentToAdd
+		}
 		rows = append(rows, git.IndexRow{IndexEntry: entry})
 	}
 	index, err := w.objects.PutIndex(rows)
 	w.check(err)
-	return index, rows
+	return index
 }
 
 func TestPlanIndex(t *testing.T) {
@@ -33,15 +39,19 @@ func TestPlanIndex(t *testing.T) {
 			want: lines("stage f = 1")},
 		{name: "a folder has the file's place", start: one, agent: files{"f": "-"}, later: files{"f/mine": "2"},
 			want: lines("stage f = 1", "refuse f/mine")},
+		{name: "a deep folder has it", start: one, agent: files{"f": "-"}, later: files{"f/a/b": "2", "fine": "3"},
+			want: lines("stage f = 1", "refuse f/a/b")},
+		{name: "an intended file is in it", start: one, agent: files{"f": "-"}, later: files{"f/mine": intended},
+			want: lines("stage f = 1", "refuse f/mine")},
+		{name: "a file has the folder's place", start: files{"d/e/f": "1"}, agent: files{"d": "-"},
+			later: files{"d": "2"}, want: lines("stage d/e/f = 1", "refuse d")},
 		{name: "a replay clears the place", start: one, agent: files{"f": "-"}, later: files{"f/mine": "2"},
 			replay: true, want: lines("stage f = 1", "unstage f/mine")},
 	} {
 		t.Run(s.name, func(t *testing.T) {
 			w := newWorld(t, fakes{})
-			start, _ := w.index(s.start)
-			end, _ := w.index(s.start.with(s.agent))
-			var now snapshot.State
-			now.Index, w.rows = w.index(s.start.with(s.agent).with(s.later))
+			start, end := w.index(s.start), w.index(s.start.with(s.agent))
+			now := snapshot.State{Index: w.index(s.start.with(s.agent).with(s.later))}
 			changes, err := w.objects.DiffIndex(end, start)
 			w.check(err)
 			w.expect(w.plan(now, request{deltas: []Delta{{Index: changes}}, replay: s.replay}), s.want)

@@ -42,7 +42,7 @@ func (p *planner) planIndex() error {
 			p.plan.Index = append(p.plan.Index, snapshot.IndexChange{Path: name, From: ours, To: result})
 		}
 	}
-	return p.findIndexClashes()
+	return p.findIndexClashes(present)
 }
 
 func (p *planner) isSelectedWhole(name string) bool {
@@ -52,41 +52,46 @@ func (p *planner) isSelectedWhole(name string) bool {
 	return p.Select == nil || p.Select(name)
 }
 
-// findIndexClashes looks for entries that git would silently drop, to make
-// room for a file in the place of their folder or the reverse.
-func (p *planner) findIndexClashes() error {
+// findIndexClashes looks for staged files that are in the way of the entries that the plan adds.
+// Git would drop them silently, since a path cannot be both a file and a folder.
+func (p *planner) findIndexClashes(present *snapshot.IndexView) error {
 	planned := map[string]bool{}
 	var added []string
 	for _, change := range p.plan.Index {
-		if planned[change.Path] = true; len(change.From) == 0 && change.To[0].Stage == 0 {
+		planned[change.Path] = true
+		if len(change.From) == 0 && change.To[0].Stage == 0 {
 			added = append(added, change.Path)
 		}
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	rows, err := p.repo.indexRows()
-	if err != nil {
-		return err
-	}
 	for _, name := range added {
-		clashing := slices.Clone(rows.Under(name + "/"))
-		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-			clashing = append(clashing, rows.Stages(folder)...)
+		clashing, err := entriesInTheWay(present, name)
+		if err != nil {
+			return err
 		}
-		for _, row := range clashing {
+		for _, entry := range clashing {
 			switch {
-			case row.Stage != 0 || planned[row.Path]:
+			case entry.Stage != 0 || planned[entry.Path]:
 			case p.replay:
-				planned[row.Path], p.plan.Overruled[row.Path] = true, true
-				removal := snapshot.IndexChange{Path: row.Path, From: []git.IndexEntry{row.IndexEntry}}
+				planned[entry.Path], p.plan.Overruled[entry.Path] = true, true
+				removal := snapshot.IndexChange{Path: entry.Path, From: []git.IndexEntry{entry}}
 				p.plan.Index = append(p.plan.Index, removal)
 			default:
-				p.conflicts[row.Path] = true
+				p.conflicts[entry.Path] = true
 			}
 		}
 	}
 	return nil
+}
+
+// entriesInTheWay lists the entries below a path, and those in the place of its folders.
+func entriesInTheWay(index *snapshot.IndexView, name string) ([]git.IndexEntry, error) {
+	entries, err := index.Under(name)
+	for folder := path.Dir(name); err == nil && folder != "."; folder = path.Dir(folder) {
+		var above stages
+		above, err = index.At(folder)
+		entries = append(entries, above...)
+	}
+	return entries, err
 }
 
 func (p *planner) followIndex(ours []git.IndexEntry, history []snapshot.IndexChange) ([]git.IndexEntry, error) {

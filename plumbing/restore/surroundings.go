@@ -18,7 +18,6 @@ type gitFacts interface {
 	Log(tips, bases []git.ID) ([]git.LogEntry, error)
 	Pushed(tips, bases []git.ID) (bool, error)
 	Smudge(entries []git.IndexEntry, use func(entry git.IndexEntry, data []byte) error) error
-	indexRows() (git.IndexRows, error)
 	IgnoredBy(rules git.IgnoreRules, paths []string) ([]bool, error)
 	// follow reads the `.git` file of a submodule's folder.
 	follow(folder string, gitFile []byte) submoduleLink
@@ -55,14 +54,6 @@ func (g liveGit) CheckedOutElsewhere() (map[string]string, error) {
 		return nil, nil
 	}
 	return g.Repo.CheckedOutElsewhere()
-}
-
-func (g liveGit) indexRows() (git.IndexRows, error) {
-	index, err := g.ReadIndex(g.IndexFile())
-	if err != nil {
-		return nil, err
-	}
-	return index.Rows, nil
 }
 
 func (g liveGit) follow(folder string, gitFile []byte) submoduleLink {

@@ -34,12 +34,12 @@ func (w *writer) prepareIndex() (err error) {
 }
 
 func (w *writer) expectIndex(side func(snapshot.IndexChange) []git.IndexEntry) error {
-	index, err := w.workspace.Repo.ReadIndex(w.draft.File())
+	rows, err := w.draft.Rows()
 	if err != nil {
 		return err
 	}
 	for _, change := range w.plan.Index {
-		if !slices.EqualFunc(index.Rows.Stages(change.Path), side(change), isRowOf) {
+		if !slices.EqualFunc(rows.Stages(change.Path), side(change), isRowOf) {
 			return atPath(change.Path, fmt.Errorf("%w in the index", errUnverified))
 		}
 	}
@@ -71,11 +71,11 @@ func (w *writer) installIndex() (err error) {
 	if err != nil || w.draft == nil {
 		return err
 	}
-	index, err := w.workspace.Repo.ReadIndex(w.draft.File())
+	rows, err := w.draft.Rows()
 	if err != nil {
 		return err
 	}
-	stale, err := w.staleEntries(index.Rows)
+	stale, err := w.staleEntries(rows)
 	if err != nil || len(stale)+len(w.plan.Index) == 0 {
 		return err
 	}

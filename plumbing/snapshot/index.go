@@ -93,6 +93,30 @@ func parseIndexRow(line string) (entry git.IndexEntry, ok bool) {
 		git.StorablePath(entry.Path, entry.Mode)
 }
 
+// Under returns the entries inside a folder, in no particular order.
+func (v *IndexView) Under(folder string) (entries []git.IndexEntry, err error) {
+	for path, stages := range v.extras {
+		if strings.HasPrefix(path, folder+"/") {
+			entries = append(entries, stages...)
+		}
+	}
+	for queue := []string{folder}; len(queue) > 0; queue = queue[1:] {
+		listed, err := v.tree.List(queue[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range listed {
+			path := queue[0] + "/" + entry.Name
+			if entry.Kind == Folder {
+				queue = append(queue, path)
+			} else if v.extras[path] == nil {
+				entries = append(entries, git.IndexEntry{Path: path, ID: entry.Blob, Mode: entry.Mode})
+			}
+		}
+	}
+	return entries, nil
+}
+
 // At returns the stages of a path; none if it is not in the index.
 func (v *IndexView) At(path string) ([]git.IndexEntry, error) {
 	if entries, isExtra := v.extras[path]; isExtra {
