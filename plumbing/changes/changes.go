@@ -139,12 +139,8 @@ func versionOf(node snapshot.Node) Version {
 		return Version{Mode: node.Mode, ID: node.Blob}
 	case node.Kind == snapshot.Absent:
 		return Version{}
-	case node.Kind == snapshot.Symlink:
-		return Version{Mode: git.ModeSymlink, ID: node.Content, Private: true}
-	case node.Perm&0o100 != 0:
-		return Version{Mode: git.ModeExecutable, ID: node.Content, Private: true}
 	}
-	return Version{Mode: git.ModeFile, ID: node.Content, Private: true}
+	return Version{Mode: node.ModeOnDisk(), ID: node.Content, Private: true}
 }
 
 // Read returns one side of a file that is not withheld. A missing side is empty.

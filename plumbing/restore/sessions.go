@@ -70,8 +70,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 // reachedSpans lists the target's spans that are still in place. For those that
 // an earlier rollback has removed, it returns the reversed file changes instead.
 func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewound []Delta, err error) {
-	query := session.Query{Objects: now.Objects, Wanted: j.options.Wanted(j.target)}
-	query.Now = func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
+	query := session.Query{Objects: now.Objects, Now: now.Scanned, Wanted: j.options.Wanted(j.target)}
 	spans, err := j.target.Session.Spans(query)
 	j.rewoundHeads = map[git.Head]git.Head{}
 	for _, span := range spans {

@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -54,8 +55,7 @@ type stager struct {
 
 func (s *stager) request(now *workspace.Capture) (request, error) {
 	s.ignored, s.unsure = nil, nil
-	present := func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
-	spans, err := s.of.Session.Spans(session.Query{Objects: now.Objects, Now: present, Wanted: s.of.Contains})
+	spans, err := s.of.Session.Spans(session.Query{Objects: now.Objects, Now: now.Scanned, Wanted: s.of.Contains})
 	if err != nil {
 		return request{}, err
 	}
@@ -113,15 +113,7 @@ func (s *stager) entryOf(objects snapshot.Objects, path string, node snapshot.No
 	if !node.HasContent() {
 		return nil, nil
 	}
-	entry := git.IndexEntry{Path: path, ID: node.Blob, Mode: node.Mode}
-	if entry.Mode == 0 {
-		entry.Mode = git.ModeFile
-		if node.Kind == snapshot.Symlink {
-			entry.Mode = git.ModeSymlink
-		} else if node.Perm&0o100 != 0 {
-			entry.Mode = git.ModeExecutable
-		}
-	}
+	entry := git.IndexEntry{Path: path, ID: node.Blob, Mode: cmp.Or(node.Mode, node.ModeOnDisk())}
 	if node.Content == node.Blob && node.Pieces.IsZero() {
 		return []git.IndexEntry{entry}, nil
 	}

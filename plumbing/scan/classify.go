@@ -249,8 +249,8 @@ func (s *scanner) describeFile(f *folder, e *entry, c *candidate, row *git.Index
 		if e.node.Mode.IsFile() {
 			mode = e.node.Mode
 		}
-	case e.node.Perm&0o100 != 0:
-		mode = git.ModeExecutable
+	default:
+		mode = e.node.ModeOnDisk()
 	}
 	seenByGit := e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked
 	public := seenByGit && !e.node.Chunked && e.traits&(wasIgnored|withheld) == 0 && git.StorableName(c.name, mode)

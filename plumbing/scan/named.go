@@ -61,7 +61,7 @@ func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.N
 		return snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Untracked, Reason: reason}, nil
 	}
 	stat, err := disk.Lstat(file)
-	node := snapshot.Node{Kind: snapshot.File, Class: snapshot.Untracked, Perm: stat.Perm(), Mode: git.ModeFile}
+	node := snapshot.Node{Kind: snapshot.File, Class: snapshot.Untracked, Perm: stat.Perm()}
 	var data []byte
 	switch {
 	case disk.IsGone(err):
@@ -73,22 +73,20 @@ func readNamed(objects snapshot.Objects, file string, budget *int64) (snapshot.N
 	case stat.IsSymlink():
 		var target string
 		target, err = os.Readlink(file)
-		node.Kind, node.Perm, node.Mode, data = snapshot.Symlink, 0, git.ModeSymlink, []byte(target)
+		node.Kind, node.Perm, data = snapshot.Symlink, 0, []byte(target)
 	case !stat.IsFile():
 		return notStored(snapshot.Special)
 	case stat.Size > min(snapshot.MaxWholeSize, *budget):
 		return notStored(snapshot.OverBudget)
 	default:
 		*budget -= stat.Size
-		if data, err = os.ReadFile(file); node.Perm&0o100 != 0 {
-			node.Mode = git.ModeExecutable
-		}
+		data, err = os.ReadFile(file)
 	}
 	if err != nil {
 		return notStored(snapshot.Unreadable)
 	}
 	node.Content, err = objects.Public.Put(odb.Blob, data)
-	node.Blob = node.Content
+	node.Blob, node.Mode = node.Content, node.ModeOnDisk()
 	return node, err
 }
 

@@ -66,8 +66,7 @@ func (s *Session) spansSince(last Mark, now *workspace.Capture) (own []Span, oth
 	if err != nil {
 		return nil, othersSince, err
 	}
-	present := func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
-	reader := s.newSpanReader(Query{Objects: now.Objects, Now: present})
+	reader := s.newSpanReader(Query{Objects: now.Objects, Now: now.Scanned})
 	for _, i := range keep(intervals, reader.needs) {
 		spans, err := reader.spans(i)
 		if err != nil {

@@ -132,6 +132,17 @@ func (n Node) isPrivate() bool {
 	return n.Kind == NotStored || n.Class == Ignored || n.Class == Nested || isConverted || standsForLink
 }
 
+// ModeOnDisk is the mode that git gives a file or symlink by its kind and permission bits alone.
+func (n Node) ModeOnDisk() git.Mode {
+	switch {
+	case n.Kind == Symlink:
+		return git.ModeSymlink
+	case n.Perm&0o100 != 0:
+		return git.ModeExecutable
+	}
+	return git.ModeFile
+}
+
 // impliedNode is the node that a tree entry stands for when no ledger says more.
 func impliedNode(mode git.Mode, id git.ID, class Class) Node {
 	node := Node{Kind: File, Class: class, Perm: usualFilePerm, Content: id, Blob: id, Mode: git.ModeFile}

@@ -68,8 +68,7 @@ func (t *tree) readWork(joined bool) *ownWork {
 
 func (o *ownWork) readSpans(joined bool) error {
 	objects := o.capture.Objects
-	now := func() (snapshot.State, snapshot.Objects, error) { return o.capture.State, objects, nil }
-	spans, err := o.session.In(o.Name()).Spans(session.Query{Objects: objects, Now: now, Joined: joined})
+	spans, err := o.session.In(o.Name()).Spans(session.Query{Objects: objects, Now: o.capture.Scanned, Joined: joined})
 	if err != nil {
 		return err
 	}

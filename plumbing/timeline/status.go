@@ -52,8 +52,7 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	if err != nil {
 		return Progress{}, err
 	}
-	present := func() (snapshot.State, snapshot.Objects, error) { return now.State, now.Objects, nil }
-	spans, err := s.Spans(session.Query{Objects: now.Objects, Now: present, Joined: true})
+	spans, err := s.Spans(session.Query{Objects: now.Objects, Now: now.Scanned, Joined: true})
 	if err != nil {
 		return Progress{}, err
 	}

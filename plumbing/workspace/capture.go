@@ -167,6 +167,9 @@ func (w *Workspace) IsHome() bool {
 	return homeErr == nil && rootErr == nil && os.SameFile(home, root)
 }
 
+// Scanned returns the state, and the objects that store it. It never fails, and fits session.Query's Now.
+func (c *Capture) Scanned() (snapshot.State, snapshot.Objects, error) { return c.State, c.Objects, nil }
+
 // Commit makes a checkpoint of the state, which also keeps the commits in keep reachable.
 func (c *Capture) Commit(label snapshot.Label, keep ...git.ID) (snapshot.Checkpoint, error) {
 	label.Time = time.Now().UTC().Truncate(time.Second)
