@@ -43,7 +43,7 @@ func TestPacksListTheAgentsFiles(t *testing.T) {
 		if *update {
 			err = os.WriteFile(file, []byte(before+begin+wanted+end+after), 0o644)
 		} else if present != wanted {
-			t.Errorf("%s is out of date; run `go generate ./hooks/agents`", file)
+			t.Errorf("%s is out of date; run `go generate ./hooks/agents ./rules/pack`", file)
 		}
 		if err != nil {
 			t.Fatal(err)

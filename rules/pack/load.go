@@ -1,17 +1,16 @@
 package pack
 
 import (
-	"bytes"
-	"embed"
 	"fmt"
 	"slices"
 	"strings"
-
-	"gopkg.in/yaml.v3"
 )
 
-//go:embed packs/*.yaml
-var packFiles embed.FS
+// bundledPack is a file of packs/. After a change there, run `go generate ./rules/pack`.
+type bundledPack struct {
+	name  string
+	rules []Rule
+}
 
 // riskPrefix starts the names of the packs that the risk check selects by itself.
 const riskPrefix = "risk-"
@@ -30,13 +29,13 @@ func isRisk(name string) bool { return strings.HasPrefix(name, riskPrefix) }
 
 func allNames() []string {
 	var names []string
-	for _, entry := range must(packFiles.ReadDir("packs")) {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	for _, pack := range bundle {
+		names = append(names, pack.name)
 	}
 	return names
 }
 
-// ValidateName returns an error if no bundled pack has this name. It parses no pack.
+// ValidateName returns an error if no bundled pack has this name.
 func ValidateName(name string) error {
 	if !slices.Contains(allNames(), name) {
 		return fmt.Errorf("there is no rule pack %q; the packs are %s", name, strings.Join(Names(), ", "))
@@ -81,11 +80,10 @@ func (s Selection) All() ([]Rule, error) { return s.read(allNames()) }
 func (s Selection) read(names []string) ([]Rule, error) {
 	var rules []Rule
 	for _, name := range names {
-		bundled, err := readPack(name)
-		if err != nil {
+		if err := ValidateName(name); err != nil {
 			return nil, err
 		}
-		rules = append(rules, bundled...)
+		rules = append(rules, bundle[slices.Index(allNames(), name)].rules...)
 	}
 	for _, custom := range s.Custom {
 		custom.Verdict = Verdict(strings.ToLower(string(custom.Verdict)))
@@ -100,21 +98,4 @@ func (s Selection) read(names []string) ([]Rule, error) {
 		}
 	}
 	return rules, nil
-}
-
-func readPack(name string) ([]Rule, error) {
-	if err := ValidateName(name); err != nil {
-		return nil, err
-	}
-	var file struct {
-		Pack    string `yaml:"pack"`
-		Version int    `yaml:"version"`
-		Rules   []Rule `yaml:"rules"`
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(must(packFiles.ReadFile("packs/" + name + ".yaml"))))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&file); err != nil {
-		return nil, fmt.Errorf("rule pack %s: %w", name, err)
-	}
-	return file.Rules, nil
 }

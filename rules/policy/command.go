@@ -84,7 +84,7 @@ func (p Policy) decide(line string, script *shell.Script) (Decision, error) {
 	decision.Effects = effectsOf(script)
 	selection := p.Selection()
 	if decision.ReadOnly && l.secrets.isEmpty() {
-		// Only the rule on secrets is about reading, and parsing the packs would take longer than all the rest.
+		// Only the rule on secrets is about reading.
 		selection.Packs = nil
 	}
 	rules, err := selection.Load(pack.PreBash, pack.PreEdit)
