@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// manifests are the files from which a package manager fills a folder that no checkpoint holds.
+// manifests are the files from which a package manager fills a folder that no checkpoint stores.
 var manifests = []string{
 	"package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock",
 	"requirements.txt", "pyproject.toml", "poetry.lock", "uv.lock", "Pipfile.lock",

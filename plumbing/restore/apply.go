@@ -34,7 +34,7 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 	if err := session.BeforeRollback(j.workspace, now); err != nil {
 		return err
 	}
-	if j.record.ID == "" {
+	if isResumed := j.record.ID != ""; !isResumed {
 		j.record.ID, j.record.Delta = receipt.RollbackID, w.plan.Delta
 		j.record.Before, j.record.BeforeID = emergency.Commit, emergency.ID
 	}
@@ -53,7 +53,8 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 		err = j.amendRecord(planned, w.plan)
 	}
 	// Finish the record last. Until then, running a killed undo again completes it rather than reversing it.
-	if receipt.Applied = true; err == nil {
+	receipt.Applied = true
+	if err == nil {
 		err = receipt.save(j.workspace)
 	}
 	if err == nil {
@@ -68,17 +69,17 @@ func (j *job) apply(now *workspace.Capture, w *writer, receipt *Receipt) error {
 
 // amendRecord updates the record to what was really written, so that an undo takes back just that.
 func (j *job) amendRecord(planned []snapshot.Change, written *Plan) error {
-	givenUp, results := map[string]bool{}, tree{}
+	givenUp, writtenAs := map[string]bool{}, tree{}
 	for _, edit := range planned {
 		givenUp[edit.Path] = true
 	}
 	for _, edit := range written.Files {
-		givenUp[edit.Path], results[edit.Path] = false, edit.To
+		givenUp[edit.Path], writtenAs[edit.Path] = false, edit.To
 	}
 	// The record of a resumed apply has more edits than its plan.
 	var edits []snapshot.Change
 	for _, edit := range j.record.Delta.Files {
-		if result, isWritten := results[edit.Path]; isWritten && result.Content == edit.To.Content {
+		if result, isWritten := writtenAs[edit.Path]; isWritten && result.Content == edit.To.Content {
 			edit.To = result
 		}
 		if !givenUp[edit.Path] {
@@ -93,17 +94,18 @@ func (j *job) amendRecord(planned []snapshot.Change, written *Plan) error {
 }
 
 func (j *job) publishEmergency(now *workspace.Capture, delta Delta) (snapshot.Checkpoint, error) {
-	name := "pre-" + string(j.record.operation()) + "-"
 	id := j.record.Target
-	name, err := j.workspace.FreeName(name + id[:min(len(id), strings.IndexByte(id, '_')+1+shortIDLength)])
+	prefixLength := strings.IndexByte(id, '_') + 1
+	shortID := id[:min(len(id), prefixLength+shortIDLength)]
+	name, err := j.workspace.FreeName("pre-" + string(j.record.operation()) + "-" + shortID)
 	if err != nil {
 		return snapshot.Checkpoint{}, err
 	}
 	return now.PublishStandalone(snapshot.Emergency, name, delta.Refs.leftBehind()...)
 }
 
-// closeRollbackTime marks the rollback's end. Later changes by a call that is still running are the agent's again.
-func (j *job) closeRollbackTime(receipt *Receipt) {
+// markRollbackEnd tells the open sessions that the apply is over. What a running call changes next is the agent's.
+func (j *job) markRollbackEnd(receipt *Receipt) {
 	if receipt.PreRollbackCheckpointID == nil {
 		return
 	}

@@ -1,6 +1,3 @@
-// Package restore takes changes back. Every rollback, undo and resumed apply is
-// the same job: one or more deltas are laid over the present state by three-way
-// merge, which gives a plan; the plan is checked, recorded, written and verified.
 package restore
 
 import (
@@ -40,7 +37,7 @@ func (d Delta) Empty() bool {
 	return len(d.Files) == 0 && len(d.Index) == 0 && len(d.GitFiles) == 0 && len(d.Renames) == 0 && d.Refs == nil
 }
 
-// between is the delta of files, index and git files.
+// between is the delta from one state to another, without refs.
 func between(objects snapshot.Objects, from, to snapshot.State) (d Delta, err error) {
 	files, err := objects.Diff(from.Files, to.Files)
 	if err != nil {
@@ -61,8 +58,11 @@ func onDisk(changes []snapshot.Change) []snapshot.Change {
 	})
 }
 
-// changesNothing reports whether a change can be left out of a delta. One that would undo the
-// loss of an unprotected path cannot: it writes nothing, but the receipt has to name the loss.
+// isOfFile reports whether a file or a symlink is on either side of a change.
+func isOfFile(c snapshot.Change) bool { return c.From.HasContent() || c.To.HasContent() }
+
+// changesNothing reports whether a change can be left out of a delta. A change to a path
+// that was not stored writes nothing either, but stays, so that the receipt names the loss.
 func changesNothing(c snapshot.Change) bool {
 	return c.From.SameOnDisk(c.To) && !c.Reversed().LosesNotStored()
 }
@@ -120,9 +120,11 @@ func (d Delta) limitedTo(others []Delta) Delta {
 // history is the changes of one path, in the order in which they are applied.
 type history []snapshot.Change
 
-// start is the path as the session left it, and goal is what the changes lead to.
+// start is the path before the first change. In a rollback, that is how the session left it.
 func (h history) start() snapshot.Node { return h[0].From }
-func (h history) goal() snapshot.Node  { return h[len(h)-1].To }
+
+// goal is the path after the last change. In a rollback, that is how the session found it.
+func (h history) goal() snapshot.Node { return h[len(h)-1].To }
 
 func (h history) beginsOrEndsAt(node snapshot.Node) bool {
 	if len(h) == 0 {
@@ -138,15 +140,20 @@ func (h history) coalesced() (joined history) {
 		last := len(joined) - 1
 		if last < 0 || !joined[last].To.SameOnDisk(change.From) {
 			joined = append(joined, change)
-		} else if joined[last].To = change.To; changesNothing(joined[last]) {
+			continue
+		}
+		joined[last].To = change.To
+		if changesNothing(joined[last]) {
 			joined = joined[:last]
 		}
 	}
 	return joined
 }
 
-// histories groups the changes by path. It leaves out a path whose changes cancel out.
-func histories(deltas []Delta, of func(Delta) []snapshot.Change) map[string]history {
+func filesOf(d Delta) []snapshot.Change { return d.Files }
+
+// historiesOf groups the changes by path. It leaves out a path whose changes cancel out.
+func historiesOf(deltas []Delta, of func(Delta) []snapshot.Change) map[string]history {
 	byPath := map[string]history{}
 	for _, delta := range deltas {
 		for _, change := range of(delta) {

@@ -54,14 +54,16 @@ func (d liveDisk) isSameName(folder, a, b string) bool {
 	if hasA != hasB {
 		return false
 	}
+	// Both spellings reach a file. They are two files only if the folder lists both.
 	if hasA {
 		names := d.list(folder)
 		return !slices.Contains(names, a) || !slices.Contains(names, b)
 	}
+	// Neither exists, so the kind of disk decides.
 	if norm.NFC.String(a) == norm.NFC.String(b) {
 		return disk.IgnoresUnicodeForm
 	}
-	return d.exists(".GIT")
+	return d.exists(".GIT") // it reaches .git if the disk ignores case
 }
 
 func (d liveDisk) stillChanging(quietTimes map[string]time.Duration) map[string]bool {

@@ -3,7 +3,6 @@ package restore
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
@@ -17,30 +16,66 @@ type Source struct {
 	Wants      func(path string) bool
 }
 
-// Files brings files back as checkpoints hold them, over what is there. It
+// Files brings files back as checkpoints have them, over what is there. It
 // deletes only what is in their way, and leaves the index and HEAD alone.
 func Files(w *workspace.Workspace, sources []Source, options Options) (*Receipt, error) {
-	options.Force, options.Select = true, func(string) bool { return true }
-	return runAlone(w, Restoring, target.Target{Checkpoint: sources[0].Checkpoint}, options,
-		func(now *workspace.Capture) (request, error) {
-			r := request{goal: sources[0].Checkpoint.State}
-			for _, source := range sources {
-				files, err := source.Changes(now.Objects, now.State)
-				if err != nil {
-					return r, err
-				}
-				r.deltas = append(r.deltas, Delta{Files: files})
-				r.goal.Foreign = r.goal.Foreign || source.Checkpoint.Foreign
-			}
-			return r, nil
-		})
+	j, end, err := beginFreshJob(w, Restoring, options)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	return j.restoreFiles(sources)
 }
+
+// FindSources chooses sources by comparing them with the present state.
+type FindSources func(now *workspace.Capture) ([]Source, error)
+
+// FoundFiles is Files for sources that are yet to be found. One scan serves the search and the plan.
+func FoundFiles(w *workspace.Workspace, find FindSources, options Options) (*Receipt, error) {
+	j, end, err := beginFreshJob(w, Restoring, options)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	rules := j.target.Config(w).Rollback
+	now, err := j.scanBy(rules, nil)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := find(now)
+	if err != nil {
+		now.Close()
+		return nil, err
+	}
+	j.early = &earlyScan{Capture: now, exclude: rules.Exclude}
+	return j.restoreFiles(sources)
+}
+
+func (j *job) restoreFiles(sources []Source) (*Receipt, error) {
+	j.options.Force, j.options.Select = true, everyPath
+	j.request = func(now *workspace.Capture) (request, error) {
+		r := request{goal: sources[0].Checkpoint.State}
+		for _, source := range sources {
+			files, err := source.Changes(now.Objects, now.State)
+			if err != nil {
+				return r, err
+			}
+			r.deltas = append(r.deltas, Delta{Files: files})
+			r.goal.Foreign = r.goal.Foreign || source.Checkpoint.Foreign
+		}
+		return r, nil
+	}
+	return j.runOn(target.Target{Checkpoint: sources[0].Checkpoint})
+}
+
+// everyPath is a selection of all files. Like any selection, it leaves HEAD and the git directory alone.
+func everyPath(string) bool { return true }
 
 // Changes lists what Files would change in a state.
 func (s Source) Changes(objects snapshot.Objects, now snapshot.State) ([]snapshot.Change, error) {
 	all, err := objects.Diff(now.Files, s.Checkpoint.Files)
 	all = onDisk(all)
-	// A file that comes back needs its folders, and the place of a folder that has its name now.
+	// replaced has the files that come back, each perhaps in the place of a folder. needed has their folders.
 	replaced, needed := map[string]bool{}, map[string]bool{}
 	for _, change := range all {
 		if change.To.HasContent() && s.Wants(change.Path) {
@@ -50,9 +85,11 @@ func (s Source) Changes(objects snapshot.Objects, now snapshot.State) ([]snapsho
 			}
 		}
 	}
-	isKept := func(change snapshot.Change) bool {
-		// A journal of one moment corrupts the database of another.
-		if main := datastore.DatabaseOf(change.Path); main != "" && main != change.Path && s.Wants(main) {
+	isNeeded := func(change snapshot.Change) bool {
+		// A database's journals go back with it, since newer ones would corrupt it.
+		database := datastore.DatabaseOf(change.Path)
+		isJournal := database != "" && database != change.Path
+		if isJournal && s.Wants(database) {
 			return true
 		}
 		if change.To.Kind != snapshot.Absent {
@@ -66,37 +103,5 @@ func (s Source) Changes(objects snapshot.Objects, now snapshot.State) ([]snapsho
 		}
 		return false
 	}
-	return slices.DeleteFunc(all, func(change snapshot.Change) bool { return !isKept(change) }), err
-}
-
-// runAlone runs a job that is no rollback, and that therefore cannot take up an interrupted one.
-func runAlone(
-	w *workspace.Workspace, operation Operation, of target.Target, options Options,
-	makeRequest func(now *workspace.Capture) (request, error),
-) (*Receipt, error) {
-	if options.Apply {
-		unlock, err := w.Lock()
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-	}
-	pending, err := readRecord(w, pendingFile)
-	if err != nil {
-		return nil, err
-	}
-	if pending != nil {
-		return nil, pending.unfinished()
-	}
-	// If it is killed, `rollback` finishes it by this name.
-	name := strings.TrimSuffix(of.String(), "^")
-	j := &job{
-		workspace: w, target: of, options: options, request: makeRequest,
-		record: record{Target: name, Operation: operation},
-	}
-	receipt, err := j.run()
-	if err == nil {
-		receipt.Target, receipt.Forced = of.String(), false
-	}
-	return receipt, err
+	return slices.DeleteFunc(all, func(change snapshot.Change) bool { return !isNeeded(change) }), err
 }

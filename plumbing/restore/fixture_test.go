@@ -250,7 +250,7 @@ func (w *world) IgnoredBy(_ git.IgnoreRules, paths []string) (ignored []bool, _ 
 
 func (w *world) CheckedOutElsewhere() (map[string]string, error) { return w.elsewhere, nil }
 func (w *world) Pushed(_, _ []git.ID) (bool, error)              { return w.pushed, nil }
-func (w *world) follow(string, []byte) submoduleLink             { return submoduleLink{} }
+func (w *world) submoduleLink(string, []byte) submoduleLink      { return submoduleLink{} }
 
 func (w *world) Smudge([]git.IndexEntry, func(git.IndexEntry, []byte) error) error { return nil }
 

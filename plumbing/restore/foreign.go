@@ -15,7 +15,7 @@ import (
 // specialBits are set-uid, set-gid and sticky, which an untrusted checkpoint does not get to set.
 const specialBits = 0o7000
 
-// inLocalBytes lets a side of the change stand for the present file if git would store the same for both.
+// inLocalBytes gives each side of a change the present file's bytes, if git would store the same blob for both.
 func (p *planner) inLocalBytes(change snapshot.Change, present snapshot.Node) snapshot.Change {
 	for _, side := range []*snapshot.Node{&change.From, &change.To} {
 		isSameBlob := present.Kind == snapshot.File && side.Blob == present.Blob
@@ -25,7 +25,7 @@ func (p *planner) inLocalBytes(change snapshot.Change, present snapshot.Node) sn
 		if p.settings.TrustExecutableBit {
 			continue
 		}
-		// Such a disk makes up permission bits, and has a file for each symlink.
+		// This disk has no permission bits of its own, and stores a symlink as a plain file.
 		if isSameBlob && side.Kind == snapshot.Symlink {
 			side.Kind = snapshot.File
 		}
@@ -51,21 +51,23 @@ func (p *planner) smudge() error {
 	})
 }
 
-// convertLike puts the other sides of a merge into this machine's bytes, if the present file is in them.
-func (p *planner) convertLike(present snapshot.Node, path string, sides ...*snapshot.Node) (err error) {
+// convertLike converts the foreign sides of a merge as a checkout would, if the present file is converted too.
+func (p *planner) convertLike(present snapshot.Node, path string, sides ...*snapshot.Node) error {
+	if !p.goal.Foreign || present.Content == present.Blob {
+		return nil
+	}
+	store := func(into *odb.Batch, data []byte) (git.ID, error) { return into.Put(odb.Blob, data) }
 	for _, side := range sides {
-		if err == nil && p.goal.Foreign && present.Content != present.Blob {
-			err = p.checkOut(map[string]*snapshot.Node{path: side}, func(into *odb.Batch, data []byte) (git.ID, error) {
-				return into.Put(odb.Blob, data)
-			})
+		if err := p.checkOut(map[string]*snapshot.Node{path: side}, store); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 type storeBytes func(into *odb.Batch, data []byte) (git.ID, error)
 
-// checkOut converts those of the files that are still as git stores them.
+// checkOut runs git's line-end conversion and filters on the files, and sets each node's Content to the result.
 func (p *planner) checkOut(files map[string]*snapshot.Node, store storeBytes) error {
 	maps.DeleteFunc(files, func(_ string, node *snapshot.Node) bool {
 		return node.Kind != snapshot.File || node.Content != node.Blob

@@ -15,23 +15,23 @@ import (
 // Plan is what an apply does, and a preview shows. Its delta starts at the present state.
 type Plan struct {
 	Delta
-	Commits []git.LogEntry // that are taken back
-	// Merged are the files that keep later work. Overruled are the files whose later work an undo replaces.
-	Merged, Overruled map[string]bool
-	// Marked are the files that get conflict markers, and Excerpts show the conflicts that are refused.
-	Marked   map[string]bool
-	Excerpts map[string]Excerpt
-	Left     []Left
+	operation Operation
+	Commits   []git.LogEntry     // that are taken back
+	Merged    map[string]bool    // files that keep later work
+	Overruled map[string]bool    // files whose later work an undo replaces
+	Marked    map[string]bool    // files that get conflict markers
+	Excerpts  map[string]Excerpt // of the conflicts that are refused
+	Left      []Left
 	// Later are the paths that changed outside the session: kept, or taken back too if forced.
 	Later    []string
 	Refusals []Refusal
 	Notes    []string
 
-	// toHold are paths that the plan needs to write, but that the present state does not hold.
-	toHold []string
+	// toStore are paths that the plan would overwrite, and whose content the scan has not stored.
+	toStore []string
 	// spelledOnDisk maps a path in the plan to its spelling on disk, where the two differ.
 	spelledOnDisk map[string]string
-	// postponed says that a later rollback of the same steps may have more to do.
+	// postponed says that some work is left for a later rollback, so the steps do not count as taken back.
 	postponed bool
 }
 
@@ -71,14 +71,15 @@ type Refusal struct {
 
 // request is what to plan.
 type request struct {
-	deltas []Delta // in the order in which they are laid on
+	operation Operation
+	deltas    []Delta // in the order in which they are merged
 	// rewound has the files of the steps that an earlier rollback has taken back.
 	rewound []Delta
 	refs    *RefDelta
 	// goal is the state that the deltas lead to. Its ignore rules decide what is never deleted.
 	goal snapshot.State
-	// replay is set for an undo and for a resumed apply: the deltas are exact
-	// edits, so nothing is spared and they win every conflict.
+	// replay is set for an undo and for a resumed apply. Their deltas are edits that were planned
+	// before, so they win every conflict, and also delete ignored files.
 	replay bool
 	// recordedAt is when the goal was recorded, and workedUntil when the session stopped working, where known.
 	recordedAt, workedUntil time.Time
@@ -97,7 +98,7 @@ type planner struct {
 	disk     diskFacts
 
 	current *presentView
-	wanted  *snapshot.View
+	wanted  *snapshot.View // of the goal
 	// names gives each path the one spelling under which the plan knows it.
 	names *speller
 	// selected has the paths that Select accepts, and aboveSelected their folders.
@@ -109,11 +110,11 @@ type planner struct {
 	conflicts map[string]bool
 	// seenStores has the folders and database files that were decided as stores.
 	seenStores map[string]bool
-	// blocked has the paths whose place is taken by something that no checkpoint can hold.
+	// blocked has the paths whose place is taken by something that no checkpoint can store.
 	blocked []string
-	// wantsHeld has the blocked paths that a second scan may be able to store.
-	wantsHeld map[string]bool
-	// lostFiles has the paths that were not held and are gone or changed, as the target knows them.
+	// storeNext has the blocked paths that a second scan may be able to store.
+	storeNext map[string]bool
+	// lostFiles has the paths that were not stored and are now gone or changed, with what the target knows of them.
 	lostFiles tree
 	plan      *Plan
 }
@@ -138,10 +139,11 @@ func makePlan(now present, r request) (*Plan, error) {
 		edits:         map[string]*snapshot.Change{},
 		conflicts:     map[string]bool{},
 		seenStores:    map[string]bool{},
-		wantsHeld:     map[string]bool{},
+		storeNext:     map[string]bool{},
 		lostFiles:     tree{},
 		plan: &Plan{
-			Merged: map[string]bool{}, Overruled: map[string]bool{}, Marked: map[string]bool{},
+			operation: r.operation,
+			Merged:    map[string]bool{}, Overruled: map[string]bool{}, Marked: map[string]bool{},
 			Excerpts: map[string]Excerpt{},
 		},
 	}
@@ -154,32 +156,40 @@ func makePlan(now present, r request) (*Plan, error) {
 	}
 	p.plan.spelledOnDisk = p.current.respelledPaths()
 	for _, name := range p.blocked {
-		if p.wantsHeld[name] {
-			p.plan.toHold = append(p.plan.toHold, cmp.Or(p.plan.spelledOnDisk[name], name))
+		if p.storeNext[name] {
+			p.plan.toStore = append(p.plan.toStore, cmp.Or(p.plan.spelledOnDisk[name], name))
 		}
 	}
 	slices.SortFunc(p.plan.Left, func(a, b Left) int { return strings.Compare(a.Path, b.Path) })
-	// Not for a preview: a filter may be slow, or fetch.
+	// A preview skips the filters, which may be slow or use the network.
 	if p.goal.Foreign && p.Apply {
 		if err := p.smudge(); err != nil {
 			return nil, err
 		}
 	}
+	p.refuseConflicts()
+	return p.plan, nil
+}
+
+func (p *planner) refuseConflicts() {
 	if len(p.conflicts) > 0 {
-		p.refuse(Refusal{
-			Code: Conflict, Paths: slices.Collect(maps.Keys(p.conflicts)), Message: conflictMessage,
-			Excerpts: p.plan.Excerpts,
-		})
+		message := conflictMessage
+		if p.operation == Staging {
+			message = stageConflictMessage
+		}
+		paths := slices.Collect(maps.Keys(p.conflicts))
+		p.refuse(Refusal{Code: Conflict, Paths: paths, Message: message, Excerpts: p.plan.Excerpts})
 	}
 	if len(p.blocked) > 0 {
 		p.refuse(Refusal{Code: Conflict, Paths: p.blocked, partial: true, Message: blockedMessage})
 	}
-	return p.plan, nil
 }
 
 const (
 	conflictMessage = "later work conflicts with the rollback in these files. --merge leaves conflict markers, " +
 		"--except leaves a file out, and --force restores the exact starting state"
+	stageConflictMessage = "the changes of these files build on others that are not staged. " +
+		"Stage those first, or give --force to stage each file as it was afterwards"
 	blockedMessage = "something that no checkpoint can hold is in the way of these paths; " +
 		"make it readable or move it away, and run this again"
 )
@@ -201,9 +211,9 @@ func (p *planner) edit(name string, from, to snapshot.Node) {
 	}
 }
 
-// holdFirst asks for another scan, which is to store a path. If that fails too, the path is blocked.
-func (p *planner) holdFirst(name string) {
-	p.blocked, p.wantsHeld[name] = append(p.blocked, name), true
+// storeFirst asks for another scan, which is to store a path. If that fails too, the path is blocked.
+func (p *planner) storeFirst(name string) {
+	p.blocked, p.storeNext[name] = append(p.blocked, name), true
 }
 
 func (p *planner) note(format string, args ...any) {

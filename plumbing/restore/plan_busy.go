@@ -16,8 +16,8 @@ import (
 // A file that another program keeps writing is left alone. To replace it would
 // cut off what that program writes next, and to refuse would last for ever.
 
-// How long a file must have been quiet before it passes as nobody's output. A
-// program that opens the file anew for each write shows in no other way.
+// How long a file must go unchanged before we believe that no program is writing it.
+// Waiting is the only way to notice a program that opens the file anew for each write.
 const (
 	briefQuiet = 300 * time.Millisecond
 	longQuiet  = 1200 * time.Millisecond
@@ -74,7 +74,7 @@ func (p *planner) spareBusy() error {
 	return nil
 }
 
-// isLaterOutput reports whether a conflict comes from a program that writes too seldom to be seen at it.
+// isLaterOutput reports whether a conflict is only a log or other output that has grown since the session.
 func (p *planner) isLaterOutput(name string, ours snapshot.Node) bool {
 	history := p.histories[name]
 	if !p.conflicts[name] || history == nil || isTrackedFile(history.start()) {
@@ -103,14 +103,20 @@ func (p *planner) onlyGrew(before, now snapshot.Node) bool {
 	return startErr == nil && wholeErr == nil && bytes.HasPrefix(whole, start)
 }
 
-// quietTime is zero for the ordinary case, so that it never waits.
+// quietTime is how long to watch a file for writes. It is zero for an ordinary edit, so most rollbacks never wait.
 func (p *planner) quietTime(name string, node snapshot.Node) time.Duration {
 	isUntracked := node.Class != snapshot.Tracked
 	dropsLaterWork := p.conflicts[name] || p.plan.Overruled[name]
 	switch {
-	case looksLikeOutput(name), dropsLaterWork && isUntracked, isUntracked && p.hasJustGrown(name):
+	case looksLikeOutput(name):
 		return longQuiet
-	case dropsLaterWork, p.Force && isUntracked:
+	case isUntracked && dropsLaterWork:
+		return longQuiet
+	case isUntracked && p.hasJustGrown(name):
+		return longQuiet
+	case isUntracked && p.Force:
+		return briefQuiet
+	case dropsLaterWork:
 		return briefQuiet
 	}
 	return 0
@@ -133,7 +139,8 @@ func isWorthRetrying(name string, goal snapshot.Node) bool {
 
 func (p *planner) leaveBusy(name string) {
 	reason := beingWritten
-	if history := p.histories[name]; history != nil && isWorthRetrying(name, history.goal()) && !p.replay {
+	history := p.histories[name]
+	if history != nil && !p.replay && isWorthRetrying(name, history.goal()) {
 		reason += "; to restore it, stop that and roll back again"
 		p.plan.postponed = true
 	}

@@ -18,8 +18,8 @@ type Excerpt struct {
 	Text string
 }
 
-// conflict handles a path whose history cannot be laid over what is there.
-// With Merge it gives the file with conflict markers, and otherwise it notes a refusal.
+// conflict handles a path whose changes do not merge with what is there. With Merge it returns
+// the file with conflict markers. Otherwise it notes the conflict, and returns the file unchanged.
 func (p *planner) conflict(ours snapshot.Node, changes history) (snapshot.Node, error) {
 	name := changes[0].Path
 	marked, err := p.markedText(ours, changes)
@@ -27,7 +27,9 @@ func (p *planner) conflict(ours snapshot.Node, changes history) (snapshot.Node, 
 	case err != nil:
 		return ours, err
 	case !p.Merge:
-		if p.conflicts[name] = true; marked != nil && ours.Class != snapshot.Ignored {
+		p.conflicts[name] = true
+		// An ignored file may be all secrets, so none of it is shown.
+		if marked != nil && ours.Class != snapshot.Ignored {
 			p.plan.Excerpts[name] = firstConflict(marked)
 		}
 		return ours, nil

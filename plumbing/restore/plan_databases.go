@@ -9,10 +9,10 @@ import (
 	"viberevert/rules/datastore"
 )
 
-// A database file and its journals are a store too: a journal of one moment
-// corrupts the database of another.
+// A database file and its journals must go back together or not at all, since a
+// journal from another moment corrupts the database.
 
-// database is such a file, and the paths of its journals, now and as planned.
+// database is such a file with its journals, as they are now and as they are wanted.
 type database struct {
 	main            string
 	present, wanted tree
@@ -82,7 +82,7 @@ func (db database) hasJournal() bool {
 	})
 }
 
-// planDatabase reports false where the files can go the ordinary way, one by one.
+// planDatabase leaves a database alone or brings it back whole. It reports false if ordinary merging will do.
 func (p *planner) planDatabase(db database) (decided bool) {
 	ours, goal := db.present[db.main], db.wanted[db.main]
 	isIgnored := goal.Kind == snapshot.File && goal.Class == snapshot.Ignored
@@ -135,7 +135,7 @@ func (p *planner) bringBackDatabase(db database) {
 	}
 	for name, ours := range db.present {
 		if ours.Kind == snapshot.NotStored {
-			p.holdFirst(name)
+			p.storeFirst(name)
 		} else {
 			p.edit(name, ours, db.wanted[name])
 		}

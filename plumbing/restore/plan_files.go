@@ -15,7 +15,7 @@ func (p *planner) planFiles() error {
 	if err := p.respell(); err != nil {
 		return err
 	}
-	p.histories = histories(p.deltas, func(d Delta) []snapshot.Change { return d.Files })
+	p.histories = historiesOf(p.deltas, filesOf)
 	p.keepSelected()
 	switch {
 	case p.spareNothing:
@@ -26,7 +26,7 @@ func (p *planner) planFiles() error {
 	return inOrder(p.planStores, p.planDatabases, p.planPaths, p.spareBusy, p.keepMovedIn, p.planMovedAway)
 }
 
-// planPaths decides the paths that stand alone.
+// planPaths decides the paths that are no part of a store or database.
 func (p *planner) planPaths() error {
 	spared, err := p.spared()
 	if err != nil {
@@ -37,9 +37,11 @@ func (p *planner) planPaths() error {
 		if err != nil {
 			return err
 		}
-		if reason, isSpared := spared[name]; !isSpared {
+		reason, isSpared := spared[name]
+		_, isFolderSpared := spared[path.Dir(name)] // then the receipt names only the folder
+		if !isSpared {
 			err = p.planPath(present.Node, history)
-		} else if _, withFolder := spared[path.Dir(name)]; !withFolder && !present.SameOnDisk(history.goal()) {
+		} else if !isFolderSpared && !present.SameOnDisk(history.goal()) {
 			p.leave(name, reason)
 		}
 		if err != nil {
@@ -51,17 +53,18 @@ func (p *planner) planPaths() error {
 
 func (p *planner) planPath(ours snapshot.Node, changes history) error {
 	name, goal := changes[0].Path, changes.goal()
-	// A .DS_Store must not keep a folder in the place of a restored file.
-	isLitter := ours.Reason == snapshot.Rebuildable && rebuildable.File(name) && p.givesWay(name)
+	// Litter such as .DS_Store is deleted where its folder must make room for a restored file.
+	isLitter := ours.Reason == snapshot.Rebuildable && rebuildable.File(name) && p.isInReplacedFolder(name)
+	deletesOnlyCopy := ours.Kind == snapshot.NotStored && goal.Kind == snapshot.Absent
 	switch {
 	case goal.Kind == snapshot.NotStored:
 		return p.reportNotStored(ours, changes)
-	case ours.Kind == snapshot.NotStored && goal.Kind == snapshot.Absent && !p.replay && !isLitter:
+	case deletesOnlyCopy && !p.replay && !isLitter:
 		p.leave(name, "kept, since no checkpoint holds it: "+ours.Reason.String())
 	case ours.Kind == snapshot.NotStored:
-		p.holdFirst(name)
+		p.storeFirst(name)
 	default:
-		result, err := p.follow(ours, changes)
+		result, err := p.merge(ours, changes)
 		if errors.Is(err, odb.ErrSourceChanged) {
 			p.leaveBusy(name)
 			return nil
@@ -88,8 +91,8 @@ func (p *planner) keepChosenHunks() (err error) {
 	return nil
 }
 
-// noteSelection asks Select about a path as a delta spells it, and keeps the answer under the plan's spelling.
-func (p *planner) noteSelection(name, planName string) {
+// applySelect asks Select about a path as a delta spells it, and keeps the answer under the plan's spelling.
+func (p *planner) applySelect(name, planName string) {
 	if p.Select == nil || p.selected[planName] || !p.Select(name) {
 		return
 	}
@@ -99,7 +102,7 @@ func (p *planner) noteSelection(name, planName string) {
 	}
 }
 
-// keepSelected drops the paths that Select refuses, but for folders that come and go with a selected file.
+// keepSelected drops the paths that Select refuses. A folder stays if it comes or goes with a selected file.
 func (p *planner) keepSelected() {
 	if p.Select == nil {
 		return

@@ -11,7 +11,8 @@ import (
 // ownerAccess is what it takes to change a folder's entries.
 const ownerAccess = 0o700
 
-// fitFolders makes the edits of single paths fit together as a tree.
+// fitFolders makes the edits of single paths fit together as a tree: each file gets its folders,
+// a folder goes only if it is empty, and a read-only one can be written in.
 func (p *planner) fitFolders() error {
 	for _, name := range slices.Sorted(maps.Keys(p.edits)) {
 		if p.edits[name].To.Kind == snapshot.Absent {
@@ -28,13 +29,13 @@ func (p *planner) fitFolders() error {
 	}
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(p.edits))) {
 		if edit := p.edits[name]; edit.From.Kind == snapshot.Folder && edit.To.Kind != snapshot.Folder {
-			if err := p.removeOnlyIfEmptied(edit); err != nil {
+			if err := p.keepUnlessEmptied(edit); err != nil {
 				return err
 			}
 		}
 	}
 	for _, name := range slices.Collect(maps.Keys(p.edits)) {
-		if err := p.openReadOnly(path.Dir(name)); err != nil {
+		if err := p.allowWritingIn(path.Dir(name)); err != nil {
 			return err
 		}
 	}
@@ -74,8 +75,9 @@ func (p *planner) provideFolder(name string) (fits bool, err error) {
 	return true, err
 }
 
-// removeOnlyIfEmptied keeps a folder in which something stays.
-func (p *planner) removeOnlyIfEmptied(edit *snapshot.Change) error {
+// keepUnlessEmptied cancels the removal of a folder in which something stays.
+// If a file was to take the folder's place, that file is then blocked or in conflict.
+func (p *planner) keepUnlessEmptied(edit *snapshot.Change) error {
 	staying, err := p.firstToStay(edit.Path)
 	if err != nil || staying.Kind == snapshot.Absent {
 		return err
@@ -114,12 +116,13 @@ func isReadOnlyFolder(node snapshot.Node) bool {
 	return node.Kind == snapshot.Folder && node.Perm&ownerAccess != ownerAccess
 }
 
-// openReadOnly lets the apply write inside a folder that is read-only now and was so in the target.
-// It adds an empty edit for the folder, since the apply makes each edited folder writable while it works.
-// A folder that was made read-only later gets no such edit, and fails the apply.
-func (p *planner) openReadOnly(name string) error {
+// allowWritingIn adds an empty edit for a read-only folder, since the apply makes each edited folder
+// writable while it works. It skips a folder that was made read-only after the target: somebody
+// meant to protect that one, so the apply refuses.
+func (p *planner) allowWritingIn(name string) error {
 	now, _, err := p.planned(name)
-	if err != nil || name == "." || p.edits[name] != nil || !isReadOnlyFolder(now) {
+	isUnedited := name != "." && p.edits[name] == nil
+	if err != nil || !isUnedited || !isReadOnlyFolder(now) {
 		return err
 	}
 	wanted, err := p.wanted.At(name)

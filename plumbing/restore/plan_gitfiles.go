@@ -17,15 +17,16 @@ func (p *planner) planGitFiles() error {
 	if err != nil {
 		return err
 	}
-	byPath := histories(p.deltas, func(d Delta) []snapshot.Change { return d.GitFiles })
+	headStaysElsewhere := p.KeepCommits && p.now.Head != p.goal.Head
+	byPath := historiesOf(p.deltas, func(d Delta) []snapshot.Change { return d.GitFiles })
 	for _, name := range slices.Sorted(maps.Keys(byPath)) {
-		// A merge or rebase belongs to the HEAD that it was begun on.
-		if git.IsOperationFile(name) && p.KeepCommits && p.now.Head != p.goal.Head {
+		// A merge or rebase in progress makes sense only on the HEAD that it was begun on.
+		if git.IsOperationFile(name) && headStaysElsewhere {
 			continue
 		}
 		history := byPath[name]
 		if commit, isStash := git.StashedCommit(name); isStash {
-			// An entry that the session made stays, like a branch.
+			// A stash that the session made stays, as a new branch does.
 			if history.goal().Kind == snapshot.Absent {
 				continue
 			}
@@ -37,7 +38,7 @@ func (p *planner) planGitFiles() error {
 		for i := range history {
 			history[i].Path = GitDirLabel + name
 		}
-		result, err := p.follow(present[name], history)
+		result, err := p.merge(present[name], history)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ func (p *planner) planIndex() error {
 	byPath := map[string][]snapshot.IndexChange{}
 	for _, delta := range p.deltas {
 		for _, change := range delta.Index {
+			// As in coalesced, a change joins the one before it if it starts where that one ends.
 			history := byPath[change.Path]
 			if last := len(history) - 1; last >= 0 && slices.Equal(history[last].To, change.From) {
 				history[last].To = change.To
@@ -34,7 +35,7 @@ func (p *planner) planIndex() error {
 		if err != nil {
 			return err
 		}
-		result, err := p.followIndex(ours, byPath[name])
+		result, err := p.mergeIndex(ours, byPath[name])
 		if err != nil {
 			return err
 		}
@@ -94,7 +95,8 @@ func entriesInTheWay(index *snapshot.IndexView, name string) ([]git.IndexEntry, 
 	return entries, err
 }
 
-func (p *planner) followIndex(ours []git.IndexEntry, history []snapshot.IndexChange) ([]git.IndexEntry, error) {
+// mergeIndex does for the index entries of a path what merge does for a file.
+func (p *planner) mergeIndex(ours []git.IndexEntry, history []snapshot.IndexChange) ([]git.IndexEntry, error) {
 	result, atGoal := ours, slices.Equal(ours, history[len(history)-1].To)
 	if atGoal && !slices.Equal(ours, history[0].From) {
 		return ours, nil

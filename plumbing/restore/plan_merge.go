@@ -12,18 +12,18 @@ import (
 // As in git, a merge has three sides: ours is what is there now, base is what a
 // change starts from, and theirs is what it leads to.
 
-// follow merges a path's changes, in order, into the file as it is now, and returns the result.
-// If they conflict, it returns the file unchanged.
-func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, error) {
+// merge applies a path's changes, in order, to the file as it is now, and returns the result.
+// If they conflict, a replay returns their goal, and any other request goes on to conflict.
+func (p *planner) merge(ours snapshot.Node, changes history) (snapshot.Node, error) {
 	name, goal := changes[0].Path, changes.goal()
-	// A file that equals the goal is normally taken back already. The exception is one that the
-	// session left that way: it may have overwritten an edit of the user's, which must come back.
+	// A file that equals the goal needs nothing, unless the session itself left it so.
+	// The session may then have overwritten an edit of the user's, and the merge brings that back.
 	isTakenBack := ours.SameOnDisk(goal) && !ours.SameOnDisk(changes.start())
 	if isTakenBack {
 		return ours, nil
 	}
-	for _, attempt := range changes.waysFrom(ours) {
-		if result, clean, err := p.layOver(ours, attempt); err != nil || clean {
+	for _, attempt := range changes.mergeOrders(ours) {
+		if result, clean, err := p.mergeAll(ours, attempt); err != nil || clean {
 			return result, err
 		}
 	}
@@ -40,11 +40,11 @@ func (p *planner) follow(ours snapshot.Node, changes history) (snapshot.Node, er
 	return ours, nil
 }
 
-// waysFrom lists the ways to merge a history into a node, best first:
+// mergeOrders lists the ways to merge a history into a node, best first:
 //  1. with neighbouring changes joined, which needs the fewest merges;
 //  2. from each step at which an earlier rollback may have stopped;
 //  3. one change at a time.
-func (h history) waysFrom(ours snapshot.Node) []history {
+func (h history) mergeOrders(ours snapshot.Node) []history {
 	ways := []history{h.coalesced()}
 	if len(h) == 1 {
 		return ways
@@ -58,7 +58,8 @@ func (h history) waysFrom(ours snapshot.Node) []history {
 	return append(ways, h)
 }
 
-func (p *planner) layOver(ours snapshot.Node, changes history) (_ snapshot.Node, clean bool, err error) {
+// mergeAll applies the changes in order, up to the first that conflicts.
+func (p *planner) mergeAll(ours snapshot.Node, changes history) (_ snapshot.Node, clean bool, err error) {
 	for _, change := range changes {
 		if p.goal.Foreign {
 			change = p.inLocalBytes(change, ours)
@@ -70,7 +71,7 @@ func (p *planner) layOver(ours snapshot.Node, changes history) (_ snapshot.Node,
 	return ours, clean, err
 }
 
-// threeWay applies a change to a node that may have moved on since.
+// threeWay applies one change to a node, which may differ from what the change starts from.
 func (p *planner) threeWay(ours snapshot.Node, change snapshot.Change) (merged snapshot.Node, clean bool, err error) {
 	base, theirs := change.From, change.To
 	switch {
@@ -101,10 +102,11 @@ func (p *planner) mergeFolders(base, ours, theirs snapshot.Node) snapshot.Node {
 	return ours
 }
 
-// isLeftToItsFiles reports whether a wanted folder has been made or removed
-// since. That is no conflict: the files in it decide whether it is needed.
+// isLeftToItsFiles reports whether somebody has made or removed a folder that the change wants.
+// That is no conflict: fitFolders makes the folder if a file needs it.
 func (p *planner) isLeftToItsFiles(base, ours, theirs snapshot.Node) bool {
-	return isFolder(theirs) && isFolder(ours) != isFolder(base) && !ours.HasContent() && !p.replay
+	cameOrWent := isFolder(ours) != isFolder(base) && !ours.HasContent()
+	return isFolder(theirs) && cameOrWent && !p.replay
 }
 
 func (p *planner) mergeFiles(ours snapshot.Node, change snapshot.Change) (merged snapshot.Node, clean bool, err error) {

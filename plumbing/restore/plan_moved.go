@@ -12,8 +12,8 @@ import (
 	"viberevert/rules/rebuildable"
 )
 
-// A file that looks new may be an old one that no checkpoint held, under a new
-// name. It is then the only copy of something that a rollback cannot put back.
+// A file that looks new may be an old one under a new name. If no checkpoint stored it under
+// the old name, a rollback cannot put it back there, and deleting it would lose the only copy.
 
 const mayBeMoved = "kept, since it may be the only copy of something unprotected that was moved here"
 
@@ -23,24 +23,24 @@ var copyEndings = []string{"", ".gz", ".bz2", ".xz", ".zst", ".zip", ".7z", ".ta
 
 // moveEvidence is what tells a moved file from a new one.
 type moveEvidence struct {
-	// heldContents and heldSizes describe the files that the deltas can put back.
-	heldContents map[git.ID]bool
-	heldSizes    map[int64]bool
+	// storedContents and storedSizes describe the files that the deltas can put back.
+	storedContents map[git.ID]bool
+	storedSizes    map[int64]bool
 	// since maps each path to the start of the span that first changed it.
 	since map[string]time.Time
-	// copyNames and lostSizes are what a copy of a lost path may have.
+	// copyNames and lostSizes are the names and sizes that a copy of a lost path may have.
 	copyNames map[string]bool
 	lostSizes map[int64]bool
-	// lostAnything counts build folders too, and lostWork does not.
+	// lostAnything says that a path that was not stored is gone. lostWork is the same without build folders.
 	lostAnything, lostWork bool
 }
 
-// keepMovedIn cancels the edits that would discard what may be such an only copy.
+// keepMovedIn cancels the edits that would discard such a file, or sets the file aside.
 func (p *planner) keepMovedIn() error {
 	evidence := p.gatherMoveEvidence()
 	moved := map[string]bool{}
 	for name, edit := range p.edits {
-		if discards(*edit) && !evidence.heldContents[edit.From.Content] && p.wasMovedIn(*edit, evidence) {
+		if discards(*edit) && !evidence.storedContents[edit.From.Content] && p.wasMovedIn(*edit, evidence) {
 			moved[name] = true
 		}
 	}
@@ -50,7 +50,7 @@ func (p *planner) keepMovedIn() error {
 	p.keepMovedFolders(moved)
 	for _, name := range slices.Sorted(maps.Keys(moved)) {
 		switch edit := p.edits[name]; {
-		case edit == nil:
+		case edit == nil: // kept with its folder
 		case edit.To.Kind == snapshot.Absent:
 			delete(p.edits, name)
 			p.leave(name, mayBeMoved)
@@ -65,7 +65,7 @@ func (p *planner) keepMovedIn() error {
 
 func (p *planner) gatherMoveEvidence() *moveEvidence {
 	evidence := &moveEvidence{
-		heldContents: map[git.ID]bool{}, since: map[string]time.Time{},
+		storedContents: map[git.ID]bool{}, since: map[string]time.Time{},
 		copyNames: map[string]bool{}, lostSizes: map[int64]bool{},
 	}
 	for _, delta := range p.deltas {
@@ -74,7 +74,7 @@ func (p *planner) gatherMoveEvidence() *moveEvidence {
 			since = p.recordedAt
 		}
 		for _, change := range delta.Files {
-			evidence.heldContents[change.To.Content], evidence.since[change.Path] = true, since
+			evidence.storedContents[change.To.Content], evidence.since[change.Path] = true, since
 		}
 	}
 	for name, lost := range p.lostFiles {
@@ -90,6 +90,7 @@ func (p *planner) gatherMoveEvidence() *moveEvidence {
 	return evidence
 }
 
+// wasMovedIn judges by a file's times, size and name. The more is known to be lost, the less proof it asks for.
 func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool {
 	file, exists := p.disk.stat(edit.Path)
 	if !exists {
@@ -107,12 +108,12 @@ func (p *planner) wasMovedIn(edit snapshot.Change, evidence *moveEvidence) bool 
 	case evidence.lostWork:
 		return bornBefore || writtenBefore || evidence.lostSizes[file.Size] || p.isNamedLikeCopy(edit.Path, evidence)
 	}
-	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not held.
+	// Nothing is known to be lost, so it came from outside, or from deep in a folder that is not stored.
 	isOnlyName := file.Links <= 1
 	if !bornBefore || !writtenBefore || !isOnlyName {
 		return false
 	}
-	return p.wasRenamedSince(edit.Path, since) && !p.isHeldSize(file.Size, evidence)
+	return p.wasRenamedSince(edit.Path, since) && !p.isStoredSize(file.Size, evidence)
 }
 
 // newPaths lists a path that the plan deletes, and the folders above it that it deletes too.
@@ -134,36 +135,39 @@ func (p *planner) wasRenamedSince(name string, since time.Time) bool {
 	})
 }
 
-// isHeldSize reports whether a stored file has this size. That recognises a stored
+// isStoredSize reports whether a stored file has this size. That recognises a stored
 // file that was renamed, and then edited by a program that keeps modification times.
-func (p *planner) isHeldSize(size int64, evidence *moveEvidence) bool {
-	if evidence.heldSizes == nil {
-		evidence.heldSizes = map[int64]bool{}
+func (p *planner) isStoredSize(size int64, evidence *moveEvidence) bool {
+	if evidence.storedSizes == nil {
+		evidence.storedSizes = map[int64]bool{}
 		for _, history := range p.histories {
 			if goal := history.goal(); goal.HasContent() {
-				if held, found := p.objects.Holder(goal).Store().Size(goal.Content); found {
-					evidence.heldSizes[held] = true
+				if size, found := p.objects.Holder(goal).Store().Size(goal.Content); found {
+					evidence.storedSizes[size] = true
 				}
 			}
 		}
 	}
-	return evidence.heldSizes[size]
+	return evidence.storedSizes[size]
 }
 
 // keepMovedFolders keeps a new folder whole, with one line in the receipt, if most of its files were moved.
 func (p *planner) keepMovedFolders(moved map[string]bool) {
-	majority := map[string]int{}
+	fileCount, movedCount := map[string]int{}, map[string]int{}
 	for name, edit := range p.edits {
-		if names := p.newPaths(name); edit.From.HasContent() && len(names) > 1 {
-			if moved[name] {
-				majority[names[len(names)-1]]++
-			} else {
-				majority[names[len(names)-1]]--
-			}
+		names := p.newPaths(name)
+		isInNewFolder := len(names) > 1
+		if !isInNewFolder || !edit.From.HasContent() {
+			continue
+		}
+		outermost := names[len(names)-1]
+		fileCount[outermost]++
+		if moved[name] {
+			movedCount[outermost]++
 		}
 	}
-	for folder, lead := range majority {
-		if lead > 0 {
+	for folder, count := range movedCount {
+		if 2*count > fileCount[folder] {
 			maps.DeleteFunc(p.edits, func(name string, _ *snapshot.Change) bool { return isWithin(name, folder) })
 			p.leave(folder+"/", mayBeMoved)
 		}

@@ -9,18 +9,18 @@ import (
 	"viberevert/rules/datastore"
 )
 
-// reportNotStored names what has happened to a path that the target does not hold.
+// reportNotStored names what has happened to a path that the target has not stored.
 func (p *planner) reportNotStored(ours snapshot.Node, changes history) error {
 	name, goal := changes[0].Path, changes.goal()
 	if above := p.histories[path.Dir(name)]; above != nil && above.goal().Kind == snapshot.NotStored {
-		return nil
+		return nil // the folder is reported
 	}
 	loss, err := p.objects.LossOf(snapshot.Change{Path: name, From: goal, To: changes.start()}, p.leftInside(changes))
 	if loss == "" && changes.start().HasContent() && p.wasRewritten(name, goal.Trace) {
 		loss = snapshot.Changed
 	}
 	isGone := ours.Kind == snapshot.Absent
-	// Without a trace, a file that is held by now may be anything.
+	// Without a trace, nothing shows that the present file is still the old one.
 	isReplaced := goal.Trace.Shape == snapshot.NoTrace && ours.HasContent() && goal.Class != snapshot.Ignored
 	reason := "cannot come back, since it was not protected: " + goal.Reason.String()
 	switch {
@@ -46,11 +46,11 @@ func (p *planner) isLive(name string, ours, goal snapshot.Node) bool {
 	if ours.Trace.Shape != snapshot.FolderTrace {
 		return ours.Trace.Bytes >= goal.Trace.Bytes && p.isInUse(tree{name: ours})
 	}
-	// A database deletes some files of its own, but not most.
+	// A running database deletes some of its files. If half are gone, somebody else did it.
 	return 2*ours.Trace.Files > goal.Trace.Files && p.hasOnlyStores(name, storeDepth)
 }
 
-// storeDepth is how far stores are looked for in a folder that is not held, as in docker/volumes/postgres.
+// storeDepth is how far stores are looked for in a folder that is not stored, as in docker/volumes/postgres.
 const storeDepth = 2
 
 func (p *planner) hasOnlyStores(folder string, depth int) bool {
@@ -72,7 +72,7 @@ func (p *planner) wasRewritten(name string, before snapshot.Trace) bool {
 	return exists && file.Written.UnixNano() != before.Newest
 }
 
-// leftInside lists what the session left in a folder that has since become stored, each as a creation.
+// leftInside lists what the session left in a folder that the target has not stored, but later checkpoints have.
 func (p *planner) leftInside(folder history) (inside []snapshot.Change) {
 	if folder.start().Kind != snapshot.Folder {
 		return nil
@@ -85,7 +85,7 @@ func (p *planner) leftInside(folder history) (inside []snapshot.Change) {
 	return inside
 }
 
-// mayBeWork is false for what checkpoints leave out on purpose.
+// mayBeWork reports whether losing a path counts as damage. It does not for what checkpoints leave out on purpose.
 func mayBeWork(notStored snapshot.Node) bool {
 	return !slices.Contains([]snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Special},
 		notStored.Reason)

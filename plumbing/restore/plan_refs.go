@@ -51,7 +51,7 @@ func (p *planner) planRefs() (err error) {
 		move.Branches = append(move.Branches, BranchChange{Name: leaving, From: tip, To: tip})
 	}
 	p.plan.Refs = move
-	return p.listCommits(move)
+	return p.planCommits(move)
 }
 
 func (b BranchChange) moves() bool { return b.From != b.To }
@@ -71,7 +71,7 @@ func (r *RefDelta) onlyLeaves(branch BranchChange) bool {
 
 // headHasMoved reports whether somebody has switched HEAD, or committed where the move would lose it.
 func (p *planner) headHasMoved(tips map[string]git.ID) bool {
-	if head := pointer(p.now.Head); head != pointer(p.refs.From) && head != pointer(p.refs.To) {
+	if head := headFile(p.now.Head); head != headFile(p.refs.From) && head != headFile(p.refs.To) {
 		return true
 	}
 	return slices.ContainsFunc(p.refs.Branches, func(branch BranchChange) bool {
@@ -98,9 +98,10 @@ func (p *planner) planBranch(wanted BranchChange, now branchFacts) BranchChange 
 	}
 	obstacle := p.obstacleTo(planned, now)
 	headIsThere := p.now.Head.Branch == planned.Name && !planned.moves()
+	headNeedsIt := planned.Name == p.refs.To.Branch && !headIsThere
 	switch {
 	case obstacle == "":
-	case planned.Name == p.refs.To.Branch && !headIsThere:
+	case headNeedsIt:
 		message := fmt.Sprintf("%s %s; --keep-commits restores the files alone", planned.Name, obstacle)
 		p.refuse(Refusal{Code: HeadMismatch, Message: message})
 	case planned.moves() && obstacle == collected:
@@ -113,8 +114,8 @@ func (p *planner) planBranch(wanted BranchChange, now branchFacts) BranchChange 
 	return planned
 }
 
-// pointer reduces a head to what the HEAD file holds: a branch's name, or else a commit.
-func pointer(head git.Head) git.Head {
+// headFile reduces a head to what the HEAD file says: a branch's name, or else a commit.
+func headFile(head git.Head) git.Head {
 	if head.Branch != "" {
 		head.Commit = git.ID{}
 	}
@@ -155,8 +156,8 @@ func (p *planner) commitsTakenBack(move *RefDelta) ([]git.LogEntry, error) {
 	return p.repo.Log(move.leftBehind(), bases)
 }
 
-// listCommits finds the commits that the move takes back, and refuses if others have them.
-func (p *planner) listCommits(move *RefDelta) (err error) {
+// planCommits lists the commits that the move takes back, and refuses if a remote has them.
+func (p *planner) planCommits(move *RefDelta) (err error) {
 	if p.plan.Commits, err = p.commitsTakenBack(move); err != nil {
 		return err
 	}

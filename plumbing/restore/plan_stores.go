@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"viberevert/plumbing/snapshot"
 	"viberevert/rules/datastore"
@@ -18,52 +17,10 @@ import (
 type store struct {
 	datastore.Kind
 	root string
-	// isCommitted says that the target tracks it. Such a store counts only while it is in use.
+	// isCommitted says that git tracks its files. They are then ordinary files, except while a program has them open.
 	isCommitted bool
 	// changed lists the paths in it that have a history.
 	changed []string
-}
-
-// tree has nodes by their paths.
-type tree map[string]snapshot.Node
-
-type folderLister interface {
-	At(name string) (snapshot.Entry, error)
-	List(folder string) ([]snapshot.Entry, error)
-}
-
-// readTree returns a path with all that is below it.
-func readTree(state folderLister, root string) (tree, error) {
-	top, err := state.At(root)
-	if err != nil || top.Kind == snapshot.Absent {
-		return nil, err
-	}
-	nodes := tree{root: top.Node}
-	for queue := []string{root}; len(queue) > 0; queue = queue[1:] {
-		entries, err := state.List(queue[0])
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range entries {
-			name := queue[0] + "/" + entry.Name
-			if entry.Kind != snapshot.Absent {
-				nodes[name] = entry.Node
-			}
-			if entry.Kind == snapshot.Folder {
-				queue = append(queue, name)
-			}
-		}
-	}
-	return nodes, nil
-}
-
-func isTrackedFile(node snapshot.Node) bool {
-	return node.HasContent() && node.Class == snapshot.Tracked
-}
-
-func isWithin(name, root string) bool {
-	rest, hasPrefix := strings.CutPrefix(name, root)
-	return hasPrefix && strings.HasPrefix(rest+"/", "/")
 }
 
 // planStores plans each store that has a changed path, and removes its paths from the histories.
@@ -73,74 +30,6 @@ func (p *planner) planStores() error {
 		err = p.planStore(stores[i])
 	}
 	return err
-}
-
-// findStores assigns each changed path to the outermost store that it lies in.
-func (p *planner) findStores() (stores []*store, err error) {
-	changedIn := map[string][]string{}
-	for name := range p.histories {
-		changedIn[path.Dir(name)] = append(changedIn[path.Dir(name)], name)
-	}
-	around := map[string]*store{".": nil}
-	var storeAround func(folder string) (*store, error)
-	storeAround = func(folder string) (*store, error) {
-		if found, known := around[folder]; known {
-			return found, nil
-		}
-		found, err := storeAround(path.Dir(folder))
-		if found == nil && err == nil {
-			if found, err = p.recognizeStore(folder, changedIn[folder]); found != nil {
-				stores = append(stores, found)
-			}
-		}
-		around[folder] = found
-		return found, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(p.histories)) {
-		folder := path.Dir(name)
-		if history := p.histories[name]; isFolder(history.start()) || isFolder(history.goal()) {
-			folder = name
-		}
-		found, err := storeAround(folder)
-		if err != nil {
-			return nil, err
-		}
-		if found != nil {
-			found.changed = append(found.changed, name)
-		}
-	}
-	return stores, nil
-}
-
-// recognizeStore goes by the names that a folder has now, had at the target,
-// or had in between, since the markers themselves may have been deleted.
-func (p *planner) recognizeStore(folder string, changed []string) (*store, error) {
-	present, err := p.current.List(folder)
-	if err != nil {
-		return nil, err
-	}
-	wanted, err := p.wanted.List(folder)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, entry := range slices.Concat(present, wanted) {
-		names = append(names, entry.Name)
-	}
-	for _, name := range changed {
-		names = append(names, path.Base(name))
-	}
-	slices.Sort(names)
-	kind := datastore.Folder(path.Base(folder), names)
-	if !kind.Exists() {
-		return nil, nil
-	}
-	tracked := map[string]bool{}
-	for _, entry := range wanted {
-		tracked[entry.Name] = isTrackedFile(entry.Node)
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return tracked[name] })
-	return &store{Kind: kind, root: folder, isCommitted: !datastore.Folder(path.Base(folder), names).Exists()}, nil
 }
 
 func (p *planner) planStore(s *store) error {
@@ -158,7 +47,7 @@ func (p *planner) planStore(s *store) error {
 	p.seenStores[s.root] = true
 	s.changed = slices.DeleteFunc(s.changed, func(name string) bool { return !s.owns(wanted[name]) })
 	data := s.data(present, wanted)
-	if p.replay && p.isAsReplayLeftIt(data) && !p.isInUse(data) {
+	if p.replay && p.isWrittenOnlyByUs(data) && !p.isInUse(data) {
 		return nil
 	}
 	differs := slices.ContainsFunc(s.changed, func(name string) bool {
@@ -168,7 +57,7 @@ func (p *planner) planStore(s *store) error {
 	switch {
 	case !differs:
 	case present[s.root].Kind == snapshot.NotStored && !rootExists:
-		p.holdFirst(s.root)
+		p.storeFirst(s.root)
 	case len(data) == 0:
 		p.bringBackStore(s, present, p.versionToBringBack(s, wanted))
 	default:
@@ -202,8 +91,9 @@ func (p *planner) isInUse(nodes tree) bool {
 	return len(p.disk.openForWriting(slices.Collect(maps.Keys(nodes)))) > 0
 }
 
-// isAsReplayLeftIt reports whether only we have written a store, so that an undo or a resumed apply may go on with it.
-func (p *planner) isAsReplayLeftIt(data tree) bool {
+// isWrittenOnlyByUs reports whether each file of a store is as it was before or after our own edit.
+// An undo or a resumed apply may then go on with the store.
+func (p *planner) isWrittenOnlyByUs(data tree) bool {
 	for name, node := range data {
 		if !p.histories[name].beginsOrEndsAt(node) {
 			return false
@@ -229,7 +119,7 @@ func (p *planner) leaveStore(s *store, present, wanted tree) error {
 	return nil
 }
 
-// missingPart names a path that a store needs, and that its checkpoint does not hold.
+// missingPart names a path that a store needs, and that its checkpoint has not stored.
 func missingPart(nodes tree) string {
 	for _, name := range slices.Sorted(maps.Keys(nodes)) {
 		if nodes[name].Kind == snapshot.NotStored && isData(name, nodes[name]) {

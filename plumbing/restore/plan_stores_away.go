@@ -6,10 +6,10 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// planMovedAway brings back the databases that an earlier rollback had to leave
-// alone, and that the user has moved away since in order to get the target's.
+// planMovedAway finishes what an earlier rollback left. That one kept a database and told the user
+// to move it away. If the user has done so, the target's version now comes back.
 func (p *planner) planMovedAway() error {
-	p.histories = histories(p.rewound, func(d Delta) []snapshot.Change { return d.Files })
+	p.histories = historiesOf(p.rewound, filesOf)
 	maps.DeleteFunc(p.histories, func(name string, _ history) bool { return p.Select != nil && !p.Select(name) })
 	stores, err := p.findStores()
 	if err != nil {
@@ -30,7 +30,8 @@ func (p *planner) planMovedAway() error {
 		}
 		goal := db.wanted[main]
 		_, exists := p.disk.stat(main)
-		if goal.Kind == snapshot.File && !isTrackedFile(goal) && !exists && !p.seenStores[main] {
+		wasLeftAlone := goal.Kind == snapshot.File && !isTrackedFile(goal)
+		if wasLeftAlone && !exists && !p.seenStores[main] {
 			p.bringBackDatabase(db)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -20,89 +19,7 @@ import (
 	"viberevert/git/disk"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
-	"viberevert/plumbing/workspace"
 )
-
-// writer carries out a plan. Nothing that the user can see changes before write is called.
-// If the disk or another program prevents an edit, the writer amends the plan to match.
-type writer struct {
-	workspace *workspace.Workspace
-	objects   snapshot.Objects
-	plan      *Plan
-	before    snapshot.Layers // the files as the plan saw them
-
-	edits    []*fileEdit // one for each of plan.Files
-	dir      string      // scratch space
-	draft    *git.IndexDraft
-	notes    []string   // for the receipt
-	crossing sync.Mutex // for the one crossingName
-}
-
-// fileEdit is a planned change of the working tree on its way.
-type fileEdit struct {
-	snapshot.Change
-	staged string      // the new file, in the scratch space
-	seen   fs.FileInfo // the old file, when it was secured
-	placed fs.FileInfo // the new file, as we left it
-	// busy says that another program wrote the path first, so that the edit is given up.
-	busy bool
-	// writtenAgain says that another program wrote the path after we did.
-	writtenAgain bool
-	// permsRefused says that the disk did not take the planned permission bits.
-	permsRefused bool
-}
-
-func newWriter(w *workspace.Workspace, now *workspace.Capture, plan *Plan) *writer {
-	edits := make([]*fileEdit, len(plan.Files))
-	for i, change := range plan.Files {
-		edits[i] = &fileEdit{Change: change}
-	}
-	return &writer{workspace: w, objects: now.Objects, plan: plan, before: now.State.Files, edits: edits}
-}
-
-// onDisk spells a path as the disk does before the renames. Any spelling would reach the
-// file, but a FUSE disk caches each one separately, and would go on showing the old bytes.
-func (w *writer) onDisk(name string) string { return cmp.Or(w.plan.spelledOnDisk[name], name) }
-
-func (w *writer) absolute(name string) string { return w.workspace.Repo.Root + "/" + w.onDisk(name) }
-
-// amendPlan updates the plan to match the edits. It drops the edits of busy
-// paths, and of anything that was to be created inside them.
-func (w *writer) amendPlan() {
-	givenUp := map[string]bool{}
-	for _, edit := range w.edits {
-		givenUp[edit.Path] = edit.busy
-		if givenUp[path.Dir(edit.Path)] && edit.From.Kind == snapshot.Absent {
-			givenUp[edit.Path] = true
-		} else if edit.busy {
-			w.plan.Left = append(w.plan.Left, Left{Path: edit.Path, Reason: beingWritten})
-			w.plan.postponed = w.plan.postponed || isWorthRetrying(edit.Path, edit.To)
-		}
-	}
-	w.edits = slices.DeleteFunc(w.edits, func(edit *fileEdit) bool { return givenUp[edit.Path] })
-	w.plan.Files = make([]snapshot.Change, len(w.edits))
-	for i, edit := range w.edits {
-		w.plan.Files[i] = edit.Change
-	}
-}
-
-// rewrites reports whether an edit brings new content, and discards whether it drops some.
-func rewrites(edit snapshot.Change) bool {
-	isSame := edit.To.Content == edit.From.Content && edit.To.Kind == edit.From.Kind
-	return edit.To.HasContent() && !isSame
-}
-
-func discards(edit snapshot.Change) bool { return rewrites(edit.Reversed()) }
-
-// eachFile works on all edits in parallel, and names the path in an error.
-func (w *writer) eachFile(work func(edit *fileEdit) error) error {
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for _, edit := range w.edits {
-		group.Go(func() error { return atPath(edit.Path, work(edit)) })
-	}
-	return group.Wait()
-}
 
 // checkObjects makes sure that every object that the delta needs exists.
 func checkObjects(objects snapshot.Objects, delta Delta) error {
@@ -121,10 +38,12 @@ func checkObjects(objects snapshot.Objects, delta Delta) error {
 	for _, change := range delta.Index {
 		for _, entry := range change.To {
 			// A partial clone need not have what lies outside its sparse checkout.
-			if entry.Mode != git.ModeSubmodule && entry.Flags&(git.IntentToAdd|git.SkipWorktree) == 0 {
-				if err := objects.Public.Require(entry.ID); err != nil {
-					return atPath(entry.Path, err)
-				}
+			mayBeAbsent := entry.Mode == git.ModeSubmodule || entry.Flags&(git.IntentToAdd|git.SkipWorktree) != 0
+			if mayBeAbsent {
+				continue
+			}
+			if err := objects.Public.Require(entry.ID); err != nil {
+				return atPath(entry.Path, err)
 			}
 		}
 	}
@@ -134,8 +53,8 @@ func checkObjects(objects snapshot.Objects, delta Delta) error {
 	return nil
 }
 
-// closedFolders lists the folders that the edits must change but may not.
-func (w *writer) closedFolders() (closed []string) {
+// unwritableFolders lists the folders that the edits must change but may not.
+func (w *writer) unwritableFolders() (unwritable []string) {
 	checked := map[string]bool{}
 	for _, edit := range w.plan.Files {
 		// The edits are sorted, so a folder that the apply makes or opens comes before its content.
@@ -144,12 +63,12 @@ func (w *writer) closedFolders() (closed []string) {
 		if changesFolder && !checked[folder] {
 			checked[folder] = true
 			if !disk.CanChange(w.absolute(folder)) {
-				closed = append(closed, folder)
+				unwritable = append(unwritable, folder)
 			}
 		}
 		checked[edit.Path] = true
 	}
-	return closed
+	return unwritable
 }
 
 // secure rereads each file that is about to be overwritten or deleted, and stores it again if its
@@ -172,12 +91,12 @@ func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread
 		case err != nil:
 			return err
 		case content == edit.From.Content:
-		case isBusy(w.onDisk(edit.Path), statOr(file, edit.seen)):
+		case isBusy(w.spelling(edit.Path), statOr(file, edit.seen)):
 			edit.busy = true
 		default:
 			mutex.Lock()
 			defer mutex.Unlock()
-			misread = append(misread, w.onDisk(edit.Path))
+			misread = append(misread, w.spelling(edit.Path))
 		}
 		return nil
 	})
@@ -185,7 +104,7 @@ func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread
 	return misread, err
 }
 
-// statOr returns how a file stands now, or else how it stood.
+// statOr returns the present stat data of a file, or the earlier if the file is gone.
 func statOr(file string, earlier fs.FileInfo) fs.FileInfo {
 	if now, err := os.Lstat(file); err == nil {
 		return now
@@ -218,7 +137,7 @@ func readInto(batch *odb.Batch, file string, node snapshot.Node) (git.ID, error)
 	return snapshot.PutChunks(batch, opened)
 }
 
-// probeIndexLock fails early where a held lock would fail the apply halfway.
+// probeIndexLock fails now if another git has locked the index, which would otherwise stop the apply halfway.
 func (w *writer) probeIndexLock() error {
 	unlock, err := w.workspace.Repo.LockIndex()
 	if err != nil {

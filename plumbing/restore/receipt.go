@@ -5,11 +5,9 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"viberevert/git"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 	"viberevert/rules/secrets"
 )
@@ -21,7 +19,7 @@ const OutOfScope = "Only files and git state are restored. " +
 const noMatchNote = "No change that is still in place matches the selection; " +
 	"`git viberevert diff --name-status` lists the files."
 
-// Operation is the command that a receipt is of.
+// Operation is the command that a job carries out.
 type Operation string
 
 // The operations.
@@ -101,7 +99,7 @@ type Receipt struct {
 	Operation     Operation `json:"operation"`
 	// Selection says in words what was chosen of the target, if not all.
 	Selection string `json:"selection,omitempty"`
-	// Of, if set, is what a reader is told in the place of Target.
+	// Of, if set, is shown to people in the place of Target.
 	Of                        string         `json:"-"`
 	Target                    string         `json:"target"`
 	SessionID                 *string        `json:"session_id"`
@@ -133,12 +131,12 @@ func (r *Receipt) IsPartial() bool {
 	})
 }
 
-// IsRefused reports whether an apply has not begun.
+// IsRefused reports whether an apply was refused before it changed anything.
 func (r *Receipt) IsRefused() bool {
 	return r.Mode == Apply && !r.Applied && r.PreRollbackCheckpointID == nil
 }
 
-// IsOnlyHeldUpByCommits reports whether KeepCommits would lift all that refuses the plan.
+// IsOnlyHeldUpByCommits reports whether the plan is refused, and would not be with KeepCommits.
 func (r *Receipt) IsOnlyHeldUpByCommits() bool {
 	isOther := func(failure Refusal) bool { return failure.Code != HeadMismatch }
 	return len(r.Failures) > 0 && !slices.ContainsFunc(r.Failures, isOther)
@@ -175,14 +173,15 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 		r.Mode = Apply
 	}
 	if s := j.target.Session; s != nil {
-		r.SessionID, r.CheckpointID, r.ActiveSessionWarning, r.UnEndedSessionWarning = &s.ID, s.CheckpointID,
-			!s.Ended(), s.Interrupted
+		r.SessionID, r.CheckpointID = &s.ID, s.CheckpointID
+		r.ActiveSessionWarning, r.UnEndedSessionWarning = !s.Ended(), s.Interrupted
 		if s.Interrupted {
 			r.DirtyTreeCheck = "skipped_no_after_state"
 		}
 	}
 	isSelection := j.options.Select != nil && r.Operation == RollingBack
-	if isSelection && plan.Empty() && len(plan.Refusals)+len(plan.Left)+len(j.unsure) == 0 {
+	namesNothing := plan.Empty() && len(plan.Refusals)+len(plan.Left)+len(j.unsure) == 0
+	if isSelection && namesNothing {
 		r.Notes = append(r.Notes, noMatchNote)
 	}
 	r.Notes = append(r.Notes, reinstallAdvice(plan)...)
@@ -192,100 +191,6 @@ func (j *job) newReceipt(plan *Plan) *Receipt {
 				"so it is without ignored files, files over 50 MB and the files of nested repositories.")
 	}
 	return r
-}
-
-func results(plan *Plan) []Result {
-	results := []Result{}
-	listed := map[string]bool{}
-	// From the back, so that a folder is listed only if nothing inside it is.
-	for _, edit := range slices.Backward(plan.Files) {
-		onlyFolder := !edit.From.HasContent() && !edit.To.HasContent()
-		isImplied := onlyFolder && listed[edit.Path] && edit.From.Kind != edit.To.Kind
-		if !edit.From.SameOnDisk(edit.To) && !isImplied {
-			results = append(results, fileResult(plan, edit, onlyFolder))
-		}
-		listed[edit.Path], listed[path.Dir(edit.Path)] = true, true
-	}
-	for _, change := range plan.Index {
-		if !listed[change.Path] {
-			results = append(results, Result{
-				Path: change.Path, Outcome: TrackedRestored, Action: Restage, Reason: "in the index only",
-			})
-		}
-	}
-	for _, rename := range plan.Renames {
-		reason := "was spelled " + path.Base(rename.From)
-		results = append(results, Result{Path: rename.To, Outcome: UntrackedRestored, Action: Restore, Reason: reason})
-	}
-	slices.SortFunc(results, func(a, b Result) int { return strings.Compare(a.Path, b.Path) })
-	for _, edit := range plan.GitFiles {
-		_, isStash := git.StashedCommit(edit.Path)
-		edit.Path = GitDirLabel + edit.Path
-		result := fileResult(plan, edit, false)
-		if isStash {
-			result.Reason = "an entry of `git stash list`"
-		}
-		results = append(results, result)
-	}
-	for _, left := range plan.Left {
-		result := Result{Path: left.Path, Outcome: SkippedExcluded, Action: Keep, Reason: left.Reason, Lost: left.Lost}
-		if left.Conflicts {
-			result.Action = Mark
-		}
-		results = append(results, result)
-	}
-	return results
-}
-
-func fileResult(plan *Plan, edit snapshot.Change, isFolder bool) Result {
-	result := Result{Path: edit.Path, Outcome: TrackedRestored, Action: Restore}
-	if isFolder {
-		result.Path += "/"
-	}
-	if edit.To.Class != snapshot.Tracked || isFolder {
-		result.Outcome = UntrackedRestored
-	}
-	switch {
-	case edit.To.Kind == snapshot.Absent:
-		result.Outcome, result.Action = UntrackedDeleted, Delete
-	case edit.From.Kind == snapshot.Absent:
-		result.Action = Recreate
-	case plan.Marked[edit.Path]:
-		result.Action, result.Reason = Mark, "resolve the lines between its markers"
-	case plan.Merged[edit.Path]:
-		result.Action, result.Reason = Merge, "other changes in it are kept"
-	case edit.From.Kind == edit.To.Kind && edit.From.Content == edit.To.Content:
-		result.Action = Chmod
-	}
-	if plan.Overruled[edit.Path] {
-		result.Reason = "replaces later work, which the emergency checkpoint holds"
-	}
-	return result
-}
-
-func moves(refs *RefDelta) []Move {
-	moves := []Move{}
-	if refs == nil {
-		return moves
-	}
-	if refs.From != refs.To {
-		moves = append(moves, Move{Ref: "HEAD", From: refs.From.String(), To: refs.To.String()})
-	}
-	tip := func(id git.ID) string {
-		if id.IsZero() {
-			return "nothing"
-		}
-		return id.Short()
-	}
-	for _, branch := range refs.Branches {
-		staysCurrent := branch.Name == refs.From.Branch && branch.Name == refs.To.Branch
-		if branch.From != branch.To && !staysCurrent {
-			moves = append(moves, Move{
-				Ref: strings.TrimPrefix(branch.Name, git.BranchPrefix), From: tip(branch.From), To: tip(branch.To),
-			})
-		}
-	}
-	return moves
 }
 
 func (r *Receipt) addFailure(failure Refusal) {
@@ -330,7 +235,7 @@ func (r *Receipt) FailVerification(w *workspace.Workspace, problem string) error
 // save keeps the receipt in the folder of its session or checkpoint.
 func (r *Receipt) save(w *workspace.Workspace) error {
 	if r.Operation == Restoring || r.Operation == Staging {
-		return nil // it is of no rollback of its target
+		return nil // it would replace the receipt of a real rollback
 	}
 	name := "rollback-receipt.json"
 	if r.Mode == DryRun {

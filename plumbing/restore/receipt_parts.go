@@ -18,7 +18,7 @@ func EmptyReceipt(to target.Target, options Options) *Receipt {
 	return receipt
 }
 
-// Respell renames the paths and refs, which lie in another place than the reader is in.
+// Respell rewrites the paths and refs of another place, so that they read rightly from the user's own tree.
 func (r *Receipt) Respell(spell func(path string) string) {
 	all := func(paths []string) {
 		for i := range paths {
@@ -40,7 +40,7 @@ func (r *Receipt) Respell(spell func(path string) string) {
 	all(r.ForcedUnrelatedDirtyPaths)
 }
 
-// Absorb adds the receipt of one place. That of the caller's own tree gives the ids.
+// Absorb adds the receipt of one place. The joined receipt takes its ids from the user's own tree.
 func (r *Receipt) Absorb(part *Receipt, isOwn bool) {
 	// A nested repository's files are also in the receipt of the tree around it.
 	listed := map[string]bool{}
@@ -72,7 +72,7 @@ func (r *Receipt) Absorb(part *Receipt, isOwn bool) {
 // WouldRefuse reports whether an apply of this preview would change nothing because of its failures.
 func (r *Receipt) WouldRefuse(force bool) bool { return isRefused(r.Failures, force) }
 
-// isRefused reports whether a plan is given up. With force, it goes on without what only holds up single paths.
+// isRefused reports whether a plan is given up. With force, a partial refusal only leaves its paths out.
 func isRefused(refusals []Refusal, force bool) bool {
 	return slices.ContainsFunc(refusals, func(r Refusal) bool { return !r.partial || !force })
 }

@@ -11,6 +11,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/session"
+	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 )
 
@@ -32,7 +33,7 @@ type record struct {
 	// Before is the emergency checkpoint.
 	Before   git.ID
 	BeforeID string
-	// What the apply does to the TakenBack of a session.
+	// PartsBefore and PartsAfter are that session's TakenBack, before and after the apply.
 	SessionID               string
 	PartsBefore, PartsAfter []session.Part
 }
@@ -42,6 +43,11 @@ func (r *record) operation() Operation {
 		return Undoing
 	}
 	return cmp.Or(r.Operation, RollingBack)
+}
+
+// isRollbackTo reports whether `rollback` of a target finishes this apply. r may be nil.
+func (r *record) isRollbackTo(to target.Target) bool {
+	return r != nil && !r.IsUndo && r.Target == to.String()
 }
 
 // unfinished is the error of a command that finds this record pending.
@@ -73,6 +79,7 @@ func readRecord(w *workspace.Workspace, name string) (*record, error) {
 	return &r, nil
 }
 
+// begin saves the record as pending.
 func (r *record) begin(w *workspace.Workspace) error {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(r); err != nil {
@@ -81,6 +88,7 @@ func (r *record) begin(w *workspace.Workspace) error {
 	return workspace.WriteFile(w.OwnPath(pendingFile), data.Bytes())
 }
 
+// finish tells the session and the log what was taken back, and makes the record the one for `undo`.
 func (r *record) finish(w *workspace.Workspace) error {
 	// The session may have been dropped since.
 	if s, err := session.Load(w, r.SessionID); err == nil {

@@ -26,14 +26,14 @@ type Options struct {
 	Pick func(turn, step int) bool
 	// Merge leaves conflict markers in a file that would otherwise be refused.
 	Merge bool
-	// OnlyHere leaves out what the target did in other places, as a choice among this tree's files does.
+	// OnlyHere leaves out what the target did in other working trees and repositories.
 	OnlyHere bool
 	// Partial replaces the planned content of some files.
 	Partial map[string]Partial
 	// Review, if set, sees the file edits of a preview.
 	Review Review
 
-	// spareNothing also deletes and overwrites ignored files.
+	// spareNothing also deletes and overwrites ignored files, databases and files in use.
 	spareNothing bool
 	exclude      []string // besides the target's own
 }
@@ -41,7 +41,7 @@ type Options struct {
 // Review looks at the edits of a preview, while their objects can be read.
 type Review func(objects snapshot.Objects, edits []snapshot.Change) error
 
-// Wanted tells the steps that a rollback to a target takes back.
+// Wanted returns a filter for the steps that a rollback to a target takes back.
 func (o Options) Wanted(to target.Target) func(turn, step int) bool {
 	if o.Pick != nil {
 		return o.Pick
@@ -55,8 +55,8 @@ type Partial struct {
 	Text []byte
 }
 
-// Reset makes a working tree that is no user's own match a checkpoint, ignored
-// files included, and lists the paths that it changed. It leaves alone what the globs match.
+// Reset makes a scratch working tree match a checkpoint, ignored files included, and lists the
+// paths that it changed. It leaves alone what the globs match. Never use it on a user's own tree.
 func Reset(w *workspace.Workspace, to snapshot.Checkpoint, exclude []string) ([]Result, error) {
 	receipt, err := Rollback(w, target.Target{Checkpoint: to}, Options{
 		Apply: true, Force: true, spareNothing: true, exclude: exclude,
@@ -76,25 +76,20 @@ var ErrNothingToUndo = errors.New("no rollback has been applied in this working 
 // Rollback previews or applies the way back to a target. A plan that is refused
 // or that fails comes back as a receipt with failures, not as an error.
 func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Receipt, error) {
-	if options.Apply {
-		unlock, err := w.Lock()
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-		// One that cannot be closed must not stand in the way of a rollback.
-		_, _ = session.CloseAbandoned(w)
-	}
-	pending, err := readRecord(w, pendingFile)
+	j, end, err := beginJob(w, options)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{workspace: w, target: to, options: options, record: record{Target: to.String()}}
+	defer end()
+	if options.Apply {
+		_, _ = session.CloseAbandoned(w) // a session that cannot be closed must not stop a rollback
+	}
+	j.target, j.record = to, record{Target: to.String()}
 	switch {
-	case pending != nil && !pending.IsUndo && pending.Target == to.String():
-		err = j.resume(pending)
-	case pending != nil && !options.Force:
-		err = fmt.Errorf("%w, or give --force to go to %s regardless", pending.unfinished(), to)
+	case j.interrupted.isRollbackTo(to):
+		err = j.resume()
+	case j.interrupted != nil && !options.Force:
+		err = fmt.Errorf("%w, or give --force to go to %s regardless", j.interrupted.unfinished(), to)
 	case to.Session == nil:
 		j.request = j.checkpointRequest
 	default:
@@ -110,57 +105,54 @@ func Rollback(w *workspace.Workspace, to target.Target, options Options) (*Recei
 // Work since then is kept where it can be merged. With Force, the emergency
 // checkpoint is restored whole.
 func Undo(w *workspace.Workspace, options Options) (*Receipt, error) {
-	if options.Apply {
-		unlock, err := w.Lock()
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-	}
-	pending, err := readRecord(w, pendingFile)
-	last := pending
-	if last == nil && err == nil {
-		last, err = readRecord(w, lastFile)
-	}
-	if err != nil || last == nil {
-		return nil, cmp.Or(err, ErrNothingToUndo)
-	}
-	before, err := w.Reader().ReadCheckpoint(last.Before)
+	j, end, err := beginJob(w, options)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{workspace: w, target: target.Target{Checkpoint: before}, options: options}
-	if pending != nil && pending.IsUndo {
-		if err := j.resume(pending); err != nil {
+	defer end()
+	last := j.interrupted
+	if last == nil {
+		if last, err = readRecord(w, lastFile); last == nil {
+			return nil, cmp.Or(err, ErrNothingToUndo)
+		}
+	}
+	if j.target.Checkpoint, err = w.Reader().ReadCheckpoint(last.Before); err != nil {
+		return nil, err
+	}
+	if j.interrupted != nil && j.interrupted.IsUndo {
+		if err := j.resume(); err != nil {
 			return nil, err
 		}
 		return j.run()
 	}
 	j.record = record{
-		Target: last.BeforeID, IsUndo: true, SessionID: last.SessionID, PartsBefore: last.PartsAfter,
-		PartsAfter: last.PartsBefore,
+		Target: last.BeforeID, IsUndo: true,
+		SessionID: last.SessionID, PartsBefore: last.PartsAfter, PartsAfter: last.PartsBefore,
 	}
-	j.supersedes = pending != nil
-	j.request = func(now *workspace.Capture) (request, error) {
-		if options.Force {
-			return j.checkpointRequest(now)
-		}
-		back := last.Delta.reversed()
-		return request{deltas: []Delta{back}, refs: back.Refs, goal: before.State, replay: true}, nil
+	j.supersedes = j.interrupted != nil
+	j.request = replayOf(last.Delta.reversed(), j.target.Checkpoint.State)
+	if options.Force {
+		j.request = j.checkpointRequest
 	}
 	return j.run()
 }
 
-// resume goes on with an interrupted apply. Its first emergency checkpoint stays the one that undo returns to.
-func (j *job) resume(pending *record) error {
-	before, err := j.workspace.Reader().ReadCheckpoint(pending.Before)
-	j.record, j.supersedes, j.options = *pending, true, Options{
-		Apply: j.options.Apply, Force: j.options.Force, KeepCommits: j.options.KeepCommits, Review: j.options.Review,
-	}
-	j.request = func(*workspace.Capture) (request, error) {
-		return request{deltas: []Delta{pending.Delta}, refs: pending.Delta.Refs, goal: before.State, replay: true}, nil
-	}
+// resume sets the job up to finish the interrupted apply. An undo will still return to the state before that one.
+func (j *job) resume() error {
+	before, err := j.workspace.Reader().ReadCheckpoint(j.interrupted.Before)
+	j.record, j.supersedes = *j.interrupted, true
+	j.request = replayOf(j.interrupted.Delta, before.State)
+	// The record has the selection already.
+	given := j.options
+	j.options = Options{Apply: given.Apply, Force: given.Force, KeepCommits: given.KeepCommits, Review: given.Review}
 	return err
+}
+
+// replayOf requests exactly the edits of a delta.
+func replayOf(delta Delta, goal snapshot.State) func(*workspace.Capture) (request, error) {
+	return func(*workspace.Capture) (request, error) {
+		return request{deltas: []Delta{delta}, refs: delta.Refs, goal: goal, replay: true}, nil
+	}
 }
 
 // checkpointRequest restores the target's state whole.
@@ -168,13 +160,13 @@ func (j *job) checkpointRequest(now *workspace.Capture) (request, error) {
 	goal := j.target.Checkpoint.State
 	delta, err := between(now.Objects, now.State, goal)
 	if j.workspace.IsOutside() {
-		// There a checkpoint lacks all files that had not been named yet.
+		// Its checkpoints have only the files that calls had named by then, so a missing one proves nothing.
 		delta.Files = slices.DeleteFunc(delta.Files, func(c snapshot.Change) bool { return !c.To.HasContent() })
 	}
 	return request{deltas: []Delta{delta}, refs: refsStayingAt(goal.Head), goal: goal}, err
 }
 
-// refsStayingAt expects HEAD where it is to end up, so that only --force moves it there.
+// refsStayingAt expects HEAD to be at head already. If it is not, the plan refuses, and --force moves it there.
 func refsStayingAt(head git.Head) *RefDelta {
 	refs := &RefDelta{From: head, To: head}
 	if head.Branch != "" {

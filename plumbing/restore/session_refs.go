@@ -11,9 +11,9 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// wayBack works out the ref moves that undo a session's spans. They cover HEAD, and each
+// refRewinder works out the ref moves that undo a session's spans. They cover HEAD, and each
 // branch that the session moved or deleted. A branch that the session made stays.
-type wayBack struct {
+type refRewinder struct {
 	objects snapshot.Objects
 	force   bool
 	goal    git.Head // at the target
@@ -28,13 +28,14 @@ type wayBack struct {
 	original map[string]git.ID
 }
 
-func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
+// rewind returns the moves that take back the spans, which begin with the oldest.
+func (w *refRewinder) rewind(spans []session.Span) (*RefDelta, error) {
 	if len(spans) == 0 {
 		return nil, nil
 	}
 	spans = slices.Clone(spans)
 	for i, span := range spans {
-		if span.From.Head == span.To.Head || !span.OwnsHead {
+		if !movesHead(span) {
 			spans[i].From.Head, spans[i].To.Head = w.sinceRewound(span.From.Head), w.sinceRewound(span.To.Head)
 		}
 	}
@@ -45,8 +46,8 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 	}
 	w.refs, w.branches, w.original = RefDelta{From: base, To: base}, map[string]BranchChange{}, map[string]git.ID{}
 	for _, span := range spans {
-		if !w.force && !w.passUsersCommits(span.From.Head) {
-			// The plan will find HEAD elsewhere than this expects, and refuse.
+		if !w.force && !w.advanceOverUsersCommits(span.From.Head) {
+			// Somebody else's commits are in the way. HEAD is then not where this expects it, so the plan refuses.
 			return refsStayingAt(w.refs.To), nil
 		}
 		if err := w.add(span); err != nil {
@@ -54,19 +55,20 @@ func (w *wayBack) over(spans []session.Span) (*RefDelta, error) {
 		}
 	}
 	if !w.force {
-		w.passUsersCommits(w.lastSeen)
+		w.advanceOverUsersCommits(w.lastSeen)
 	}
 	return w.finish(), nil
 }
 
-func (w *wayBack) sinceRewound(head git.Head) git.Head { return cmp.Or(w.rewound[head], head) }
+// sinceRewound returns what an earlier rollback has put in the place of a HEAD, or else that HEAD.
+func (w *refRewinder) sinceRewound(head git.Head) git.Head { return cmp.Or(w.rewound[head], head) }
 
-// passUsersCommits moves the rollback's base up to commits that somebody else has made, so that they stay.
+// advanceOverUsersCommits moves the rollback's base up to commits that somebody else has made, so that they stay.
 // It reports false, and moves nothing, unless all of these hold:
 //   - the session has not moved HEAD yet;
 //   - the branch is the same;
 //   - the new commits contain none of the session's work.
-func (w *wayBack) passUsersCommits(head git.Head) bool {
+func (w *refRewinder) advanceOverUsersCommits(head git.Head) bool {
 	if head == w.refs.From {
 		return true
 	}
@@ -81,8 +83,8 @@ func (w *wayBack) passUsersCommits(head git.Head) bool {
 	for name, original := range w.original {
 		was, wasErr := before.At(name)
 		is, isErr := after.At(name)
-		holdsOtherVersion := is.Blob != was.Blob && is.Blob != original
-		if holdsOtherVersion || cmp.Or(wasErr, isErr) != nil {
+		hasSessionsWork := is.Blob != was.Blob && is.Blob != original
+		if hasSessionsWork || cmp.Or(wasErr, isErr) != nil {
 			return false
 		}
 	}
@@ -90,7 +92,7 @@ func (w *wayBack) passUsersCommits(head git.Head) bool {
 	return true
 }
 
-func (w *wayBack) committedFiles(head git.Head) (*snapshot.View, error) {
+func (w *refRewinder) committedFiles(head git.Head) (*snapshot.View, error) {
 	if head.Commit.IsZero() {
 		return w.objects.View(snapshot.Layers{}), nil
 	}
@@ -98,7 +100,8 @@ func (w *wayBack) committedFiles(head git.Head) (*snapshot.View, error) {
 	return w.objects.View(snapshot.Layers{Work: commit.Tree}), err
 }
 
-func (w *wayBack) add(span session.Span) error {
+// add takes in the next span: its moves of HEAD and branches, and the files that it changed.
+func (w *refRewinder) add(span session.Span) error {
 	for _, change := range onDisk(span.Files) {
 		if _, known := w.original[change.Path]; !known {
 			w.original[change.Path] = change.From.Blob
@@ -125,7 +128,7 @@ func (w *wayBack) add(span session.Span) error {
 
 // addMove notes that the session moved a branch. If somebody else has moved it since the
 // session's previous move, the branch goes back only to where they left it.
-func (w *wayBack) addMove(name string, before, after git.ID) {
+func (w *refRewinder) addMove(name string, before, after git.ID) {
 	branch, hasMoved := w.branches[name]
 	if hasMoved && branch.From == after {
 		return
@@ -137,7 +140,8 @@ func (w *wayBack) addMove(name string, before, after git.ID) {
 	w.branches[name] = branch
 }
 
-func (w *wayBack) finish() *RefDelta {
+// finish adds the branches that HEAD is on before and after, and leaves new branches where they are.
+func (w *refRewinder) finish() *RefDelta {
 	for _, head := range []git.Head{w.refs.From, w.refs.To} {
 		branch, hasMoved := w.branches[head.Branch]
 		if !hasMoved {

@@ -17,13 +17,15 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	if err := j.checkSession(); err != nil {
 		return request{}, err
 	}
+	// whole goes straight to the target, over everybody's changes. all takes back each span, the unsure ones too.
 	whole, err := j.checkpointRequest(now)
 	if err != nil {
 		return request{}, err
 	}
 	j.record.SessionID, j.record.PartsBefore, j.record.PartsAfter = s.ID, s.TakenBack, s.TakenBack
 	spans, rewound, err := j.reachedSpans(now)
-	if err != nil && j.options.Force && j.options.Pick == nil {
+	canDoWithoutSpans := j.options.Force && j.options.Pick == nil
+	if err != nil && canDoWithoutSpans {
 		j.notes = []string{
 			"Some steps cannot be read, so branches other than HEAD's stay where they are: " + err.Error(),
 		}
@@ -46,21 +48,21 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 	own, unsure := session.SplitUnsure(spans)
 	switch {
 	case j.options.Force && j.workspace.IsOutside():
-		j.noteTakenBack(spans)
+		j.recordTakenBack(spans)
 		all.replay = true
 		return all, nil
 	case j.options.Force:
-		j.noteTakenBack(spans)
+		j.recordTakenBack(spans)
 		if j.options.Pick != nil {
 			whole.deltas[0] = whole.deltas[0].limitedTo(all.deltas)
 		}
 		whole.refs = cmp.Or(all.refs, whole.refs)
 		return whole, nil
 	case len(unsure) == 0 || j.options.Unsure == TakeUnsure:
-		j.noteTakenBack(spans)
+		j.recordTakenBack(spans)
 		return all, nil
 	}
-	j.noteTakenBack(own)
+	j.recordTakenBack(own)
 	j.ifTaken, j.unsureSpans = &all, unsure
 	r, err := j.requestFor(now, own)
 	r.rewound = rewound
@@ -74,7 +76,7 @@ func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewo
 	spans, err := j.target.Session.Spans(query)
 	j.rewoundHeads = map[git.Head]git.Head{}
 	for _, span := range spans {
-		if span.OwnsHead && span.From.Head != span.To.Head && j.target.Session.IsRewound(span) {
+		if movesHead(span) && j.target.Session.IsRewound(span) {
 			j.rewoundHeads[span.To.Head] = cmp.Or(j.rewoundHeads[span.From.Head], span.From.Head)
 		}
 	}
@@ -86,7 +88,10 @@ func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewo
 	return slices.DeleteFunc(spans, j.target.Session.IsRewound), rewound, err
 }
 
-// requestFor reverses spans, the newest first.
+// movesHead reports whether the session itself moved HEAD in a span.
+func movesHead(span session.Span) bool { return span.OwnsHead && span.From.Head != span.To.Head }
+
+// requestFor asks to take spans back, the newest first.
 func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r request, err error) {
 	r.goal = j.target.Checkpoint.State
 	last, err := j.target.Session.LastMarkInTree()
@@ -108,7 +113,7 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		}
 		r.deltas = append(r.deltas, delta.reversed())
 	}
-	way := wayBack{
+	rewinder := refRewinder{
 		objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head,
 		rewound: j.rewoundHeads,
 	}
@@ -117,17 +122,17 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		if err != nil {
 			return r, err
 		}
-		way.lastSeen = way.sinceRewound(end.Head)
+		rewinder.lastSeen = rewinder.sinceRewound(end.Head)
 	}
-	r.refs, err = way.over(spans)
+	r.refs, err = rewinder.rewind(spans)
 	return r, err
 }
 
 func (j *job) selects(path string) bool { return j.options.Select == nil || j.options.Select(path) }
 
-// noteTakenBack records the spans that are taken back completely. A span of which a selection
-// or --keep-commits leaves something is not recorded, so that a later rollback can take back the rest.
-func (j *job) noteTakenBack(spans []session.Span) {
+// recordTakenBack notes in the record which spans are taken back completely. If a selection or
+// --keep-commits leaves part of a span, it is not noted, so that a later rollback takes back the rest.
+func (j *job) recordTakenBack(spans []session.Span) {
 	isLeft := func(path string) bool {
 		_, inPart := j.options.Partial[path]
 		return inPart || !j.selects(path)
@@ -136,15 +141,15 @@ func (j *job) noteTakenBack(spans []session.Span) {
 	incomplete := map[session.Part]bool{}
 	for _, span := range spans {
 		leavesGit := span.OwnsHead && j.options.Select != nil
-		leavesCommits := span.OwnsHead && j.options.KeepCommits && span.From.Head != span.To.Head
+		leavesCommits := j.options.KeepCommits && movesHead(span)
 		leavesFiles := slices.ContainsFunc(span.Files, func(c snapshot.Change) bool {
-			isFile := c.From.HasContent() || c.To.HasContent()
-			return isFile && isLeft(c.Path)
+			return isOfFile(c) && isLeft(c.Path)
 		})
 		leavesEntries := slices.ContainsFunc(span.Index, func(c snapshot.IndexChange) bool { return isLeft(c.Path) })
 		part := span.Part()
 		part.Picked = j.options.Select != nil
-		if parts = append(parts, part); leavesGit || leavesCommits || leavesFiles || leavesEntries {
+		parts = append(parts, part)
+		if leavesGit || leavesCommits || leavesFiles || leavesEntries {
 			incomplete[part] = true
 		}
 	}
@@ -154,7 +159,8 @@ func (j *job) noteTakenBack(spans []session.Span) {
 	j.record.PartsAfter = slices.Concat(j.record.PartsBefore, parts)
 }
 
-// checkSession refuses a session that is running without marked steps, or that belongs to another working tree.
+// checkSession fails for a session of another working tree, or one that cannot tell its own changes any more.
+// For one that still runs and has no steps, it adds a refusal, so that a preview still works.
 func (j *job) checkSession() error {
 	s := j.target.Session
 	if s.Tree() != j.workspace.Name() && !j.options.Force {
@@ -170,7 +176,8 @@ func (j *job) checkSession() error {
 				"exact start, and --force restores a step's or a turn's", s.ID, s.CheckpointID)
 	}
 	last, err := s.LastMark()
-	if err == nil && !s.Ended() && !s.IsStepwise(last) {
+	mayBeWriting := !s.Ended() && !s.IsStepwise(last)
+	if err == nil && mayBeWriting {
 		j.refusals = []Refusal{
 			{Code: SessionActive, Message: fmt.Sprintf("session %s is still active; %s first", s.ID, s.HowToEnd())},
 		}
@@ -183,10 +190,9 @@ func (j *job) checkSession() error {
 
 // laterPaths lists the files that differ from the target without the session's doing.
 func laterPaths(whole Delta, own []Delta) (paths []string) {
-	touched := histories(own, func(d Delta) []snapshot.Change { return d.Files })
+	touched := historiesOf(own, filesOf)
 	for _, change := range whole.Files {
-		isFile := change.From.HasContent() || change.To.HasContent()
-		if isFile && touched[change.Path] == nil && change.From.Class != snapshot.Ignored {
+		if isOfFile(change) && touched[change.Path] == nil && change.From.Class != snapshot.Ignored {
 			paths = append(paths, change.Path)
 		}
 	}

@@ -11,8 +11,11 @@ import (
 // spared maps the paths that a rollback must not touch to the reason.
 func (p *planner) spared() (map[string]string, error) {
 	reasons := map[string]string{}
-	if err := p.spareDanglingGitFiles(reasons); err != nil || p.replay || p.spareNothing {
-		return reasons, err
+	if err := p.spareDanglingGitFiles(reasons); err != nil {
+		return nil, err
+	}
+	if p.replay || p.spareNothing {
+		return reasons, nil
 	}
 	var deletions []snapshot.Change
 	for name, history := range p.histories {
@@ -20,7 +23,8 @@ func (p *planner) spared() (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if history.goal().Kind == snapshot.Absent && present.Kind != snapshot.Absent && !p.givesWay(name) {
+		isDeletion := history.goal().Kind == snapshot.Absent && present.Kind != snapshot.Absent
+		if isDeletion && !p.isInReplacedFolder(name) {
 			deletions = append(deletions, snapshot.Change{Path: name, From: present.Node})
 		}
 	}
@@ -41,7 +45,7 @@ func (p *planner) spareDanglingGitFiles(reasons map[string]string) error {
 		if err != nil {
 			return err
 		}
-		if link := p.repo.follow(path.Dir(name), content); !link.exists {
+		if link := p.repo.submoduleLink(path.Dir(name), content); !link.exists {
 			reasons[name] = "not restored, since the git directory that it points to is gone"
 		} else if link.otherFolder != "" {
 			p.note("The submodule in %s still takes %s for its folder. "+
@@ -52,8 +56,8 @@ func (p *planner) spareDanglingGitFiles(reasons map[string]string) error {
 	return nil
 }
 
-// givesWay reports whether a path lies in a folder that a restored file replaces.
-func (p *planner) givesWay(name string) bool {
+// isInReplacedFolder reports whether a path lies in a folder that a restored file replaces.
+func (p *planner) isInReplacedFolder(name string) bool {
 	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 		if history := p.histories[folder]; history != nil && history.goal().HasContent() {
 			return true

@@ -27,13 +27,13 @@ func (p *planner) spareIgnored(deletions []snapshot.Change, reasons map[string]s
 	}
 	for i, deletion := range deletions {
 		class := deletion.From.Class
-		neverTravels := class == snapshot.Ignored || class == snapshot.Nested
+		isNeverBackedUp := class == snapshot.Ignored || class == snapshot.Nested
 		switch {
 		case ignored[i]:
 			reasons[deletion.Path] = "kept, since it is ignored"
 		case class != snapshot.Tracked && exclude.Match(deletion.Path):
 			reasons[deletion.Path] = "kept, since rollback.exclude matches it"
-		case p.goal.Foreign && neverTravels:
+		case p.goal.Foreign && isNeverBackedUp:
 			reasons[deletion.Path] = "kept, since a checkpoint from another machine cannot know it"
 		}
 	}
@@ -79,7 +79,8 @@ func (p *planner) ignoreRules(deletions []snapshot.Change) (rules git.IgnoreRule
 	}
 	var paths []string
 	for _, deletion := range deletions {
-		if paths = append(paths, deletion.Path); deletion.From.Kind == snapshot.Folder {
+		paths = append(paths, deletion.Path)
+		if deletion.From.Kind == snapshot.Folder {
 			rules.Folders = append(rules.Folders, deletion.Path)
 		}
 	}
@@ -103,12 +104,8 @@ func (p *planner) ruleFilesAbove(paths []string, base string) (map[string]snapsh
 			if err != nil {
 				return nil, err
 			}
-			// Git reads one that lies outside a sparse checkout from the index.
-			if entry.Kind == snapshot.Absent && entry.Mode.IsFile() {
-				entry.Kind, entry.Content = snapshot.File, entry.Blob
-			}
-			if entry.Kind == snapshot.File {
-				files[path.Join(folder, base)] = entry.Node
+			if node, isFile := entry.AsRuleFile(); isFile {
+				files[path.Join(folder, base)] = node
 			}
 		}
 	}

@@ -46,7 +46,8 @@ func (s spellings) find(disk diskFacts, folder, name string) (spelling string, f
 	return name, false
 }
 
-// speller gives each path the first spelling that it has in some states, or else the first that it was asked about.
+// speller gives each path one spelling: that of the first state which has the path.
+// A path that no state has keeps the spelling under which it was first asked about.
 type speller struct {
 	states  []folderLister
 	disk    diskFacts
@@ -135,7 +136,7 @@ func (p *planner) respell() error {
 			removed[respelled(name, rename.From)], created[name] = true, respelled(name, rename.To)
 		}
 	}
-	return p.noteRenames(removed, created)
+	return p.planRenames(removed, created)
 }
 
 // respellFiles returns a delta's changes in the plan's spelling. It notes the spellings that they remove and create.
@@ -149,13 +150,15 @@ func (p *planner) respellFiles(
 		if err != nil {
 			return nil, err
 		}
-		if isTwin, err := p.isTwin(change, name); err != nil {
+		collides, err := p.collidesOnDisk(change, name)
+		if err != nil {
 			return nil, err
-		} else if isTwin {
+		}
+		if collides {
 			p.lose(change.Path, "cannot come back, since this disk takes it for "+name)
 			continue
 		}
-		p.noteSelection(change.Path, name)
+		p.applySelect(change.Path, name)
 		if change.To.Kind == snapshot.Absent {
 			removed[respelled(name, change.Path)] = true
 		} else if change.From.Kind == snapshot.Absent {
@@ -185,8 +188,8 @@ func joinPair(a, b snapshot.Change) snapshot.Change {
 	return a
 }
 
-// isTwin reports whether a target from another disk has two files of which this disk can hold only one.
-func (p *planner) isTwin(change snapshot.Change, planName string) (bool, error) {
+// collidesOnDisk reports whether a target from another disk has two files of which this disk can have only one.
+func (p *planner) collidesOnDisk(change snapshot.Change, planName string) (bool, error) {
 	if change.Path == planName || change.To.Kind == snapshot.Absent {
 		return false, nil
 	}
@@ -199,8 +202,8 @@ func (p *planner) isTwin(change snapshot.Change, planName string) (bool, error) 
 	return other.Kind != snapshot.Absent && !bothFolders, err
 }
 
-// noteRenames keeps the spelling that the user has given a name since.
-func (p *planner) noteRenames(removed map[string]bool, created map[string]string) error {
+// planRenames changes the spellings that the deltas change. A name that the user has respelled since stays as it is.
+func (p *planner) planRenames(removed map[string]bool, created map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(created)) {
 		present, err := p.current.spelling(name)
 		if err != nil {
@@ -212,7 +215,8 @@ func (p *planner) noteRenames(removed map[string]bool, created map[string]string
 		if err != nil {
 			return err
 		}
-		if entry.Kind != snapshot.Absent && rename.From != rename.To && removed[rename.From] && isSelected {
+		isSessionsSpelling := rename.From != rename.To && removed[rename.From]
+		if entry.Kind != snapshot.Absent && isSessionsSpelling && isSelected {
 			p.plan.Renames = append(p.plan.Renames, rename)
 		}
 	}

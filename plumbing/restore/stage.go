@@ -12,104 +12,90 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-const stageConflictMessage = "the changes of these files build on others that are not staged. " +
-	"Stage those first, or give --force to stage each file as it was afterwards"
-
-// Stage lays what a step, a turn or a session changed over the index, by three-way merge. No file is touched.
+// Stage merges what a step, a turn or a session changed into the index. No file is touched.
 func Stage(w *workspace.Workspace, of target.Target, options Options) (*Receipt, error) {
 	if of.Session == nil || of.Before {
 		return nil, errors.New("a checkpoint or a moment has no changes of its own; name a step, a turn or a session")
 	}
 	if options.Select == nil {
-		options.Select = func(string) bool { return true }
+		options.Select = everyPath
 	}
-	stager := &stager{repo: w.Repo, of: of, options: options}
-	receipt, err := runAlone(w, Staging, of, options, stager.request)
+	j, end, err := beginFreshJob(w, Staging, options)
 	if err != nil {
 		return nil, err
 	}
-	for i, failure := range receipt.Failures {
-		if failure.Message == conflictMessage {
-			receipt.Failures[i].Message = stageConflictMessage
-		}
-	}
-	for i, result := range receipt.Results {
-		if result.Action == Restage {
-			receipt.Results[i].Action, receipt.Results[i].Reason = AddToIndex, ""
-		}
-	}
-	receipt.Results, receipt.Unsure = append(receipt.Results, stager.ignored...),
-		append(receipt.Unsure, stager.unsure...)
-	return receipt, nil
+	defer end()
+	j.request = j.stageRequest
+	return j.runOn(of)
 }
 
-// stager turns a target's changes of files into changes of the index.
-type stager struct {
-	repo    *git.Repo
-	of      target.Target
-	options Options
-	// These are what it leaves out.
-	ignored []Result
-	unsure  []UnsureChange
-}
-
-func (s *stager) request(now *workspace.Capture) (request, error) {
-	s.ignored, s.unsure = nil, nil
-	spans, err := s.of.Session.Spans(session.Query{Objects: now.Objects, Now: now.Scanned, Wanted: s.of.Contains})
+// stageRequest turns the target's changes of files into changes of the index.
+func (j *job) stageRequest(now *workspace.Capture) (request, error) {
+	j.left, j.unsure = nil, nil
+	spans, err := j.spansToStage(now)
 	if err != nil {
 		return request{}, err
 	}
-	if s.of.Step == 0 {
-		spans = slices.DeleteFunc(spans, s.of.Session.IsTakenBack)
-	}
-	if s.options.Unsure != TakeUnsure {
-		var doubtful []session.Span
-		spans, doubtful = session.SplitUnsure(spans)
-		for _, name := range slices.DeleteFunc(session.ChangedPaths(now.Objects, doubtful), s.isLeftOut) {
-			s.unsure = append(s.unsure, UnsureChange{
-				Path: name, Action: AddToIndex, Step: doubtful[0].Step, Reason: doubtful[0].Doubt,
-			})
-		}
-	}
 	var delta Delta
 	for _, change := range onDisk(session.NetChanges(now.Objects, spans)) {
-		isFile := change.From.HasContent() || change.To.HasContent()
-		if !isFile || s.isLeftOut(change.Path) || s.skips(change) {
+		if !isOfFile(change) || !j.selects(change.Path) {
+			continue
+		}
+		if reason := whyNotStaged(change); reason != "" {
+			j.left = append(j.left, Left{Path: change.Path, Reason: reason})
 			continue
 		}
 		staged := snapshot.IndexChange{Path: change.Path}
-		if staged.From, err = s.entryOf(now.Objects, change.Path, change.From); err != nil {
+		if staged.From, err = j.entryOf(now.Objects, change.Path, change.From); err != nil {
 			return request{}, err
 		}
-		if staged.To, err = s.entryOf(now.Objects, change.Path, change.To); err != nil {
+		if staged.To, err = j.entryOf(now.Objects, change.Path, change.To); err != nil {
 			return request{}, err
 		}
 		delta.Index = append(delta.Index, staged)
 	}
-	return request{deltas: []Delta{delta}, goal: now.State, replay: s.options.Force}, nil
+	return request{deltas: []Delta{delta}, goal: now.State, replay: j.options.Force}, nil
 }
 
-func (s *stager) isLeftOut(path string) bool { return !s.options.Select(path) }
+// spansToStage picks the target's spans, and lists in j.unsure what it leaves out as unsure.
+func (j *job) spansToStage(now *workspace.Capture) ([]session.Span, error) {
+	s := j.target.Session
+	spans, err := s.Spans(session.Query{Objects: now.Objects, Now: now.Scanned, Wanted: j.target.Contains})
+	if err != nil {
+		return nil, err
+	}
+	// A step that is named by its number is staged even if a rollback has taken it back.
+	if j.target.Step == 0 {
+		spans = slices.DeleteFunc(spans, s.IsTakenBack)
+	}
+	if j.options.Unsure == TakeUnsure {
+		return spans, nil
+	}
+	own, unsure := session.SplitUnsure(spans)
+	describe := describerOf(unsure)
+	for _, name := range session.ChangedPaths(now.Objects, unsure) {
+		if j.selects(name) {
+			j.unsure = append(j.unsure, describe(name, AddToIndex))
+		}
+	}
+	return own, nil
+}
 
-// skips names a change that `git add` would not take either.
-func (s *stager) skips(change snapshot.Change) bool {
-	var reason string
+// whyNotStaged is empty unless `git add` would not take a change either, or its content is not stored.
+func whyNotStaged(change snapshot.Change) string {
 	switch {
 	case change.From.Class == snapshot.Ignored || change.To.Class == snapshot.Ignored:
-		reason = "ignored"
+		return "ignored"
 	case change.From.Class == snapshot.Nested || change.To.Class == snapshot.Nested:
-		reason = "in another repository"
+		return "in another repository"
 	case change.From.Kind == snapshot.NotStored || change.To.Kind == snapshot.NotStored:
-		reason = "no checkpoint holds it"
-	default:
-		return false
+		return "no checkpoint holds it"
 	}
-	s.ignored = append(s.ignored, Result{Path: change.Path, Outcome: SkippedExcluded, Action: Keep, Reason: reason})
-	return true
+	return ""
 }
 
 // entryOf is the index entry that `git add` would make of a version of a file.
-func (s *stager) entryOf(objects snapshot.Objects, path string, node snapshot.Node) ([]git.IndexEntry, error) {
+func (j *job) entryOf(objects snapshot.Objects, path string, node snapshot.Node) ([]git.IndexEntry, error) {
 	if !node.HasContent() {
 		return nil, nil
 	}
@@ -120,7 +106,7 @@ func (s *stager) entryOf(objects snapshot.Objects, path string, node snapshot.No
 	// The checkpoint has only its exact bytes, which git converts as its attributes say.
 	content, err := objects.ReadContent(node)
 	if err == nil {
-		entry.ID, err = s.repo.StoreAs(path, content)
+		entry.ID, err = j.workspace.Repo.StoreAs(path, content)
 	}
 	return []git.IndexEntry{entry}, err
 }

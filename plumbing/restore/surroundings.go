@@ -19,8 +19,8 @@ type gitFacts interface {
 	Pushed(tips, bases []git.ID) (bool, error)
 	Smudge(entries []git.IndexEntry, use func(entry git.IndexEntry, data []byte) error) error
 	IgnoredBy(rules git.IgnoreRules, paths []string) ([]bool, error)
-	// follow reads the `.git` file of a submodule's folder.
-	follow(folder string, gitFile []byte) submoduleLink
+	// submoduleLink reads the `.git` file of a submodule's folder.
+	submoduleLink(folder string, gitFile []byte) submoduleLink
 }
 
 // diskFacts is what a plan asks of the disk and the clock.
@@ -56,7 +56,7 @@ func (g liveGit) CheckedOutElsewhere() (map[string]string, error) {
 	return g.Repo.CheckedOutElsewhere()
 }
 
-func (g liveGit) follow(folder string, gitFile []byte) submoduleLink {
+func (g liveGit) submoduleLink(folder string, gitFile []byte) submoduleLink {
 	folder = filepath.Join(g.Root, folder)
 	gitDir := git.GitFileTarget(folder, gitFile)
 	if _, err := os.Stat(gitDir); err != nil {

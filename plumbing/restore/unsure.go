@@ -14,7 +14,7 @@ import (
 // Decision says what becomes of the changes that may be the session's or the user's.
 type Decision string
 
-// The decisions. Undecided ones stay too, and make the rollback a partial one.
+// The decisions. Undecided changes stay, as kept ones do, but the rollback then counts as partial.
 const (
 	Undecided  Decision = ""
 	TakeUnsure Decision = "take"
@@ -38,7 +38,7 @@ type UnsureChange struct {
 	Reason session.Doubt `json:"reason"`
 }
 
-// moveAction is that of an UnsureChange of HEAD or a branch.
+// moveAction is the action of an UnsureChange that moves HEAD or a branch.
 const moveAction Action = "move"
 
 // planAroundUnsure plans a request, and lists what taking the unsure changes would add to that plan.
@@ -51,7 +51,7 @@ func (j *job) planAroundUnsure(now *workspace.Capture, r request) (*Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	// A file that cannot go back without its unsure changes waits for the decision, and does not hold up the rest.
+	// Some files conflict only because their unsure changes stay. Those wait for the decision, and the rest goes back.
 	inEitherCase := failedPaths(ifTaken)
 	waiting := slices.DeleteFunc(failedPaths(plan), func(path string) bool {
 		return slices.Contains(inEitherCase, path)
@@ -89,19 +89,8 @@ func without(deltas []Delta, paths []string) (rest []Delta) {
 
 // differences lists what the second plan does, and the first does not.
 func (j *job) differences(plan, ifTaken *Plan) (unsure []UnsureChange) {
-	spanOf := map[string]session.Span{}
-	for _, span := range j.unsureSpans {
-		for _, change := range span.Files {
-			spanOf[change.Path] = span
-		}
-	}
-	add := func(name string, action Action) {
-		span, known := spanOf[strings.TrimSuffix(name, "/")]
-		if !known {
-			span = j.unsureSpans[len(j.unsureSpans)-1]
-		}
-		unsure = append(unsure, UnsureChange{Path: name, Action: action, Step: span.Step, Reason: span.Doubt})
-	}
+	describe := describerOf(j.unsureSpans)
+	add := func(name string, action Action) { unsure = append(unsure, describe(name, action)) }
 	kept, taken := outcomes(plan), outcomes(ifTaken)
 	for _, result := range results(ifTaken) {
 		name := strings.TrimSuffix(result.Path, "/")
@@ -121,6 +110,24 @@ func (j *job) differences(plan, ifTaken *Plan) (unsure []UnsureChange) {
 		}
 	}
 	return unsure
+}
+
+// describerOf returns a function that gives a path the step and the doubt of the last span that changed it.
+// A ref, or a path that only changed in the index, gets those of the last span of all.
+func describerOf(unsure []session.Span) func(name string, action Action) UnsureChange {
+	spanOf := map[string]session.Span{}
+	for _, span := range unsure {
+		for _, change := range span.Files {
+			spanOf[change.Path] = span
+		}
+	}
+	return func(name string, action Action) UnsureChange {
+		span, known := spanOf[strings.TrimSuffix(name, "/")]
+		if !known {
+			span = unsure[len(unsure)-1]
+		}
+		return UnsureChange{Path: name, Action: action, Step: span.Step, Reason: span.Doubt}
+	}
 }
 
 // outcomes lists what a plan makes of each path, on disk and in the index.

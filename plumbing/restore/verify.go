@@ -18,6 +18,7 @@ func (w *writer) verify(edit *fileEdit) error {
 		edit.permsRefused, edit.To.Perm = found.Perm != edit.To.Perm, found.Perm
 		return nil
 	}
+	// If the file is still the one that we placed, our write went wrong.
 	now, err := os.Lstat(w.absolute(edit.Path))
 	if err == nil && edit.placed != nil && isSameWrite(now, edit.placed) {
 		return errUnverified
@@ -50,7 +51,7 @@ func (w *writer) readBack(edit *fileEdit) (found snapshot.Node, err error) {
 	return found, err
 }
 
-// reportSurprises names what the verification found and could not hold against us.
+// reportSurprises adds notes on the paths that differ from the plan through no fault of ours.
 func (w *writer) reportSurprises() {
 	var refused []string
 	for _, edit := range w.edits {

@@ -82,7 +82,7 @@ func (w *writer) writeRefs(reason string) error {
 			return err
 		}
 	}
-	if pointer(move.From) != pointer(move.To) {
+	if headFile(move.From) != headFile(move.To) {
 		if err := repo.SetHead(reason, move.To); err != nil {
 			return err
 		}

@@ -16,8 +16,9 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// crossingName is a file on its way in, where the git directory is on another file system.
-const crossingName = ".viberevert-incoming"
+// incomingName is a temporary file beside the one that it replaces. It is needed where the
+// scratch folder is on another file system, since no rename leads from there.
+const incomingName = ".viberevert-incoming"
 
 // concurrentRenames is more than the cores, since replacing a file waits for the disk.
 const concurrentRenames = 8
@@ -28,7 +29,7 @@ var errBusy = errors.New("was changed by another program during the rollback")
 // writeFiles changes the working tree. Each path goes from old to new in one
 // step, except where a file and a folder swap places.
 func (w *writer) writeFiles() error {
-	isClosed := func(e *fileEdit) bool { return isReadOnlyFolder(e.From) }
+	isReadOnly := func(e *fileEdit) bool { return isReadOnlyFolder(e.From) }
 	isInTheWay := func(e *fileEdit) bool {
 		swapsKind := e.From.Kind != snapshot.Absent && isFolder(e.From) != isFolder(e.To)
 		return e.To.Kind == snapshot.Absent || swapsKind
@@ -38,7 +39,7 @@ func (w *writer) writeFiles() error {
 	endsAsFolder := func(e *fileEdit) bool { return isFolder(e.To) }
 	parentsFirst, deepestFirst := slices.All[[]*fileEdit], slices.Backward[[]*fileEdit]
 	return inOrder(
-		func() error { return w.pass(parentsFirst(w.edits), 1, isClosed, open) },
+		func() error { return w.pass(parentsFirst(w.edits), 1, isReadOnly, makeWritable) },
 		func() error { return w.pass(deepestFirst(w.edits), 1, isInTheWay, w.remove) },
 		func() error { return w.pass(parentsFirst(w.edits), 1, isNewFolder, w.makeFolder) },
 		func() error { return w.pass(parentsFirst(w.edits), concurrentRenames, hasContent, w.place) },
@@ -60,7 +61,8 @@ func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*f
 		group.Go(func() error {
 			err := w.inFolder(edit.Path, func(folder disk.Folder, name string) error { return do(folder, name, edit) })
 			isGoneAlready := errors.Is(err, fs.ErrNotExist) && edit.To.Kind == snapshot.Absent
-			if edit.busy = errors.Is(err, errBusy); edit.busy || isGoneAlready {
+			edit.busy = errors.Is(err, errBusy)
+			if edit.busy || isGoneAlready {
 				return nil
 			}
 			return atPath(edit.Path, err)
@@ -72,14 +74,14 @@ func (w *writer) pass(edits iter.Seq2[int, *fileEdit], atOnce int, wants func(*f
 }
 
 func (w *writer) inFolder(name string, use func(folder disk.Folder, name string) error) error {
-	return disk.InFolder(w.workspace.Repo.Root, w.onDisk(name), use)
+	return disk.InFolder(w.workspace.Repo.Root, w.spelling(name), use)
 }
 
-func open(folder disk.Folder, name string, edit *fileEdit) error {
+func makeWritable(folder disk.Folder, name string, edit *fileEdit) error {
 	return folder.Chmod(name, edit.From.Perm|ownerAccess)
 }
 
-// setPerm leaves it to the verification to name the bits that the disk refuses.
+// setPerm does not fail on a disk without permission bits. The verification reports those.
 func setPerm(folder disk.Folder, name string, edit *fileEdit) error {
 	if err := folder.Chmod(name, edit.To.Perm); !disk.IsUnsupported(err) {
 		return err
@@ -100,7 +102,7 @@ func (w *writer) remove(folder disk.Folder, name string, edit *fileEdit) error {
 	return folder.Remove(name)
 }
 
-// expectUntouched is the last look before a write: the path is free, or has what was secured.
+// expectUntouched is the last look before a write. The path must be free, or still have the file that secure read.
 func (w *writer) expectUntouched(edit *fileEdit) error {
 	now, err := os.Lstat(w.absolute(edit.Path))
 	switch {
@@ -140,9 +142,9 @@ func (w *writer) place(folder disk.Folder, name string, edit *fileEdit) error {
 	if !disk.IsOtherDisk(err) {
 		return err
 	}
-	w.crossing.Lock()
-	defer w.crossing.Unlock()
-	beside := path.Join(path.Dir(w.absolute(edit.Path)), crossingName)
+	w.incoming.Lock()
+	defer w.incoming.Unlock()
+	beside := path.Join(path.Dir(w.absolute(edit.Path)), incomingName)
 	_ = os.Remove(beside) // left by a kill, if it exists
 	if err = w.create(beside, edit); err == nil {
 		err = w.moveIn(beside, folder, name, edit)
@@ -179,7 +181,7 @@ func (w *writer) moveIn(staged string, folder disk.Folder, name string, edit *fi
 func (w *writer) writeRenames() error {
 	for _, rename := range slices.Backward(w.plan.Renames) {
 		from, to := path.Base(rename.From), path.Base(rename.To)
-		inItsFolder := path.Join(w.onDisk(path.Dir(rename.From)), from)
+		inItsFolder := path.Join(w.spelling(path.Dir(rename.From)), from)
 		err := disk.InFolder(w.workspace.Repo.Root, inItsFolder, func(folder disk.Folder, _ string) error {
 			if err := folder.Rename(from, to); err != nil {
 				return err

@@ -18,7 +18,7 @@ func (w *writer) prepareIndex() (err error) {
 	if w.draft, err = w.workspace.Repo.DraftIndex(w.dir); err != nil {
 		return err
 	}
-	// The emergency checkpoint must hold what the draft starts from.
+	// The draft must start from the entries that the emergency checkpoint has stored.
 	if err := w.expectIndex(func(c snapshot.IndexChange) []git.IndexEntry { return c.From }); err != nil {
 		return fmt.Errorf("%w; run this again", git.ErrIndexMoved)
 	}
@@ -33,6 +33,7 @@ func (w *writer) prepareIndex() (err error) {
 	return w.expectIndex(func(c snapshot.IndexChange) []git.IndexEntry { return c.To })
 }
 
+// expectIndex fails unless the draft has one side of each planned change.
 func (w *writer) expectIndex(side func(snapshot.IndexChange) []git.IndexEntry) error {
 	rows, err := w.draft.Rows()
 	if err != nil {
@@ -53,7 +54,7 @@ func isRowOf(row git.IndexRow, entry git.IndexEntry) bool { return row.IndexEntr
 func (w *writer) writeIndex() error {
 	for attempt := 1; ; attempt++ {
 		err := w.installIndex()
-		if !errors.Is(err, git.ErrIndexMoved) || attempt == planRounds {
+		if !errors.Is(err, git.ErrIndexMoved) || attempt == maxAttempts {
 			return err
 		}
 		w.draft = nil
@@ -102,7 +103,8 @@ func (w *writer) staleEntries(rows git.IndexRows) (stale []git.IndexEntry, err e
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		stages := rows.Stages(name)
 		matching := git.IndexEntry{Path: name, ID: files[name].Blob, Mode: files[name].Mode}
-		if len(stages) == 1 && stages[0].IndexEntry == matching && files[name].HasContent() && !files[name].Chunked {
+		isWholeFile := files[name].HasContent() && !files[name].Chunked
+		if isWholeFile && len(stages) == 1 && stages[0].IndexEntry == matching {
 			stale = append(stale, matching)
 		}
 	}

@@ -35,8 +35,16 @@ func (w Wanted) root() string {
 // recorded version that differs from the present.
 func Restore(
 	w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint, options restore.Options,
-) (*restore.Receipt, error) {
-	sources, err := findSources(w, all, source)
+) (receipt *restore.Receipt, err error) {
+	var sources []restore.Source
+	if source == nil {
+		receipt, err = restore.FoundFiles(w, func(now *workspace.Capture) (_ []restore.Source, err error) {
+			sources, err = latestOthers(w, now, all)
+			return sources, err
+		}, options)
+	} else if sources, err = allFrom(w, *source, all); err == nil {
+		receipt, err = restore.Files(w, sources, options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -46,35 +54,27 @@ func Restore(
 			names = append(names, name)
 		}
 	}
-	receipt, err := restore.Files(w, sources, options)
-	if err == nil {
-		receipt.Of = strings.Join(names, ", ")
-	}
-	return receipt, err
+	receipt.Of = strings.Join(names, ", ")
+	return receipt, nil
 }
 
-func findSources(
-	w *workspace.Workspace, all []Wanted, source *snapshot.Checkpoint,
-) (sources []restore.Source, err error) {
-	if source != nil {
-		for _, wanted := range all {
-			sources = append(sources, restore.Source{Checkpoint: *source, Wants: wanted.Path})
-			if err := requireHeld(w.Reader(), *source, wanted); err != nil {
-				return nil, err
-			}
-		}
-		return sources, nil
-	}
-	now, err := w.Peek(workspace.CaptureOptions{Rules: target.Target{}.Config(w).Rollback, FollowUp: true})
-	if err != nil {
-		return nil, err
-	}
-	defer now.Close()
+func allFrom(w *workspace.Workspace, source snapshot.Checkpoint, all []Wanted) (sources []restore.Source, err error) {
 	for _, wanted := range all {
-		found, err := latestOther(w, now, wanted)
-		if sources = append(sources, found); err != nil {
+		if err := requireHeld(w.Reader(), source, wanted); err != nil {
 			return nil, err
 		}
+		sources = append(sources, restore.Source{Checkpoint: source, Wants: wanted.Path})
+	}
+	return sources, nil
+}
+
+func latestOthers(w *workspace.Workspace, now *workspace.Capture, all []Wanted) (sources []restore.Source, err error) {
+	for _, wanted := range all {
+		found, err := latestOther(w, now, wanted)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, found)
 	}
 	return sources, nil
 }
