@@ -61,7 +61,7 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 		return err
 	}
 	fmt.Fprintf(env.Stdout, "Pushed %s to %s.\n", countTransferred(pushed.Transfer), render.Line(remote.String()))
-	complete := len(pushed.Held)+len(pushed.Failed) == 0
+	complete := len(pushed.Unsent)+len(pushed.Failed) == 0
 	for i, present := range pushed.Present {
 		where := "The present work"
 		if i > 0 {
@@ -81,7 +81,7 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 	}
 	fmt.Fprintln(env.Stdout,
 		"Never in a backup: tasks, prompts, command lines, stashes, and branches that no checkpoint stands on.")
-	writeHeld(env.Stderr, pushed.Held)
+	writeUnsent(env.Stderr, pushed.Unsent)
 	if writeFailures(env.Stderr, "Not pushed", pushed.Failed); !complete {
 		return cli.Exit(incompleteStatus)
 	}
@@ -138,14 +138,14 @@ func writeFailures(out io.Writer, heading string, failures []backup.Failure) {
 	}
 }
 
-func writeHeld(out io.Writer, held []backup.Held) {
+func writeUnsent(out io.Writer, unsent []backup.Unsent) {
 	var all []backup.Leak
-	for _, h := range held {
-		fmt.Fprintf(out, "Stays local: %s\n", render.Line(h.Subject))
-		for _, leak := range h.Leaks {
+	for _, local := range unsent {
+		fmt.Fprintf(out, "Stays local: %s\n", render.Line(local.Subject))
+		for _, leak := range local.Leaks {
 			fmt.Fprintf(out, "  %s\n", render.Line(describeLeak(leak)))
 		}
-		all = append(all, h.Leaks...)
+		all = append(all, local.Leaks...)
 	}
 	if slices.ContainsFunc(all, func(leak backup.Leak) bool { return leak.Commit.IsZero() }) {
 		fmt.Fprintln(out, "Remove the secret or have git ignore its file, and take a new checkpoint. "+

@@ -76,9 +76,9 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 	for _, action := range plan.Actions {
 		writePruneAction(env.Stdout, action, apply)
 	}
-	for _, holder := range plan.Holders {
+	for _, kept := range plan.KeptForCommits {
 		fmt.Fprintf(env.Stdout, "Keeping %s: it alone holds commits of the project, "+
-			"which `git viberevert drop %s` lists\n", render.Line(holder.String()), holder.ID)
+			"which `git viberevert drop %s` lists\n", render.Line(kept.String()), kept.ID)
 	}
 	writeLeftPartial(env.Stdout, plan)
 	writePruneSummary(env.Stdout, plan, budget, apply)
@@ -136,7 +136,7 @@ func writeLeftPartial(out io.Writer, plan *prune.Plan) {
 
 // pruneWhenDue starts the daily prune as a process of its own, which nobody waits for.
 func pruneWhenDue(w *workspace.Workspace) {
-	if !prune.ClaimTurn(w) {
+	if !prune.ClaimDailyRun(w) {
 		return
 	}
 	background := detached(w.Repo.Root, "prune", "--auto", "--apply")

@@ -16,11 +16,12 @@ type adoption struct {
 	workspace *workspace.Workspace
 	objects   snapshot.Objects
 	ours      map[string]*inventory.Record
-	held      map[git.ID]bool // the checkpoints that were here before
+	existing  map[git.ID]bool // the checkpoints that were here before
 
 	checkpoints int
 	refs        []git.RefUpdate
-	folders     []func() error
+	// sessionWrites save the sessions' folders. They run once the refs are set.
+	sessionWrites []func() error
 }
 
 func (a *adoption) add(next arrival) error {
@@ -46,7 +47,7 @@ func (a *adoption) add(next arrival) error {
 		return err
 	}
 	a.refs = append(a.refs, refs...)
-	a.folders = append(a.folders, func() error {
+	a.sessionWrites = append(a.sessionWrites, func() error {
 		if local == nil || local.Session == nil {
 			return s.Create(a.workspace, config.Source{}, marks)
 		}
@@ -74,9 +75,10 @@ func (a *adoption) preferOriginals(e *export, ours []git.ID) {
 	}
 }
 
+// disown marks fetched checkpoints as having no private part here, whatever their commits claim.
 func (a *adoption) disown(commits ...git.ID) error {
 	for _, commit := range commits {
-		if a.held[commit] {
+		if a.existing[commit] {
 			continue
 		}
 		if err := a.objects.Disown(commit); err != nil {
@@ -93,7 +95,7 @@ func (a *adoption) publish() error {
 	if err := a.workspace.AdoptRefs("viberevert: backup fetch", a.refs...); err != nil {
 		return err
 	}
-	for _, write := range a.folders {
+	for _, write := range a.sessionWrites {
 		if err := write(); err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ type exportMark struct {
 	Thinned bool             `json:"thinned,omitempty"`
 	Turn    int              `json:"turn,omitempty"`
 	Step    int              `json:"step,omitempty"`
-	// These three are counted within the session.
+	// These three are numbers in the place of names, which may be private.
 	Agent    int `json:"agent,omitempty"`
 	Subagent int `json:"subagent,omitempty"`
 	Tree     int `json:"tree,omitempty"`
@@ -77,7 +77,7 @@ func newExport(r *inventory.Record, marks []session.Mark, partial bool) export {
 	return e
 }
 
-// numberOf is the place of a name among those seen so far.
+// numberOf returns the place of a name in seen, and adds it there if it is new.
 func numberOf(name string, seen *[]string) int {
 	if !slices.Contains(*seen, name) {
 		*seen = append(*seen, name)
@@ -95,8 +95,8 @@ func nameOf(number int) string {
 
 func publicPaths(paths []string) (public []string) {
 	for _, path := range paths {
-		if path = secrets.Mask(path); isOutlandish(path) {
-			path = "(elsewhere)" // without any path, an edit would pass for a command
+		if path = secrets.Mask(path); isUnsafePath(path) {
+			path = "(elsewhere)" // an edit with no path at all would be read as a shell command
 		}
 		public = append(public, path)
 	}
@@ -146,21 +146,23 @@ func (e export) encode() []byte {
 	return append(data, '\n')
 }
 
-// isSound checks the timeline of a session, whose checkpoints must all be among the held ones.
-func (e export) isSound(id string, held map[git.ID]bool) bool {
+// isValid checks the timeline of a session, whose checkpoints must all be complete.
+func (e export) isValid(id string, complete map[git.ID]bool) bool {
 	kinds := session.MarkKinds()
 	var before exportMark
 	for _, m := range e.Marks {
-		isWhole := held[m.Commit] && slices.Contains(kinds, m.Kind) && m.At.Unix() > 0
-		if !isWhole || !m.canFollow(before) || slices.ContainsFunc(m.Paths, isOutlandish) {
+		isWhole := complete[m.Commit] && slices.Contains(kinds, m.Kind) && m.At.Unix() > 0
+		if !isWhole || !m.canFollow(before) || slices.ContainsFunc(m.Paths, isUnsafePath) {
 			return false
 		}
 		before = m
 	}
-	return e.ID == id && len(e.Marks) > 0 && slices.Contains(session.Kinds(), e.Kind) &&
-		!slices.ContainsFunc(e.Beside, func(other string) bool {
-			return !workspace.IsID(workspace.SessionPrefix, other)
-		})
+	for _, other := range e.Beside {
+		if !workspace.IsID(workspace.SessionPrefix, other) {
+			return false
+		}
+	}
+	return e.ID == id && len(e.Marks) > 0 && slices.Contains(session.Kinds(), e.Kind)
 }
 
 func (m exportMark) canFollow(before exportMark) bool {
@@ -168,4 +170,4 @@ func (m exportMark) canFollow(before exportMark) bool {
 	return hasItsCheckpoint && m.Step >= before.Step && m.Turn >= before.Turn
 }
 
-func isOutlandish(path string) bool { return len(path) > maxPathSize || !filepath.IsLocal(path) }
+func isUnsafePath(path string) bool { return len(path) > maxPathSize || !filepath.IsLocal(path) }

@@ -24,7 +24,7 @@ func (e export) put(objects snapshot.Objects, previous git.ID) (git.ID, error) {
 		return git.ID{}, err
 	}
 	if !previous.IsZero() {
-		// Git leaves out of a push only those known files that are in a direct parent of a new commit.
+		// This parent keeps git from sending the untracked files again: a push skips only the files of direct parents.
 		before, _ := odb.ReadCommit(objects.Public, previous) // readExport has accepted it
 		if untracked, err := snapshot.UntrackedCommit(objects.Public, before.Parents[0]); err == nil {
 			commits = append(commits, untracked)
@@ -42,7 +42,7 @@ func (e export) put(objects snapshot.Objects, previous git.ID) (git.ID, error) {
 	})
 }
 
-// putTree also returns the commits that the checkpoints are, or stand on.
+// putTree stores the export's tree. It also returns the commits that the export needs as parents.
 func (e export) putTree(objects *odb.Batch) (tree git.ID, commits []git.ID, err error) {
 	var steps snapshot.StepList
 	marks := e.marks()
@@ -51,12 +51,15 @@ func (e export) putTree(objects *odb.Batch) (tree git.ID, commits []git.ID, err 
 			continue
 		}
 		outline, err := snapshot.ReadOutline(objects, mark.Commit)
-		if outline.IsTree && err == nil {
-			commits, err = append(commits, outline.Commits...), steps.Add(objects, mark.Commit, mark.Moment())
-		} else {
-			commits = append(commits, mark.Commit)
-		}
 		if err != nil {
+			return tree, nil, err
+		}
+		if !outline.IsTree {
+			commits = append(commits, mark.Commit)
+			continue
+		}
+		commits = append(commits, outline.Commits...)
+		if err := steps.Add(objects, mark.Commit, mark.Moment()); err != nil {
 			return tree, nil, err
 		}
 	}
@@ -92,27 +95,28 @@ func readExport(store *odb.Store, id string, commitID git.ID) (e export, err err
 		return e, fmt.Errorf("it has format %d, and this release reads up to format %d; upgrade git viberevert",
 			e.Format, exportFormat)
 	}
-	held, err := heldBy(store, commit.Parents, files[exportSteps])
-	if err == nil && !e.isSound(id, held) {
+	complete, err := completeCheckpoints(store, commit.Parents, files[exportSteps])
+	if err == nil && !e.isValid(id, complete) {
 		err = errors.New("its timeline is not that of this session")
 	}
 	return e, err
 }
 
-// heldBy gathers what git has made sure is complete: an export's parents, and the steps that stand on those alone.
-func heldBy(store *odb.Store, parents []git.ID, list git.ID) (map[git.ID]bool, error) {
-	held := make(map[git.ID]bool, len(parents))
+// completeCheckpoints lists the checkpoints of an export that the fetch has brought whole. Git makes sure
+// of that for the parents. A step is a tree, and counts only if each commit that it names is a parent.
+func completeCheckpoints(store *odb.Store, parents []git.ID, list git.ID) (map[git.ID]bool, error) {
+	complete := make(map[git.ID]bool, len(parents))
 	for _, parent := range parents {
-		held[parent] = true
+		complete[parent] = true
 	}
-	isLoose := func(commit git.ID) bool { return !slices.Contains(parents, commit) }
+	isNoParent := func(commit git.ID) bool { return !slices.Contains(parents, commit) }
 	steps, err := snapshot.ListedSteps(store, list)
 	for _, step := range steps {
 		outline, err := snapshot.ReadOutline(store, step)
 		if err != nil {
 			return nil, err
 		}
-		held[step] = !slices.ContainsFunc(outline.Commits, isLoose)
+		complete[step] = !slices.ContainsFunc(outline.Commits, isNoParent)
 	}
-	return held, err
+	return complete, err
 }

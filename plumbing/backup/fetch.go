@@ -29,7 +29,7 @@ type fetcher struct {
 	Transfer
 	workspace *workspace.Workspace
 	verifier  *snapshot.Verifier
-	theirs    map[string]bool
+	theirs    map[string]bool // the names of the remote's refs
 }
 
 // Fetch brings the checkpoints and sessions that are new, and further steps of
@@ -48,7 +48,7 @@ func Fetch(w *workspace.Workspace, remote Remote) (*Transfer, error) {
 		return nil, err
 	}
 	arrivals := slices.DeleteFunc(f.arrivals(advertised), func(a arrival) bool {
-		return !a.isNew(ours) && !f.clashes(a, ours)
+		return !a.isNew(ours) && !f.mayClash(a, ours)
 	})
 	if len(arrivals) == 0 {
 		return &f.Transfer, nil
@@ -60,15 +60,15 @@ func Fetch(w *workspace.Workspace, remote Remote) (*Transfer, error) {
 	if err := w.Repo.FetchObjects(remote.address, refs); err != nil {
 		return nil, remote.explain(err)
 	}
-	// Only its commit tells a copy of one of ours from something else.
+	// Now that the commits are here, a copy of one of ours can be told from a real clash.
 	arrivals = slices.DeleteFunc(arrivals, func(a arrival) bool {
-		if f.clashes(a, ours) {
+		if f.mayClash(a, ours) {
 			f.fail(a.id, errDiffers)
 		}
 		return !a.isNew(ours)
 	})
 	var sound []arrival
-	for _, a := range f.withHistory(arrivals) {
+	for _, a := range f.keepWithHistory(arrivals) {
 		if err := f.verify(&a); err != nil {
 			f.fail(a.id, err)
 		} else {
@@ -81,9 +81,9 @@ func Fetch(w *workspace.Workspace, remote Remote) (*Transfer, error) {
 	return &f.Transfer, f.adopt(sound)
 }
 
-// withHistory leaves out and reports the arrivals whose history breaks off. From a shallow
-// remote git brings them with a mere warning, and a ref to one would make its gc fail.
-func (f *fetcher) withHistory(arrivals []arrival) []arrival {
+// keepWithHistory drops and reports the arrivals whose history is cut off. Git fetches those
+// from a shallow remote with only a warning, and a ref to one would make `git gc` fail.
+func (f *fetcher) keepWithHistory(arrivals []arrival) []arrival {
 	isWhole := func(some ...arrival) bool {
 		var tips []git.ID
 		for _, a := range some {
@@ -106,8 +106,8 @@ func (f *fetcher) withHistory(arrivals []arrival) []arrival {
 	})
 }
 
-// fetchAbsent completes the checkpoints in a partial clone, which git takes to have all
-// files of its history. What it lacks of its own HEAD, it lacks by choice.
+// fetchAbsent fetches the checkpoints' files that a partial clone still lacks, since git's fetch
+// assumes that it has all files of its history. Those of HEAD were left out on purpose, and are skipped.
 func (f *fetcher) fetchAbsent() error {
 	repo, absent := f.workspace.Repo, f.verifier.Absent
 	if len(absent) == 0 {
@@ -144,18 +144,18 @@ func (f *fetcher) arrivals(advertised []git.Ref) (arrivals []arrival) {
 		f.theirs[ref.Name] = true
 	}
 	for _, ref := range advertised {
-		if id, ok := recordID(ref, workspace.CheckpointRefs, workspace.CheckpointPrefix); ok {
+		if id, ok := idInRef(ref, workspace.CheckpointRefs, workspace.CheckpointPrefix); ok {
 			arrivals = append(arrivals, arrival{id: id, ref: ref})
-		} else if id, ok := recordID(ref, exportRefs, workspace.SessionPrefix); ok {
+		} else if id, ok := idInRef(ref, exportRefs, workspace.SessionPrefix); ok {
 			arrivals = append(arrivals, arrival{id: id, ref: ref})
-		} else if id, ok := recordID(ref, workspace.SessionRefs, workspace.SessionPrefix); ok && !f.hasStartOf(id) {
+		} else if id, ok := idInRef(ref, workspace.SessionRefs, workspace.SessionPrefix); ok && !f.hasStartOf(id) {
 			arrivals = append(arrivals, arrival{id: workspace.StartID(id), ref: ref})
 		}
 	}
 	return arrivals
 }
 
-// local is the record here that has the arrival's id, or nil.
+// local is the record here that has the arrival's id, or the session that starts with it, or nil.
 func (a arrival) local(ours map[string]*inventory.Record) *inventory.Record {
 	return cmp.Or(ours[a.id], ours[workspace.SessionPrefix+strings.TrimPrefix(a.id, workspace.CheckpointPrefix)])
 }
@@ -163,15 +163,18 @@ func (a arrival) local(ours map[string]*inventory.Record) *inventory.Record {
 // isNew reports whether an arrival has anything to add.
 func (a arrival) isNew(ours map[string]*inventory.Record) bool {
 	local := a.local(ours)
-	if local == nil || !a.isSession() {
-		return local == nil
+	if local == nil {
+		return true
+	}
+	if !a.isSession() {
+		return false
 	}
 	hasGrown := local.Session != nil && local.Session.Fetched() && local.Session.Export != a.ref.ID
 	return hasGrown || errors.Is(local.Err, inventory.ErrNoFolder)
 }
 
-// clashes reports whether a checkpoint has the id of one of ours, and is not known to be that one or a copy of it.
-func (f *fetcher) clashes(a arrival, ours map[string]*inventory.Record) bool {
+// mayClash reports whether a checkpoint has the id of one of ours, and is not known to be that one or a copy of it.
+func (f *fetcher) mayClash(a arrival, ours map[string]*inventory.Record) bool {
 	local := a.local(ours)
 	if local == nil || a.isSession() {
 		return false
@@ -193,6 +196,7 @@ func (f *fetcher) verify(a *arrival) error {
 			err = f.verifier.VerifyStep(commit)
 		}
 	}
+	// Without the sessions that worked beside it, a session cannot tell its own changes from theirs.
 	e.Partial = e.Partial || slices.ContainsFunc(e.Beside, func(id string) bool { return !f.theirs[exportRefs+id] })
 	return err
 }
@@ -222,7 +226,8 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 	}
 	workspace.BeforeNewRecord(w.Repo)
 	a := adoption{
-		workspace: w, objects: w.Writer(), ours: ours, held: inventory.Checkpoints(slices.Collect(maps.Values(ours))),
+		workspace: w, objects: w.Writer(), ours: ours,
+		existing: inventory.Checkpoints(slices.Collect(maps.Values(ours))),
 	}
 	defer a.objects.Discard()
 	for _, next := range arrivals {
@@ -235,7 +240,7 @@ func (f *fetcher) adopt(arrivals []arrival) error {
 			return err
 		}
 	}
-	f.Checkpoints, f.Sessions = a.checkpoints, len(a.folders)
+	f.Checkpoints, f.Sessions = a.checkpoints, len(a.sessionWrites)
 	return a.publish()
 }
 

@@ -21,10 +21,10 @@ const maxLeaks = 5
 
 const (
 	lfsPointerStart = "version https://git-lfs"
-	nameEnd         = "\n\x00" // parts the names of a folder, which are scanned as one text
+	nameEnd         = "\n\x00" // separates the names in a folder, which are scanned as one text
 )
 
-// Leak is a reason for a checkpoint to stay: a secret, or an object that cannot be scanned. It never holds the value.
+// Leak is a reason not to push a checkpoint: a secret, or an object that cannot be scanned. It never has the value.
 type Leak struct {
 	Path    string // empty for a commit's message
 	Line    int
@@ -53,6 +53,7 @@ type place struct {
 	path string
 }
 
+// node is an object in the graph of what leaves.
 type node struct {
 	leaks    []Leak
 	children []*node // until their leaks are gathered
@@ -66,7 +67,7 @@ func scanLeaving(
 	s := &leakScan{store: store, leaving: map[git.ID]bool{}, allowPossible: allowPossible, nodes: map[place]*node{}}
 	for _, ref := range remote {
 		if strings.HasPrefix(ref.Name, git.BranchPrefix) {
-			commit, _ := odb.ReadCommit(store, ref.ID) // one that cannot be read excuses nothing
+			commit, _ := odb.ReadCommit(store, ref.ID) // one that cannot be read counts as empty
 			s.published = append(s.published, commit.Tree)
 		}
 	}
@@ -80,7 +81,8 @@ func scanLeaving(
 	return s, s.files.Wait()
 }
 
-// findLeaving asks git twice, since it compares a tree only with other trees, and not with the commits that it knows.
+// findLeaving lists the objects that the remote lacks. Steps are trees, and need a question of their own:
+// git subtracts from a tree only other trees, and not the files of the commits that the remote has.
 func (s *leakScan) findLeaving(repo *git.Repo, checkpoints, known []git.ID) error {
 	var commits, steps []git.ID
 	ancestry := map[git.ID]bool{}
@@ -147,6 +149,7 @@ func (s *leakScan) lfsFiles() (paths []string) {
 	return paths
 }
 
+// gather collects the leaks of a node and of all below it.
 func (n *node) gather() []Leak {
 	if n == nil {
 		return nil
@@ -194,7 +197,7 @@ func (s *leakScan) readCommit(n *node, at place) {
 	if !strings.HasPrefix(commit.Message, "viberevert: ") {
 		n.commit = at.id
 	}
-	n.unreadable(at, err)
+	n.addIfUnreadable(at, err)
 	s.scanObject(n, at)
 	for _, parent := range commit.Parents {
 		s.follow(n, place{id: parent}, s.readCommit)
@@ -204,7 +207,7 @@ func (s *leakScan) readCommit(n *node, at place) {
 
 func (s *leakScan) readTree(n *node, at place) {
 	entries, err := odb.ReadTree(s.store, at.id)
-	n.unreadable(place{path: cmp.Or(at.path, "./")}, err)
+	n.addIfUnreadable(place{path: cmp.Or(at.path, "./")}, err)
 	var names []byte
 	for _, entry := range entries {
 		names = append(append(names, entry.Name...), nameEnd...)
@@ -216,7 +219,7 @@ func (s *leakScan) readTree(n *node, at place) {
 	}
 	for _, match := range secrets.Scan("", names) {
 		name := entries[bytes.Count(names[:match.Start], []byte(nameEnd))].Name
-		if s.counts(match) && !s.isPublishedName(at.path+name) {
+		if s.stopsPush(match) && !s.isPublishedName(at.path+name) {
 			n.add(Leak{
 				Path: secrets.Mask(at.path) + secrets.Redacted, What: match.Description + " in a file's name",
 				Certain: match.Certain,
@@ -233,13 +236,13 @@ func (s *leakScan) readBlob(n *node, at place) {
 }
 
 func (s *leakScan) scanObject(n *node, at place) {
-	n.unreadable(at, s.store.View(at.id, func(data []byte) error {
+	n.addIfUnreadable(at, s.store.View(at.id, func(data []byte) error {
 		if bytes.HasPrefix(data, []byte(lfsPointerStart)) {
 			s.lfsPaths.Store(at.path, true)
 		}
-		for _, text := range readings(data) {
+		for _, text := range decodings(data) {
 			for _, match := range secrets.Scan(at.path, text) {
-				if s.counts(match) && !s.isPublished(at.path, text[match.Start:match.End]) {
+				if s.stopsPush(match) && !s.isPublished(at.path, text[match.Start:match.End]) {
 					n.add(Leak{
 						Path: secrets.Mask(at.path), Line: match.Line, What: match.Description, Certain: match.Certain,
 						Commit: n.commit,
@@ -251,31 +254,7 @@ func (s *leakScan) scanObject(n *node, at place) {
 	}))
 }
 
-// readings returns a file as it is, and if it may be UTF-16 also as that text. Without its zero bytes, UTF-16 shows
-// its ASCII in either byte order, with a mark or without, and also where it was appended to other text.
-func readings(data []byte) [][]byte {
-	if !hasWideText(data) {
-		return [][]byte{data}
-	}
-	return [][]byte{data, bytes.ReplaceAll(data, []byte{0}, nil)}
-}
-
-// hasWideText looks for a run of printable ASCII with a zero byte after each character, as long as a short secret.
-func hasWideText(data []byte) bool {
-	const shortest = 8
-	var runs [2]int // that end at an even and at an odd offset
-	first := bytes.IndexByte(data, 0)
-	for i := max(first, 1); first >= 0 && i < len(data); i++ {
-		if isWide := data[i] == 0 && data[i-1] >= ' ' && data[i-1] <= '~'; !isWide {
-			runs[i%2] = 0
-		} else if runs[i%2]++; runs[i%2] >= shortest {
-			return true
-		}
-	}
-	return false
-}
-
-func (n *node) unreadable(at place, err error) {
+func (n *node) addIfUnreadable(at place, err error) {
 	if err != nil {
 		n.add(Leak{
 			Path: secrets.Mask(at.path), What: "cannot be scanned: " + err.Error(), Certain: true, Commit: n.commit,
@@ -283,14 +262,14 @@ func (n *node) unreadable(at place, err error) {
 	}
 }
 
-func (s *leakScan) counts(match secrets.Match) bool { return match.Certain || !s.allowPossible }
+func (s *leakScan) stopsPush(match secrets.Match) bool { return match.Certain || !s.allowPossible }
 
 // isPublished reports whether a branch on the remote has the value in the same file, so that sending it
 // tells nothing new.
 func (s *leakScan) isPublished(path string, value []byte) bool {
 	return path != "" && len(value) > 0 && slices.ContainsFunc(s.published, func(tree git.ID) bool {
-		data, _ := s.store.Read(s.lookUp(tree, path)) // what cannot be read excuses nothing
-		return slices.ContainsFunc(readings(data), func(text []byte) bool { return bytes.Contains(text, value) })
+		data, _ := s.store.Read(s.lookUp(tree, path)) // what cannot be read counts as not published
+		return slices.ContainsFunc(decodings(data), func(text []byte) bool { return bytes.Contains(text, value) })
 	})
 }
 

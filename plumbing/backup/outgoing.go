@@ -19,13 +19,14 @@ type outgoing struct {
 	scan   *leakScan
 }
 
+// form is how one checkpoint leaves.
 type form struct {
 	id       git.ID // the checkpoint's own, or that of a copy
 	withheld []string
 	leaks    []Leak // why it cannot leave in any form
 }
 
-// prepare gives each checkpoint its form, and stores the copies.
+// prepare gives each checkpoint its form. It stores the copies, and saves the survey.
 func (o *outgoing) prepare(w *workspace.Workspace, checkpoints map[git.ID]bool) error {
 	o.forms = map[git.ID]form{}
 	// A dry run finds the few that need a copy, so that an agent does not wait for the lock meanwhile.
@@ -66,7 +67,7 @@ func (o *outgoing) formOf(objects snapshot.Objects, sieve *snapshot.Sieve, check
 	if err != nil {
 		return form{leaks: []Leak{{Path: "./", What: fmt.Sprint("cannot be scanned: ", err), Certain: true}}}
 	}
-	// The copy has dropped all tainted commits but HEAD, without which a checkpoint means nothing.
+	// A copy can drop any tainted commit but its HEAD. If that one is tainted, the checkpoint cannot leave.
 	for _, commit := range ancestry.Commits {
 		if taint, tainted := o.survey.Taint(commit); tainted {
 			leak := Leak{Path: secrets.Mask(taint.Path), What: privateInCommit, Certain: true, Commit: taint.Commit}
@@ -78,7 +79,7 @@ func (o *outgoing) formOf(objects snapshot.Objects, sieve *snapshot.Sieve, check
 
 const privateInCommit = "a private file that an agent committed, or whose commit is on no branch"
 
-// leaving lists the forms that only a secret can still hold back.
+// leaving lists the forms that will be pushed, unless the scan finds a secret in them.
 func (o *outgoing) leaving() (ids []git.ID) {
 	for _, f := range o.forms {
 		if len(f.leaks) == 0 {
@@ -101,11 +102,13 @@ func (o *outgoing) leaks(checkpoint git.ID) []Leak {
 func (o *outgoing) withheld() []string {
 	paths := map[string]bool{}
 	for id, f := range o.forms {
+		if len(o.leaks(id)) > 0 {
+			continue
+		}
 		for _, path := range f.withheld {
-			paths[path] = paths[path] || len(o.leaks(id)) == 0
+			paths[path] = true
 		}
 	}
-	maps.DeleteFunc(paths, func(_ string, leaves bool) bool { return !leaves })
 	return slices.Sorted(maps.Keys(paths))
 }
 

@@ -21,12 +21,12 @@ type Present struct {
 	Sent     bool
 
 	checkpoint snapshot.Checkpoint
-	holder     string // the id of a record
+	recordID   string // of the record that has the checkpoint
 }
 
 // recordPresent makes sure that some record has the present state of a tree.
-// It takes a new checkpoint unless one of the holders already ends in that state.
-func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Present, error) {
+// It takes a new checkpoint unless one of the candidates already ends in that state.
+func recordPresent(w *workspace.Workspace, candidates []*inventory.Record) (*Present, error) {
 	settings, err := config.Load(w.Repo.Root)
 	if err != nil {
 		return nil, err
@@ -54,9 +54,9 @@ func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Presen
 			present.Omitted = append(present.Omitted, omitted)
 		}
 	}
-	for _, r := range holders {
+	for _, r := range candidates {
 		if newest, err := capture.Objects.ReadCheckpoint(r.Newest()); err == nil && newest.State == capture.State {
-			present.checkpoint, present.holder, present.Target = newest, r.ID, r.ID
+			present.checkpoint, present.recordID, present.Target = newest, r.ID, r.ID
 			if r.IsSession() {
 				present.Target += target.LastSuffix
 			}
@@ -64,14 +64,14 @@ func recordPresent(w *workspace.Workspace, holders []*inventory.Record) (*Presen
 		}
 	}
 	present.checkpoint, err = capture.PublishStandalone(snapshot.Manual, "")
-	present.holder, present.Target = present.checkpoint.ID, present.checkpoint.ID
+	present.recordID, present.Target = present.checkpoint.ID, present.checkpoint.ID
 	return present, err
 }
 
 // recordAllTrees records this working tree, and then the linked ones.
-func (p *pusher) recordAllTrees(holders []*inventory.Record) error {
+func (p *pusher) recordAllTrees(candidates []*inventory.Record) error {
 	w := p.workspace
-	here, err := recordPresent(w, holders)
+	here, err := recordPresent(w, candidates)
 	if err != nil {
 		return fmt.Errorf("nothing was pushed, since the present work cannot be recorded: %w", err)
 	}
@@ -85,7 +85,7 @@ func (p *pusher) recordAllTrees(holders []*inventory.Record) error {
 		if gone != nil {
 			continue
 		}
-		if present, err := recordPresent(sibling, holders); err != nil {
+		if present, err := recordPresent(sibling, candidates); err != nil {
 			p.fail("the present work in "+sibling.Repo.Root, err)
 		} else {
 			p.Present = append(p.Present, present)

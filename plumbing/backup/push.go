@@ -37,7 +37,7 @@ type Failure struct {
 // Pushed is the outcome of a push.
 type Pushed struct {
 	Transfer
-	Held    []Held
+	Unsent  []Unsent
 	Present []*Present // this working tree first
 	// Withheld are the private paths that were taken out of checkpoints.
 	Withheld []string
@@ -45,8 +45,8 @@ type Pushed struct {
 	LFSFiles []string
 }
 
-// Held is a checkpoint, a session or some of its checkpoints, which stay local.
-type Held struct {
+// Unsent is what stays local because of leaks: a checkpoint, a session, or some checkpoints of a session.
+type Unsent struct {
 	Subject string
 	Leaks   []Leak
 }
@@ -55,7 +55,7 @@ type pusher struct {
 	Pushed
 	workspace  *workspace.Workspace
 	advertised []git.Ref
-	theirs     map[string]git.ID
+	theirs     map[string]git.ID // the advertised refs by name
 
 	outgoing
 	refs    []git.Ref
@@ -64,8 +64,8 @@ type pusher struct {
 	delivered map[string]bool
 }
 
-// Push records the present work, and sends what the remote lacks, but for private files and for
-// checkpoints that hold a secret. With allowPossible, only a certain match counts as one.
+// Push records the present work, and sends what the remote lacks, except private files and
+// checkpoints with a secret. With allowPossible, only a certain match counts as one.
 func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, error) {
 	if err := inventory.RequireSoundRefs(w); err != nil {
 		return nil, err
@@ -74,19 +74,13 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 	if err != nil {
 		return nil, err
 	}
-	advertised, err := askRemote(w, remote, records)
+	advertised, err := listAndFetchOurs(w, remote, records)
 	if err != nil {
 		return nil, err
 	}
 	p, err := planPush(w, advertised, records, allowPossible)
-	// The present work must not stay only because its session does.
-	if err == nil && slices.ContainsFunc(p.Present, p.isStranded) {
-		if records, err = inventory.List(w); err == nil {
-			holders := slices.DeleteFunc(records, func(r *inventory.Record) bool {
-				return r.IsSession() && !p.delivered[r.ID]
-			})
-			p, err = planPush(w, advertised, holders, allowPossible)
-		}
+	if err == nil && slices.ContainsFunc(p.Present, p.isStuckWithItsSession) {
+		p, err = p.planAgain(allowPossible)
 	}
 	if err != nil {
 		return nil, err
@@ -100,19 +94,30 @@ func Push(w *workspace.Workspace, remote Remote, allowPossible bool) (*Pushed, e
 	for _, present := range p.Present {
 		withheld := append(present.Withheld, p.forms[present.checkpoint.Commit].withheld...)
 		slices.Sort(withheld)
-		present.Sent, present.Withheld = p.delivered[present.holder], slices.Compact(withheld)
+		present.Sent, present.Withheld = p.delivered[present.recordID], slices.Compact(withheld)
 	}
 	p.Withheld, p.LFSFiles = p.withheld(), p.scan.lfsFiles()
 	return &p.Pushed, nil
 }
 
-func (p *pusher) isStranded(present *Present) bool {
-	return !p.delivered[present.holder] && len(p.leaks(present.checkpoint.Commit)) == 0
+// planAgain gives the present work a checkpoint of its own, where it was in a session that cannot leave.
+func (p *pusher) planAgain(allowPossible bool) (*pusher, error) {
+	records, err := inventory.List(p.workspace)
+	if err != nil {
+		return nil, err
+	}
+	staysLocal := func(r *inventory.Record) bool { return r.IsSession() && !p.delivered[r.ID] }
+	return planPush(p.workspace, p.advertised, slices.DeleteFunc(records, staysLocal), allowPossible)
 }
 
-// askRemote lists the remote's refs, and brings those of our records whose commits are not here: exports
-// and copies, which no ref here keeps.
-func askRemote(w *workspace.Workspace, remote Remote, records []*inventory.Record) ([]git.Ref, error) {
+// isStuckWithItsSession reports whether the present work could leave, but the record that has it cannot.
+func (p *pusher) isStuckWithItsSession(present *Present) bool {
+	return !p.delivered[present.recordID] && len(p.leaks(present.checkpoint.Commit)) == 0
+}
+
+// listAndFetchOurs lists the remote's refs. It also fetches the exports and copies of our records that
+// are missing here: no local ref keeps those, so a gc removes them.
+func listAndFetchOurs(w *workspace.Workspace, remote Remote, records []*inventory.Record) ([]git.Ref, error) {
 	remote, err := remote.forPush(w.Repo)
 	if err != nil {
 		return nil, err
@@ -139,9 +144,9 @@ func firstRef(r *inventory.Record) string {
 	return workspace.CheckpointRefs + r.ID
 }
 
-// planPush records the present work, unless one of the holders ends in it, and decides what leaves.
+// planPush records the present work, unless one of the candidates ends in it, and decides what leaves.
 func planPush(
-	w *workspace.Workspace, advertised []git.Ref, holders []*inventory.Record, allowPossible bool,
+	w *workspace.Workspace, advertised []git.Ref, candidates []*inventory.Record, allowPossible bool,
 ) (*pusher, error) {
 	p := &pusher{
 		workspace: w, advertised: advertised,
@@ -150,7 +155,7 @@ func planPush(
 	for _, ref := range advertised {
 		p.theirs[ref.Name] = ref.ID
 	}
-	if err := p.recordAllTrees(holders); err != nil {
+	if err := p.recordAllTrees(candidates); err != nil {
 		return nil, err
 	}
 	records, err := inventory.List(w)
@@ -161,17 +166,17 @@ func planPush(
 	if p.survey, err = privacy.Take(w, records, known); err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, p.isDamaged)
+	records = slices.DeleteFunc(records, p.reportIfDamaged)
 	var shipments []*shipment
 	unsent := map[git.ID]bool{}
 	for _, r := range records {
-		if next := p.compare(r); next != nil {
+		if next := p.newShipment(r); next != nil {
 			shipments = append(shipments, next)
 			maps.Copy(unsent, next.unsent())
 		}
 	}
 	for _, present := range p.Present {
-		unsent[present.checkpoint.Commit] = true // so that each push names what it lacks
+		unsent[present.checkpoint.Commit] = true // so that each push names the files that it withholds
 	}
 	if err := p.prepare(w, unsent); err != nil {
 		return nil, err
@@ -195,8 +200,7 @@ func (p *pusher) knownCommits() (known []git.ID) {
 	return known
 }
 
-// isDamaged also reports the record.
-func (p *pusher) isDamaged(r *inventory.Record) bool {
+func (p *pusher) reportIfDamaged(r *inventory.Record) bool {
 	err := r.Err
 	for _, commit := range r.Checkpoints {
 		if err == nil {
@@ -248,7 +252,7 @@ func (p *pusher) send(remote Remote) error {
 			p.Sessions--
 		}
 	}
-	// Git keeps this reason to its list of refs.
+	// Git's error does not say that this is the cause.
 	if err != nil && p.workspace.Repo.IsShallow() {
 		err = fmt.Errorf("%w\nThis clone is shallow, and a remote that lacks the older commits refuses it; "+
 			"run `git fetch --unshallow` first", err)

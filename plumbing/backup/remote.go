@@ -1,4 +1,3 @@
-// Package backup copies checkpoints and sessions to a git remote, and back.
 package backup
 
 import (
@@ -40,7 +39,8 @@ func ChooseRemote(w *workspace.Workspace, given string) (Remote, error) {
 	return Remote{address: given, configured: slices.Contains(names, given)}, nil
 }
 
-// projectRemote reads the project's config. Whoever wrote that can choose among the user's own remotes, and no more.
+// projectRemote reads backup.remote from the project's config. Anybody may have written that
+// file, so it can only name a remote that the user has added.
 func projectRemote(w *workspace.Workspace, names []string) (string, error) {
 	settings, err := config.Load(w.Repo.Root)
 	if err != nil {
@@ -59,7 +59,7 @@ func projectRemote(w *workspace.Workspace, names []string) (string, error) {
 	}
 }
 
-// forPush is the remote as a push reaches it, which pushurl can make another than a fetch does.
+// forPush returns the address that a push goes to. With a pushurl, that is not where a fetch goes.
 func (r Remote) forPush(repo *git.Repo) (Remote, error) {
 	if !r.configured {
 		return r, nil
@@ -77,7 +77,7 @@ func (r Remote) forPush(repo *git.Repo) (Remote, error) {
 	return r, nil
 }
 
-// explain passes on what git said, which may quote the URL.
+// explain names the remote in an error of git's, and hides any credentials that git has quoted.
 func (r Remote) explain(err error) error {
 	if err == nil {
 		return nil
@@ -94,9 +94,13 @@ func hideCredentials(text string) string {
 	return secrets.Mask(text)
 }
 
-// recordID returns the id that follows a prefix in a ref's name, if that is all there is.
-// In lower case it could stand for one of ours on a file system that ignores case.
-func recordID(ref git.Ref, refPrefix, idPrefix string) (string, bool) {
+// idInRef returns the record's id from a ref named refPrefix and then an id. It refuses an id
+// in lower case, whose ref could overwrite one of ours on a file system that ignores case.
+func idInRef(ref git.Ref, refPrefix, idPrefix string) (string, bool) {
 	id, found := strings.CutPrefix(ref.Name, refPrefix)
-	return id, found && workspace.IsID(idPrefix, id) && id[len(idPrefix):] == strings.ToUpper(id[len(idPrefix):])
+	if !found || !workspace.IsID(idPrefix, id) {
+		return id, false
+	}
+	unique := strings.TrimPrefix(id, idPrefix)
+	return id, unique == strings.ToUpper(unique)
 }

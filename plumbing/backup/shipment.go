@@ -2,7 +2,6 @@ package backup
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 	"viberevert/plumbing/session"
 )
 
-// hiddenPath stands for a private path that an edit has declared.
+// hiddenPath replaces a private path in the list of files that an edit named.
 const hiddenPath = "[private]"
 
 // shipment is a record, with what the remote has of it.
@@ -22,11 +21,12 @@ type shipment struct {
 	before export // of a session; zero at first
 }
 
-// compare returns nil for a record that must not be sent, and reports it if it clashes with the remote's.
-func (p *pusher) compare(r *inventory.Record) *shipment {
+// newShipment compares a record with the remote. It returns nil if the record must not be sent, and
+// reports a failure if that is because the remote has something else under its id.
+func (p *pusher) newShipment(r *inventory.Record) *shipment {
 	s := &shipment{Record: r, sent: map[git.ID]git.ID{}}
 	previous := p.theirs[exportRefs+r.ID]
-	// The machine that recorded a session knows at least as much of it.
+	// A fetched session has nothing to add to the remote's.
 	if r.IsSession() && r.Session.Fetched() && !previous.IsZero() {
 		return nil
 	}
@@ -43,12 +43,18 @@ func (p *pusher) compare(r *inventory.Record) *shipment {
 	}
 	var err error
 	s.before, err = readExport(p.workspace.Public, r.ID, previous)
-	if err != nil || !isFormOf(objects, s.before.Marks[0].Commit, first) || len(s.before.Marks) > len(r.Marks) {
-		p.fail(r.String(), cmp.Or(err, errDiffers))
+	if err != nil {
+		p.fail(r.String(), err)
+		return nil
+	}
+	isOurBeginning := isFormOf(objects, s.before.Marks[0].Commit, first) && len(s.before.Marks) <= len(r.Marks)
+	if !isOurBeginning {
+		p.fail(r.String(), errDiffers)
 		return nil
 	}
 	for i, mark := range s.before.Marks {
-		if !mark.Thinned && !r.Marks[i].Thinned && s.sent[r.Marks[i].Commit].IsZero() {
+		bothHaveIt := !mark.Thinned && !r.Marks[i].Thinned
+		if bothHaveIt && s.sent[r.Marks[i].Commit].IsZero() {
 			s.sent[r.Marks[i].Commit] = mark.Commit
 		}
 	}
@@ -65,21 +71,25 @@ func (s *shipment) unsent() map[git.ID]bool {
 	return unsent
 }
 
-// formFor is the id under which the remote has a checkpoint, or gets it. It is zero for one that stays.
-func (p *pusher) formFor(s *shipment, checkpoint git.ID) git.ID {
-	if sent := s.sent[checkpoint]; !sent.IsZero() || len(p.leaks(checkpoint)) > 0 {
+// idOnRemote is the id under which the remote has a checkpoint, or gets it. It is zero for one that stays.
+func (p *pusher) idOnRemote(s *shipment, checkpoint git.ID) git.ID {
+	if sent := s.sent[checkpoint]; !sent.IsZero() {
 		return sent
+	}
+	if len(p.leaks(checkpoint)) > 0 {
+		return git.ID{}
 	}
 	return p.forms[checkpoint].id
 }
 
+// plan adds the refs and the export that a shipment needs.
 func (p *pusher) plan(s *shipment) {
-	first := p.formFor(s, s.Checkpoints[0])
+	first := p.idOnRemote(s, s.Checkpoints[0])
 	if first.IsZero() {
-		p.Held = append(p.Held, Held{Subject: s.String(), Leaks: p.leaks(s.Checkpoints[0])})
+		p.Unsent = append(p.Unsent, Unsent{Subject: s.String(), Leaks: p.leaks(s.Checkpoints[0])})
 		return
 	}
-	p.delivered[s.ID] = !p.formFor(s, s.Newest()).IsZero()
+	p.delivered[s.ID] = !p.idOnRemote(s, s.Newest()).IsZero()
 	isNew := p.theirs[firstRef(s.Record)].IsZero()
 	if isNew {
 		p.refs = append(p.refs, git.Ref{Name: firstRef(s.Record), ID: first})
@@ -92,19 +102,20 @@ func (p *pusher) plan(s *shipment) {
 }
 
 func (p *pusher) planExport(s *shipment) {
-	marks, held := slices.Clone(s.Marks), make([]bool, len(s.Marks))
+	marks, stays := slices.Clone(s.Marks), make([]bool, len(s.Marks))
 	for i, mark := range s.Marks {
-		marks[i].Commit = p.formFor(s, mark.Commit)
+		marks[i].Commit = p.idOnRemote(s, mark.Commit)
 		marks[i].Paths, marks[i].Earlier = p.hidePrivate(mark.Paths), p.hidePrivate(mark.Earlier)
-		// What was thinned here stays on the remote.
-		if mark.Thinned && i < len(s.before.Marks) && !s.before.Marks[i].Thinned {
+		// A checkpoint that was thinned here after it was sent stays on the remote.
+		wasSent := i < len(s.before.Marks) && !s.before.Marks[i].Thinned
+		if mark.Thinned && wasSent {
 			marks[i].Commit, marks[i].Thinned = s.before.Marks[i].Commit, false
 		}
-		held[i] = marks[i].Commit.IsZero()
+		stays[i] = marks[i].Commit.IsZero()
 	}
-	missed := p.reportHeld(s.Record, held)
+	missed := p.reportUnsent(s.Record, stays)
 	partial := s.Session.Partial || missed || slices.ContainsFunc(s.Beside, p.hasLeaks)
-	if next := newExport(s.Record, session.Thin(marks, held), partial); !bytes.Equal(next.encode(), s.before.encode()) {
+	if next := newExport(s.Record, session.Thin(marks, stays), partial); !bytes.Equal(next.encode(), s.before.encode()) {
 		p.exports = append(p.exports, next)
 	}
 }
@@ -123,9 +134,9 @@ func (p *pusher) hidePrivate(paths []string) []string {
 	return paths
 }
 
-// reportHeld names the marks whose checkpoints stay, and tells whether a rollback elsewhere would miss them.
-func (p *pusher) reportHeld(r *inventory.Record, held []bool) (missed bool) {
-	first := slices.Index(held, true)
+// reportUnsent names the marks whose checkpoints stay, and tells whether a rollback elsewhere would miss them.
+func (p *pusher) reportUnsent(r *inventory.Record, stays []bool) (missed bool) {
+	first := slices.Index(stays, true)
 	if first < 0 {
 		return false
 	}
@@ -133,8 +144,9 @@ func (p *pusher) reportHeld(r *inventory.Record, held []bool) (missed bool) {
 	var all node
 	checkpoints := map[git.ID]bool{}
 	for i, mark := range r.Marks {
-		if held[i] {
-			missed, checkpoints[mark.Commit] = missed || !dispensable[i] || len(r.Beside) > 0, true
+		if stays[i] {
+			checkpoints[mark.Commit] = true
+			missed = missed || !dispensable[i] || len(r.Beside) > 0
 			all.children = append(all.children, &node{leaks: p.leaks(mark.Commit)})
 		}
 	}
@@ -142,6 +154,6 @@ func (p *pusher) reportHeld(r *inventory.Record, held []bool) (missed bool) {
 	if step := r.Marks[first-1].Step; step > 0 {
 		subject += fmt.Sprintf(", the first after step %d", step)
 	}
-	p.Held = append(p.Held, Held{Subject: subject, Leaks: all.gather()})
+	p.Unsent = append(p.Unsent, Unsent{Subject: subject, Leaks: all.gather()})
 	return missed
 }

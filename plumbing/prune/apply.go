@@ -31,7 +31,7 @@ var errOutdated = errors.New("another command has changed the records meanwhile;
 func (p *Plan) Apply() error {
 	var steps []func() error
 	if len(p.Actions) > 0 {
-		// What the records show to be private must stay so without them.
+		// Save what the records show about private files, before any of them goes.
 		survey, err := privacy.TakeOfFiles(p.workspace, p.records)
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func (p *Plan) Apply() error {
 	return p.locked(func() error { return p.workspace.Repo.PackRefs(workspace.RefPrefix) })
 }
 
-// locked runs a step, unless a rollback has come between the plan and it.
+// locked runs a step under the lock. It fails if a rollback was applied since the plan was made.
 func (p *Plan) locked(step func() error) error {
 	defer time.Sleep(lockRest)
 	unlock, err := p.workspace.Lock()
@@ -89,8 +89,8 @@ func (p *Plan) locked(step func() error) error {
 	return step()
 }
 
-// hasGoneOn reports whether a session was resumed since the plan read it.
-func hasGoneOn(r *inventory.Record) bool {
+// wasResumed reports whether a session was resumed since the plan read it.
+func wasResumed(r *inventory.Record) bool {
 	if r.Session == nil {
 		return false
 	}
@@ -98,9 +98,9 @@ func hasGoneOn(r *inventory.Record) bool {
 	return err == nil && !last.At.Equal(r.Time)
 }
 
-// thin writes the timeline before it moves the ref, which until then holds more than is needed.
+// thin writes the timeline before it moves the ref. After a kill between the two, the ref only keeps too much.
 func (p *Plan) thin(action Action) error {
-	if hasGoneOn(action.Record) {
+	if wasResumed(action.Record) {
 		return errOutdated
 	}
 	batch := p.workspace.Public.NewBatch()
@@ -123,7 +123,7 @@ func (p *Plan) thin(action Action) error {
 
 // release cuts a record off from the private store, so that the sweep frees its part.
 func (p *Plan) release(r *inventory.Record) error {
-	if hasGoneOn(r) {
+	if wasResumed(r) {
 		return errOutdated
 	}
 	objects := p.workspace.Writer()
@@ -138,7 +138,7 @@ func (p *Plan) release(r *inventory.Record) error {
 
 // remove deletes folders before refs, so that no listed session is ever without its checkpoints.
 func (p *Plan) remove(records []*inventory.Record) error {
-	if slices.ContainsFunc(records, hasGoneOn) {
+	if slices.ContainsFunc(records, wasResumed) {
 		return errOutdated
 	}
 	var refs []git.RefUpdate
@@ -146,7 +146,7 @@ func (p *Plan) remove(records []*inventory.Record) error {
 		if err := p.removeFolder(r); err != nil {
 			return err
 		}
-		// The reflog of the steps may have outlived its ref, and goes with this.
+		// Delete the ref of the steps even if it is gone, since its reflog may still be there.
 		if steps := workspace.StepRefs + r.ID; r.IsSession() && r.Refs[steps].IsZero() {
 			refs = append(refs, git.RefUpdate{Name: steps})
 		}
@@ -164,7 +164,7 @@ func (p *Plan) removeFolder(r *inventory.Record) error {
 	if !r.IsSession() {
 		return os.RemoveAll(p.workspace.SharedPath("checkpoints", r.ID))
 	}
-	// A session has its refs a moment before its folder.
+	// A new session gets its refs a moment before its folder, so the plan may have taken it for a leftover.
 	if _, err := session.Load(p.workspace, r.ID); err == nil && errors.Is(r.Err, inventory.ErrNoFolder) {
 		return errOutdated
 	}
@@ -174,7 +174,7 @@ func (p *Plan) removeFolder(r *inventory.Record) error {
 			return err
 		}
 	}
-	// Rollbacks to its single checkpoints leave their receipts elsewhere.
+	// A rollback to one of the session's checkpoints has its receipt in a folder of its own.
 	errs := []error{session.Remove(p.workspace, r.ID)}
 	receipts, _ := os.ReadDir(p.workspace.SharedPath("checkpoints")) // there is none before the first rollback
 	for _, folder := range receipts {
@@ -185,6 +185,7 @@ func (p *Plan) removeFolder(r *inventory.Record) error {
 	return errors.Join(errs...)
 }
 
+// forgetUndo ends the undo of each working tree whose emergency checkpoint is among the records.
 func (p *Plan) forgetUndo(records []*inventory.Record) error {
 	trees, err := p.workspace.Linked()
 	for _, tree := range trees {
@@ -200,11 +201,12 @@ func (p *Plan) mark(private *snapshot.PrivateSet) (map[git.ID]bool, error) {
 	records, err := inventory.List(p.workspace)
 	checkpoints := inventory.Checkpoints(records)
 	for commit := range checkpoints {
-		_ = private.Add(commit) // what is missing needs no keeping, and the set remembers worse
+		_ = private.Add(commit) // a failure that matters shows in private.Unreadable
 	}
 	return checkpoints, err
 }
 
+// sweep deletes the private objects that no checkpoint needs. The caller holds the lock.
 func (p *Plan) sweep(private *snapshot.PrivateSet) error {
 	w := p.workspace
 	private.Retry()
@@ -216,15 +218,16 @@ func (p *Plan) sweep(private *snapshot.PrivateSet) error {
 	if err != nil {
 		return err
 	}
-	// A stat cache vouches for the objects of its checkpoint without looking.
+	// A scan trusts that the objects in its stat cache exist, so a cache goes when its checkpoint does.
 	for _, tree := range trees {
-		if cache := tree.OwnPath(workspace.CacheFile); !checkpoints[scan.CachedCheckpoint(cache, w.Reader())] {
+		cache := tree.OwnPath(workspace.CacheFile)
+		if !checkpoints[scan.CachedCheckpoint(cache, w.Reader())] {
 			if err := os.RemoveAll(cache); err != nil {
 				return err
 			}
 		}
 	}
-	w.Public.NewBatch().Discard() // and with it what a killed checkpoint had staged
+	w.Public.NewBatch().Discard() // this also clears what a killed checkpoint had staged
 	if private.Unreadable != nil {
 		return fmt.Errorf("the private store was not cleaned, since a damaged checkpoint may need any of it; "+
 			"`git viberevert doctor` names that one: %w", private.Unreadable)

@@ -8,22 +8,22 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// stampFile has the time at which an automatic prune was last begun, and as its text why that one failed.
+// stampFile's modification time is when the last automatic prune began. Its text is that prune's error, if any.
 const stampFile = "last-prune"
 
-// ClaimTurn reports whether a day has passed since the last automatic prune, and
-// if so lets the next day begin. On all other calls it costs one stat.
-func ClaimTurn(w *workspace.Workspace) bool {
+// ClaimDailyRun reports whether a day has passed since the last automatic prune, and
+// if so restarts the clock. On all other calls it costs one stat.
+func ClaimDailyRun(w *workspace.Workspace) bool {
 	stamp := w.SharedPath(stampFile)
 	info, err := os.Stat(stamp)
 	if err == nil && time.Since(info.ModTime()).Abs() < day {
 		return false
 	}
-	// The first call only starts the clock.
-	return workspace.WriteUnsynced(stamp, []byte("\n")) == nil && err == nil
+	isFirstCall := err != nil // which only starts the clock
+	return workspace.WriteUnsynced(stamp, []byte("\n")) == nil && !isFirstCall
 }
 
-// NoteOutcome keeps the failure of a prune that nobody watched, or with nil forgets an earlier one.
+// NoteOutcome saves the error of an automatic prune for `doctor`. With nil, it clears an earlier one.
 func NoteOutcome(w *workspace.Workspace, failure error) error {
 	text := ""
 	if failure != nil {

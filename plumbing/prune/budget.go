@@ -15,7 +15,7 @@ import (
 const (
 	// maxRecords bounds the records that nothing protects, and so the refs.
 	maxRecords = 1000
-	// thinningShare is the part of the greatest age after which a session's steps are thinned.
+	// A session's steps are thinned once it is older than the maximum age divided by thinningShare.
 	thinningShare = 4
 	day           = 24 * time.Hour
 
@@ -30,48 +30,50 @@ func ByBudget(w *workspace.Workspace, budget config.Retention, unattended bool) 
 		return nil, err
 	}
 	free := p.unprotected(budget.KeepSessions, unattended)
-	holders, err := p.soleHolders(free)
+	keepsCommits, err := p.keepersOfCommits(free)
 	if err != nil {
 		return nil, err
 	}
-	// Each action of a record includes the one before it. All three lists begin with the oldest.
-	var due, thinnings, endings []Action
+	// Age and count make some actions due. The others are taken only for size, all thinnings before any final one.
+	// Each list begins with the oldest record.
+	var due, thinnings, finals []Action
+	maxDays := float64(budget.MaxAgeDays)
 	for rank, r := range slices.Backward(free) {
-		days, maxDays := time.Since(r.Time).Hours()/day.Hours(), float64(budget.MaxAgeDays)
 		thinning := Action{Record: r, Reason: overSize, Thinned: p.thinned(r)}
-		if days > maxDays/thinningShare {
-			thinning.Reason = "older than a quarter of retention.max_age_days"
+		final := Action{Record: r, Reason: overSize, Removes: true}
+		if keepsCommits[r] {
+			final.Removes, final.Releases, final.Thinned = false, p.hasPrivatePart(r), thinning.Thinned
 		}
-		ending := Action{Record: r, Reason: overSize, Removes: true}
-		if holders[r] {
-			ending.Removes, ending.Releases, ending.Thinned = false, p.hasPrivatePart(r), thinning.Thinned
-		}
-		if days > maxDays {
-			ending.Reason = "older than retention.max_age_days"
-		} else if rank >= maxRecords {
-			ending.Reason = fmt.Sprintf("not among the newest %d", maxRecords)
-		}
-		if ending.Reason != overSize {
-			if due = append(due, ending); holders[r] {
-				p.Holders = append(p.Holders, r)
+		days := time.Since(r.Time).Hours() / day.Hours()
+		switch {
+		case days > maxDays || rank >= maxRecords:
+			final.Reason = "older than retention.max_age_days"
+			if days <= maxDays {
+				final.Reason = fmt.Sprintf("not among the newest %d", maxRecords)
 			}
-			continue
+			due = append(due, final)
+			if keepsCommits[r] {
+				p.KeptForCommits = append(p.KeptForCommits, r)
+			}
+		case days > maxDays/thinningShare:
+			thinning.Reason = "older than a quarter of retention.max_age_days"
+			due, finals = append(due, thinning), append(finals, final)
+		default:
+			thinnings, finals = append(thinnings, thinning), append(finals, final)
 		}
-		if thinning.Reason == overSize {
-			thinnings = append(thinnings, thinning)
-		} else {
-			due = append(due, thinning)
-		}
-		endings = append(endings, ending)
 	}
-	further := slices.DeleteFunc(append(thinnings, endings...), Action.isIdle)
-	return p, p.fit(slices.DeleteFunc(due, Action.isIdle), further, float64(budget.MaxSizeMB)*(1<<20))
+	due = slices.DeleteFunc(due, Action.doesNothing)
+	forSize := slices.DeleteFunc(append(thinnings, finals...), Action.doesNothing)
+	return p, p.fit(due, forSize, float64(budget.MaxSizeMB)*(1<<20))
 }
 
 // thinned is a session's timeline without the steps that a rollback can do without; nil if there are none.
 func (p *Plan) thinned(r *inventory.Record) []session.Mark {
-	// A fetched session stays as it is, so that a later fetch can tell that it is the same.
-	if r.Session == nil || r.Session.Fetched() || !r.Session.Ended() || len(r.Beside) > 0 {
+	if r.Session == nil || !r.Session.Ended() {
+		return nil
+	}
+	// A later fetch must find a fetched session unchanged. Sessions that worked side by side need each other's steps.
+	if r.Session.Fetched() || len(r.Beside) > 0 {
 		return nil
 	}
 	marks := session.Thin(r.Marks, r.Session.Dispensable(r.Marks))
@@ -86,8 +88,9 @@ func (p *Plan) hasPrivatePart(r *inventory.Record) bool {
 	return err == nil && !checkpoint.Foreign
 }
 
-// fit takes the actions that are due, and those of the further ones without which the size would be over the limit.
-func (p *Plan) fit(due, further []Action, limit float64) error {
+// fit chooses the plan's actions: all that are due, and as few of forSize as meet the limit.
+// A later action for a record replaces the earlier one.
+func (p *Plan) fit(due, forSize []Action, limit float64) error {
 	room, err := measure(p.workspace, p.records)
 	if err != nil {
 		return err
@@ -106,26 +109,30 @@ func (p *Plan) fit(due, further []Action, limit float64) error {
 		choose(action)
 	}
 	var replaced []Action
-	for i := 0; i < len(further) && float64(room.total) > limit; i++ {
-		replaced = append(replaced, choose(further[i]))
+	for i := 0; i < len(forSize) && float64(room.total) > limit; i++ {
+		replaced = append(replaced, choose(forSize[i]))
 	}
-	// Where what must stay is over the limit by itself, no removal can meet it. The rest then gets a budget of its own.
+	// If the protected records alone are over the limit, removing all others would not meet it.
+	// The others then get the whole limit to themselves.
 	if float64(room.total) > limit {
 		limit += float64(room.total)
 	}
-	// Newest first, take back each action that the limit can do without, as on a small record before a large one.
+	// Cancel each action that turns out not to be needed, newest first. For example, a small record
+	// can stay if a large one had to go after it.
 	for i, before := range slices.Backward(replaced) {
-		if isLatest := chosen[before.Record].ends() == further[i].ends(); isLatest {
-			if choose(before); float64(room.total) > limit {
-				choose(further[i])
-			}
+		if isReplaced := chosen[before.Record].isFinal() != forSize[i].isFinal(); isReplaced {
+			continue
+		}
+		choose(before)
+		if float64(room.total) > limit {
+			choose(forSize[i])
 		}
 	}
-	for _, r := range p.withSharers(chosen) {
+	for _, r := range p.sharingWithKept(chosen) {
 		choose(Action{Record: r, Reason: chosen[r].Reason, Thinned: chosen[r].Thinned})
 	}
 	for _, r := range slices.Backward(p.records) {
-		if !chosen[r].isIdle() {
+		if !chosen[r].doesNothing() {
 			p.Actions = append(p.Actions, chosen[r])
 		}
 	}
@@ -133,11 +140,11 @@ func (p *Plan) fit(due, further []Action, limit float64) error {
 	return nil
 }
 
-// withSharers lists the records whose private part cannot be released yet,
-// since one that keeps its own has the same checkpoint.
-func (p *Plan) withSharers(chosen map[*inventory.Record]Action) []*inventory.Record {
-	staying := slices.DeleteFunc(slices.Clone(p.records), func(r *inventory.Record) bool { return chosen[r].ends() })
-	needed := inventory.Checkpoints(staying)
+// sharingWithKept lists the records that cannot be released yet. They share a checkpoint
+// with a record that stays whole, and that still needs its private part.
+func (p *Plan) sharingWithKept(chosen map[*inventory.Record]Action) []*inventory.Record {
+	isFinal := func(r *inventory.Record) bool { return chosen[r].isFinal() }
+	needed := inventory.Checkpoints(slices.DeleteFunc(slices.Clone(p.records), isFinal))
 	return slices.DeleteFunc(slices.Clone(p.records), func(r *inventory.Record) bool {
 		return !chosen[r].Releases || !slices.ContainsFunc(r.Checkpoints, func(id git.ID) bool { return needed[id] })
 	})

@@ -18,7 +18,7 @@ type Drop struct {
 	Record *inventory.Record
 	// LostCommits are those of the project that nothing else reaches.
 	LostCommits []git.LogEntry
-	// Sharers hold one of the same checkpoints, whose bytes therefore stay.
+	// Sharers are the other records that have one of its checkpoints, whose bytes therefore stay.
 	Sharers  []*inventory.Record
 	EndsUndo bool
 }

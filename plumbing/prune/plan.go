@@ -1,5 +1,8 @@
 // Package prune removes checkpoints and sessions: those beyond the budgets of
-// age, count and size, and those that the user drops.
+// age, count and size, and those that the user drops. A record is either of the two.
+//
+// ByBudget (budget.go) and ByName (drop.go) make a Plan, and change nothing. protect.go says what
+// the budgets must spare, and usage.go what each action would free. Plan.Apply (apply.go) does the work.
 package prune
 
 import (
@@ -15,22 +18,22 @@ type Action struct {
 	*inventory.Record
 	Reason  string
 	Removes bool
-	// Releases lets go of the private part, of a record that must stay for the commits that it holds.
+	// Releases frees only the private part. The record stays, since nothing else reaches some commits of the project.
 	Releases bool
 	// Thinned is the timeline that a thinned session keeps.
 	Thinned []session.Mark
 }
 
-// ends reports whether the action takes all that can be taken of its record.
-func (a Action) ends() bool { return a.Removes || a.Releases }
+// isFinal reports whether the action frees all of its record that may be freed.
+func (a Action) isFinal() bool { return a.Removes || a.Releases }
 
-func (a Action) isIdle() bool { return !a.ends() && a.Thinned == nil }
+func (a Action) doesNothing() bool { return !a.isFinal() && a.Thinned == nil }
 
 // Plan is what an apply does, and a preview shows.
 type Plan struct {
 	Actions []Action
-	// Holders are past the budgets, and stay since nothing else holds some commits of the project.
-	Holders []*inventory.Record
+	// KeptForCommits are past the budgets, but stay since nothing else reaches some commits of the project.
+	KeptForCommits []*inventory.Record
 	// Before and After are the bytes that only our records keep, in both stores.
 	Before, After int64
 

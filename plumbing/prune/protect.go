@@ -39,6 +39,7 @@ func readUndoPoints(w *workspace.Workspace) (undoPoints, error) {
 	return points, nil
 }
 
+// need reports whether the undo of any working tree relies on a record.
 func (u undoPoints) need(id string) bool {
 	for _, point := range u {
 		if point.CheckpointID == id || point.SessionID == id {
@@ -73,6 +74,7 @@ func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Recor
 		recent := unattended && time.Since(r.Time) < day
 		if latest || recent || named || damaged || isOpen(r) || p.undo.need(r.ID) {
 			protected[r] = true
+			// A session needs those that worked beside it, to tell its changes from theirs.
 			for _, other := range r.Beside {
 				protected[other] = true
 			}
@@ -81,17 +83,17 @@ func (p *Plan) unprotected(keepSessions int, unattended bool) []*inventory.Recor
 	return slices.DeleteFunc(slices.Clone(p.records), func(r *inventory.Record) bool { return protected[r] })
 }
 
-// soleHolders picks the candidates that must stay because only they keep a commit of the project.
+// keepersOfCommits picks the candidates that must stay because only they keep a commit of the project.
 // Where several keep the same commit, it picks the newest.
-func (p *Plan) soleHolders(candidates []*inventory.Record) (map[*inventory.Record]bool, error) {
-	holders := map[*inventory.Record]bool{}
+func (p *Plan) keepersOfCommits(candidates []*inventory.Record) (map[*inventory.Record]bool, error) {
+	keepsCommits := map[*inventory.Record]bool{}
 	orphans, err := p.orphans(candidates)
 	for _, r := range candidates {
-		if len(orphans) > 0 && p.adopt(orphans, r) {
-			holders[r] = true
+		if len(orphans) > 0 && p.removeReached(orphans, r) {
+			keepsCommits[r] = true
 		}
 	}
-	return holders, err
+	return keepsCommits, err
 }
 
 // orphans finds the commits of the project that only the given records reach.
@@ -108,14 +110,14 @@ func (p *Plan) orphans(records []*inventory.Record) (map[git.ID]bool, error) {
 	}
 	for _, r := range p.records {
 		if len(orphans) > 0 && !among[r] {
-			p.adopt(orphans, r)
+			p.removeReached(orphans, r)
 		}
 	}
 	return orphans, err
 }
 
-// adopt removes the commits that a record reaches from orphans, and reports whether there were any.
-func (p *Plan) adopt(orphans map[git.ID]bool, r *inventory.Record) bool {
+// removeReached removes the commits that a record reaches from orphans, and reports whether there were any.
+func (p *Plan) removeReached(orphans map[git.ID]bool, r *inventory.Record) bool {
 	before := len(orphans)
 	for next := p.projectCommits(r); len(next) > 0; next = next[1:] {
 		if orphans[next[0]] {
@@ -129,7 +131,7 @@ func (p *Plan) adopt(orphans map[git.ID]bool, r *inventory.Record) bool {
 
 func (p *Plan) projectCommits(r *inventory.Record) (commits []git.ID) {
 	for _, checkpoint := range r.Checkpoints {
-		ancestry, _ := snapshot.ReadAncestry(p.workspace.Public, checkpoint) // a damaged one holds none for us
+		ancestry, _ := snapshot.ReadAncestry(p.workspace.Public, checkpoint) // a damaged one counts as keeping none
 		commits = append(commits, ancestry.Commits...)
 	}
 	return slices.Compact(commits)

@@ -21,7 +21,7 @@ type usage struct {
 	sizes     map[object]int64
 	needed    map[object]int
 	byRecord  map[*inventory.Record][]object
-	children  map[git.ID][]git.ID // of public objects, as far as they take room
+	children  map[git.ID][]git.ID // of the public objects that were read
 }
 
 type object struct {
@@ -87,23 +87,27 @@ func publicSizes(w *workspace.Workspace, records []*inventory.Record) (map[git.I
 // assume updates the total as if an action were done. It replaces any earlier assumption about that record.
 func (u *usage) assume(action Action) {
 	for _, o := range u.byRecord[action.Record] {
-		if u.needed[o]--; u.needed[o] == 0 {
+		u.needed[o]--
+		if u.needed[o] == 0 {
 			u.total -= u.sizes[o]
 		}
 	}
 	u.byRecord[action.Record] = u.objectsAfter(action)
 	for _, o := range u.byRecord[action.Record] {
-		if u.needed[o]++; u.needed[o] == 1 {
+		u.needed[o]++
+		if u.needed[o] == 1 {
 			u.total += u.sizes[o]
 		}
 	}
 }
 
+// objectsAfter lists the objects that a record still needs after an action.
 func (u *usage) objectsAfter(action Action) (objects []object) {
-	checkpoints := action.Checkpoints
 	if action.Removes {
 		return nil
-	} else if action.Thinned != nil {
+	}
+	checkpoints := action.Checkpoints
+	if action.Thinned != nil {
 		checkpoints = session.Checkpoints(action.Thinned)
 	}
 	public, private := map[git.ID]bool{}, u.workspace.Reader().PrivateSet()
@@ -138,6 +142,7 @@ func (u *usage) walk(id git.ID, seen map[git.ID]bool) {
 	}
 }
 
+// takesRoom is false for an object that the project's own refs keep anyway.
 func (u *usage) takesRoom(public git.ID) bool { return u.sizes[object{id: public}] > 0 }
 
 // readChildren lists the objects that a commit or tree names. A damaged one names none.
