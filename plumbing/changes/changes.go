@@ -49,13 +49,21 @@ type Set struct {
 	// IgnoreSpace makes lines equal that differ only in blanks.
 	IgnoreSpace bool
 	Memo        *Memo
-	unseen      []snapshot.Change
-	objects     snapshot.Objects
+	// ComparedContents says that the search for renames went beyond equal files.
+	ComparedContents bool
+
+	unseen  []snapshot.Change
+	objects snapshot.Objects
 }
 
 // Of leaves out folders and rebuildable output, and finds renames.
 func Of(objects snapshot.Objects, list []snapshot.Change) (*Set, error) {
-	set := &Set{objects: objects}
+	return OfPart(objects, list, Unpaired{})
+}
+
+// OfPart is Of for a part of a change. The other files count towards the limits of the search for renames.
+func OfPart(objects snapshot.Objects, list []snapshot.Change, others Unpaired) (*Set, error) {
+	set := &Set{objects: objects, Files: make([]File, 0, len(list))}
 	for _, change := range list {
 		if file, isChanged := describe(change); isChanged {
 			set.Files = append(set.Files, file)
@@ -63,7 +71,7 @@ func Of(objects snapshot.Objects, list []snapshot.Change) (*Set, error) {
 			set.unseen = append(set.unseen, change)
 		}
 	}
-	return set, set.pairRenames()
+	return set, set.pairRenames(others)
 }
 
 // UnseenByGit lists the files that Of leaves out although they changed: in their

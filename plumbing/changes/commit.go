@@ -38,16 +38,19 @@ func SinceTree(repo *git.Repo, objects snapshot.Objects, tree git.ID, now snapsh
 		set.add(submodules)
 		return set, err
 	}
-	return set, set.AddSubmodules(snapshot.Layers{Work: tree}, now)
+	return set, set.AddSubmodules(tree, now.Work)
 }
 
-// AddSubmodules adds those whose commit differs between two states. In a diff
-// of whole states, their working files hide it.
-func (s *Set) AddSubmodules(from, to snapshot.Layers) error {
-	tracked, err := s.objects.Diff(snapshot.Layers{Work: from.Work}, snapshot.Layers{Work: to.Work})
-	s.add(movedSubmodules(tracked))
+// AddSubmodules adds those whose commit differs between two trees of tracked files.
+// In a diff of whole states, their working files hide that.
+func (s *Set) AddSubmodules(from, to git.ID) error {
+	tracked, err := s.objects.Diff(snapshot.Layers{Work: from}, snapshot.Layers{Work: to})
+	s.AddSubmodulesOf(tracked)
 	return err
 }
+
+// AddSubmodulesOf is AddSubmodules for two trees that have been compared.
+func (s *Set) AddSubmodulesOf(tracked []snapshot.Change) { s.add(movedSubmodules(tracked)) }
 
 func (s *Set) add(files []File) {
 	s.Files = append(s.Files, files...)

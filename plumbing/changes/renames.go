@@ -10,27 +10,49 @@ import (
 
 // Beyond these, only files of equal content count as renamed, since each pair has to be compared.
 const (
+	maxComparedFiles = 10_000
 	maxComparedPairs = 1_000_000
 	maxComparedBytes = 32 << 20
 )
 
-func (s *Set) pairRenames() error {
+// Unpaired counts the files for which IsUnpaired holds, and their bytes.
+type Unpaired struct{ Added, Deleted, Bytes int }
+
+func (u Unpaired) areWorthComparing() bool {
+	pairs := u.Added * u.Deleted
+	return pairs > 0 && pairs <= maxComparedPairs && u.Added+u.Deleted <= maxComparedFiles && u.Bytes <= maxComparedBytes
+}
+
+// CanBeRenamed reports whether the file is a rename, or could be one end of it.
+func (f *File) CanBeRenamed() bool {
+	if f.Withheld != "" || f.Ignored || f.Unignored {
+		return false
+	}
+	return f.Status == Added || f.Status == Deleted || f.Status == Renamed
+}
+
+// IsUnpaired reports whether a similar file, added or deleted, would make a rename with this one.
+func (f *File) IsUnpaired() bool {
+	isRegular := f.From.Mode.IsFile() || f.To.Mode.IsFile()
+	return f.CanBeRenamed() && f.Status != Renamed && isRegular
+}
+
+func (s *Set) pairRenames(others Unpaired) error {
 	var deleted, added []*File
 	for i := range s.Files {
 		switch file := &s.Files[i]; {
-		case file.Withheld != "" || file.Ignored || file.Unignored:
+		case !file.CanBeRenamed():
 		case file.Status == Deleted:
 			deleted = append(deleted, file)
-		case file.Status == Added:
+		default:
 			added = append(added, file)
 		}
 	}
-	if len(deleted) == 0 || len(added) == 0 {
-		return nil
+	if len(deleted) > 0 && len(added) > 0 {
+		pairEqual(deleted, added)
 	}
-	pairEqual(deleted, added)
-	paired := func(file *File) bool { return file.Status != Deleted && file.Status != Added }
-	err := s.pairSimilar(slices.DeleteFunc(deleted, paired), slices.DeleteFunc(added, paired))
+	isSettled := func(file *File) bool { return !file.IsUnpaired() }
+	err := s.pairSimilar(slices.DeleteFunc(deleted, isSettled), slices.DeleteFunc(added, isSettled), others)
 	s.Files = slices.DeleteFunc(s.Files, func(file File) bool { return file.Status == 0 })
 	return err
 }
@@ -65,21 +87,23 @@ func pairEqual(deleted, added []*File) {
 	}
 }
 
-func (s *Set) pairSimilar(deleted, added []*File) error {
-	deleted = slices.DeleteFunc(deleted, func(file *File) bool { return !file.From.Mode.IsFile() })
-	added = slices.DeleteFunc(added, func(file *File) bool { return !file.To.Mode.IsFile() })
-	if pairs := len(deleted) * len(added); pairs == 0 || pairs > maxComparedPairs {
+func (s *Set) pairSimilar(deleted, added []*File, all Unpaired) error {
+	all.Deleted, all.Added = all.Deleted+len(deleted), all.Added+len(added)
+	if !all.areWorthComparing() {
 		return nil
 	}
 	var contents [][]byte
-	size := 0
 	for _, file := range slices.Concat(deleted, added) {
 		text, err := s.Text(*file)
-		// What cannot be read is reported where its lines are wanted.
-		if size += len(text.Before) + len(text.After); err != nil || size > maxComparedBytes {
-			return nil //nolint:nilerr // see above
+		all.Bytes += len(text.Before) + len(text.After)
+		if err != nil || !all.areWorthComparing() {
+			return nil //nolint:nilerr // what cannot be read is reported where its lines are wanted
 		}
 		contents = append(contents, append(text.Before, text.After...))
+	}
+	s.ComparedContents = true
+	if len(deleted) == 0 || len(added) == 0 {
+		return nil
 	}
 	renames, err := odb.FindRenames(contents[:len(deleted)], contents[len(deleted):])
 	for _, found := range renames {

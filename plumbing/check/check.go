@@ -161,7 +161,7 @@ func sinceCheckpoint(reading *target.Inspector) (*changes.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return set, set.AddSubmodules(reading.Checkpoint.Files, now.Files)
+	return set, set.AddSubmodules(reading.Checkpoint.Files.Work, now.Files.Work)
 }
 
 // staged reads no working file, takes no lock and stores no object.

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
@@ -40,13 +41,15 @@ func detect(root string, settings *config.Config) detection {
 }
 
 // frameworks looks at both ends of a change, so that deleting a framework's mark does not switch its rules off.
-func (j *Assessor) frameworks(set *changes.Set) []string {
-	present := j.detected()
+func (j *judged) frameworks() []string {
+	present := j.assessor.detected()
+	maps.Copy(j.askedPaths, present.consulted)
 	isConsulted := func(file changes.File) bool { return present.consulted[cmp.Or(file.PreviousPath, file.Path)] }
-	if !slices.ContainsFunc(set.Files, isConsulted) {
+	if !slices.ContainsFunc(j.set.Files, isConsulted) {
 		return present.names
 	}
-	names := slices.Concat(present.names, framework.Detect(set.Before(present.FS)))
+	before := detection{FS: j.set.Before(present.FS), consulted: j.askedPaths}
+	names := slices.Concat(present.names, framework.Detect(before))
 	slices.Sort(names)
 	return slices.Compact(names)
 }

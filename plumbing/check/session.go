@@ -2,11 +2,9 @@ package check
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"slices"
 	"strings"
 
+	"viberevert/git"
 	"viberevert/plumbing/changes"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
@@ -14,9 +12,6 @@ import (
 	"viberevert/plumbing/workspace"
 	"viberevert/rules/report"
 )
-
-// toldFile, in a session's folder, lists the findings that its agent has been given.
-const toldFile = "told.json"
 
 // Work is the check of what a session itself changed.
 type Work struct {
@@ -65,42 +60,64 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 	}, err
 }
 
-// AssessSession is Assess with a session's task. Each later prompt widens that task's scope. s may be nil.
-func (j *Assessor) AssessSession(set *changes.Set, s *session.Session) (report.Assessment, error) {
+// AssessSession is Assess with a session's task. s may be nil.
+func (a *Assessor) AssessSession(set *changes.Set, s *session.Session) (report.Assessment, error) {
 	if s == nil {
-		return j.Assess(set, "")
+		return a.Assess(set, "")
 	}
-	asked := []string{s.Task}
 	marks, _ := s.Marks() // a damaged timeline must not stop the check
+	assessment, err := a.Assess(set, taskOf(s, marks))
+	assessment.Task = s.Task
+	return assessment, err
+}
+
+// taskOf is all that a session has been asked to do: each later prompt widens its task.
+func taskOf(s *session.Session, marks []session.Mark) string {
+	asked := []string{s.Task}
 	for _, mark := range marks {
 		if s.Task != "" && mark.Prompt != "" {
 			asked = append(asked, mark.Prompt)
 		}
 	}
-	assessment, err := j.Assess(set, strings.Join(asked, "\n"))
-	assessment.Task = s.Task
-	return assessment, err
+	return strings.Join(asked, "\n")
 }
 
 // Remaining leads from before the spans to now, in the files that they changed.
 // So it leaves out what the user or a rollback has undone since.
 func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) (*changes.Set, error) {
-	var list []snapshot.Change
+	list, err := remainingChanges(objects, spans, now)
+	if err != nil {
+		return nil, err
+	}
+	set, err := changes.Of(objects, list)
+	if err != nil {
+		return nil, err
+	}
+	return set, set.AddSubmodules(startTree(spans, now), now.Work)
+}
+
+func remainingChanges(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) ([]snapshot.Change, error) {
+	net := session.NetChanges(objects, spans)
 	view := objects.View(now)
-	for _, change := range session.NetChanges(objects, spans) {
-		entry, err := view.At(change.Path)
+	remaining := net[:0]
+	for _, change := range net {
+		present, err := view.At(change.Path)
 		if err != nil {
 			return nil, err
 		}
-		if isRemovedByOthers := change.To.HasContent() && entry.Kind == snapshot.Absent; !isRemovedByOthers {
-			list = append(list, session.Rebased(objects, change, entry.Node))
+		if isRemovedByOthers := change.To.HasContent() && present.Kind == snapshot.Absent; !isRemovedByOthers {
+			remaining = append(remaining, session.Rebased(objects, change, present.Node))
 		}
 	}
-	set, err := changes.Of(objects, list)
-	if err == nil && len(spans) > 0 {
-		err = set.AddSubmodules(spans[0].From.Files, now)
+	return remaining, nil
+}
+
+// startTree has the tracked files from before the spans. Without any, nothing has changed since.
+func startTree(spans []session.Span, now snapshot.Layers) git.ID {
+	if len(spans) == 0 {
+		return now.Work
 	}
-	return set, err
+	return spans[0].From.Files.Work
 }
 
 // sessionsPart is what remains of a session's own and unsure changes from the target on,
@@ -128,39 +145,4 @@ func sessionsPart(reading *target.Inspector) (set *changes.Set, others []string,
 	}
 	set, err = Remaining(reading.Objects(), spans, now.Files)
 	return set, others, err
-}
-
-// NewlyBlocking returns the blocking findings of a session's own work that its
-// agent has not been told, and notes them as told if they will reach it. One
-// that was fixed and has come back is new again.
-func NewlyBlocking(w *workspace.Workspace, s *session.Session, reachesAgent bool) ([]report.Finding, error) {
-	result, err := OwnWork(w, s)
-	if err != nil {
-		return nil, err
-	}
-	unlock, err := w.Lock()
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	var told, blocking []string
-	if err := workspace.ReadJSON(s.Path(toldFile), &told); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var fresh []report.Finding
-	for _, finding := range result.Report.Findings() {
-		if finding.Level.Rank() >= result.Settings.Risk.BlockOn.Rank() {
-			_, isTold := slices.BinarySearch(told, finding.FindingID)
-			if !isTold {
-				fresh = append(fresh, finding)
-			}
-			if isTold || reachesAgent {
-				blocking = append(blocking, finding.FindingID)
-			}
-		}
-	}
-	if slices.Sort(blocking); slices.Equal(blocking, told) {
-		return fresh, nil
-	}
-	return fresh, workspace.WriteJSON(s.Path(toldFile), blocking)
 }

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -25,18 +24,27 @@ func SplitUnsure(spans []Span) (own, unsure []Span) {
 // NetChanges sums up what the spans did to each file, sorted by path.
 // What others changed in a file between two spans stands on both sides, where it can be merged.
 func NetChanges(objects snapshot.Objects, spans []Span) []snapshot.Change {
-	net := map[string]snapshot.Change{}
+	count := 0
 	for _, span := range spans {
-		for _, change := range span.Files {
-			if earlier, again := net[change.Path]; again {
-				change.From = Rebased(objects, earlier, change.From).From
-			}
-			net[change.Path] = change
+		count += len(span.Files)
+	}
+	// Pointers are sorted, since a change is large. A span's files are nearly in order already.
+	all := make([]*snapshot.Change, 0, count)
+	for _, span := range spans {
+		for i := range span.Files {
+			all = append(all, &span.Files[i])
 		}
 	}
-	return slices.SortedFunc(maps.Values(net), func(a, b snapshot.Change) int {
-		return strings.Compare(a.Path, b.Path)
-	})
+	slices.SortStableFunc(all, func(a, b *snapshot.Change) int { return strings.Compare(a.Path, b.Path) })
+	net := make([]snapshot.Change, 0, count)
+	for _, change := range all {
+		if last := len(net) - 1; last >= 0 && net[last].Path == change.Path {
+			net[last].From, net[last].To = Rebased(objects, net[last], change.From).From, change.To
+		} else {
+			net = append(net, *change)
+		}
+	}
+	return net
 }
 
 // Rebased makes a change end at a later version of its file. What was edited since goes into its start too,
@@ -75,6 +83,11 @@ func ChangedPaths(objects snapshot.Objects, spans []Span) (paths []string) {
 
 // Losses lists what the spans changed, emptied or deleted although no checkpoint holds it.
 func Losses(objects snapshot.Objects, spans []Span) ([]snapshot.Loss, error) {
+	wasNotStored := func(change snapshot.Change) bool { return change.From.Kind == snapshot.NotStored }
+	mayHaveLoss := func(span Span) bool { return slices.ContainsFunc(span.Files, wasNotStored) }
+	if !slices.ContainsFunc(spans, mayHaveLoss) {
+		return nil, nil
+	}
 	return objects.Losses(NetChanges(objects, spans))
 }
 

@@ -64,6 +64,14 @@ func (s Scope) holds(path string, isIgnored bool) bool {
 	return s.Path == nil || s.Path(path)
 }
 
+// Diff lists the paths in the scope that differ between two states.
+func (s Scope) Diff(objects snapshot.Objects, from, to snapshot.Layers) ([]snapshot.Change, error) {
+	list, err := objects.DiffWithin(from, to, s.Folder)
+	return slices.DeleteFunc(list, func(c snapshot.Change) bool {
+		return !s.holds(c.Path, c.From.Class == snapshot.Ignored || c.To.Class == snapshot.Ignored)
+	}), err
+}
+
 // HeadMove is a change of HEAD's commit or branch. The zero value is none.
 type HeadMove struct{ From, To git.Head }
 
@@ -206,9 +214,6 @@ func (p *Passage) compare(reader *spanReader, scope Scope) (difference, error) {
 	if from.Head != to.Head {
 		found.move = HeadMove{From: from.Head, To: to.Head}
 	}
-	found.files, err = reader.Objects.DiffWithin(from.Files, to.Files, scope.Folder)
-	found.files = keep(found.files, func(c snapshot.Change) bool {
-		return scope.holds(c.Path, c.From.Class == snapshot.Ignored || c.To.Class == snapshot.Ignored)
-	})
+	found.files, err = scope.Diff(reader.Objects, from.Files, to.Files)
 	return found, err
 }

@@ -47,20 +47,25 @@ type Query struct {
 	Wanted func(turn, step int) bool
 	// Joined lets one span stand for many steps in a row, which spares reading the checkpoints between them.
 	Joined bool
+	// Scope narrows the files of the spans.
+	Scope Scope
+	// WithoutIndex spares comparing the index, for a caller that wants only files.
+	WithoutIndex bool
 }
 
 // Spans lists the session's own and unsure changes in its Tree, oldest first.
 func (s *Session) Spans(query Query) ([]Span, error) {
-	marks, err := s.Marks()
+	course, err := s.Course()
 	if err != nil {
 		return nil, err
 	}
-	intervals, err := s.intervals(marks)
-	if err != nil {
-		return nil, err
-	}
-	reader := s.newSpanReader(query)
-	intervals = keep(intervals, reader.needs)
+	return course.Spans(query)
+}
+
+// Spans is Session.Spans, as of the time when the course was read.
+func (c *Course) Spans(query Query) ([]Span, error) {
+	reader := c.session.newSpanReader(query)
+	intervals := keep(slices.Clone(c.intervals), reader.needs)
 	if query.Joined {
 		intervals = join(intervals)
 	}
@@ -131,6 +136,15 @@ func (r *spanReader) state(mark *Mark) (state snapshot.State, err error) {
 	return checkpoint.State, err
 }
 
+func (r *spanReader) compare(from, to snapshot.State) ([]snapshot.Change, []snapshot.IndexChange, error) {
+	files, err := r.Scope.Diff(r.Objects, from.Files, to.Files)
+	if err != nil || r.WithoutIndex {
+		return files, nil, err
+	}
+	entries, err := r.Objects.DiffIndex(from.Index, to.Index)
+	return files, entries, err
+}
+
 // spans groups the changes of an interval by owner.
 func (r *spanReader) spans(i interval) ([]Span, error) {
 	from, fromErr := r.state(i.from)
@@ -138,9 +152,8 @@ func (r *spanReader) spans(i interval) ([]Span, error) {
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return nil, err
 	}
-	files, filesErr := r.Objects.Diff(from.Files, to.Files)
-	entries, entriesErr := r.Objects.DiffIndex(from.Index, to.Index)
-	if err := cmp.Or(filesErr, entriesErr); err != nil {
+	files, entries, err := r.compare(from, to)
+	if err != nil {
 		return nil, err
 	}
 	var spans []Span

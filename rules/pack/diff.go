@@ -36,6 +36,9 @@ const (
 	Asset     Role = "asset"
 )
 
+// Roles lists them all.
+var Roles = []Role{Code, Test, Migration, SQL, Manifest, Settings, Prose, Fixture, Vendored, Asset}
+
 // DiffMatch holds the conditions that only the risk check can test.
 type DiffMatch struct {
 	In        List   `yaml:"in"`        // roles, of which the file has one
@@ -65,15 +68,14 @@ func (d DiffMatch) isSet() bool { return !reflect.ValueOf(d).IsZero() }
 // validateDiff checks the keys that only the risk check reads.
 func (r Rule) validateDiff() error {
 	m := r.Match
-	roles := []Role{Code, Test, Migration, SQL, Manifest, Settings, Prose, Fixture, Vendored, Asset}
 	statuses := []string{"added", "modified", "deleted", "renamed", "type_changed"}
 	hasOnePattern := (m.Added == "") != (m.Removed == "")
 	needsKeywords := m.Removed != "" || m.Unless != "" || m.Lines != 0
 	switch {
 	case m.isSet() && r.Event != Check:
 		return errors.New("its match uses keys that need `event: check`")
-	case slices.ContainsFunc(m.In, func(role string) bool { return !slices.Contains(roles, Role(role)) }):
-		return fmt.Errorf("match.in may hold only %v", roles)
+	case slices.ContainsFunc(m.In, func(role string) bool { return !slices.Contains(Roles, Role(role)) }):
+		return fmt.Errorf("match.in may hold only %v", Roles)
 	case slices.ContainsFunc(m.Status, func(status string) bool { return !slices.Contains(statuses, status) }):
 		return fmt.Errorf("match.status may hold only %v", statuses)
 	case slices.ContainsFunc(m.Keywords, func(keyword string) bool { return len(keyword) < minKeyword }):

@@ -19,7 +19,7 @@ const (
 
 // Assess orders and caps findings, and rates the change and each of its files.
 func Assess(files []ChangedFile, findings []Finding) Assessment {
-	sortFindings(findings)
+	Sort(findings)
 	assessment := Assessment{
 		RiskLevel:    pack.Low,
 		ChangedFiles: rate(files, findings),
@@ -96,18 +96,18 @@ func capped(sorted []Finding) []Finding {
 	for name, members := range tails {
 		kept = append(kept, cluster(name, members))
 	}
-	sortFindings(kept)
+	Sort(kept)
 	if len(kept) > maxResults {
 		overflow := Assessment{Results: kept[maxResults-1:]}.Findings()
 		kept = append(kept[:maxResults-1], cluster("tail", overflow))
-		sortFindings(kept)
+		Sort(kept)
 	}
 	return kept
 }
 
 // cluster folds findings into one, which has the level of the worst.
 func cluster(name string, members []Finding) Finding {
-	sortFindings(members)
+	Sort(members)
 	folded := Finding{
 		ID:             "cluster." + name,
 		FindingID:      FindingID("cluster." + name),

@@ -43,8 +43,8 @@ func FindingID(rule string, subject ...string) string {
 	return "fnd_" + hex.EncodeToString(sum[:8])
 }
 
-// sortFindings orders by descending level, then category, rule, file and line.
-func sortFindings(findings []Finding) {
+// Sort orders findings by descending level, then category, rule, file and line.
+func Sort(findings []Finding) {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			cmp.Compare(b.Level.Rank(), a.Level.Rank()),

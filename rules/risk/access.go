@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -35,6 +36,9 @@ func (run *inspection) noteLostChecks(file *changedFile, d *diff) {
 		evidence := report.Evidence{File: file.Path, Line: loss.NewLine, Detail: detail}
 		file.lostChecks = append(file.lostChecks, lostCheck{loss, evidence})
 	}
+	if len(file.lostChecks) > 0 {
+		file.contentDigest = fmt.Sprintf("%x", sha256.Sum256([]byte(d.old.text+"\x00"+d.new.text)))
+	}
 }
 
 // isTooLongToRead knows a source file that only a program writes.
@@ -66,20 +70,24 @@ func (s *side) version() access.Version {
 // reportLostChecks reports the checks that no other function of the change has taken over.
 func (run *inspection) reportLostChecks() error {
 	var losses []access.Loss
+	question, anyCounts := []string{"checks"}, false
 	for _, file := range run.files {
 		for _, lost := range file.lostChecks {
-			losses = append(losses, lost.Loss)
+			losses, question = append(losses, lost.Loss), append(question, file.Path, file.contentDigest)
+			anyCounts = anyCounts || run.countsIn(file, run.rules.detector(ruleFor(lost.Loss)))
 		}
 	}
-	if len(losses) == 0 {
+	if !anyCounts {
 		return nil
 	}
+	run.ask(kindsOf(pack.Code), question...)
 	movedInto := make([][]int, len(run.Files))
 	grown := run.filesWhere(func(file *changedFile) bool { return file.role == pack.Code && file.linesAdded > 0 })
 	err := run.eachContent(grown, func(file *changedFile, d *diff) {
 		mayHold := len(file.lostChecks) > 0 || d.new.addsMention()
 		if mayHold && !d.isTooLongToRead() {
 			movedInto[file.index] = access.MovedInto(d.old.version(), d.new.version(), losses)
+			file.matters = file.matters || len(movedInto[file.index]) > 0
 		}
 	})
 	moved, place := slices.Concat(movedInto...), 0

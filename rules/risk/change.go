@@ -17,6 +17,7 @@ const (
 	gutLines = 100
 	gutRatio = 4
 
+	scopePrefix = "scope-expansion."
 	minTask     = 8 // characters
 	minWord     = 3
 	relatedPart = 10 // a file belongs to a task if one in this many of its words does
@@ -39,23 +40,30 @@ func (run *inspection) reportGutted(file *changedFile, d *diff) {
 	}
 }
 
+// sourceLost is how many lines of source the file has lost, net. It is negative for one that has grown.
+func (f *changedFile) sourceLost() int {
+	if !f.isSource() {
+		return 0
+	}
+	return f.linesRemoved - f.linesAdded
+}
+
 func (run *inspection) massDeletion() []report.Finding {
+	r := run.rules.detector("change.mass-deletion")
+	if !run.ruleCounts(r) {
+		return nil
+	}
 	var deleted, shrunk []*changedFile
-	lost := 0
+	lost := run.Rest.LinesLost
 	for _, file := range run.files {
+		lost += file.sourceLost()
 		if file.Status == report.Deleted && file.role != pack.Vendored {
-			deleted = append(deleted, file)
-		}
-		if file.isSource() {
-			lost += file.linesRemoved - file.linesAdded
-			if file.Status != report.Deleted && file.linesRemoved > file.linesAdded {
-				shrunk = append(shrunk, file)
-			}
+			deleted, file.matters = append(deleted, file), true
+		} else if file.sourceLost() > 0 {
+			shrunk, file.matters = append(shrunk, file), true
 		}
 	}
-	r := run.rules.detector("change.mass-deletion")
-	isMassive := len(deleted) >= massFiles || lost >= massLines
-	if r == nil || !isMassive {
+	if isMassive := len(deleted) >= massFiles || lost >= massLines; !isMassive {
 		return nil
 	}
 	files := deleted
@@ -90,7 +98,7 @@ func (run *inspection) scopeExpansion() []report.Finding {
 	task := significant(wordsOf(run.Task))
 	var findings []report.Finding
 	for _, category := range []string{"auth", "payments", "database", "infra", "deployment"} {
-		r := run.rules.detector("scope-expansion." + category)
+		r := run.rules.detector(scopePrefix + category)
 		isRuleWord := func(word string) bool { return slices.Contains(r.Match.Words, word) }
 		if r == nil || slices.ContainsFunc(task, isRuleWord) {
 			continue

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"viberevert/rules/config"
+	"viberevert/rules/pack"
 	"viberevert/rules/pathglob"
 	"viberevert/rules/report"
 )
@@ -39,6 +40,8 @@ type Change struct {
 	// They are called from several goroutines. Without them, no environment file is read.
 	IsIgnored func(path string) bool
 	Committed func(path string) string
+
+	Rest Rest // for Screen
 }
 
 // File is a changed path.
@@ -80,52 +83,67 @@ func New(settings *config.Config) (*Checker, error) {
 	return &Checker{config: settings, exclude: exclude, library: newLibrary(settings)}, nil
 }
 
-// inspection is the state of one call of Check.
+// inspection is the state of one call of Check or Screen.
 type inspection struct {
 	Change
-	rules ruleset
-	files []*changedFile
-	held  []heldSecret
-	kept  atomic.Int64 // bytes
+	checks config.Checks
+	rules  ruleset
+	files  []*changedFile
+	held   []heldSecret
+	kept   atomic.Int64 // bytes
+
+	floor     pack.Level // of Screen; empty where all findings are wanted
+	questions map[string]Kinds
 }
 
 // Check runs every rule. The same change always gives the same assessment.
 func (c *Checker) Check(change Change) (report.Assessment, error) {
 	run := &inspection{Change: change}
-	for i, file := range change.Files {
+	findings, err := c.run(run)
+	if err != nil {
+		return report.Assessment{}, err
+	}
+	return run.assess(findings), nil
+}
+
+func (c *Checker) run(run *inspection) ([]report.Finding, error) {
+	run.checks = c.config.Checks
+	for i, file := range run.Files {
 		// A config cannot hide its own edit.
 		if !c.exclude.Match(file.Path) || file.Path == config.ViberevertFile || file.Path == config.RevetFile {
 			run.files = append(run.files, newChangedFile(i, file))
 		}
 	}
 	var err error
-	if run.rules, err = c.library.rulesFor(run.files, change.Frameworks); err != nil {
-		return report.Assessment{}, err
+	if run.rules, err = c.library.rulesFor(run.files, run.Frameworks); err != nil {
+		return nil, err
 	}
 	run.held = run.findHeldSecrets()
 	if err := run.eachContent(run.files, run.inspect); err != nil {
-		return report.Assessment{}, err
+		return nil, err
 	}
 	if err := run.reportLosses(); err != nil {
-		return report.Assessment{}, err
+		return nil, err
 	}
 	if err := run.reportLostChecks(); err != nil {
-		return report.Assessment{}, err
+		return nil, err
 	}
 	run.reportLoneLockfiles()
 	run.settlePending()
 	if err := run.lowerSweeps(); err != nil {
-		return report.Assessment{}, err
+		return nil, err
 	}
 
-	isUnwanted := func(finding report.Finding) bool {
-		return run.rules.isOff(finding.ID) || !c.config.Checks.Enabled(finding.Category)
-	}
+	isUnwanted := func(finding report.Finding) bool { return run.isUnwanted(finding.ID, finding.Category) }
 	findings := slices.DeleteFunc(slices.Concat(run.massDeletion(), run.scopeExpansion()), isUnwanted)
 	for _, file := range run.files {
 		findings = append(findings, run.withoutRepeats(slices.DeleteFunc(file.findings, isUnwanted))...)
 	}
-	return run.assess(mergeCopies(findings)), nil
+	return mergeCopies(findings), nil
+}
+
+func (run *inspection) isUnwanted(id, category string) bool {
+	return run.rules.isOff(id) || !run.checks.Enabled(category)
 }
 
 func (run *inspection) filesWhere(holds func(*changedFile) bool) []*changedFile {

@@ -32,15 +32,22 @@ func manifestOfLock(name string) string {
 
 func (run *inspection) reportLoneLockfiles() {
 	r := run.rules.detector("dependencies.lockfile-without-manifest")
-	if r == nil {
+	mayCount := func(file *changedFile) bool {
+		isLock := file.role == pack.Manifest && manifestOfLock(strings.ToLower(path.Base(file.Path))) != ""
+		return isLock && run.countsIn(file, r)
+	}
+	locks := run.filesWhere(mayCount)
+	if len(locks) == 0 {
 		return
 	}
+	run.ask(kindsOf(pack.Manifest), "manifests")
 	// A workspace has one lock file for the manifests in all folders below it.
 	explained := map[string]bool{}
 	for _, file := range run.files {
 		if file.role != pack.Manifest {
 			continue
 		}
+		file.matters = true
 		for folder := path.Dir(file.Path); ; folder = path.Dir(folder) {
 			explained[path.Join(folder, path.Base(file.Path))] = true
 			if folder == path.Dir(folder) {
@@ -48,9 +55,9 @@ func (run *inspection) reportLoneLockfiles() {
 			}
 		}
 	}
-	for _, file := range run.files {
+	for _, file := range locks {
 		manifest := manifestOfLock(strings.ToLower(path.Base(file.Path)))
-		if file.role == pack.Manifest && manifest != "" && !explained[path.Join(path.Dir(file.Path), manifest)] {
+		if !explained[path.Join(path.Dir(file.Path), manifest)] {
 			file.report(r, report.Evidence{
 				File: file.Path, Detail: string(file.Status) + ", while " + manifest + " is unchanged",
 			})

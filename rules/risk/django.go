@@ -89,7 +89,7 @@ func (run *inspection) harmOfAlterField(file *changedFile, code string) pack.Lev
 	operation := parseCall(code)
 	model, field := operation.argument(0, "model_name"), operation.argument(1, "name")
 	now := parseCall(operation.argument(2, "field"))
-	for earlier := range run.earlierMigrations(file.Path) {
+	for earlier := range run.earlierMigrations(file) {
 		if !strings.Contains(earlier, field) {
 			continue
 		}

@@ -31,6 +31,7 @@ func (run *inspection) findHeldSecrets() (held []heldSecret) {
 		for _, variable := range secrets.InEnvFile(run.readTree(file)) {
 			isPrivate := sync.OnceValue(func() bool { return isIgnored() && !run.isPublished(variable.Value, file) })
 			held = append(held, heldSecret{variable, file, isPrivate})
+			run.ask(AnyKind, "value", variable.Name, variable.Value)
 		}
 	}
 	return held
@@ -44,6 +45,7 @@ func (run *inspection) envFiles() (files []string) {
 		case !entry.IsDir() && secrets.IsEnvFile(name) && !isTemplate(name):
 			files = append(files, name)
 		case slices.Contains([]string{"apps", "packages", "services"}, name):
+			folders[name] = true
 			for _, part := range run.listTree(name) {
 				folders[path.Join(name, part.Name())] = true
 			}
@@ -56,16 +58,22 @@ func (run *inspection) envFiles() (files []string) {
 			folders[folder] = true
 		}
 	}
-	nearestFirst := slices.SortedFunc(maps.Keys(folders), func(a, b string) int {
-		if deeper := strings.Count(a, "/") - strings.Count(b, "/"); deeper != 0 {
-			return deeper
-		}
-		return strings.Compare(a, b)
-	})
+	for _, folder := range run.Rest.Folders[:min(len(run.Rest.Folders), maxEnvFolders)] {
+		folders[folder] = true
+	}
+	nearestFirst := slices.SortedFunc(maps.Keys(folders), NearestFirst)
 	for _, folder := range nearestFirst[:min(len(nearestFirst), maxEnvFolders)] {
 		files = append(files, path.Join(folder, ".env"), path.Join(folder, ".env.local"))
 	}
 	return files
+}
+
+// NearestFirst orders folders by their depth, and then by name.
+func NearestFirst(a, b string) int {
+	if deeper := strings.Count(a, "/") - strings.Count(b, "/"); deeper != 0 {
+		return deeper
+	}
+	return strings.Compare(a, b)
 }
 
 // isPublished knows a default that was copied from a template, where it stood before the change.
@@ -81,11 +89,12 @@ func (run *inspection) isPublished(value, envFile string) bool {
 }
 
 // heldIn returns, by line, the private values that a change adds to a file.
-func heldIn(d *diff, held []heldSecret) map[int]heldSecret {
+func heldIn(file *changedFile, d *diff, held []heldSecret) map[int]heldSecret {
 	found := map[int]heldSecret{}
 	for _, secret := range held {
 		for _, region := range d.new.changed {
 			for offset := range secret.Occurrences(d.new.text[region.start:region.end]) {
+				file.matters = true // whether the value is private can change while the file does not
 				if !strings.Contains(d.old.text, secret.Value) && secret.isPrivate() {
 					found[d.new.lineAt(region.start+offset)] = secret
 				}

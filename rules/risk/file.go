@@ -33,6 +33,12 @@ type changedFile struct {
 	knowsDepth               bool
 	diff                     *diff // kept for a later pass, if there is room
 	unscanned                string
+
+	// matters keeps a caller of Screen from setting the file aside.
+	matters bool
+	// needsAllFindings says that even those below the level of Screen can decide one that reaches it.
+	needsAllFindings bool
+	contentDigest    string // of a file with lostChecks
 }
 
 func newChangedFile(index int, file File) *changedFile {
@@ -52,7 +58,7 @@ func (f *changedFile) report(r *rule, evidence ...report.Evidence) {
 }
 
 func (f *changedFile) add(r *rule, finding report.Finding) {
-	if r.Match.With != "" || r.Match.Fallback || len(r.Match.Without) > 0 {
+	if r.isConditional() {
 		f.pending = append(f.pending, finding)
 	} else {
 		f.findings = append(f.findings, finding)
@@ -106,6 +112,7 @@ func (run *inspection) inspect(file *changedFile, d *diff) {
 		}
 	}
 	run.reportOperations(file, d, operations)
+	run.narrow(file)
 }
 
 // concerns tests the conditions that cost next to nothing.
@@ -261,10 +268,7 @@ func (run *inspection) settlePending() {
 		for _, finding := range file.pending {
 			r := run.rules.byID[finding.ID]
 			if _, known := accompanied[r]; !known {
-				accompanied[r] = len(r.Match.Without) > 0 &&
-					slices.ContainsFunc(run.files, func(other *changedFile) bool {
-						return other.Status != report.Deleted && r.MatchWithout(other.Path)
-					})
+				accompanied[r] = run.isAccompanied(r)
 			}
 			needsNoTest := len(r.Match.Without) > 0 && file.depth != editsCode && !r.overridden && !r.custom
 			if !accompanied[r] && !needsNoTest && r.follows(file.findings, finding) {
@@ -272,6 +276,12 @@ func (run *inspection) settlePending() {
 			}
 		}
 	}
+}
+
+// isAccompanied reports whether the change has a file that the rule's Without names.
+func (run *inspection) isAccompanied(r *rule) bool {
+	isNamed := func(file *changedFile) bool { return file.Status != report.Deleted && r.MatchWithout(file.Path) }
+	return len(r.Match.Without) > 0 && run.anyFile(run.firstFile(isNamed), AnyKind, "without", r.ID)
 }
 
 // follows tests With and Fallback against a file's earlier findings.

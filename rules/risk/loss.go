@@ -63,9 +63,7 @@ func (run *inspection) reportLosses() error {
 	for _, file := range run.files {
 		for _, lost := range file.losses {
 			missing := slices.DeleteFunc(lost.items, func(item lostItem) bool {
-				return slices.ContainsFunc(elsewhere.arrivals[item.line], func(to *changedFile) bool {
-					return to != file && lost.rule.hasRole(to.role)
-				})
+				return elsewhere.hasArrived(item.line, lost.rule, file)
 			})
 			if len(missing) > lost.replaced {
 				file.reportMissing(lost, missing, elsewhere)
@@ -98,9 +96,32 @@ func (f *changedFile) reportMissing(lost loss, missing []lostItem, elsewhere *re
 
 // restOfChange is what the whole change says about the things that its files lost.
 type restOfChange struct {
+	run      *inspection
 	arrivals map[string][]*changedFile // by lost line, the files that gained it
-	restated map[string]bool           // the words of lost tests that added lines of tests hold
-	retired  map[string]bool           // those whose definitions left the code
+	// These have, by a word of the lost tests, a file that adds it to a test, removes its definition, adds it to code.
+	addedToTest, undefined, addedToCode map[string]*changedFile
+}
+
+// hasArrived reports whether a line that a file has lost is in another that the rule is about.
+func (rest *restOfChange) hasArrived(line string, r *rule, from *changedFile) bool {
+	var found *changedFile
+	for _, to := range rest.arrivals[line] {
+		if found == nil && to != from && r.hasRole(to.role) {
+			found = to
+		}
+	}
+	return rest.run.anyFile(found, r.kinds(), "line", r.ID, line)
+}
+
+// isRestated reports whether the added lines of a test hold a word.
+func (rest *restOfChange) isRestated(word string) bool {
+	return rest.run.anyFile(rest.addedToTest[word], kindsOf(pack.Test, pack.Fixture), "in a test", word)
+}
+
+// isRetired reports whether a name's definition has left the code, and not just moved.
+func (rest *restOfChange) isRetired(name string) bool {
+	return rest.run.anyFile(rest.undefined[name], shortenedCode, "undefined", name) &&
+		!rest.run.anyFile(rest.addedToCode[name], kindsOf(pack.Code), "in code", name)
 }
 
 // traces is what one file shows of the losses in others.
@@ -129,22 +150,40 @@ func (rest *restOfChange) add(file *changedFile, found traces) {
 		}
 	}
 	for _, word := range found.added {
-		rest.restated[word] = rest.restated[word] || file.role == pack.Test || file.role == pack.Fixture
+		switch file.role {
+		case pack.Test, pack.Fixture:
+			rest.addedToTest[word] = file
+		case pack.Code:
+			rest.addedToCode[word] = file
+		}
 	}
 	for _, word := range found.undefined {
-		rest.retired[word] = rest.retired[word] || file.previousRole == pack.Code
+		if file.previousRole == pack.Code {
+			rest.undefined[word] = file
+		}
 	}
 }
 
 // lookElsewhere reads the files again rather than keep them, since most changes lose nothing.
 func (run *inspection) lookElsewhere() (*restOfChange, error) {
-	rest := &restOfChange{map[string][]*changedFile{}, map[string]bool{}, map[string]bool{}}
+	rest := &restOfChange{
+		run: run, arrivals: map[string][]*changedFile{}, addedToTest: map[string]*changedFile{},
+		undefined: map[string]*changedFile{}, addedToCode: map[string]*changedFile{},
+	}
 	wanted := rest.expect(run.files)
 	if len(rest.arrivals) == 0 {
 		return rest, nil
 	}
+	searched := kindsOf(pack.Test, pack.Fixture, pack.Code) | shortenedCode
+	for _, file := range run.files {
+		for _, lost := range file.losses {
+			searched |= lost.rule.kinds()
+		}
+	}
 	readings := make([]traces, len(run.Files))
-	candidates := run.filesWhere(func(file *changedFile) bool { return file.linesAdded+file.linesRemoved > 0 })
+	candidates := run.filesWhere(func(file *changedFile) bool {
+		return file.linesAdded+file.linesRemoved > 0 && file.kinds()&searched != 0
+	})
 	err := run.eachContent(candidates, func(file *changedFile, d *diff) {
 		read := &readings[file.index]
 		for _, line := range d.new.changedLines() {
@@ -158,11 +197,6 @@ func (run *inspection) lookElsewhere() (*restOfChange, error) {
 	})
 	for _, file := range candidates {
 		rest.add(file, readings[file.index])
-	}
-	for _, file := range run.filesWhere(func(file *changedFile) bool { return file.role == pack.Code }) {
-		for _, word := range readings[file.index].added {
-			delete(rest.retired, word) // it has moved
-		}
 	}
 	return rest, err
 }

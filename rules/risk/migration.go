@@ -150,7 +150,7 @@ func (run *inspection) harmOfDrop(file *changedFile, d *diff, before, after stri
 	if mentions(d.old.text) {
 		return ""
 	}
-	for earlier := range run.earlierMigrations(file.Path) {
+	for earlier := range run.earlierMigrations(file) {
 		if mentions(earlier) {
 			return ""
 		}
@@ -167,8 +167,9 @@ func namesOf(text string) (names []string) {
 
 // earlierMigrations yields the text of the migrations before one, newest first.
 // Some tools give each migration a folder, with a file of the same name in each.
-func (run *inspection) earlierMigrations(file string) iter.Seq[string] {
-	folder, own, inner := path.Dir(file), path.Base(file), ""
+func (run *inspection) earlierMigrations(file *changedFile) iter.Seq[string] {
+	file.matters = true // they can change while the file does not
+	folder, own, inner := path.Dir(file.Path), path.Base(file.Path), ""
 	if !strings.ContainsAny(own, "0123456789") && strings.ContainsAny(path.Base(folder), "0123456789") {
 		folder, own, inner = path.Dir(folder), path.Base(folder), own
 	}

@@ -95,7 +95,7 @@ func leadingSpace(text string) string { return text[:len(text)-len(strings.TrimL
 func (g testGist) isRestatedIn(rest *restOfChange) bool {
 	nearlyAll := func(words, alsoKnown []string) bool {
 		missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-			return rest.restated[word] || slices.Contains(alsoKnown, word)
+			return slices.Contains(alsoKnown, word) || rest.isRestated(word)
 		})
 		return 5*len(missing) <= len(words)
 	}
@@ -106,7 +106,7 @@ func (g testGist) isRestatedIn(rest *restOfChange) bool {
 }
 
 func (g testGist) testsRetiredCode(rest *restOfChange) bool {
-	return slices.ContainsFunc(g.names, func(name string) bool { return rest.retired[name] })
+	return slices.ContainsFunc(g.names, rest.isRetired)
 }
 
 // changedWords returns those of some words that the changed lines hold, outside comments.
@@ -187,6 +187,7 @@ var stockAssertions = strings.Fields("eq equal equals true false nil null none n
 
 // isRunByScript reports whether a lost step's program is started by a script of the project that took its place.
 func (run *inspection) isRunByScript(step hit, file *changedFile, d *diff) bool {
+	file.matters = true // the script can change while the file does not
 	command := namesOf(d.old.text[step.match.start:step.match.end])
 	runsStep := func(script string) bool {
 		names := namesOf(script)

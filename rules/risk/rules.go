@@ -67,12 +67,19 @@ func (r *rule) finding(path string, evidence []report.Evidence, key ...string) r
 		Title:          strings.TrimSuffix(strings.TrimSpace(r.Headline()), "."),
 		Level:          r.level,
 		Confidence:     cmp.Or(r.Confidence, pack.HighConfidence),
-		Category:       cmp.Or(r.Category, "custom"),
+		Category:       r.category(),
 		Message:        strings.TrimSpace(cmp.Or(r.Message, r.Headline())),
 		Evidence:       evidence,
 		Recommendation: strings.TrimSpace(cmp.Or(r.Fix, "Change the code so that the rule no longer matches.")),
 		Files:          []string{path},
 	}
+}
+
+func (r *rule) category() string { return cmp.Or(r.Category, "custom") }
+
+// isConditional reports whether the rule's findings depend on other findings or files.
+func (r *rule) isConditional() bool {
+	return r.Match.With != "" || r.Match.Fallback || len(r.Match.Without) > 0
 }
 
 // levelOf prefers an override to the rule's own level, and either to its verdict.

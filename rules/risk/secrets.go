@@ -20,7 +20,7 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 		return
 	}
 	seen := map[string]int{}
-	for _, secret := range withHeld(d.new.addedSecrets(), heldIn(d, run.held)) {
+	for _, secret := range withHeld(d.new.addedSecrets(), heldIn(file, d, run.held)) {
 		seen[secret.Rule]++
 		evidence := report.Evidence{
 			File: file.Path, Line: secret.Line, Detail: strings.TrimSuffix(secret.Description, "."),

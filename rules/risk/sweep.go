@@ -18,24 +18,27 @@ const (
 
 // lowerSweeps lowers the findings on the path of a file that a sweep has merely passed through.
 func (run *inspection) lowerSweeps() error {
-	edited := run.filesWhere(func(file *changedFile) bool {
-		return file.Status == report.Modified && file.isSource() && file.linesAdded > 0 && file.linesRemoved > 0
-	})
+	edited := run.filesWhere((*changedFile).isEditedSource)
 	isHighPath := func(finding report.Finding) bool {
 		return strings.HasPrefix(finding.ID, pathRulePrefix) && finding.Level.Rank() >= pack.High.Rank()
 	}
-	isFlagged := func(file *changedFile) bool { return slices.ContainsFunc(file.findings, isHighPath) }
-	if len(edited) < sweepFiles || !slices.ContainsFunc(edited, isFlagged) {
+	mayBeLowered := func(finding report.Finding) bool { return isHighPath(finding) && run.findingCounts(finding) }
+	flagged := slices.DeleteFunc(slices.Clone(edited), func(file *changedFile) bool {
+		return !slices.ContainsFunc(file.findings, mayBeLowered)
+	})
+	if len(flagged) == 0 {
 		return nil
 	}
 	replacements := make([][]string, len(run.Files))
 	err := run.eachContent(edited, func(file *changedFile, d *diff) { replacements[file.index] = d.replacements() })
-	files := map[string]int{}
-	for _, replacement := range slices.Concat(replacements...) {
-		files[replacement]++
-	}
-	isOwn := func(replacement string) bool { return replacement == noReplacement || files[replacement] < sweepFiles }
+	filesWith := map[string][]*changedFile{}
 	for _, file := range edited {
+		for _, replacement := range replacements[file.index] {
+			filesWith[replacement] = append(filesWith[replacement], file)
+		}
+	}
+	isOwn := func(replacement string) bool { return !run.isSweep(replacement, filesWith[replacement]) }
+	for _, file := range flagged {
 		if own := replacements[file.index]; len(own) == 0 || slices.ContainsFunc(own, isOwn) {
 			continue
 		}
@@ -46,6 +49,24 @@ func (run *inspection) lowerSweeps() error {
 		}
 	}
 	return err
+}
+
+func (f *changedFile) isEditedSource() bool {
+	return f.Status == report.Modified && f.isSource() && f.linesAdded > 0 && f.linesRemoved > 0
+}
+
+// isSweep reports whether enough files have got a replacement.
+func (run *inspection) isSweep(replacement string, files []*changedFile) bool {
+	if replacement == noReplacement {
+		return false
+	}
+	for _, file := range files[:min(len(files), sweepFiles)] {
+		file.matters = true
+	}
+	if len(files) < sweepFiles {
+		run.ask(editedSource, "replacement", replacement)
+	}
+	return len(files) >= sweepFiles
 }
 
 // noReplacement stands for a hunk that adds, removes or reorders code.
