@@ -33,18 +33,19 @@ func (h Head) String() string {
 
 // Refs lists the refs below the given prefixes, sorted by name, without the symbolic ones.
 func (r *Repo) Refs(prefixes ...string) ([]Ref, error) {
-	refs, _, err := r.listRefs(prefixes)
+	out, err := r.plumb(append([]string{"for-each-ref", refFormat}, prefixes...)...).Output()
+	if err != nil {
+		return nil, err
+	}
+	refs, _, err := parseRefs(string(out))
 	return refs, err
 }
 
-// listRefs also tells which of the refs, if any, HEAD is on.
-func (r *Repo) listRefs(prefixes []string) (refs []Ref, head Head, err error) {
-	const format = "--format=%(HEAD)%(objectname) %(refname) %(symref)"
-	out, err := r.plumb(append([]string{"for-each-ref", format}, prefixes...)...).Output()
-	if err != nil {
-		return nil, Head{}, err
-	}
-	for line := range strings.Lines(string(out)) {
+const refFormat = "--format=%(HEAD)%(objectname) %(refname) %(symref)"
+
+// parseRefs also tells which of the refs, if any, HEAD is on.
+func parseRefs(listing string) (refs []Ref, head Head, err error) {
+	for line := range strings.Lines(listing) {
 		hex, name, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
 		// A symbolic ref is only another name: it moves with its target, and must not be set itself.
 		name, target, _ := strings.Cut(name, " ")
@@ -65,7 +66,11 @@ func (r *Repo) listRefs(prefixes []string) (refs []Ref, head Head, err error) {
 
 // Branches lists the local branches, and where HEAD stands.
 func (r *Repo) Branches() ([]Ref, Head, error) {
-	branches, head, err := r.listRefs([]string{BranchPrefix})
+	out, err := r.askAboutRefs("branches", []string{BranchPrefix}, "for-each-ref", refFormat, BranchPrefix)
+	if err != nil {
+		return nil, Head{}, err
+	}
+	branches, head, err := parseRefs(out)
 	if err != nil || head.Branch != "" {
 		return branches, head, err
 	}
@@ -75,12 +80,19 @@ func (r *Repo) Branches() ([]Ref, Head, error) {
 
 // Head tells where the working tree stands.
 func (r *Repo) Head() (Head, error) {
-	branch, err := r.plumb("symbolic-ref", "-q", "HEAD").Line()
-	if err != nil && !ExitedWith(err, 1) {
+	out, err := r.askAboutRefs("head", []string{BranchPrefix}, "symbolic-ref", "-q", "HEAD")
+	if err != nil {
 		return Head{}, err
 	}
-	commit, _, err := r.ResolveCommit("HEAD")
-	return Head{Branch: branch, Commit: commit}, err
+	head := Head{Branch: strings.TrimSpace(out)}
+	if head.Branch != "" {
+		head.Commit, _, err = r.ResolveCommit("HEAD")
+		return head, err
+	}
+	if out, err = r.askAboutRefs("detached", nil, "rev-parse", "-q", "--verify", "HEAD^{commit}"); out != "" {
+		head.Commit, err = ParseID(strings.TrimSpace(out))
+	}
+	return head, err
 }
 
 // ResolveCommit finds the commit that a revision such as `HEAD~2` names.

@@ -30,19 +30,33 @@ type Repo struct {
 
 	// Guard is a locked file that stays locked until the last ref update has ended.
 	Guard *os.File
+
+	answers *answers
 }
 
 // Discover finds the working tree that contains dir.
 func Discover(dir string) (*Repo, error) { return discover(dir, os.Environ()) }
 
 func discover(dir string, env []string) (*Repo, error) {
-	out, err := locate(dir, env)
+	place := guessPlace(dir, env)
+	out, err := place.answers.ask("place "+place.dir, func() (string, []string, error) {
+		out, err := locate(dir, env)
+		return out, place.sourcesOf(out), err
+	})
 	if failure, ok := errors.AsType[*Error](err); ok && saysNoWorkTree(failure.Stderr) {
 		return nil, ErrNoRepository
 	}
 	if err != nil {
 		return nil, err
 	}
+	repo, err := parseRepo(out)
+	if err == nil && repo.GitDir == place.gitDir {
+		repo.answers = place.answers
+	}
+	return repo, err
+}
+
+func parseRepo(out string) (*Repo, error) {
 	fields := strings.SplitN(out, "\n", 7)
 	if len(fields) != 7 || !filepath.IsAbs(fields[2]) {
 		return nil, errors.New("cannot locate the repository; if its path has a line break, rename that folder")

@@ -34,20 +34,28 @@ const (
 	MonitorNever
 )
 
-const settingsKeys = `^(filter\..*|hook\..*\.event|core\.(filemode|autocrlf|ignorecase|symlinks|precomposeunicode|` +
-	`excludesfile|attributesfile|sharedrepository|fsmonitor)|viberevert\.monitor)$`
+// settingsKeys are those that Settings reads, besides the filters and the hooks.
+var settingsKeys = []string{
+	"core.filemode", "core.autocrlf", "core.ignorecase", "core.symlinks", "core.precomposeunicode",
+	"core.excludesfile", "core.attributesfile", "core.sharedrepository", "core.fsmonitor", "viberevert.monitor",
+}
+
+func isSettingsKey(key string) bool {
+	namesHook := strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".event")
+	return namesHook || strings.HasPrefix(key, "filter.") || slices.Contains(settingsKeys, key)
+}
 
 // Settings reads the configuration.
 func (r *Repo) Settings() (Settings, error) {
-	out, err := r.Command("config", "-z", "--get-regexp", settingsKeys).Output()
-	if err != nil && !ExitedWith(err, 1) {
+	pairs, err := r.readSettings()
+	if err != nil {
 		return Settings{}, err
 	}
 	settings := Settings{TrustExecutableBit: true, Symlinks: true, ExcludesFile: userFile("ignore")}
 	var hooks []string
 	refusesMonitor := false
 	userAttributes := userFile("attributes")
-	for _, pair := range splitNUL(out) {
+	for _, pair := range pairs {
 		key, value, hasValue := strings.Cut(pair, "\n")
 		enabled := !hasValue || !isFalse(value)
 		switch key {

@@ -21,9 +21,10 @@ func (r *Repo) readStash(files GitFiles) error {
 	if _, noReftable := os.Stat(filepath.Join(r.CommonDir, "reftable")); noLog != nil && noReftable != nil {
 		return nil
 	}
-	out, err := r.plumb("log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--format=%ct-%H %gs",
-		"refs/stash", "--").Output()
-	for _, line := range splitNUL(out) {
+	out, err := r.askAboutRefs("stash", []string{"refs/stash", "logs/refs/stash"},
+		"log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z", "--format=%ct-%H %gs",
+		"refs/stash", "--")
+	for _, line := range splitNUL([]byte(out)) {
 		entry, message, _ := strings.Cut(line, " ")
 		files[stashFolder+entry] = []byte(message)
 	}

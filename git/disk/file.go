@@ -23,6 +23,16 @@ func Map(name string) []byte {
 	return data
 }
 
+// ReadOwnFile returns a file's content, or nil if it cannot be read or belongs to another user.
+func ReadOwnFile(name string) []byte {
+	var stat unix.Stat_t
+	if unix.Lstat(name, &stat) != nil || int(stat.Uid) != os.Geteuid() || !statOf(&stat).IsFile() {
+		return nil
+	}
+	data, _ := os.ReadFile(name)
+	return data
+}
+
 // Unmap releases what Map returned.
 func Unmap(data []byte) {
 	_ = unix.Munmap(data) // fails only for memory that is not mapped

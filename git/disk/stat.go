@@ -58,6 +58,13 @@ func (s Stat) ChangedBefore(clock int64) bool {
 // Lstat describes a path without following a symlink at its end.
 func Lstat(path string) (Stat, error) { return Folder(unix.AT_FDCWD).Lstat(path) }
 
+// StatTarget describes a path, or what it links to.
+func StatTarget(path string) (Stat, error) {
+	var stat unix.Stat_t
+	err := unix.Stat(path, &stat)
+	return statOf(&stat), err
+}
+
 // Fstat describes an open file.
 func Fstat(file *os.File) (Stat, error) {
 	var stat unix.Stat_t

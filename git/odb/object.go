@@ -133,7 +133,7 @@ func PutCommit(w Writer, commit CommitData) (git.ID, error) {
 		data = fmt.Appendf(data, "parent %s\n", parent)
 	}
 	for _, role := range []string{"author", "committer"} {
-		data = fmt.Appendf(data, "%s viberevert <viberevert@localhost> %d +0000\n", role, commit.Time.Unix())
+		data = fmt.Appendf(data, "%s %s\n", role, git.Signature(commit.Time))
 	}
 	return w.Put(Commit, fmt.Appendf(data, "\n%s\n", commit.Message))
 }

@@ -33,6 +33,7 @@ func (w *Workspace) Lock() (unlock func(), err error) {
 	return func() {
 		if w.lockDepth--; w.lockDepth == 0 {
 			_ = w.Public.AfterRefs() // Publish has done it for a checkpoint, and reported a failure
+			w.Repo.SaveAnswers()
 			w.release()
 		}
 	}, nil

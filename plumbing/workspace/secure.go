@@ -126,9 +126,9 @@ func (c *Capture) setRefs(refs []git.RefUpdate) error {
 			return err
 		}
 	}
-	err := w.Repo.UpdateRefs("viberevert", refs...)
+	err := w.Repo.SetOwnRefs(refs...)
 	if err != nil && w.Public.LostExposed() && w.Public.PackExposed() == nil {
-		err = w.Repo.UpdateRefs("viberevert", refs...)
+		err = w.Repo.SetOwnRefs(refs...)
 	}
 	return errors.Join(err, w.Public.AfterRefs())
 }
