@@ -31,15 +31,21 @@ func (r *Repo) SetOwnRefs(updates ...RefUpdate) error {
 
 var errNeedsGit = errors.New("only git can set this ref")
 
-// writeLooseRef fails where the ref's folder or its reflog has yet to be made, and so with any other format of refs.
+// writeLooseRef fails for our very first ref, where a reflog has yet to be made, and with a reftable.
 func (r *Repo) writeLooseRef(update RefUpdate) error {
-	file := filepath.Join(r.CommonDir, update.Name)
-	folder, err := os.Stat(filepath.Dir(file))
-	if _, noReftable := os.Lstat(filepath.Join(r.CommonDir, reftableList)); err != nil || noReftable == nil {
+	_, noReftable := os.Lstat(filepath.Join(r.CommonDir, reftableList))
+	if noReftable == nil || update.To.IsZero() || update.From != nil {
 		return errNeedsGit
 	}
-	if update.To.IsZero() || update.From != nil {
-		return errNeedsGit
+	file := filepath.Join(r.CommonDir, update.Name)
+	// Git has put the umask and core.sharedRepository into the mode of this folder.
+	model, err := os.Stat(filepath.Dir(filepath.Dir(file)))
+	if err != nil {
+		return err
+	}
+	// Git removes the folder once it has packed all refs in it.
+	if os.Mkdir(filepath.Dir(file), model.Mode()) == nil {
+		_ = os.Chmod(filepath.Dir(file), model.Mode()) // not every file system has modes
 	}
 	content := update.To.String() + "\n"
 	before, _ := os.ReadFile(file) // it may be new, or packed
@@ -48,8 +54,7 @@ func (r *Repo) writeLooseRef(update RefUpdate) error {
 			err = r.appendToReflog(update, before)
 		}
 		if err == nil {
-			// Git has put the umask and core.sharedRepository into the folder's mode.
-			err = r.replaceDurably(file, content, folder.Mode()&0o666)
+			err = r.replaceDurably(file, content, model.Mode()&0o666)
 		}
 	}
 	// `git pack-refs` locks a ref, sees that it has the packed value, and deletes the file. If we came in

@@ -3,7 +3,10 @@ package porcelain
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -14,6 +17,7 @@ import (
 	"viberevert/plumbing/target"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/render"
+	"viberevert/porcelain/resident"
 	"viberevert/rules/report"
 	"viberevert/rules/secrets"
 )
@@ -22,11 +26,43 @@ func recordCommand() cli.Command {
 	return cli.Command{
 		Name:    "record",
 		Summary: "Record the event that the gate gives on stdin",
-		Bind:    func(*pflag.FlagSet) cli.Action { return runRecord },
+		MaxArgs: 3,
+		Bind: func(flags *pflag.FlagSet) cli.Action {
+			isResident := flags.Bool(resident.Option, false, "keep recording a conversation's events, from a socket")
+			return func(env *cli.Env, args []string) error {
+				if *isResident {
+					return runResident(args)
+				}
+				return runRecord(env)
+			}
+		},
 	}
 }
 
-func runRecord(env *cli.Env, _ []string) error {
+// maxRestingMemory is what a resident recorder may keep after a notice that needed the whole tree.
+const maxRestingMemory = 24 << 20
+
+func runResident(args []string) error {
+	if len(args) != 3 {
+		return errors.New("only viberevert-gate starts a resident recorder")
+	}
+	record := func(n notice.Notice) (notice.Reply, error) {
+		reply, err := recordNotice(n)
+		if err != nil {
+			err = errors.New(render.Lines(err.Error()))
+		}
+		return reply, err
+	}
+	resident.Post{Root: args[0], GitDir: args[1], Conversation: args[2]}.Serve(record, func() {
+		var memory runtime.MemStats
+		if runtime.ReadMemStats(&memory); memory.HeapSys-memory.HeapReleased > maxRestingMemory {
+			debug.FreeOSMemory()
+		}
+	})
+	return nil
+}
+
+func runRecord(env *cli.Env) error {
 	var event notice.Notice
 	if err := json.NewDecoder(env.Stdin).Decode(&event); err != nil {
 		return fmt.Errorf("stdin has no notice from viberevert-gate: %w", err)
@@ -68,6 +104,8 @@ func replyTo(n notice.Notice, outcome *recorder.Outcome) (reply notice.Reply) {
 	}
 	warning.WriteString(takenBackForAgent(outcome.TakenBack))
 	reply.Findings, reply.Warning = findingsForAgent(outcome.Findings), strings.TrimSpace(warning.String())
+	goesOn := outcome.Mark != nil && n.Kind != notice.SessionEnd
+	reply.InLargeTree = goesOn && !n.NoRepository && outcome.Home.IsLarge()
 	if n.Kind != notice.BeforeCall {
 		return reply
 	}

@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-// The hooks of `install --user` set levelEnv to userLevel, so that the gate can tell them from a project's.
+// The hooks of `install --user` set LevelVariable to userLevel, so that the gate can tell them from a project's.
 const (
-	levelEnv  = "VIBEREVERT_HOOK"
-	userLevel = "user"
+	LevelVariable = "VIBEREVERT_HOOK"
+	userLevel     = "user"
 )
 
 // HookScope says whose hook has started this process.
 func HookScope() Scope {
-	if os.Getenv(levelEnv) == userLevel {
+	if os.Getenv(LevelVariable) == userLevel {
 		return User
 	}
 	return Project
@@ -36,7 +36,7 @@ func (a *Agent) Command(event Event, programs string) string {
 		}
 	}
 	if programs != "" {
-		line = `export PATH="$PATH":` + shellQuote(programs) + " " + levelEnv + "=" + userLevel + "; " + line
+		line = `export PATH="$PATH":` + shellQuote(programs) + " " + LevelVariable + "=" + userLevel + "; " + line
 	}
 	if event.Guards() && a.GetsHereDoc { // without braces, the here-document would go to `exit`
 		line = "{ " + line + "; }"
@@ -69,7 +69,7 @@ func (a *Agent) PluginText(programs string) string {
 		return a.Plugin
 	}
 	suffix, _ := json.Marshal(":" + programs) // a string always encodes
-	env := "{ ...process.env, PATH: process.env.PATH + " + string(suffix) + ", " + levelEnv + `: "` + userLevel + `" }`
+	env := "{ ...process.env, PATH: process.env.PATH + " + string(suffix) + ", " + LevelVariable + `: "` + userLevel + `" }`
 	return strings.NewReplacer(
 		"env: process.env", "env: "+env,
 		"Install it, or remove this project's plugin.", "Install it, and run: git viberevert install --user",

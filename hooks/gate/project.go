@@ -36,13 +36,10 @@ type project struct {
 	relaxed bool  // the live config would have given a milder verdict
 }
 
-// manualSession is the name under which `run` and `start` freeze the config.
-const manualSession = "active"
-
 func findProject(payload agents.Payload) *project {
 	dir, _ := filepath.Abs(payload.Dir) // only fails if our own folder is gone, and then nothing is found
 	dir = policy.Resolve(dir)
-	p := &project{place: policy.Locate(dir), dir: dir, recordDir: dir, sessions: []string{manualSession}}
+	p := &project{place: policy.Locate(dir), dir: dir, recordDir: dir, sessions: []string{notice.ManualSession}}
 	if payload.Session != "" { // calls without an id would share one config for ever
 		p.sessions = append(p.sessions, notice.SessionKey(payload.Agent.Key, payload.Session))
 	}

@@ -11,7 +11,7 @@ import (
 func (h hook) startSession() (agents.Answer, error) {
 	forgetUnattended(h.Payload) // a conversation can be resumed at a terminal
 	warning := ""
-	if _, err := os.Stat(h.project.frozenPath(manualSession)); err == nil {
+	if _, err := os.Stat(h.project.frozenPath(notice.ManualSession)); err == nil {
 		warning = h.report(notice.Notice{Kind: notice.Activity})
 	}
 	text, err := h.project.briefing(warning)

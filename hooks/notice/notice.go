@@ -51,6 +51,9 @@ type Notice struct {
 	// EventID is the same in two notices of one kind only if they are one event that arrived twice.
 	EventID string `json:"event_id,omitempty"`
 	Dir     string `json:"dir"` // absolute, inside the project
+	// Root and GitDir are those of Dir's working tree. They stay in the gate, which finds a resident recorder by them.
+	Root   string `json:"-"`
+	GitDir string `json:"-"`
 	// NoRepository says that Dir is the folder in which the agent started, and that no repository holds it.
 	NoRepository bool `json:"no_repository,omitempty"`
 	// Placeholders are the empty files and folders that the agent's sandbox puts
@@ -109,6 +112,8 @@ type Reply struct {
 	Warning  string `json:"warning,omitempty"`
 	ForUser  string `json:"for_user,omitempty"` // what the user should hear, for BeforeCall
 	Step     string `json:"step,omitempty"`     // the arguments that select the step of a BeforeCall for a rollback
+	// InLargeTree says that it is worth keeping a recorder running for the conversation.
+	InLargeTree bool `json:"in_large_tree,omitempty"`
 
 	Stakes  []stake.Finding `json:"stakes,omitempty"` // one for each threat
 	Allowed bool            `json:"allowed,omitempty"`
@@ -127,6 +132,18 @@ func SessionKey(agent, agentSession string) string {
 // AwaitsActivity reports whether the recorder needs to hear of a call that only reads. That is so just after
 // an edit: until the agent's next event, changes to the edited file are put down to a formatter hook.
 func AwaitsActivity(gitDir, sessionKey string) bool {
-	_, err := os.Stat(filepath.Join(gitDir, "viberevert", "frozen", sessionKey+".edited"))
+	return isAmongOpenSessions(gitDir, sessionKey+".edited")
+}
+
+// ManualSession stands in the place of a session's key for the one that `run` or `start` has opened.
+const ManualSession = "active"
+
+// HasOpenSession reports whether a session is open in a working tree, to which a conversation's events would go.
+func HasOpenSession(gitDir, sessionKey string) bool {
+	return isAmongOpenSessions(gitDir, sessionKey+".json") || isAmongOpenSessions(gitDir, ManualSession+".json")
+}
+
+func isAmongOpenSessions(gitDir, name string) bool {
+	_, err := os.Stat(filepath.Join(gitDir, "viberevert", "frozen", name))
 	return err == nil
 }

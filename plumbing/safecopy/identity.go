@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ const (
 	recoveringFile = "viberevert-recovering"
 )
 
-var isID = regexp.MustCompile(`^[a-z2-7]{12}$`).MatchString
+var isID = matcher(`^[a-z2-7]{12}$`)
 
 type tag struct {
 	id     string

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"viberevert/git"
 	"viberevert/git/disk"
@@ -41,16 +42,17 @@ func (l listing) sorted() []file {
 
 var (
 	// isFixed matches the objects of git, of Git LFS and of the private store: they are named by their content.
-	isFixed = regexp.MustCompile(`/(objects|private/user-\d+)/(([0-9a-f]{2}/){1,2}[0-9a-f]{38,64}|` +
-		`pack/\w+-[0-9a-f]{40,64}\.(pack|idx|rev|bitmap|mtimes))$`).MatchString
+	isFixed = matcher(`/(objects|private/user-\d+)/(([0-9a-f]{2}/){1,2}[0-9a-f]{38,64}|` +
+		`pack/\w+-[0-9a-f]{40,64}\.(pack|idx|rev|bitmap|mtimes))$`)
 	// isPassing matches work in progress and caches. A cache that names packs must not outlive them.
-	isPassing = regexp.MustCompile(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
-		`viberevert/(tmp|lock|stat-cache|watched-objects|damaged-objects|started-monitor|safe-copy|\.[^/]*)|` +
+	isPassing = matcher(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
+		`viberevert/(tmp|lock|stat-cache|git-answers|new-ref|watched-objects|damaged-objects|started-monitor|` +
+		`safe-copy|\.[^/]*)|` +
 		`(objects|private/user-\d+)/((pack/|\w\w/)?(\.?tmp|incoming)[^/]*|pack/multi-pack-index[^/]*|` +
-		`info/(commit-graphs?|packs|viberevert-packs)))$`).MatchString
-	isUserStore = regexp.MustCompile(`/viberevert/private/user-\d+$`).MatchString
+		`info/(commit-graphs?|packs|viberevert-packs)))$`)
+	isUserStore = matcher(`/viberevert/private/user-\d+$`)
 	// isRefName matches what users name, and so may look like either.
-	isRefName = regexp.MustCompile(`/refs/(heads|tags|remotes)/`).MatchString
+	isRefName = matcher(`/refs/(heads|tags|remotes)/`)
 )
 
 // add lists a file or a folder under the path where it belongs. It passes over what vanishes meanwhile.
@@ -149,3 +151,9 @@ func listProject(repo *git.Repo, places []string) (listing, error) {
 }
 
 func objectsOf(commonDir string) string { return filepath.Join(commonDir, "objects") }
+
+// matcher compiles its pattern at the first use, which most commands never make.
+func matcher(pattern string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}

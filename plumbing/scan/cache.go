@@ -12,7 +12,7 @@ import (
 )
 
 // cacheMagic begins the file. It changes with the layout of the records.
-const cacheMagic = "vrstat05"
+const cacheMagic = "vrstat06"
 
 // cache remembers each folder as the last checkpoint saw it. A save appends the
 // records that changed, and a trailer that points to the top one. The file is

@@ -82,13 +82,19 @@ func (r reported) inside(name string) reported {
 	return nothingReported
 }
 
+func isLarge(names int64, settings git.Settings) bool {
+	if settings.Monitor == git.MonitorIfLarge {
+		return names >= MinMonitoredNames
+	}
+	return settings.Monitor == git.MonitorAlways
+}
+
+// IsLarge reports whether the tree's size, or the user's setting, calls for the monitor.
+func (r *Result) IsLarge() bool { return isLarge(r.names, r.Settings) }
+
 // wantsMonitor is false where the monitor saves little, or could report a name in another spelling than the scan's.
 func (s *scanner) wantsMonitor() bool {
-	isLarge := s.cache.trailer.names >= MinMonitoredNames
-	isChosen := s.settings.Monitor == git.MonitorAlways
-	if s.settings.Monitor == git.MonitorIfLarge {
-		isChosen = isLarge
-	}
+	isChosen := isLarge(s.cache.trailer.names, s.settings)
 	if !isChosen || s.options.Monitor == nil || s.settings.IgnoreCase || s.settings.PrecomposeUnicode {
 		return false
 	}

@@ -6,7 +6,6 @@ import (
 	"hash/crc32"
 	"sort"
 	"strings"
-	"sync"
 	"unsafe"
 
 	"viberevert/git"
@@ -98,8 +97,6 @@ const (
 	entrySize  = int(unsafe.Sizeof(entry{}))
 )
 
-var checksumTable = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
-
 // name points into the record, and must not outlive the scan.
 func (r *record) name(i int) string {
 	e := &r.entries[i]
@@ -174,12 +171,12 @@ func readRecord(data []byte, offset int64) (r record) {
 
 // seal puts a checksum of the rest into the first four bytes.
 func seal(data []byte) {
-	checksum := crc32.Checksum(data[4:], checksumTable())
+	checksum := crc32.ChecksumIEEE(data[4:])
 	copy(data, bytesOf(&checksum, 1))
 }
 
 func isSealed(data []byte) bool {
-	checksum := crc32.Checksum(data[4:], checksumTable())
+	checksum := crc32.ChecksumIEEE(data[4:])
 	return string(data[:4]) == string(bytesOf(&checksum, 1))
 }
 

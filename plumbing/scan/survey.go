@@ -62,7 +62,7 @@ type surveyor struct {
 func (v *surveyor) add(path string, seen stamp) {
 	line := binary.LittleEndian.AppendUint64([]byte(path), uint64(seen.Size))
 	line = binary.LittleEndian.AppendUint64(line, uint64(seen.Modified))
-	digest := crc32.Checksum(line, checksumTable())
+	digest := crc32.Checksum(line, crc32.MakeTable(crc32.Castagnoli))
 	v.now.Digest += digest
 	if seen.Modified <= v.knownUntil {
 		v.known += digest

@@ -146,6 +146,7 @@ func (w *Workspace) capture(
 		objects.Discard()
 		return nil, fmt.Errorf("cannot read the working tree: %w", err)
 	}
+	w.isLarge = result.IsLarge()
 	return &Capture{Result: result, Objects: objects, Began: start, id: id, workspace: w}, nil
 }
 

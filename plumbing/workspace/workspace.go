@@ -29,6 +29,7 @@ type Workspace struct {
 
 	salt      []byte
 	lockDepth int
+	isLarge   bool
 }
 
 // Open finds the working tree that contains dir. It writes nothing.
@@ -61,6 +62,9 @@ func open(repo *git.Repo) (w *Workspace, err error) {
 	w.Public.OnDamage, w.Private.OnDamage = w.noteDamage, w.noteDamage
 	return w, nil
 }
+
+// IsLarge reports whether the last scan has found a tree in which background processes are worth their cost.
+func (w *Workspace) IsLarge() bool { return w.isLarge }
 
 // Close frees the stores.
 func (w *Workspace) Close() {

@@ -15,6 +15,7 @@ import (
 	"viberevert/hooks/agents"
 	"viberevert/hooks/gate"
 	"viberevert/hooks/notice"
+	"viberevert/porcelain/resident"
 	"viberevert/porcelain/sibling"
 )
 
@@ -30,13 +31,25 @@ func main() {
 	os.Exit(gate.Run(agents.Event(event), os.Stdin, os.Stdout, os.Stderr, record))
 }
 
-func record(n notice.Notice) (reply notice.Reply, err error) {
+func record(n notice.Notice) (notice.Reply, error) {
+	program := sibling.Find(recorderProgram)
+	reply, err := resident.Ask(program, n)
+	if !errors.Is(err, resident.ErrAbsent) {
+		return reply, err
+	}
+	if reply, err = runRecorder(program, n); reply.InLargeTree {
+		resident.Start(program, n)
+	}
+	return reply, err
+}
+
+func runRecorder(program string, n notice.Notice) (reply notice.Reply, err error) {
 	request, err := json.Marshal(n)
 	if err != nil {
 		return reply, err
 	}
 	var complaint strings.Builder
-	command := exec.Command(sibling.Find(recorderProgram), "record")
+	command := exec.Command(program, "record")
 	command.Stdin, command.Stderr = bytes.NewReader(request), &complaint
 	response, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {

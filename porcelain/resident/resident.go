@@ -1,0 +1,185 @@
+// Package resident keeps a recorder running for one conversation in a large tree, since starting
+// git-viberevert costs as much as recording a step. The resident remembers nothing between two
+// notices, so it does just what a new process would, and it may end or be killed at any time.
+//
+// The gate calls Ask, and Start after it has had to run a recorder. The recorder calls Serve.
+package resident
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"viberevert/hooks/agents"
+	"viberevert/hooks/notice"
+)
+
+const (
+	// greetingPatience is how long the gate waits for a busy resident, before it runs a recorder itself.
+	greetingPatience = 250 * time.Millisecond
+	// noticePatience is how long the resident waits for a gate to send its notice, or to take the reply.
+	noticePatience = 5 * time.Second
+	// maxIdle ends a resident whose agent has left without a word.
+	maxIdle = 10 * time.Minute
+	// checkInterval is how often an idle resident looks whether its session is still open.
+	checkInterval = time.Second
+)
+
+// Option is the option of `record` that makes it a resident. The fields of a Post follow as arguments.
+const Option = "resident"
+
+// Post is what one resident serves.
+type Post struct {
+	Root, GitDir string // of the working tree
+	Conversation string // its notice.SessionKey
+}
+
+// PostOf names the resident for a notice.
+func PostOf(n notice.Notice) Post {
+	return Post{Root: n.Root, GitDir: n.GitDir, Conversation: notice.SessionKey(n.Agent, n.AgentSession)}
+}
+
+// takes is true of the frequent notices. The others read the whole tree, and should give their memory back.
+// A sandboxed command may reach the socket, so no notice may lead the resident into another folder.
+func takes(n notice.Notice) bool {
+	frequent := []notice.Kind{notice.BeforeCall, notice.Approval, notice.AfterCall, notice.Activity}
+	staysInTree := !n.NoRepository && len(n.Trees) == 0 && len(n.Outside) == 0
+	return staysInTree && slices.Contains(frequent, n.Kind)
+}
+
+// unrelatedVariables differ between the hooks of one conversation, and mean nothing to the recorder or to git.
+var unrelatedVariables = []string{"PWD", "OLDPWD", "SHLVL", "_", agents.LevelVariable}
+
+// address is different for each program file and environment, so a gate finds only a resident that is
+// what the gate would have started itself.
+func (p Post) address(program string) string {
+	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(unrelatedVariables, name)
+	})
+	slices.Sort(environment)
+	var version syscall.Stat_t
+	_ = syscall.Stat(program, &version)           // one that is missing starts no resident
+	mounts, _ := os.Readlink("/proc/self/ns/mnt") // a sandbox has its own
+	return p.name(fmt.Sprint(program, version.Ino, version.Size, mounts, environment))
+}
+
+func (p Post) name(purpose string) string {
+	sum := sha256.Sum256(fmt.Append(nil, os.Geteuid(), p, purpose))
+	return "viberevert-" + hex.EncodeToString(sum[:16])
+}
+
+// response is a reply, or why there is none.
+type response struct {
+	Reply notice.Reply `json:"reply"`
+	Error string       `json:"error,omitempty"`
+}
+
+// ErrAbsent says that no resident has seen the notice.
+var ErrAbsent = errors.New("no resident recorder")
+
+// Ask has the resident record a notice. Program is the path of git-viberevert.
+func Ask(program string, n notice.Notice) (notice.Reply, error) {
+	if !takes(n) {
+		return notice.Reply{}, ErrAbsent
+	}
+	connection, err := connect(PostOf(n).address(program))
+	if err != nil {
+		return notice.Reply{}, ErrAbsent
+	}
+	defer connection.Close()
+	// The notice is sent only after the greeting, so that none is recorded by both the resident and the gate's own.
+	if !isReadable(connection, greetingPatience) {
+		return notice.Reply{}, ErrAbsent
+	}
+	if _, err := io.ReadFull(connection, make([]byte, len(greeting))); err != nil {
+		return notice.Reply{}, ErrAbsent
+	}
+	var answer response
+	if json.NewEncoder(connection).Encode(n) != nil || json.NewDecoder(connection).Decode(&answer) != nil {
+		return notice.Reply{}, errors.New("the recorder has ended unexpectedly; try again")
+	}
+	if answer.Error != "" {
+		return notice.Reply{}, errors.New(answer.Error)
+	}
+	return answer.Reply, nil
+}
+
+const greeting = "\n"
+
+// Start starts a resident for a notice's conversation, unless that has one. Without it hooks are only slower.
+func Start(program string, n notice.Notice) {
+	post := PostOf(n)
+	// Only one socket can have this name, so an environment that keeps changing does not start one for each call.
+	monopoly, err := listen(post.name("monopoly"))
+	if err != nil {
+		return
+	}
+	defer monopoly.Close()
+	listener, err := listen(post.address(program))
+	if err != nil {
+		return
+	}
+	defer listener.Close()
+	process := exec.Command(program, "record", "--"+Option, post.Root, post.GitDir, post.Conversation)
+	process.ExtraFiles = []*os.File{listener, monopoly}
+	// It outlives the hook and the agent's Ctrl-C, and does not keep the project's folder in use.
+	process.Dir, process.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	_ = process.Start()
+}
+
+// The descriptors that Start passes on.
+const (
+	listenerDescriptor = 3
+	monopolyDescriptor = 4
+)
+
+// Serve records one notice after the other, until the conversation's session is over. It calls rest after each.
+func (p Post) Serve(record notice.Recorder, rest func()) {
+	dropInherited(listenerDescriptor, monopolyDescriptor)
+	listener := os.NewFile(listenerDescriptor, "listener")
+	defer listener.Close()
+	for lastUsed := time.Now(); time.Since(lastUsed) < maxIdle; {
+		if isReadable(listener, checkInterval) {
+			connection, err := accept(listener)
+			if err == nil {
+				p.answer(connection, record)
+				rest()
+			}
+			lastUsed = time.Now()
+		} else if !notice.HasOpenSession(p.GitDir, p.Conversation) {
+			return
+		}
+	}
+}
+
+// answer leaves it to the gate to report a broken connection.
+func (p Post) answer(connection *os.File, record notice.Recorder) {
+	defer connection.Close()
+	_ = connection.SetDeadline(time.Now().Add(noticePatience))
+	_, _ = connection.WriteString(greeting)
+	var n notice.Notice
+	if json.NewDecoder(connection).Decode(&n) != nil {
+		return
+	}
+	if !takes(n) || PostOf(n).Conversation != p.Conversation {
+		return
+	}
+	n.Dir = p.Root
+	reply, err := record(n)
+	answer := response{Reply: reply}
+	if err != nil {
+		answer.Error = err.Error()
+	}
+	_ = connection.SetDeadline(time.Now().Add(noticePatience))
+	_ = json.NewEncoder(connection).Encode(answer)
+}
