@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
-
-	"viberevert/git/disk"
 )
 
 // monitorSocket, in a git directory, is where `git fsmonitor--daemon` answers.
@@ -32,6 +32,19 @@ type MonitorReport struct {
 	IsComplete bool
 	// Paths count from the top. A folder's stands for all in it.
 	Paths []string
+}
+
+// MonitorStart is a time before the monitor began to watch, by the clock that stamps files.
+// Git's first token has it, as in `builtin:0.PID.20270102T175512.345678Z:7`.
+func (r MonitorReport) MonitorStart() (_ time.Time, isKnown bool) {
+	var pid int
+	var rest string
+	if _, err := fmt.Sscanf(r.Token, "builtin:0.%d.%s", &pid, &rest); err != nil {
+		return time.Time{}, false
+	}
+	text, _, _ := strings.Cut(rest, ":")
+	made, err := time.Parse("20060102T150405.000000Z", text)
+	return made.Add(-clockLag), err == nil
 }
 
 // ChangedSince asks the monitor what has changed since an earlier report's token, which may be empty.
@@ -69,14 +82,7 @@ func (r *Repo) StopMonitor() error {
 
 // askMonitor sends one request. Both directions are pkt-lines, ended by a flush.
 func (r *Repo) askMonitor(request string) ([]byte, error) {
-	gitDir, err := disk.OpenFolder(r.GitDir)
-	if err != nil {
-		return nil, err
-	}
-	defer gitDir.Close()
-	// The path of a socket may have only about 100 bytes. This is Linux's way to a short one.
-	socket := fmt.Sprintf("/proc/self/fd/%d/%s", gitDir, monitorSocket)
-	connection, err := net.DialTimeout("unix", socket, monitorPatience)
+	connection, err := r.dialMonitor()
 	if isAbsent(err) || errors.Is(err, syscall.ECONNREFUSED) {
 		return nil, ErrNoMonitor
 	}
@@ -91,6 +97,29 @@ func (r *Repo) askMonitor(request string) ([]byte, error) {
 		return nil, err
 	}
 	return readUntilFlush(bufio.NewReader(connection))
+}
+
+// maxSocketPath is the longest path by which a socket can be reached on every system.
+const maxSocketPath = 100
+
+func (r *Repo) dialMonitor() (net.Conn, error) {
+	socket := r.MonitorSocket()
+	if _, err := os.Lstat(socket); err != nil {
+		return nil, err
+	}
+	if len(socket) > maxSocketPath {
+		folder, err := os.MkdirTemp("/tmp", "viberevert-") // the user's own temporary folder may have a long path too
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(folder)
+		link := filepath.Join(folder, "monitor")
+		if err := os.Symlink(socket, link); err != nil {
+			return nil, err
+		}
+		socket = link
+	}
+	return net.DialTimeout("unix", socket, monitorPatience)
 }
 
 const pktHeaderSize = 4

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"viberevert/hooks/recorder"
 	"viberevert/plumbing/target"
 	"viberevert/porcelain/cli"
+	"viberevert/porcelain/memory"
 	"viberevert/porcelain/render"
 	"viberevert/porcelain/resident"
 	"viberevert/rules/report"
@@ -39,9 +38,6 @@ func recordCommand() cli.Command {
 	}
 }
 
-// maxRestingMemory is what a resident recorder may keep after a notice that needed the whole tree.
-const maxRestingMemory = 24 << 20
-
 func runResident(args []string) error {
 	if len(args) != 3 {
 		return errors.New("only viberevert-gate starts a resident recorder")
@@ -53,12 +49,7 @@ func runResident(args []string) error {
 		}
 		return reply, err
 	}
-	resident.Post{Root: args[0], GitDir: args[1], Conversation: args[2]}.Serve(record, func() {
-		var memory runtime.MemStats
-		if runtime.ReadMemStats(&memory); memory.HeapSys-memory.HeapReleased > maxRestingMemory {
-			debug.FreeOSMemory()
-		}
-	})
+	resident.Post{Root: args[0], GitDir: args[1], Conversation: args[2]}.Serve(record, memory.CollectWhileIdle)
 	return nil
 }
 

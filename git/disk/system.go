@@ -9,8 +9,8 @@ type Traits struct {
 	TimesFolders bool
 	// InMemory says that pages are never written back. A write through a memory map may then never change a time.
 	InMemory bool
-	// ReportsWrites says that a file monitor hears of each write call at once.
-	// That is known only of Linux's local disks.
+	// ReportsWrites says that a file monitor hears of each write: on Linux at once, and on macOS
+	// when the file is closed. That is known only of local disks.
 	ReportsWrites bool
 }
 

@@ -11,5 +11,6 @@ const fsyncFlushes = false
 
 func traitsOf(system *unix.Statfs_t) Traits {
 	kind := unix.ByteSliceToString(system.Fstypename[:])
-	return Traits{TimesFolders: kind == "apfs" || kind == "hfs"}
+	isNative := kind == "apfs" || kind == "hfs"
+	return Traits{TimesFolders: isNative, ReportsWrites: isNative}
 }

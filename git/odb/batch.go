@@ -34,6 +34,7 @@ type Batch struct {
 	shared *Batch // the batch whose Own this is
 
 	trusting        bool
+	prefersPack     bool
 	lost, abandoned map[git.ID]bool
 	watch           *Watch
 
@@ -99,6 +100,9 @@ func (s *Store) newStaging() func() (string, error) {
 func (s *Store) NewDryRun() *Batch {
 	return &Batch{store: s, dryRun: true, added: map[git.ID]source{}}
 }
+
+// PreferPack has a batch for the repository written as a pack, however small. In a deep tree that saves most syncs.
+func (b *Batch) PreferPack() { b.prefersPack = true }
 
 // Store is where the batch's objects go.
 func (b *Batch) Store() *Store { return b.Whole().store }
@@ -236,7 +240,8 @@ func (b *Batch) commit() error {
 		b.store.listPacks()
 	}
 	if b.store.isRepository() {
-		if len(b.waiting) > 0 && b.store.repo.AnnouncesCleaning() {
+		wantsPack := b.prefersPack || b.store.repo.AnnouncesCleaning()
+		if len(b.waiting) > 0 && wantsPack {
 			ready := b.takeForPack()
 			_ = b.pack.addAll(ready) // installing it reports a failure
 		}

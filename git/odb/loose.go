@@ -2,13 +2,13 @@ package odb
 
 import (
 	"bytes"
-	"compress/zlib"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
+	"github.com/klauspost/compress/zlib"
 	"golang.org/x/sync/errgroup"
 
 	"viberevert/git"

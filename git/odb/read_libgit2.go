@@ -2,13 +2,13 @@ package odb
 
 import (
 	"bufio"
-	"compress/zlib"
 	"errors"
 	"io"
 	"os"
 	"strings"
 	"sync"
 
+	"github.com/klauspost/compress/zlib"
 	git2go "github.com/libgit2/git2go/v34"
 
 	"viberevert/git"

@@ -90,12 +90,30 @@ func (p *packWriter) absorb(pack string) bool {
 // mayRollUp keeps us from taking packs away from a git that is working on them.
 func (s *Store) mayRollUp() bool { return !s.isRepository() || !s.repo.MayBeCleaning() }
 
+// countLargeOld counts the oldest packs that each outweigh half of all the later ones. Leaving those
+// alone keeps the bytes that a roll-up copies in proportion to the bytes that are new.
+func countLargeOld(packs []string) (count int) {
+	sizes, later := make([]int64, len(packs)), int64(0)
+	for i, pack := range packs {
+		sizes[i] = stampOf(pack + ".pack").Size
+		later += sizes[i]
+	}
+	for ; count < len(packs)/2; count++ {
+		if later -= sizes[count]; sizes[count] <= later/2 {
+			break
+		}
+	}
+	return count
+}
+
 // installRolledUp installs the pack, in the place of the small ones before it if those are many.
 func (p *packWriter) installRolledUp(store *Store, watch *Watch) error {
 	small := store.ownSmallPacks()
 	var absorbed []string
 	if len(small) >= rollUpCount && store.mayRollUp() {
-		absorbed, small = slices.DeleteFunc(small, func(pack string) bool { return !p.absorb(pack) }), nil
+		kept := countLargeOld(small)
+		absorbed = slices.DeleteFunc(slices.Clone(small[kept:]), func(pack string) bool { return !p.absorb(pack) })
+		small = small[:kept]
 	}
 	installed, err := p.install(store)
 	if err != nil {

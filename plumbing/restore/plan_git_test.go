@@ -22,7 +22,7 @@ func (w *world) index(staged files) snapshot.Index {
 		}
 		rows = append(rows, git.IndexRow{IndexEntry: entry})
 	}
-	index, err := w.objects.PutIndex(rows)
+	index, err := w.objects.PutIndex(&git.Index{Rows: rows}, false)
 	w.check(err)
 	return index
 }

@@ -126,11 +126,11 @@ func (s *scanner) readPlain(file *unreadFile) error {
 		return s.read(file, false)
 	}
 	if file.row != nil && e.traits&private == 0 && !e.node.Chunked {
-		index, err := file.folder.scope.tree.index()
+		isIndexed, err := file.folder.scope.tree.hasSeen(e.stamp, file.row)
 		if err != nil {
 			return err
 		}
-		if matchesIndex(e.stamp, file.row, index.Written) {
+		if isIndexed {
 			return s.readIndexed(file)
 		}
 	}
@@ -174,12 +174,12 @@ func (s *scanner) convert(files []unreadFile) error {
 	tracked := slices.Clone(s.hiddenAttributes)
 	for i := range files {
 		file := &files[i]
-		index, err := file.folder.scope.tree.index()
+		inFolder, err := file.folder.scope.tree.rows(file.folder.gitPath)
 		if err != nil {
 			return err
 		}
 		file.row = nil
-		if rows := index.Rows.Stages(file.gitPath()); len(rows) > 0 && rows[0].Flags&git.IntentToAdd == 0 {
+		if rows := inFolder.Stages(file.gitPath()); len(rows) > 0 && rows[0].Flags&git.IntentToAdd == 0 {
 			file.row = &rows[0]
 			tracked = append(tracked, git.IndexEntry{Path: file.row.Path, ID: file.row.ID, Mode: file.row.Mode})
 		}

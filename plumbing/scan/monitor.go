@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"viberevert/git"
 	"viberevert/plumbing/snapshot"
@@ -16,11 +20,14 @@ import (
 // MinMonitoredNames is the size of a tree from which the monitor is used unasked.
 const MinMonitoredNames = 10_000
 
+// usualIndexRowSize, in bytes, gives the size of a tree before its first scan.
+const usualIndexRowSize = 100
+
 // Monitor is git's file monitor for the working tree.
 type Monitor interface {
 	ChangedSince(token string) (git.MonitorReport, error)
-	// StartedAfter is a reading of the disk's clock from before the monitor began to watch.
-	StartedAfter() int64
+	// StartedAfter is a reading of the disk's clock from before the monitor of a report began to watch.
+	StartedAfter(git.MonitorReport) int64
 }
 
 // monitoring is what a scan knows from the monitor.
@@ -47,6 +54,7 @@ func newToken(text string) (t token) {
 func (t token) String() string { return strings.TrimRight(string(t[:]), "\x00") }
 
 // reported is a tree of the names that the monitor has reported. Nil stands for all of a folder.
+// The names are folded, since a Mac's monitor may spell one otherwise than the scan.
 type reported map[string]reported
 
 func newReported(paths []string) reported {
@@ -59,6 +67,7 @@ func newReported(paths []string) reported {
 
 func (r reported) add(path string) {
 	name, rest, isDeeper := strings.Cut(path, "/")
+	name = foldName(name)
 	below, isKnown := r[name]
 	switch {
 	case !isDeeper:
@@ -76,10 +85,21 @@ var nothingReported = reported{}
 
 // inside is what was reported in a subfolder.
 func (r reported) inside(name string) reported {
-	if below, isKnown := r[name]; isKnown || r == nil {
+	if len(r) == 0 {
+		return r
+	}
+	if below, isKnown := r[foldName(name)]; isKnown {
 		return below
 	}
 	return nothingReported
+}
+
+// foldName gives one text for all letter cases and Unicode forms of a name.
+func foldName(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(name)
+	}
+	return norm.NFD.String(cases.Fold().String(norm.NFD.String(name)))
 }
 
 func isLarge(names int64, settings git.Settings) bool {
@@ -92,10 +112,14 @@ func isLarge(names int64, settings git.Settings) bool {
 // IsLarge reports whether the tree's size, or the user's setting, calls for the monitor.
 func (r *Result) IsLarge() bool { return isLarge(r.names, r.Settings) }
 
-// wantsMonitor is false where the monitor saves little, or could report a name in another spelling than the scan's.
+// wantsMonitor is false where the monitor saves little.
 func (s *scanner) wantsMonitor() bool {
-	isChosen := isLarge(s.cache.trailer.names, s.settings)
-	if !isChosen || s.options.Monitor == nil || s.settings.IgnoreCase || s.settings.PrecomposeUnicode {
+	names := s.cache.trailer.names
+	if isFirstScan := s.cache.data == nil; isFirstScan {
+		names = s.indexStamp().Size / usualIndexRowSize
+	}
+	isChosen := isLarge(names, s.settings)
+	if !isChosen || s.options.Monitor == nil {
 		return false
 	}
 	// A git directory that is kept apart may serve several trees, and its monitor watches only one.
@@ -120,7 +144,7 @@ func (s *scanner) askMonitor(result *Result) reported {
 	}
 	result.token = newToken(report.Token)
 	if !report.IsComplete || since == (token{}) {
-		s.monitorStart = s.options.Monitor.StartedAfter()
+		s.monitorStart = s.options.Monitor.StartedAfter(report)
 		return nil
 	}
 	s.isMonitored = s.options.allowsMonitor()
@@ -160,7 +184,7 @@ func (s *scanner) noteUnwatched(f *folder) {
 
 // allowsMonitor is false where the options call for a look at unchanged entries.
 func (o Options) allowsMonitor() bool {
-	return o.Monitored && o.Step && o.FollowUp && !o.looksAgain()
+	return o.Monitored && !o.looksAgain()
 }
 
 // isQuiet reports whether the stamps in and below a folder are sure to be as recorded.
@@ -170,8 +194,13 @@ func (s *scanner) isQuiet(f *folder) bool {
 
 // needsNoVisit reports whether a quiet folder is also judged by the same rules and index as before.
 func (s *scanner) needsNoVisit(f *folder) bool {
-	parent := f.parent
-	if s.visitsAll || !s.isQuiet(f) || f.scope.tree.indexChanged || parent.before.rules != parent.scope.rules {
+	parent, tree := f.parent, f.scope.tree
+	if s.visitsAll || !s.isQuiet(f) || parent.before.rules != parent.scope.rules {
+		return false
+	}
+	mayBeIndexedAnew := tree.indexChanged && !tree.changedOnlyAsReported
+	addsToSkipped := f.before.hasSkipped && !s.options.Step
+	if mayBeIndexedAnew || addsToSkipped {
 		return false
 	}
 	now, before := &parent.entries[f.slot], parent.before.findOnDisk(parent.name(f.slot))
@@ -212,11 +241,17 @@ func (f *folder) canRelyOnMonitor() bool {
 	return !slices.ContainsFunc(f.children, func(child *folder) bool { return !child.isCalm })
 }
 
+// leavesAnythingOut reports whether a path in or below the folder is not stored.
+func (f *folder) leavesAnythingOut() bool {
+	return slices.ContainsFunc(f.entries, func(e entry) bool { return e.node.Kind == snapshot.NotStored }) ||
+		slices.ContainsFunc(f.children, func(child *folder) bool { return child.hasSkipped })
+}
+
 func (e *entry) needsLookEachTime() bool {
 	if e.traits&onDisk == 0 {
 		return false
 	}
-	isUndecided := e.stamp.Changed == unsettled || e.stamp == stamp{} || e.traits&deferred != 0
+	isUndecided := e.stamp.Changed == unsettled || e.stamp == stamp{} || e.traits&(deferred|wasIgnored) != 0
 	// Databases write through memory maps, which the monitor does not see. They are mostly ignored, or large.
 	isHeldIgnored := e.node.Class == snapshot.Ignored && e.node.Kind != snapshot.NotStored
 	isLarge := e.node.Chunked || e.traits&piecewise != 0

@@ -69,9 +69,7 @@ func (s *scanner) runPartial(result *Result) (err error) {
 	tree := s.liveWorktree()
 	// A changed index is read, so that a file which the user has just taken out of it is not published.
 	if tree.indexChanged = s.indexStamp() != result.indexStamp; !tree.indexChanged {
-		tree = newWorktree("", func() (*git.Index, error) {
-			return s.objects.IndexAround(result.State.Index, paths, ruleFiles)
-		})
+		s.useStoredIndex(tree, result)
 	}
 	localIgnore := readRules(filepath.Join(s.repo.CommonDir, git.InfoExclude))
 	top := s.topScope(tree, readRules(s.settings.ExcludesFile), localIgnore)

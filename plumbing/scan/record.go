@@ -36,6 +36,7 @@ type recordHeader struct {
 	isStore     bool  // of another program
 	isUnwatched bool  // by the monitor, perhaps, until that starts again
 	isCalm      bool  // the monitor sees all that matters in and below the folder
+	hasSkipped  bool  // something in or below the folder is not stored
 	budgeted    usage // by the ignored files in and below the folder
 	layers      snapshot.Layers
 	hidden      hiddenRules

@@ -37,7 +37,7 @@ type Options struct {
 	Only []string
 	// Monitor, if set, is asked where it is wanted, so that a later scan can rely on it.
 	Monitor Monitor
-	// Monitored lets a step's scan pass over the folders in which git's file monitor has seen no change.
+	// Monitored lets the scan pass over the folders in which git's file monitor has seen no change.
 	Monitored bool
 	// FollowUp treats a path as ignored or filtered if the last scan found it so. An agent
 	// that empties a .gitignore then does not bring node_modules into each step.
@@ -92,7 +92,7 @@ type Result struct {
 	Last *snapshot.Checkpoint
 	// Partial says that Options.Only took effect. Skipped then covers only the folders that were read.
 	Partial bool
-	// Monitored says that Options.Monitored took effect, with the same consequence.
+	// Monitored says that Options.Monitored took effect. For a step it has the same consequence.
 	Monitored bool
 	// UnwatchedNames counts those in folders that only a monitor which is started anew is sure to watch.
 	UnwatchedNames int64
@@ -197,14 +197,14 @@ func run(repo *git.Repo, objects snapshot.Objects, options Options, scan scanKin
 }
 
 func (s *scanner) runFull(result *Result) error {
-	var early, beside errgroup.Group
+	var early, beside, storingIndex errgroup.Group
 	var gitFiles git.GitFiles
 	var branches []git.Ref
 	early.Go(func() (err error) { s.settings, err = s.repo.Settings(); return err })
 	early.Go(func() (err error) { gitFiles, err = s.repo.ReadGitFiles(); return err })
 	beside.Go(func() (err error) { branches, result.State.Head, err = s.repo.Branches(); return err })
 	s.openCache(result)
-	tree := s.openIndex(result, &beside)
+	tree := s.openIndex(result, &storingIndex)
 	if result.confirmed = s.cache.trailer.confirmed; s.confirms() {
 		result.confirmed = s.start
 	}
@@ -214,12 +214,15 @@ func (s *scanner) runFull(result *Result) error {
 	if err == nil {
 		top := s.topScope(tree, userIgnore, gitFiles[git.InfoExclude])
 		result.root = &folder{offset: s.cache.trailer.root, scope: top, reported: s.askMonitor(result)}
+		if s.isMonitored && storingIndex.Wait() == nil {
+			s.narrowIndex(tree, result, result.root.reported)
+		}
 		result.State.Files, err = s.scanFiles(result.root)
 	}
 	if result.names = s.cache.trailer.names; !result.Monitored {
 		result.names = s.progress.Seen.Load()
 	}
-	if err := cmp.Or(beside.Wait(), err); err != nil {
+	if err := cmp.Or(beside.Wait(), storingIndex.Wait(), err); err != nil {
 		return err
 	}
 	result.Skipped, result.Keep, result.Settings = skippedPaths(result.root), gitFiles.Commits(), s.settings
@@ -236,34 +239,6 @@ func (s *scanner) confirms() bool {
 func (s *scanner) openCache(result *Result) {
 	s.cache, result.Last = openCache(s.options.CacheFile, s.objects)
 	result.cache = s.cache
-}
-
-func (s *scanner) liveWorktree() *worktree {
-	return newWorktree("", func() (*git.Index, error) { return s.repo.ReadIndex(s.repo.IndexFile()) })
-}
-
-func (s *scanner) indexStamp() stamp {
-	now, _ := disk.Lstat(s.repo.IndexFile()) // zero while there is none
-	return now
-}
-
-// openIndex reads and stores the index if it has changed. Otherwise it is read only if a folder needs it.
-func (s *scanner) openIndex(result *Result, beside *errgroup.Group) *worktree {
-	tree, now := s.liveWorktree(), s.indexStamp()
-	result.indexStamp = s.remembered(now)
-	tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp || len(s.options.Lost) > 0
-	if !tree.indexChanged {
-		result.State.Index = result.Last.Index
-		return tree
-	}
-	beside.Go(func() error {
-		index, err := tree.index()
-		if err == nil {
-			result.State.Index, err = s.objects.PutIndex(index.Rows)
-		}
-		return err
-	})
-	return tree
 }
 
 func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {

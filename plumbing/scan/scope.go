@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"viberevert/git"
@@ -49,28 +48,8 @@ type standing struct {
 
 func (sc *scope) isOverBudget() bool { return sc.allowance != nil && sc.allowance.Load() < 0 }
 
-// worktree is the repository's working tree, or one nested in it.
-type worktree struct {
-	prefix       string // of its top folder
-	index        func() (*git.Index, error)
-	indexChanged bool
-}
-
-func newWorktree(prefix string, readIndex func() (*git.Index, error)) *worktree {
-	return &worktree{prefix: prefix, index: sync.OnceValues(readIndex)}
-}
-
 // ruleFiles bear on the folder that they are in, and on all below it.
 var ruleFiles = []string{".gitignore", ".gitattributes"}
-
-// rows returns the part of the index inside a folder.
-func (t *worktree) rows(folder string) (git.IndexRows, error) {
-	index, err := t.index()
-	if err != nil {
-		return nil, err
-	}
-	return index.Rows.Under(folder[len(t.prefix):]), nil
-}
 
 // topScope is the scope of the top folder, with the rules from outside the working tree.
 func (s *scanner) topScope(tree *worktree, userIgnore, localIgnore []byte) scope {

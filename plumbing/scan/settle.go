@@ -41,9 +41,9 @@ func (s *scanner) dropChild(f, child *folder) error {
 	e.stamp, _ = s.root.Lstat(child.path) // without one, the next scan looks again
 	if e.node.Class == snapshot.Tracked && e.node.Mode != git.ModeSubmodule {
 		if f.named != nil {
-			return errNeedsFullScan // only the named paths of the index are known
+			return errNeedsFullScan
 		}
-		rows, err := f.scope.tree.rows(child.gitPath)
+		rows, err := f.scope.tree.allRows(child.gitPath)
 		if err != nil {
 			return err
 		}

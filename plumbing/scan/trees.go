@@ -45,7 +45,7 @@ func (s *scanner) putFolder(f *folder, buffer *[]snapshot.Entry) (err error) {
 		entries[child.slot].Inside = child.layers
 	}
 	*buffer = entries
-	f.isCalm = f.canRelyOnMonitor()
+	f.isCalm, f.hasSkipped = f.canRelyOnMonitor(), f.leavesAnythingOut()
 	f.layers, err = s.objects.PutFolder(entries)
 	return err
 }

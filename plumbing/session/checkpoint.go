@@ -123,7 +123,7 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	if mark.Kind == StepMark || mark.Kind == AfterMark {
 		reading.LargeBudget = &budget
 		// A turn begins and ends with a look at everything, which finds what the monitor cannot see.
-		reading.Monitored = mark.Agent != ""
+		reading.Monitored, reading.StartsMonitor = true, true
 	}
 	capture, err := w.Capture(reading)
 	if err == nil && capture.Partial && !s.isLatestInTree(capture.Last, last) {

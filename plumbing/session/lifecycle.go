@@ -79,7 +79,9 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if s.ID, s.FirstOrder, err = nextSession(w); err != nil {
 		return nil, err
 	}
-	capture, err := w.Capture(workspace.CaptureOptions{Rules: settings.Rollback, Recount: true})
+	// Between its start and its end, a run without hooks never looks at the tree.
+	reading := workspace.CaptureOptions{Rules: settings.Rollback, Recount: true, StartsMonitor: s.Kind != Run}
+	capture, err := w.Capture(reading)
 	if err != nil {
 		return nil, err
 	}

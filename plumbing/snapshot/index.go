@@ -22,13 +22,17 @@ type Index struct {
 	Extras git.ID
 }
 
-// PutIndex stores an index.
-func (o Objects) PutIndex(rows git.IndexRows) (Index, error) {
+// PutIndex stores an index. With reusesTrees it takes the trees that git has noted in it, as `git write-tree` does.
+func (o Objects) PutIndex(index *git.Index, reusesTrees bool) (Index, error) {
+	rows := index.Rows
+	if reusesTrees {
+		rows = index.Folded()
+	}
 	tree, err := o.Public.PutIndexTree(rows, "", git.HasContent)
 	if err != nil {
 		return Index{}, err
 	}
-	extras, err := o.putIndexExtras(rows)
+	extras, err := o.putIndexExtras(index.Rows)
 	return Index{Tree: tree, Extras: extras}, err
 }
 

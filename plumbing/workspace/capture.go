@@ -46,10 +46,14 @@ type CaptureOptions struct {
 	FollowUp, Recount, Step bool
 	Monitored               bool
 	LargeBudget             *int64
+	// StartsMonitor starts git's file monitor in a large tree. Only a session may, since its end stops it.
+	StartsMonitor bool
 }
 
 // Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
+// Without a lock it relies on the monitor, if one runs.
 func (w *Workspace) Peek(reading CaptureOptions) (*Capture, error) {
+	reading.Monitored = w.lockDepth == 0
 	return w.capture(w.Reader(), reading, time.Now(), nil)
 }
 
@@ -130,9 +134,7 @@ func (w *Workspace) capture(
 		Only: reading.Only, Step: reading.Step, Monitored: reading.Monitored, Lost: lost,
 		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
 	}
-	if !options.Preview {
-		options.Monitor = monitor{workspace: w, mayStart: reading.Monitored}
-	}
+	options.Monitor = monitor{workspace: w, readsOnly: options.Preview, mayStart: reading.StartsMonitor}
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
 	}
@@ -146,7 +148,9 @@ func (w *Workspace) capture(
 		objects.Discard()
 		return nil, fmt.Errorf("cannot read the working tree: %w", err)
 	}
-	w.isLarge = result.IsLarge()
+	if w.isLarge = result.IsLarge(); w.isLarge {
+		objects.Public.PreferPack()
+	}
 	return &Capture{Result: result, Objects: objects, Began: start, id: id, workspace: w}, nil
 }
 

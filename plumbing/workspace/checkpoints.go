@@ -71,7 +71,7 @@ func (w *Workspace) Checkpoint(rules config.Rollback, name string) (snapshot.Che
 		}
 	}
 	BeforeNewRecord(w.Repo)
-	capture, err := w.Capture(CaptureOptions{Rules: rules})
+	capture, err := w.Capture(CaptureOptions{Rules: rules, Monitored: true})
 	if err != nil {
 		return snapshot.Checkpoint{}, nil, err
 	}

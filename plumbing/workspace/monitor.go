@@ -10,8 +10,12 @@ import (
 	"viberevert/plumbing/scan"
 )
 
-// monitorFile, in a working tree's own folder, says when we started git's file monitor there, or tried to.
-const monitorFile = "started-monitor"
+// The times of these files, in a working tree's own folder, say when we started git's file monitor
+// there or tried to, and when we last stopped it in order to start it anew.
+const (
+	monitorFile        = "started-monitor"
+	retiredMonitorFile = ".retired-monitor"
+)
 
 const (
 	// longestMonitorStart is how long we take another's monitor to have needed before it made its socket.
@@ -20,9 +24,10 @@ const (
 	shortestMonitorLife = time.Minute
 )
 
-// monitor is git's file monitor as a scan sees it. The caller holds the lock.
+// monitor is git's file monitor as a scan sees it.
 type monitor struct {
 	workspace *Workspace
+	readsOnly bool // the caller does not hold the lock
 	mayStart  bool
 }
 
@@ -31,7 +36,7 @@ type monitor struct {
 func (m monitor) ChangedSince(token string) (git.MonitorReport, error) {
 	w := m.workspace
 	report, err := w.Repo.ChangedSince(token)
-	if !errors.Is(err, git.ErrNoMonitor) {
+	if m.readsOnly || !errors.Is(err, git.ErrNoMonitor) {
 		return report, err
 	}
 	if hasDied := token != ""; hasDied {
@@ -46,9 +51,12 @@ func (m monitor) ChangedSince(token string) (git.MonitorReport, error) {
 	return w.Repo.ChangedSince("")
 }
 
-func (m monitor) StartedAfter() int64 {
+func (m monitor) StartedAfter(report git.MonitorReport) int64 {
 	if startedAt, isOurs := m.workspace.monitorStartedAt(); isOurs {
 		return startedAt
+	}
+	if startedAt, isKnown := report.MonitorStart(); isKnown {
+		return startedAt.UnixNano()
 	}
 	socket, _ := disk.Lstat(m.workspace.Repo.MonitorSocket()) // without it, no folder counts as watched
 	return socket.Modified - int64(longestMonitorStart)
@@ -61,10 +69,12 @@ func (w *Workspace) monitorStartedAt() (clock int64, isOurs bool) {
 
 // retireMonitor stops our monitor once much of the tree is newer than it. The next step starts another.
 func (w *Workspace) retireMonitor(unwatchedNames int64) {
-	if unwatchedNames < scan.MinMonitoredNames {
+	if _, isOurs := w.monitorStartedAt(); !isOurs || unwatchedNames < scan.MinMonitoredNames {
 		return
 	}
-	if startedAt, _ := w.monitorStartedAt(); time.Since(time.Unix(0, startedAt)) > shortestMonitorLife {
+	retired, _ := disk.Lstat(w.OwnPath(retiredMonitorFile)) // zero if it never was
+	if time.Since(time.Unix(0, retired.Modified)) > shortestMonitorLife {
+		_ = WriteUnsynced(w.OwnPath(retiredMonitorFile), []byte("\n")) // without it, the next one is retired sooner
 		w.StopMonitor()
 	}
 }

@@ -1,0 +1,64 @@
+// Package memory keeps the garbage collector out of short work, of which it would take a fifth.
+package memory
+
+import (
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+const (
+	// firstCollection is the memory at which a postponed collection starts. Most commands end below it.
+	firstCollection = 32 << 20
+	// idleCollection is the size of the heap, with its garbage, from which CollectWhileIdle collects.
+	idleCollection = 10 << 20
+)
+
+var (
+	mutex sync.Mutex
+	// round tells the latest postponement from earlier ones, whose cleanups may run late.
+	round int
+	// usualPace is GOGC.
+	usualPace = sync.OnceValue(func() int { return debug.SetGCPercent(-1) })
+)
+
+// PostponeCollection lets memory grow to firstCollection before the collector begins its usual pace.
+func PostponeCollection() {
+	mutex.Lock()
+	defer mutex.Unlock()
+	usualPace()
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstCollection)
+	round++
+	// The first collection finds this object unused.
+	runtime.AddCleanup(new([64]byte), resume, round)
+}
+
+func resume(ofRound int) {
+	mutex.Lock()
+	defer mutex.Unlock()
+	if ofRound == round {
+		debug.SetGCPercent(usualPace())
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
+}
+
+// CollectWhileIdle is for a server between two requests. It collects now, so that the next request need not.
+func CollectWhileIdle() {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	used, free := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	switch {
+	case used+free > firstCollection:
+		debug.FreeOSMemory()
+	case used > idleCollection:
+		runtime.GC()
+	default:
+		return
+	}
+	PostponeCollection()
+}
