@@ -150,7 +150,7 @@ func (e *examination) add(path string, isWhole bool) {
 }
 
 // configEnvironment lists the variables that decide which config git reads. Their values may be secret.
-var configEnvironment = sync.OnceValue(func() string {
+func configEnvironment() string {
 	variables := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		isGits := strings.HasPrefix(name, "GIT_CONFIG") || strings.HasPrefix(name, "GIT_TEST_")
@@ -159,7 +159,7 @@ var configEnvironment = sync.OnceValue(func() string {
 	slices.Sort(variables)
 	sum := sha256.Sum256([]byte(strings.Join(variables, "\x00")))
 	return " " + hex.EncodeToString(sum[:8])
-})
+}
 
 // SaveAnswers keeps what git has newly said for later processes. The caller holds our lock.
 func (r *Repo) SaveAnswers() {

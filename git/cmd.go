@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"viberevert/git/disk"
@@ -48,12 +47,12 @@ var inheritedScope = []string{
 	"GIT_NAMESPACE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 }
 
-var unscopedEnv = sync.OnceValue(func() []string {
+func unscopedEnv() []string {
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(inheritedScope, name)
 	})
-})
+}
 
 // Command prepares a git command that runs at the top of the working tree.
 func (r *Repo) Command(args ...string) *Cmd {

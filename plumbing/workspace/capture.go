@@ -53,7 +53,7 @@ type CaptureOptions struct {
 // Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
 // Without a lock it relies on the monitor, if one runs.
 func (w *Workspace) Peek(reading CaptureOptions) (*Capture, error) {
-	reading.Monitored = w.lockDepth == 0
+	reading.Monitored = reading.Monitored || w.lockDepth == 0
 	return w.capture(w.Reader(), reading, time.Now(), nil)
 }
 

@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
 
 	"viberevert/git"
+	"viberevert/plumbing/snapshot"
 )
 
 const gitWithMonitor = "../../.tools/conda/bin/git"
@@ -19,7 +21,7 @@ const gitWithMonitor = "../../.tools/conda/bin/git"
 // tick outlasts one of the disk's clock.
 const tick = 12 * time.Millisecond
 
-var monitoredStep = CaptureOptions{Step: true, FollowUp: true, Monitored: true}
+var monitoredStep = CaptureOptions{Step: true, FollowUp: true, Monitored: true, StartsMonitor: true}
 
 // monitoredTree runs git's file monitor as a child, so that a test can stop and kill it.
 type monitoredTree struct {
@@ -88,11 +90,29 @@ func (tree *monitoredTree) expectExact() *Capture {
 	want, err := tree.Peek(full)
 	tree.check(err)
 	defer want.Close()
+	tree.expectExactPreviews()
 	got := tree.step()
 	if got.State != want.State {
 		tree.t.Fatalf("a step (monitored: %v) differs from a full scan: %+v", got.Monitored, tree.diff(got, want))
 	}
 	return got
+}
+
+// expectExactPreviews does the same for the scans of a status and of a checkpoint, which also list what is left out.
+func (tree *monitoredTree) expectExactPreviews() {
+	tree.t.Helper()
+	for _, followUp := range []bool{true, false} {
+		want, err := tree.Peek(CaptureOptions{FollowUp: followUp})
+		tree.check(err)
+		got, err := tree.Peek(CaptureOptions{FollowUp: followUp, Monitored: true})
+		tree.check(err)
+		if got.State != want.State || !slices.Equal(got.Skipped, want.Skipped) {
+			tree.t.Fatalf("a preview differs from a full scan: %+v; it leaves out %v, want %v",
+				tree.diff(got, want), got.Skipped, want.Skipped)
+		}
+		got.Close()
+		want.Close()
+	}
 }
 
 // settle starts a monitor that watches all present folders, and returns once a step has relied on it.
@@ -121,6 +141,30 @@ func TestAMonitoredStepPassesOverQuietFolders(t *testing.T) {
 	tree.expectExact()
 	if seen := tree.Progress.Seen.Load(); seen != 3 {
 		t.Errorf("the step went through %d names, want those of the top folder and of busy/", seen)
+	}
+}
+
+func TestAMonitoredStepPassesOverFoldersThatTheIndexHasAsBefore(t *testing.T) {
+	tree := newMonitoredTree(t)
+	tree.shell(`mkdir -p busy quiet/deep; echo 1 >busy/file
+		for i in $(seq 100); do echo $i >quiet/deep/$i; done; git add quiet`)
+	tree.settle()
+	tree.shell("git add busy")
+	if got := tree.expectExact(); tree.at(got, "busy/file").Class != snapshot.Tracked {
+		t.Error("the file still counts as untracked")
+	}
+	if seen := tree.Progress.Seen.Load(); seen != 3 {
+		t.Errorf("the step went through %d names, want those of the top folder and of busy/", seen)
+	}
+}
+
+func TestACheckpointNamesWhatItLeavesOutInQuietFolders(t *testing.T) {
+	tree := newMonitoredTree(t)
+	tree.shell("mkdir -p a/deep/node_modules; echo 1 >a/deep/node_modules/x; echo node_modules >.gitignore")
+	tree.settle()
+	got := tree.record(CaptureOptions{Monitored: true})
+	if len(got.Skipped) != 1 || got.Skipped[0].Path != "a/deep/node_modules/" {
+		t.Errorf("it leaves out %v", got.Skipped)
 	}
 }
 
@@ -168,11 +212,11 @@ func TestAMappedWriteToAnIgnoredFileNeedsNoReport(t *testing.T) {
 	}
 }
 
-func TestOnlyAStepReliesOnTheMonitor(t *testing.T) {
+func TestASessionsStartAndAnApplyIgnoreTheMonitor(t *testing.T) {
 	tree := newMonitoredTree(t)
 	tree.shell("mkdir a; echo 1 >a/file")
 	for _, reading := range []CaptureOptions{
-		{}, {Step: true, FollowUp: true}, {Step: true, FollowUp: true, Monitored: true, Hold: []string{"a/file"}},
+		{}, {Step: true, FollowUp: true}, {Monitored: true, Recount: true}, {Monitored: true, Hold: []string{"a/file"}},
 	} {
 		tree.settle()
 		if tree.record(reading).Monitored {
@@ -255,6 +299,9 @@ func TestMonitoredStepsEqualFullScans(t *testing.T) {
 			for range 30 {
 				change()
 			}
+			if seed%3 == 2 { // as on a Mac
+				tree.shell("git config core.ignoreCase true; git config core.precomposeUnicode true")
+			}
 			tree.shell("git add .")
 			tree.restart()
 			for range 20 {
@@ -267,6 +314,11 @@ func TestMonitoredStepsEqualFullScans(t *testing.T) {
 				case 8:
 					change()
 					tree.record(CaptureOptions{Step: true, FollowUp: true})
+				case 10:
+					change()
+					tree.record(CaptureOptions{Monitored: true})
+				case 11:
+					tree.shell("git add -A; git write-tree")
 				case 9:
 					tree.check(os.RemoveAll(tree.OwnPath(CacheFile)))
 					tree.step()
