@@ -88,6 +88,7 @@ linters:
             - ${config-path}/hooks/agents/**
             - ${config-path}/hooks/notice/**
             - ${config-path}/porcelain/cmd/viberevert-gate/**
+            - ${config-path}/porcelain/resident/**
           deny:
             - { pkg: viberevert/git, desc: &slow the gate starts before every tool call and cannot afford it }
             - { pkg: viberevert/plumbing, desc: *slow }

@@ -56,3 +56,31 @@ func Clock(file *os.File) (time.Time, error) {
 	stat, err := Fstat(file)
 	return time.Unix(0, stat.Changed), err
 }
+
+// File is open for many small reads, which it makes without the locks of package os. The zero value is empty.
+type File struct {
+	descriptor int
+	isOpen     bool
+}
+
+// OpenForReading gives an empty File for one that cannot be opened.
+func OpenForReading(name string) File {
+	descriptor, err := unix.Open(name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return File{descriptor: descriptor, isOpen: err == nil}
+}
+
+// ReadAt returns how many bytes it has read; none if it fails.
+func (f File) ReadAt(data []byte, offset int64) int {
+	if !f.isOpen {
+		return 0
+	}
+	count, _ := unix.Pread(f.descriptor, data, offset)
+	return max(count, 0)
+}
+
+// Close ends the use of the file.
+func (f File) Close() {
+	if f.isOpen {
+		_ = unix.Close(f.descriptor) // nothing was written
+	}
+}

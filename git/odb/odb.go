@@ -182,12 +182,6 @@ func readCopy(view func(git.ID, func([]byte) error) error, id git.ID) (data []by
 	return data, err
 }
 
-// Size tells how long an object is, if the store has it.
-func (s *Store) Size(id git.ID) (size int64, found bool) {
-	size, kind := s.readHeader(id)
-	return size, kind != 0
-}
-
 // TypeOf tells an object's type; zero if the store does not have it.
 func (s *Store) TypeOf(id git.ID) Type {
 	_, kind := s.readHeader(id)

@@ -2,8 +2,8 @@ package odb
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
-	"sort"
 	"sync"
 
 	"viberevert/git"
@@ -56,15 +56,57 @@ func (x packIndex) upTo(first int) int {
 
 func (x packIndex) rawID(i int) []byte { return x.tables[i*x.stride:][:x.format.Size()] }
 
-func (x packIndex) has(id git.ID) bool {
+// rowOf finds an object's place in the tables.
+func (x packIndex) rowOf(id git.ID) (row int, found bool) {
 	if x.count == 0 {
-		return false
+		return 0, false
 	}
 	raw := id.Bytes()
 	end := min(x.upTo(int(raw[0])), x.count)
 	start := min(x.upTo(int(raw[0])-1), end)
-	_, found := sort.Find(end-start, func(i int) int { return bytes.Compare(raw, x.rawID(start+i)) })
+	// Ids are spread evenly, so their first bytes decide nearly every comparison.
+	prefix := binary.BigEndian.Uint64(raw)
+	for low, high := start, end; low < high; {
+		row = (low + high) / 2
+		other := x.rawID(row)
+		order := cmp.Compare(prefix, binary.BigEndian.Uint64(other))
+		if order == 0 {
+			order = bytes.Compare(raw, other)
+		}
+		switch {
+		case order == 0:
+			return row, true
+		case order < 0:
+			high = row
+		default:
+			low = row + 1
+		}
+	}
+	return 0, false
+}
+
+func (x packIndex) has(id git.ID) bool {
+	_, found := x.rowOf(id)
 	return found
+}
+
+// offsetOf tells where an object's entry is in the pack. It finds none through an index of version 1.
+func (x packIndex) offsetOf(id git.ID) (offset int64, found bool) {
+	row, found := x.rowOf(id)
+	if !found || x.stride != x.format.Size() {
+		return 0, false
+	}
+	offsets := x.tables[x.count*(x.stride+4):]
+	const isLarge = 1 << 31
+	small := binary.BigEndian.Uint32(offsets[4*row:])
+	if small&isLarge == 0 {
+		return int64(small), true
+	}
+	at := 4*x.count + 8*int(small&^isLarge)
+	if at+8 > len(offsets) {
+		return 0, false
+	}
+	return int64(binary.BigEndian.Uint64(offsets[at:])), true
 }
 
 func (x packIndex) ids() []git.ID {
@@ -102,6 +144,8 @@ type storedPack struct {
 	path   string // without extension
 	index  func() packIndex
 	mapped []byte
+	open   func() disk.File
+	file   disk.File
 }
 
 func newStoredPack(format git.ObjectFormat, path string) *storedPack {
@@ -110,11 +154,19 @@ func newStoredPack(format git.ObjectFormat, path string) *storedPack {
 		pack.mapped = disk.Map(path + ".idx")
 		return parsePackIndex(format, pack.mapped)
 	})
+	pack.open = sync.OnceValue(func() disk.File {
+		pack.file = disk.OpenForReading(path + ".pack")
+		return pack.file
+	})
 	return pack
 }
+
+// readAt returns how many bytes of the pack it has read; none if it cannot.
+func (p *storedPack) readAt(data []byte, offset int64) int { return p.open().ReadAt(data, offset) }
 
 func (p *storedPack) close() {
 	if p.mapped != nil {
 		disk.Unmap(p.mapped)
 	}
+	p.file.Close()
 }

@@ -98,6 +98,7 @@ func (r *libgit2Reader) close() {
 type inflater struct {
 	input  *bufio.Reader
 	stream io.ReadCloser
+	start  io.ReadCloser // reads the start of a stream, without its checksum
 }
 
 var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReaderSize(nil, 32<<10)} }}

@@ -139,8 +139,7 @@ func (h hook) record(n notice.Notice) (notice.Reply, error) {
 	}
 	n.Agent, n.AgentSession, n.Subagent = h.Agent.Key, h.Session, h.Subagent
 	n.Dir, n.Placeholders = h.project.recordDir, h.Agent.Placeholders
-	n.Root, n.GitDir = h.project.home.Root, h.project.home.GitDir
-	n.NoRepository = n.GitDir == ""
+	n.NoRepository = h.project.home.GitDir == ""
 	reply, err := h.recorder(n)
 	if err != nil {
 		return notice.Reply{}, fmt.Errorf("cannot record this step: %w", err)

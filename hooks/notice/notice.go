@@ -51,9 +51,6 @@ type Notice struct {
 	// EventID is the same in two notices of one kind only if they are one event that arrived twice.
 	EventID string `json:"event_id,omitempty"`
 	Dir     string `json:"dir"` // absolute, inside the project
-	// Root and GitDir are those of Dir's working tree. They stay in the gate, which finds a resident recorder by them.
-	Root   string `json:"-"`
-	GitDir string `json:"-"`
 	// NoRepository says that Dir is the folder in which the agent started, and that no repository holds it.
 	NoRepository bool `json:"no_repository,omitempty"`
 	// Placeholders are the empty files and folders that the agent's sandbox puts

@@ -57,6 +57,9 @@ func (c *claim) rank() int64 {
 func (s *scanner) applyBudget(root *folder) (admitted []unreadFile) {
 	var claims []*claim
 	ofStore := map[*folder]*claim{}
+	count := 0
+	root.eachChanged(func(f *folder) { count += len(f.unread) })
+	admitted = make([]unreadFile, 0, count)
 	root.eachChanged(func(f *folder) {
 		for _, file := range f.unread {
 			if file.entry().traits&budgeted == 0 {

@@ -27,6 +27,14 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 	}
 	header.isStore = f.scope.store == f
 	fresh := record{recordHeader: header, entries: make([]entry, 0, len(candidates))}
+	namesSize := 0
+	for i := range candidates {
+		namesSize += len(candidates[i].name) + 1
+	}
+	fresh.names = make([]byte, 0, namesSize)
+	if isNew := len(f.entries) == 0; isNew {
+		f.unread = make([]unreadFile, 0, len(candidates))
+	}
 	for i := range candidates {
 		c := &candidates[i]
 		if c.untouched {

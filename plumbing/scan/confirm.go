@@ -27,9 +27,11 @@ const (
 func (s *scanner) doubtful(root *folder) []unreadFile {
 	since := cmp.Or(s.cache.trailer.confirmed, s.start) - int64(mappedWindow)
 	isFirstScan := s.cache.data == nil
-	var files, recent, older []unreadFile
+	var files []unreadFile
+	var justRead []bool
+	recent, older := selection{limit: maxRecentVouched, order: byRecency}, selection{limit: maxFirstVouched, order: bySize}
 	root.each(func(f *folder) {
-		justRead := make(map[int]bool, len(f.unread))
+		justRead = append(justRead[:0], make([]bool, len(f.entries))...)
 		for _, file := range f.unread {
 			justRead[file.slot] = file.entry().traits&vouched == 0
 		}
@@ -44,32 +46,46 @@ func (s *scanner) doubtful(root *folder) []unreadFile {
 			case e.traits&vouched == 0:
 				files = append(files, file)
 			case isRecent:
-				recent = appendNewest(recent, file)
+				recent.offer(file)
 				fallthrough
 			default:
 				if isFirstScan {
-					older = append(older, file)
+					older.offer(file)
 				}
 			}
 		}
 	})
 	// Git may have added a file through a filter that is gone by now. Such files are mostly small.
-	slices.SortFunc(older, bySize)
-	older = slices.DeleteFunc(older[:min(len(older), maxFirstVouched)], func(file unreadFile) bool {
-		return slices.Contains(recent, file)
-	})
-	return append(files, withinBytes(append(recent, older...), maxVouchedBytes)...)
+	newest := recent.best()
+	smallest := slices.DeleteFunc(older.best(), func(file unreadFile) bool { return slices.Contains(newest, file) })
+	return append(files, withinBytes(append(newest, smallest...), maxVouchedBytes)...)
 }
 
-// appendNewest keeps the maxRecentVouched files that changed last, newest first.
-func appendNewest(newest []unreadFile, file unreadFile) []unreadFile {
-	at, _ := slices.BinarySearchFunc(newest, file, func(a, b unreadFile) int {
-		return cmp.Or(cmp.Compare(b.entry().stamp.Changed, a.entry().stamp.Changed), -1)
-	})
-	if at == maxRecentVouched {
-		return newest
+func byRecency(a, b unreadFile) int {
+	return cmp.Compare(b.entry().stamp.Changed, a.entry().stamp.Changed)
+}
+
+// selection keeps the first files by an order, without keeping all.
+type selection struct {
+	limit int
+	order func(a, b unreadFile) int
+	files []unreadFile
+	last  *unreadFile // that is among the first, once there are enough
+}
+
+func (s *selection) offer(file unreadFile) {
+	if s.last != nil && s.order(file, *s.last) >= 0 {
+		return
 	}
-	return slices.Insert(newest[:min(len(newest), maxRecentVouched-1)], at, file)
+	if s.files = append(s.files, file); len(s.files) == 2*s.limit {
+		s.last = new(s.best()[s.limit-1])
+	}
+}
+
+func (s *selection) best() []unreadFile {
+	slices.SortFunc(s.files, s.order)
+	s.files = s.files[:min(len(s.files), s.limit)]
+	return s.files
 }
 
 func withinBytes(files []unreadFile, limit int64) []unreadFile {

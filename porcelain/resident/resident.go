@@ -21,6 +21,7 @@ import (
 
 	"viberevert/hooks/agents"
 	"viberevert/hooks/notice"
+	"viberevert/rules/policy"
 )
 
 const (
@@ -43,9 +44,9 @@ type Post struct {
 	Conversation string // its notice.SessionKey
 }
 
-// PostOf names the resident for a notice.
-func PostOf(n notice.Notice) Post {
-	return Post{Root: n.Root, GitDir: n.GitDir, Conversation: notice.SessionKey(n.Agent, n.AgentSession)}
+func postOf(n notice.Notice) Post {
+	tree := policy.Locate(n.Dir)
+	return Post{Root: tree.Root, GitDir: tree.GitDir, Conversation: notice.SessionKey(n.Agent, n.AgentSession)}
 }
 
 // takes is true of the frequent notices. The others read the whole tree, and should give their memory back.
@@ -92,7 +93,7 @@ func Ask(program string, n notice.Notice) (notice.Reply, error) {
 	if !takes(n) {
 		return notice.Reply{}, ErrAbsent
 	}
-	connection, err := connect(PostOf(n).address(program))
+	connection, err := connect(postOf(n).address(program))
 	if err != nil {
 		return notice.Reply{}, ErrAbsent
 	}
@@ -118,7 +119,7 @@ const greeting = "\n"
 
 // Start starts a resident for a notice's conversation, unless that has one. Without it hooks are only slower.
 func Start(program string, n notice.Notice) {
-	post := PostOf(n)
+	post := postOf(n)
 	// Only one socket can have this name, so an environment that keeps changing does not start one for each call.
 	monopoly, err := listen(post.name("monopoly"))
 	if err != nil {
@@ -171,7 +172,7 @@ func (p Post) answer(connection *os.File, record notice.Recorder) {
 	if json.NewDecoder(connection).Decode(&n) != nil {
 		return
 	}
-	if !takes(n) || PostOf(n).Conversation != p.Conversation {
+	if !takes(n) || notice.SessionKey(n.Agent, n.AgentSession) != p.Conversation {
 		return
 	}
 	n.Dir = p.Root
