@@ -8,19 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Map maps a file into memory for reading, until Unmap. It returns nil for one that is empty or cannot be read.
+// Map is File.Map for a file that is not open.
 func Map(name string) []byte {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
+	file := OpenForReading(name)
 	defer file.Close()
-	stat, err := Fstat(file)
-	if err != nil {
-		return nil
-	}
-	data, _ := unix.Mmap(int(file.Fd()), 0, int(stat.Size), unix.PROT_READ, unix.MAP_SHARED) // nil on failure
-	return data
+	return file.Map()
 }
 
 // ReadOwnFile returns a file's content, or nil if it cannot be read or belongs to another user.
@@ -76,6 +68,16 @@ func (f File) ReadAt(data []byte, offset int64) int {
 	}
 	count, _ := unix.Pread(f.descriptor, data, offset)
 	return max(count, 0)
+}
+
+// Map maps the whole file into memory, until Unmap. It returns nil for one that is empty or cannot be read.
+func (f File) Map() []byte {
+	var stat unix.Stat_t
+	if !f.isOpen || unix.Fstat(f.descriptor, &stat) != nil {
+		return nil
+	}
+	data, _ := unix.Mmap(f.descriptor, 0, int(stat.Size), unix.PROT_READ, unix.MAP_SHARED) // nil on failure
+	return data
 }
 
 // Close ends the use of the file.

@@ -34,7 +34,7 @@ type Monitor interface {
 type monitoring struct {
 	hasReport   bool // of all changes since the cache was saved
 	isMonitored bool // the scan relies on that report
-	visitsAll   bool // even the quiet folders
+	seeksCopies bool // of private files, also in quiet folders
 	// monitorStart is set if the monitor runs, but has no such report.
 	monitorStart   int64
 	unwatchedNames atomic.Int64
@@ -187,20 +187,26 @@ func (o Options) allowsMonitor() bool {
 	return o.Monitored && !o.looksAgain()
 }
 
+// hasNoNews reports whether a monitored scan has heard nothing of a subfolder.
+func (s *scanner) hasNoNews(f *folder) bool {
+	return s.isMonitored && f.parent != nil && f.reported != nil && len(f.reported) == 0
+}
+
 // isQuiet reports whether the stamps in and below a folder are sure to be as recorded.
 func (s *scanner) isQuiet(f *folder) bool {
-	return s.isMonitored && f.parent != nil && f.reported != nil && len(f.reported) == 0 && f.before.isCalm
+	return s.hasNoNews(f) && f.before.isCalm
 }
 
 // needsNoVisit reports whether a quiet folder is also judged by the same rules and index as before.
 func (s *scanner) needsNoVisit(f *folder) bool {
 	parent, tree := f.parent, f.scope.tree
-	if s.visitsAll || !s.isQuiet(f) || parent.before.rules != parent.scope.rules {
+	if !s.isQuiet(f) || parent.before.rules != parent.scope.rules {
 		return false
 	}
 	mayBeIndexedAnew := tree.indexChanged && !tree.changedOnlyAsReported
 	addsToSkipped := f.before.hasSkipped && !s.options.Step
-	if mayBeIndexedAnew || addsToSkipped {
+	mayHaveCopy := s.seeksCopies && f.before.hasUntracked()
+	if mayBeIndexedAnew || addsToSkipped || mayHaveCopy {
 		return false
 	}
 	now, before := &parent.entries[f.slot], parent.before.findOnDisk(parent.name(f.slot))
@@ -259,15 +265,20 @@ func (e *entry) needsLookEachTime() bool {
 		e.traits&budgeted != 0 || e.needsSurvey() || e.node.Trace != snapshot.Trace{}
 }
 
-// visitPassedOver loads the folders that a monitored scan has left in the cache.
-func (s *scanner) visitPassedOver(root *folder) error {
-	s.visitsAll = true
+func (h *recordHeader) hasUntracked() bool { return !h.layers.Untracked.IsZero() }
+
+// visitUntracked loads the folders with untracked files that the scan has left in the cache.
+func (s *scanner) visitUntracked(root *folder) error {
+	s.seeksCopies = true
 	var passedOver []*folder
 	root.each(func(f *folder) {
-		if f.untouched {
+		if f.untouched && f.hasUntracked() {
 			f.untouched, passedOver = false, append(passedOver, f)
 		}
 	})
+	if len(passedOver) > 0 && !s.isMonitored {
+		return errNeedsFullScan
+	}
 	for len(passedOver) > 0 {
 		f := passedOver[len(passedOver)-1]
 		if err := s.visit(f); err != nil {

@@ -27,7 +27,8 @@ type record struct {
 }
 
 type recordHeader struct {
-	_           uint32 // the checksum
+	_           uint32 // the header's checksum
+	bodySum     uint32 // that of the entries and names
 	entryCount  uint32
 	namesSize   uint32
 	stamp       stamp
@@ -141,7 +142,9 @@ func (r *record) appendTo(data []byte) []byte {
 	data = append(data, bytesOf(unsafe.SliceData(r.entries), len(r.entries))...)
 	data = append(data, r.names...)
 	data = append(data, make([]byte, start+r.size()-len(data))...)
-	seal(data[start:])
+	header.bodySum = crc32.ChecksumIEEE(data[start+headerSize:])
+	seal(bytesOf(&header, 1))
+	copy(data[start:], bytesOf(&header, 1))
 	return data
 }
 
@@ -152,9 +155,13 @@ func readRecord(data []byte, offset int64) (r record) {
 	}
 	data = data[offset:]
 	copy(bytesOf(&r.recordHeader, 1), data)
+	if !isSealed(data[:headerSize]) {
+		return record{}
+	}
 	namesAt := int64(headerSize) + int64(r.entryCount)*int64(entrySize)
 	end := namesAt + int64(r.namesSize)
-	if padded := (end + 7) &^ 7; padded > int64(len(data)) || !isSealed(data[:padded]) {
+	padded := (end + 7) &^ 7
+	if padded > int64(len(data)) || crc32.ChecksumIEEE(data[headerSize:padded]) != r.bodySum {
 		return record{}
 	}
 	if r.entryCount > 0 {

@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"encoding/binary"
+	"hash/crc32"
 	"slices"
 	"testing"
 )
@@ -34,8 +36,9 @@ func FuzzRecord(f *testing.F) {
 	f.Add(file[len(cacheMagic):])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file := append([]byte(cacheMagic), data...)
-		if len(data) >= 4 {
-			seal(file[len(cacheMagic):])
+		if content := file[len(cacheMagic):]; len(content) >= headerSize {
+			binary.NativeEndian.PutUint32(content[4:], crc32.ChecksumIEEE(content[headerSize:]))
+			seal(content[:headerSize])
 		}
 		r := readRecord(file, int64(len(cacheMagic)))
 		for i := range r.entries {

@@ -138,23 +138,26 @@ func workerCount() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Run scans the working tree, the index and HEAD. The caller closes the result.
 func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, error) {
-	if len(options.Only) > 0 && !options.looksAgain() {
-		if result, err := run(repo, objects, options, (*scanner).runPartial); !errors.Is(err, errNeedsFullScan) {
-			return result, err
-		}
-	}
 	var budget int64
 	if options.LargeBudget != nil {
 		budget = *options.LargeBudget
 	}
-	result, err := run(repo, objects, options, (*scanner).runFull)
-	if !errors.Is(err, errNeedsFullScan) {
+	attempt := func(kind scanKind) (*Result, error) {
+		if options.LargeBudget != nil {
+			*options.LargeBudget = budget
+		}
+		return run(repo, objects, options, kind)
+	}
+	if len(options.Only) > 0 && !options.looksAgain() {
+		if result, err := attempt((*scanner).runPartial); !errors.Is(err, errNeedsFullScan) {
+			return result, err
+		}
+	}
+	if result, err := attempt((*scanner).runFull); !errors.Is(err, errNeedsFullScan) {
 		return result, err
 	}
-	if options.Monitored = false; options.LargeBudget != nil {
-		*options.LargeBudget = budget
-	}
-	return run(repo, objects, options, (*scanner).runFull)
+	options.Monitored = false
+	return attempt((*scanner).runFull)
 }
 
 type scanKind func(*scanner, *Result) error
@@ -261,8 +264,8 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 		}
 	}
 	// An earlier copy of what has just become private may be in any folder.
-	if s.isMonitored && len(s.private.learned) > 0 {
-		if err := s.visitPassedOver(root); err != nil {
+	if len(s.private.learned) > 0 {
+		if err := s.visitUntracked(root); err != nil {
 			return snapshot.Layers{}, err
 		}
 	}

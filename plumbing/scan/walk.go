@@ -86,23 +86,31 @@ func (s diskEntry) isPlainFolder() bool {
 	return s.cached.node.Kind == snapshot.Folder && !rebuildable.IgnoresItself(s.name)
 }
 
+// loadRecord takes a folder's record from the cache. Of one that is left untouched, it takes only the header.
+func (s *scanner) loadRecord(f *folder) error {
+	if f.untouched || s.hasNoNews(f) {
+		f.record = record{recordHeader: s.cache.header(f.offset)}
+		f.before = f.record
+		f.untouched = f.untouched || s.needsNoVisit(f)
+	}
+	if !f.untouched {
+		f.record = readRecord(s.cache.data, f.offset)
+		f.before = f.record
+	}
+	reliesOnRecord := f.untouched || f.named != nil
+	isDamaged := reliesOnRecord && f.offset != 0 && !f.stamp.IsFolder()
+	isNamedAsWhole := f.named != nil && len(f.named) == 0 && f.path != ""
+	if isDamaged || isNamedAsWhole {
+		return errNeedsFullScan
+	}
+	return nil
+}
+
 // visit brings a folder's record up to date, except for the content of changed
 // files, and lists its subfolders.
 func (s *scanner) visit(f *folder) error {
-	f.record = readRecord(s.cache.data, f.offset)
-	f.before = f.record
-	if f.untouched || f.named != nil {
-		damaged := f.offset != 0 && !f.stamp.IsFolder()
-		namedAsWhole := f.named != nil && len(f.named) == 0 && f.path != ""
-		if damaged || namedAsWhole {
-			return errNeedsFullScan
-		}
-	}
-	if s.needsNoVisit(f) {
-		f.untouched = true
-	}
-	if f.untouched || f.scope.isOverBudget() {
-		return nil
+	if err := s.loadRecord(f); err != nil || f.untouched || f.scope.isOverBudget() {
+		return err
 	}
 	err := s.update(f)
 	switch {

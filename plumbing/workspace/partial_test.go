@@ -128,3 +128,15 @@ func expectSameState(tree *testTree, got, want *Capture) {
 		tree.t.Fatalf("the scan differs from a fresh one: %+v", changes)
 	}
 }
+
+func TestAnEditOfASecretFindsItsCopyInAnotherFolder(t *testing.T) {
+	tree := newTestTree(t)
+	tree.shell("chmod 755 .; mkdir -p a/deep; echo password | tee a/copy >a/deep/copy; echo 1 >a/deep/file")
+	tree.shell("echo .env >.gitignore")
+	tree.record(CaptureOptions{})
+	tree.shell("echo password >.env")
+	got := tree.record(CaptureOptions{Only: []string{".env"}})
+	if tree.isPublic(got, "a/copy") || tree.isPublic(got, "a/deep/copy") || !tree.isPublic(got, "a/deep/file") {
+		t.Error("the copies must become private, and nothing else")
+	}
+}
