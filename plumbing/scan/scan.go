@@ -272,7 +272,9 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 	if err := s.readContents(s.earlierCopies(root)); err != nil {
 		return snapshot.Layers{}, err
 	}
-	s.dropPartialStores(root)
+	if s.dropPartialStores(root) && root.named != nil {
+		return snapshot.Layers{}, errNeedsFullScan // only some of the store's folders were loaded
+	}
 	root.countBudgeted()
 	err := s.putFolders(root)
 	return root.layers, err

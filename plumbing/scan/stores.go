@@ -33,19 +33,22 @@ func (f *folder) belongsToStore(name string) bool {
 	return f.scope.store != nil && !f.scope.rebuildable && !datastore.Dispensable(name)
 }
 
-// dropPartialStores leaves out each store below a folder of which a part was too much to hold.
-func (s *scanner) dropPartialStores(f *folder) {
+// dropPartialStores leaves out each store below a folder of which a part was too much to store.
+// It reports whether there was one.
+func (s *scanner) dropPartialStores(f *folder) (found bool) {
 	f.children = slices.DeleteFunc(f.children, func(child *folder) bool {
 		if !child.changed {
 			return false
 		}
 		if child.scope.store != child {
-			s.dropPartialStores(child)
+			found = s.dropPartialStores(child) || found
 			return false
 		}
 		gap := child.firstGap()
+		found = found || gap != nil
 		return gap != nil && s.dropStore(f, child, *gap)
 	})
+	return found
 }
 
 // firstGap finds a part of a store that was left out for its size.

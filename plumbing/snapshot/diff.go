@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"viberevert/git/odb"
 )
 
 // Limits on what a comparison follows. Real trees stay far below them; a crafted one need not.
@@ -47,11 +49,7 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 	if depth > 0 && d.enters != nil && !d.enters(prefix) {
 		return nil
 	}
-	before, err := d.objects.List(from.Inside)
-	if err != nil {
-		return err
-	}
-	after, err := d.objects.List(to.Inside)
+	before, after, err := d.objects.listBoth(from.Inside, to.Inside)
 	if err != nil {
 		return err
 	}
@@ -75,6 +73,54 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 		}
 	}
 	return nil
+}
+
+// listBoth lists two versions of a folder. It may leave out names that are the same in both, as most are.
+func (o Objects) listBoth(from, to Layers) (before, after []Entry, err error) {
+	fromTrees, err := o.readTrees(from)
+	if err != nil {
+		return nil, nil, err
+	}
+	toTrees, err := o.readTrees(to)
+	if err != nil {
+		return nil, nil, err
+	}
+	// With equal ledgers, a name that the trees leave out gets the same entry on both sides.
+	hasEqualLedgers := from.Modes == to.Modes && from.Private == to.Private
+	if hasEqualLedgers && from != (Layers{}) && to != (Layers{}) {
+		differing := map[string]bool{}
+		for class := range fromTrees {
+			addDifferingNames(differing, fromTrees[class], toTrees[class])
+		}
+		isSame := func(entry odb.TreeEntry) bool { return !differing[entry.Name] }
+		for class := range fromTrees {
+			fromTrees[class] = slices.DeleteFunc(fromTrees[class], isSame)
+			toTrees[class] = slices.DeleteFunc(toTrees[class], isSame)
+		}
+	}
+	if before, err = o.list(from, fromTrees); err != nil {
+		return nil, nil, err
+	}
+	after, err = o.list(to, toTrees)
+	return before, after, err
+}
+
+// addDifferingNames adds the names of all entries but those that it finds in both trees.
+func addDifferingNames(names map[string]bool, a, b []odb.TreeEntry) {
+	for len(a) > 0 || len(b) > 0 {
+		switch {
+		case len(a) == 0:
+			names[b[0].Name], b = true, b[1:]
+		case len(b) == 0:
+			names[a[0].Name], a = true, a[1:]
+		case a[0] == b[0]:
+			a, b = a[1:], b[1:]
+		case odb.CompareEntries(a[0], b[0]) <= 0:
+			names[a[0].Name], a = true, a[1:]
+		default:
+			names[b[0].Name], b = true, b[1:]
+		}
+	}
 }
 
 // within is what is known of a name below n that no layer lists.

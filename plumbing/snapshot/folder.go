@@ -103,8 +103,26 @@ func (l listing) folder(name string) *Layers {
 
 // List reads one folder, sorted by name.
 func (o Objects) List(layers Layers) ([]Entry, error) {
+	trees, err := o.readTrees(layers)
+	if err != nil {
+		return nil, err
+	}
+	return o.list(layers, trees)
+}
+
+// folderTrees are the entries of a folder's two trees, by Class.
+type folderTrees [2][]odb.TreeEntry
+
+func (o Objects) readTrees(layers Layers) (trees folderTrees, err error) {
+	if trees[Tracked], err = odb.ReadTree(o.Public, layers.Work); err == nil {
+		trees[Untracked], err = odb.ReadTree(o.Public, layers.Untracked)
+	}
+	return trees, err
+}
+
+func (o Objects) list(layers Layers, trees folderTrees) ([]Entry, error) {
 	names := listing{}
-	if err := o.listPublic(layers, names); err != nil {
+	if err := o.listPublic(layers, trees, names); err != nil {
 		return nil, err
 	}
 	err := readLedger(o.Private, layers.Private, func(name string, node Node) {
@@ -130,12 +148,8 @@ func (o Objects) List(layers Layers) ([]Entry, error) {
 }
 
 // listPublic reads the layers that may have come from another machine, and trusts nothing in them.
-func (o Objects) listPublic(layers Layers, names listing) error {
-	for class, tree := range []git.ID{Tracked: layers.Work, Untracked: layers.Untracked} {
-		entries, err := odb.ReadTree(o.Public, tree)
-		if err != nil {
-			return err
-		}
+func (o Objects) listPublic(layers Layers, trees folderTrees, names listing) error {
+	for class, entries := range trees {
 		for _, entry := range entries {
 			switch {
 			case entry.Mode != git.ModeTree:
