@@ -28,7 +28,7 @@ PROGRAM_RPATH := -extldflags=-Wl,-rpath,$(ORIGIN)/../lib/viberevert,-rpath,$(ORI
 TEST_RPATH := -ldflags '-extldflags=-Wl,-rpath,$(CONDA_LIB)'
 endif
 
-.PHONY: all build-tools tools bench-tools demo picture test test-sha256 test-agents cover lint cross bench install uninstall dist dist-test clean tidy
+.PHONY: all build-tools tools bench-tools demo picture test test-sha256 test-monitor test-agents cover lint cross bench install uninstall dist dist-test clean tidy
 
 all: go.work
 	CGO_ENABLED=1 $(GO) build $(COVER_FLAGS) -ldflags '$(strip -s -w $(PROGRAM_RPATH))' -o bin/ ./porcelain/cmd/git-viberevert ./porcelain/cmd/viberevert-ui
@@ -67,6 +67,10 @@ test-agents: all
 
 test-sha256: all
 	$(TEST) -count=1 -timeout 30m ./test -run TestSHA256Scripts -sha256 .
+
+# The scripts and the conversations again, with git's file monitor and a resident recorder in trees of any size.
+test-monitor: tools all
+	$(TEST) -count=1 -timeout 30m ./test -run 'TestScripts|TestRollbackTakesOnlyTheAgentsWork' -monitor
 
 # The tests in ./test build the programs through `make`, which sees COVER_FLAGS. The last line builds them plain again.
 COVERAGE := $(CURDIR)/bin/coverage

@@ -39,8 +39,6 @@ var sha256Areas = flag.String("sha256", "core|storage|backup", "the areas of scr
 // TestSHA256Scripts runs the scripts again, with SHA-256 as the default of `git init`.
 func TestSHA256Scripts(t *testing.T) { runScripts(t, "sha256", regexp.MustCompile(*sha256Areas)) }
 
-var withMonitor = flag.Bool("monitor", false, "run the scripts with git's file monitor in trees of any size")
-
 func runScripts(t *testing.T, hash string, wanted *regexp.Regexp) {
 	areas, err := filepath.Glob("testdata/script/*")
 	if err != nil {
@@ -72,11 +70,6 @@ func setUpScript(env *testscript.Env) error {
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 	env.Setenv("PROJECT", projectRoot)
 	env.Setenv("TOOLS", filepath.Join(projectRoot, ".tools"))
-	if *withMonitor {
-		env.Setenv("PATH",
-			filepath.Join(projectRoot, ".tools/conda/bin")+string(os.PathListSeparator)+env.Getenv("PATH"))
-		env.Setenv("GIT_CONFIG_PARAMETERS", "'viberevert.monitor'='true'")
-	}
 	return os.Mkdir(home, 0o700)
 }
 
