@@ -29,7 +29,7 @@ is verified first. One that is unsafe is named and left out, and the exit status
 }
 
 func runBackupFetch(env *cli.Env, w *workspace.Workspace, args []string) error {
-	remote, err := backup.ChooseRemote(w, optional(args))
+	remote, err := backup.ChooseRemote(w, firstOrEmpty(args))
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,8 @@ func runBackupFetch(env *cli.Env, w *workspace.Workspace, args []string) error {
 		fmt.Fprintln(env.Stdout, "`git viberevert sessions` lists the sessions, "+
 			"and `git viberevert rollback SESSION@last --apply` restores where one left off.")
 	}
-	if writeFailures(env.Stderr, "Not fetched", fetched.Failed); len(fetched.Failed) > 0 {
+	writeFailures(env.Stderr, "Not fetched", fetched.Failed)
+	if len(fetched.Failed) > 0 {
 		return cli.Exit(incompleteStatus)
 	}
 	return nil

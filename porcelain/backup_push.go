@@ -17,7 +17,7 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// incompleteStatus says that a transfer ran, and left something behind.
+// incompleteStatus is the exit status of a transfer that ran, but left something behind.
 const incompleteStatus = 2
 
 const remoteHelp = `REMOTE is a git remote, a URL or a path. Without it, git config ` + backup.RemoteKey + `
@@ -44,7 +44,7 @@ is named, the rest is pushed, and the exit status is 2. No push is forced.
 			allowPossible := flags.Bool("allow-possible", false,
 				"also push what only may be a secret; certain ones still stay")
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
-				return runBackupPush(env, w, optional(args), *allowPossible)
+				return runBackupPush(env, w, firstOrEmpty(args), *allowPossible)
 			})
 		},
 	}
@@ -82,7 +82,8 @@ func runBackupPush(env *cli.Env, w *workspace.Workspace, name string, allowPossi
 	fmt.Fprintln(env.Stdout,
 		"Never in a backup: tasks, prompts, command lines, stashes, and branches that no checkpoint stands on.")
 	writeUnsent(env.Stderr, pushed.Unsent)
-	if writeFailures(env.Stderr, "Not pushed", pushed.Failed); !complete {
+	writeFailures(env.Stderr, "Not pushed", pushed.Failed)
+	if !complete {
 		return cli.Exit(incompleteStatus)
 	}
 	return nil
@@ -100,7 +101,7 @@ func writePresent(env *cli.Env, where string, present *backup.Present) {
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
 		switch paths := byReason[reason]; reason {
-		case 0:
+		case 0: // saved here, but only in the private store
 			fmt.Fprintf(env.Stdout, "  Of ignored, large, nested, flagged and restricted files, that leaves out: %s\n",
 				listAll(paths))
 		case snapshot.Rebuildable:
@@ -118,7 +119,7 @@ func writePresent(env *cli.Env, where string, present *backup.Present) {
 
 func listAll(paths []string) string { return secrets.Mask(listSome(paths, len(paths))) }
 
-// announce tells a terminal what it waits for. A running counter would overwrite git's prompts.
+// announce tells a user at a terminal what is being waited for. A running counter would overwrite git's prompts.
 func announce(env *cli.Env, activity string, remote backup.Remote) {
 	if cli.IsTerminal(env.Stderr) {
 		fmt.Fprintf(env.Stderr, "%s %s…\n", activity, render.Line(remote.String()))

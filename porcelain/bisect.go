@@ -48,7 +48,7 @@ every step. So a new test can judge old steps.`,
 				if dash < 0 || dash > 1 || dash == len(args) {
 					return cli.Usagef("give at most one session, then -- and the command")
 				}
-				return runBisect(env, w, optional(args[:dash]), args[dash:])
+				return runBisect(env, w, firstOrEmpty(args[:dash]), args[dash:])
 			})
 		},
 	}
@@ -94,6 +94,7 @@ func runBisect(env *cli.Env, w *workspace.Workspace, name string, argv []string)
 	return showCulprit(env, w, of.Session, culprit)
 }
 
+// runAtPoint runs the command in the copy, and turns its exit status into a verdict.
 func runAtPoint(interrupted context.Context, env *cli.Env, dir string, argv []string) (bisect.Verdict, error) {
 	if err := interrupted.Err(); err != nil {
 		return bisect.Skip, err
@@ -121,11 +122,8 @@ func earlierSessionHint(earlier *session.Session, argv []string) string {
 	if earlier == nil {
 		return ", and no earlier session is recorded; `git bisect` searches the commits"
 	}
-	words := []string{cli.Invocation, "bisect", target.Short(earlier.ID), "--"}
-	for _, word := range secrets.MaskArgs(argv) {
-		words = append(words, render.ShellWord(word))
-	}
-	return ". To search the session before it: " + strings.Join(words, " ")
+	return fmt.Sprintf(". To search the session before it: %s bisect %s -- %s",
+		cli.Invocation, target.Short(earlier.ID), render.ShellLine(secrets.MaskArgs(argv)))
 }
 
 func culpritName(point bisect.Point) string {

@@ -58,7 +58,7 @@ func runBlame(env *cli.Env, w *workspace.Workspace, given string, options blameO
 		return err
 	}
 	file, err := blame.Of(w, path)
-	if hint := topHint(w.Repo, []string{given}); hint != "" && errors.Is(err, blame.ErrNoText) {
+	if hint := subfolderHint(w.Repo, []string{given}); hint != "" && errors.Is(err, blame.ErrNoText) {
 		return fmt.Errorf("%w.%s", err, hint)
 	}
 	if err == nil {
@@ -72,7 +72,7 @@ func runBlame(env *cli.Env, w *workspace.Workspace, given string, options blameO
 	} else {
 		err = writeBlame(env, w, file, options.color)
 	}
-	return errors.Join(err, damageError(optional(file.Damage)))
+	return errors.Join(err, damageError(firstOrEmpty(file.Damage)))
 }
 
 func writeBlame(env *cli.Env, w *workspace.Workspace, file *blame.File, color colorChoice) error {

@@ -54,8 +54,10 @@ func runCheck(env *cli.Env, w *workspace.Workspace, options check.Options, forma
 	if err := format.validate(); err != nil {
 		return err
 	}
-	// Git commits from an index of its own for `commit -a` and `commit PATH`, and counts its name from the top.
-	if options.IndexFile = os.Getenv("GIT_INDEX_FILE"); options.IndexFile != "" && !filepath.IsAbs(options.IndexFile) {
+	// For `commit -a` and `commit PATH`, git uses a temporary index. A relative path to it counts from the
+	// top of the working tree.
+	options.IndexFile = os.Getenv("GIT_INDEX_FILE")
+	if options.IndexFile != "" && !filepath.IsAbs(options.IndexFile) {
 		options.IndexFile = filepath.Join(w.Repo.Root, options.IndexFile)
 	}
 	stop := showProgress(env, w, "Checking")
@@ -77,7 +79,7 @@ func runCheck(env *cli.Env, w *workspace.Workspace, options check.Options, forma
 		fmt.Fprintf(env.Stderr, "Not the session's work, and so not checked: %s. `--since HEAD` checks all.\n",
 			listSome(result.NotChecked, maxSummaryNames))
 	}
-	// The verdict stands without its record, as in a read-only checkout.
+	// The verdict counts even if the report cannot be saved, as in a read-only checkout.
 	if err := check.Save(w, result.File); err != nil {
 		fmt.Fprintf(env.Stderr, "warning: %s\n", render.Line(err.Error()))
 	}

@@ -42,7 +42,7 @@ type checkpointRow struct {
 	Name      *string         `json:"name"`
 	CreatedAt string          `json:"created_at"`
 	HeadSHA   *git.ID         `json:"head_sha"`
-	Path      string          `json:"path"` // where VibeRevert gives a folder, the ref
+	Path      string          `json:"path"` // the ref; VibeRevert has a folder in this field
 	Ref       string          `json:"ref"`
 	Commit    git.ID          `json:"commit"`
 	Origin    snapshot.Origin `json:"origin"`
@@ -50,7 +50,7 @@ type checkpointRow struct {
 	Branch    *string         `json:"branch"`
 	Worktree  string          `json:"worktree,omitempty"`
 	Files     []string        `json:"files"` // the uncommitted ones; null if they cannot be read
-	// Preceded is the rollback or the undo for which it was taken.
+	// Preceded is the rollback or the undo for which this emergency checkpoint was taken.
 	Preceded *timeline.Entry `json:"preceded,omitempty"`
 
 	at time.Time

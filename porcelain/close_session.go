@@ -16,7 +16,7 @@ import (
 // maxSummaryNames is how many findings, or files, a summary names.
 const maxSummaryNames = 5
 
-// maxLossNames is higher, since each loss may be somebody's work.
+// maxLossNames is how many lost files a summary names. It is higher, since each may be somebody's work.
 const maxLossNames = 50
 
 // closeSession ends the session of run, shell or watch, and sums it up on stderr.

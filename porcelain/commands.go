@@ -1,12 +1,12 @@
-// Package porcelain holds the commands, one to a file. A command parses flags,
-// calls plumbing or hooks, and prints.
+// Package porcelain holds the commands, one to a file. A command parses flags, calls plumbing or hooks, and
+// prints. Start at Program for the list, and at checkpoint.go for a small example.
 package porcelain
 
 import "viberevert/porcelain/cli"
 
 // Program lists every command, in the order that help prints them within a group.
 func Program() cli.Program {
-	return pointingToRecover(cli.Program{
+	return withRecoverHints(cli.Program{
 		runCommand(),
 		shellCommand(),
 		watchCommand(),

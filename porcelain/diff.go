@@ -75,7 +75,7 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 	}
 	show := func(objects snapshot.Objects, list []snapshot.Change) error {
 		list = slices.DeleteFunc(slices.Clone(list), func(c snapshot.Change) bool { return !wanted(c.Path) })
-		if hint := topHint(w.Repo, options.paths); hint != "" && len(list) == 0 {
+		if hint := subfolderHint(w.Repo, options.paths); hint != "" && len(list) == 0 {
 			fmt.Fprintln(env.Stderr, "Nothing has changed there."+hint)
 		}
 		if w.IsOutside() && !options.rollback {
@@ -83,10 +83,10 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 		}
 		return showDiff(env, w, objects, list, options)
 	}
-	first, err := target.Resolve(w, optional(options.targets))
+	first, err := target.Resolve(w, firstOrEmpty(options.targets))
 	switch {
 	case err != nil:
-		return explainPathAsTarget(env, err, optional(options.targets), "diff -- ")
+		return explainPathAsTarget(env, err, firstOrEmpty(options.targets), "diff -- ")
 	case len(options.targets) == 2:
 		list, err := changesBetween(w, first, options.targets[1])
 		if err != nil {

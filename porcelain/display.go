@@ -2,8 +2,10 @@ package porcelain
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -34,6 +36,7 @@ func (c *colorChoice) bind(flags *pflag.FlagSet) {
 	flags.VarPF(c, "color", "", "`WHEN` to use colour: always, never or auto").NoOptDefVal = "always"
 }
 
+// resolve decides whether to colour: by the flag, then by NO_COLOR, then by git's settings.
 func (c colorChoice) resolve(env *cli.Env, repo *git.Repo) (render.Colors, error) {
 	onTerminal := cli.IsTerminal(env.Stdout)
 	switch {
@@ -48,7 +51,7 @@ func (c colorChoice) resolve(env *cli.Env, repo *git.Repo) (render.Colors, error
 	return render.Colors(colored), err
 }
 
-// diffPalette follows git's settings, unless when says otherwise.
+// diffPalette returns git's colours for a diff, or none if the output is not to be coloured.
 func diffPalette(env *cli.Env, repo *git.Repo, when colorChoice) (palette diffview.Palette, err error) {
 	if colored, err := when.resolve(env, repo); err != nil || !colored {
 		return palette, err
@@ -69,10 +72,45 @@ func outputWidth(env *cli.Env) int {
 // localTime is a time as lists print it.
 func localTime(t time.Time) string { return t.Local().Format(logview.MinuteLayout) }
 
-// cutAtDash parts the arguments before `--` from the paths after it.
+// cutAtDash splits the arguments before `--` from the paths after it.
 func cutAtDash(flags *pflag.FlagSet, args []string) (names, paths []string) {
 	if dash := flags.ArgsLenAtDash(); dash >= 0 {
 		return args[:dash], args[dash:]
 	}
 	return args, nil
+}
+
+// listSome joins the first few names for a terminal, and counts the rest.
+func listSome(names []string, limit int) string {
+	list := render.Line(strings.Join(names[:min(limit, len(names))], ", "))
+	if len(names) > limit {
+		list += fmt.Sprintf(" and %d more", len(names)-limit)
+	}
+	return list
+}
+
+// nullable turns the zero value into JSON's null.
+func nullable[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// ago says roughly how long before now a time was.
+func ago(t time.Time) string {
+	const day = 24 * time.Hour
+	switch age := max(time.Since(t), 0); {
+	case age < 2*time.Minute:
+		return render.Count(int(age/time.Second), "second") + " ago"
+	case age < 2*time.Hour:
+		return render.Count(int(age/time.Minute), "minute") + " ago"
+	case age < 2*day:
+		return render.Count(int(age/time.Hour), "hour") + " ago"
+	default:
+		return render.Count(int(age/day), "day") + " ago"
+	}
 }

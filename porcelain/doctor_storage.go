@@ -26,7 +26,8 @@ func storageFindings(env *cli.Env, repair bool) ([]doctor.Finding, error) {
 	damage, err := health.Check(w)
 	findings := pushGuardFindings(w.Repo)
 	for _, d := range damage {
-		// The others spoil one record. These stop git, or leave the working tree half written.
+		// A broken ref stops git, and an interrupted rollback leaves the tree half written. Other damage
+		// spoils only one record.
 		level := pack.High
 		if d.Kind == health.BrokenRef || d.Kind == health.InterruptedRollback {
 			level = pack.Critical

@@ -31,7 +31,7 @@ until git's own gc removes it; git gc --prune=now does that now.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			apply := flags.Bool("apply", false, "remove it")
 			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
-				return runDrop(env, w, optional(args), *apply)
+				return runDrop(env, w, firstOrEmpty(args), *apply)
 			})
 		},
 	}

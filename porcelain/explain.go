@@ -141,13 +141,14 @@ func explanationOf(rule pack.Rule, settings *config.Config) explanation {
 	e.Override = fmt.Sprintf("in %s, write\n  overrides:\n    %s: off   # or %s",
 		config.ViberevertFile, rule.ID, choices)
 	name, _, _ := strings.Cut(rule.ID, "/")
+	isUnselectedPack := slices.Contains(pack.Names(), name) && !slices.Contains(settings.Packs, name)
 	isCustom := slices.ContainsFunc(settings.Custom, func(custom pack.Rule) bool { return custom.ID == rule.ID })
 	switch {
 	case rule.ID == policy.GuardID || rule.ID == policy.ConfirmID:
 		e.Override = "remove the entry from " + rule.ID + " in " + config.ViberevertFile + "."
-	case !isCustom && slices.Contains(pack.Names(), name) && !slices.Contains(settings.Packs, name):
-		e.Verdict, e.Override = pack.Off,
-			"its pack is not selected; add "+name+" to `packs` in "+config.ViberevertFile+"."
+	case !isCustom && isUnselectedPack:
+		e.Verdict = pack.Off
+		e.Override = "its pack is not selected; add " + name + " to `packs` in " + config.ViberevertFile + "."
 	}
 	return e
 }

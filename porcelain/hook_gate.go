@@ -11,8 +11,8 @@ import (
 	"viberevert/porcelain/cli"
 )
 
-// hookGateCommand takes the event as an argument, so that a misspelt one blocks
-// the call. An unknown command's exit status would let it pass.
+// hookGateCommand takes the event as an argument, so that a misspelt event blocks the call. As an unknown
+// command it would exit with 1, which lets the call pass.
 func hookGateCommand() cli.Command {
 	return cli.Command{
 		Name:    "hook",

@@ -29,7 +29,7 @@ Otherwise it checks each FILE as if all of it were new.`,
 }
 
 func runPreCommit(env *cli.Env, w *workspace.Workspace, files []string) error {
-	if os.Getenv("PRE_COMMIT_CHECKOUT_TYPE") != "" { // after a checkout, the range is nobody's change
+	if os.Getenv("PRE_COMMIT_CHECKOUT_TYPE") != "" { // the range of a checkout is not a change to check
 		return nil
 	}
 	options, err := preCommitScope(w.Repo, files)
@@ -54,7 +54,7 @@ func preCommitScope(repo *git.Repo, files []string) (check.Options, error) {
 	return check.Options{Whole: files}, err
 }
 
-// rangeScope starts where the two parted, as the framework does, or else at from.
+// rangeScope checks from the merge base of the two commits, as the framework does. Without one, it starts at from.
 func rangeScope(repo *git.Repo, from, to string) (check.Options, error) {
 	var ends [2]git.ID
 	for i, name := range []string{from, to} {

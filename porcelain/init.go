@@ -45,7 +45,8 @@ func initCommand() cli.Command {
 				"use the profile `NAME`: "+strings.Join(profile.Names(), ", "))
 			flags.BoolVar(&opts.force, "force", false, "replace an existing config, and keep a copy of it")
 			return func(env *cli.Env, _ []string) error {
-				if opts.profile = strings.TrimSpace(opts.profile); opts.profile == "" && flags.Changed("profile") {
+				opts.profile = strings.TrimSpace(opts.profile)
+				if opts.profile == "" && flags.Changed("profile") {
 					return cli.Usagef("--profile needs a name, such as %s", profile.Generic)
 				}
 				return runInit(env, opts)
@@ -56,9 +57,11 @@ func initCommand() cli.Command {
 
 func runInit(env *cli.Env, opts initOptions) error {
 	// A new project may get its config before its repository.
-	root, copies, next := env.Dir, env.Dir, "git init"
+	root, copies := env.Dir, env.Dir
+	next := "git init"
 	if repo, err := git.Discover(env.Dir); err == nil {
-		root, copies, next = repo.Root, repo.GitDir, cli.Invocation+" install --all"
+		root, copies = repo.Root, repo.GitDir
+		next = cli.Invocation + " install --all"
 	} else if !errors.Is(err, git.ErrNoRepository) {
 		return err
 	}

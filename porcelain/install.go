@@ -58,7 +58,8 @@ func runInstall(env *cli.Env, selector *adapterSelector, options install.Options
 	if err != nil {
 		return err
 	}
-	if options.OnlyDetected = selector.all; selector.all {
+	if selector.all {
+		options.OnlyDetected = true
 		adapters = slices.DeleteFunc(adapters, func(a install.Adapter) bool { return a.Key == install.WorkflowKey })
 	}
 	if err := checkInstallOptions(adapters, options); err != nil {
@@ -97,39 +98,6 @@ func checkInstallOptions(adapters []install.Adapter, options install.Options) er
 		return cli.Usagef("--source goes with --github-action")
 	}
 	return install.ValidateSource(options.Source)
-}
-
-// adapterSelector holds the flags by which install and uninstall choose their adapters.
-type adapterSelector struct {
-	all, user bool
-	named     map[string]*bool
-}
-
-// bindSelector declares the flags. Their help is a format for an adapter's name and summary.
-func bindSelector(flags *pflag.FlagSet, helpFormat, helpForAll string) *adapterSelector {
-	selector := &adapterSelector{named: map[string]*bool{}}
-	for _, adapter := range install.Adapters() {
-		selector.named[adapter.Key] = flags.Bool(adapter.Flag, false,
-			fmt.Sprintf(helpFormat, adapter.Name, adapter.Summary))
-	}
-	flags.BoolVar(&selector.all, "all", false, helpForAll)
-	flags.BoolVar(&selector.user, "user", false, "the agents' own settings, which hold in every project")
-	return selector
-}
-
-func (s *adapterSelector) chosen() ([]install.Adapter, error) {
-	named := slices.DeleteFunc(install.Adapters(), func(a install.Adapter) bool { return !*s.named[a.Key] })
-	switch {
-	case s.all && len(named) == 0:
-		return install.Adapters(), nil
-	case !s.all && len(named) == 1:
-		return named, nil
-	}
-	choices := ""
-	for _, adapter := range install.Adapters() {
-		choices += "--" + adapter.Flag + ", "
-	}
-	return nil, cli.Usagef("choose exactly one of %sor --all; or --user, for every project", choices)
 }
 
 func openInstaller(env *cli.Env) (install.Engine, error) {

@@ -3,8 +3,6 @@ package porcelain
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"viberevert/git"
@@ -14,28 +12,6 @@ import (
 	"viberevert/porcelain/render"
 	"viberevert/rules/policy"
 )
-
-// chosenForUser returns the agents that are named, or else all.
-func (s *adapterSelector) chosenForUser() (adapters []install.Adapter, named bool, err error) {
-	if !filepath.IsAbs(os.Getenv("HOME")) {
-		return nil, false, errors.New("HOME does not name a folder, so the agents' settings cannot be found")
-	}
-	all := install.UserAdapters()
-	for _, adapter := range install.Adapters() {
-		if !*s.named[adapter.Key] {
-			continue
-		}
-		i := slices.IndexFunc(all, func(agent install.Adapter) bool { return agent.Flag == adapter.Flag })
-		if i < 0 {
-			return nil, false, cli.Usagef("--%s belongs to one repository, and does not go with --user", adapter.Flag)
-		}
-		adapters = append(adapters, all[i])
-	}
-	if adapters == nil || s.all {
-		return all, false, nil
-	}
-	return adapters, true, nil
-}
 
 func installForUser(env *cli.Env, selector *adapterSelector, options install.Options) error {
 	adapters, named, err := selector.chosenForUser()
@@ -81,7 +57,7 @@ func uninstallForUser(env *cli.Env, selector *adapterSelector, options install.O
 			results = append(results, install.Engine{Version: Version}.Uninstall(adapter, options))
 		}
 	}
-	// Of all the agents, only those with something to say are worth a line.
+	// If no agent was named, those for which nothing changed get no line.
 	isNoop := func(r install.Result) bool { return r.Status == install.Noop }
 	eventful := slices.DeleteFunc(slices.Clone(results), isNoop)
 	if !named && len(eventful) > 0 {

@@ -42,14 +42,15 @@ func (o listOptions) page(env *cli.Env, w *workspace.Workspace, write func(listi
 	})
 }
 
-// record leaves out the details that are empty.
+// record prints a heading of an id and some cells, and below it the details that are not empty.
 func (l listing) record(id string, cells []string, details ...string) {
 	prefix, _, _ := strings.Cut(id, "_")
 	heading := l.colors.Paint(render.Yellow, prefix+"_"+target.Short(id))
 	room := l.width - len(prefix+"_"+target.Short(id))
 	for _, cell := range cells {
 		if cell = render.Fit(cell, max(room-2, 1)); cell != "" {
-			heading, room = heading+"  "+cell, room-render.Width(cell)-2
+			heading += "  " + cell
+			room -= render.Width(cell) + 2
 		}
 	}
 	fmt.Fprintln(l.out, heading)

@@ -26,6 +26,7 @@ type logOptions struct {
 	limit              int
 }
 
+// isAcross reports whether the log covers all sessions.
 func (o logOptions) isAcross() bool { return o.all || len(o.paths) > 0 }
 
 func logCommand() cli.Command {
@@ -55,7 +56,8 @@ in your own zone, and in UTC in JSON.`,
 			flags.BoolVar(&options.asJSON, "json", false, "print JSON")
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				args, options.paths = cutAtDash(flags, args)
-				switch options.session = optional(args); {
+				options.session = firstOrEmpty(args)
+				switch {
 				case len(args) > 1:
 					return cli.Usagef("give one session, and put paths after --")
 				case options.all && len(args) > 0:
@@ -107,7 +109,8 @@ func runLog(env *cli.Env, w *workspace.Workspace, options logOptions) error {
 	var damage string
 	entries := func(yield func(*timeline.Entry) bool) {
 		for e := range history.Measured(selection) {
-			if damage = cmp.Or(damage, e.Damage); !yield(e) {
+			damage = cmp.Or(damage, e.Damage)
+			if !yield(e) {
 				return
 			}
 		}
@@ -120,6 +123,7 @@ func runLog(env *cli.Env, w *workspace.Workspace, options logOptions) error {
 	return cmp.Or(err, damageError(damage))
 }
 
+// damageError is the error of a command that printed what it could. It is nil if there was no damage.
 func damageError(damage string) error {
 	if damage == "" {
 		return nil
@@ -151,7 +155,7 @@ func logDocument(w *workspace.Workspace, of target.Target, isAcross bool, entrie
 		Events: []*timeline.Entry{},
 	}
 	for e := range entries {
-		if isToldByTurn := e.Kind != timeline.TurnEntry && len(log.Turns) > 0; isToldByTurn {
+		if turnHasPrompt := e.Kind != timeline.TurnEntry && len(log.Turns) > 0; turnHasPrompt {
 			e.Prompt = ""
 		}
 		switch e.Kind {
@@ -183,14 +187,16 @@ func writeLog(
 	namesSession := options.session != "" && options.session[0] != '@'
 	log.Qualified = log.Across || namesSession
 	return page(env, w.Repo, func(out io.Writer) error {
-		if log.Out = out; !log.Across {
-			writeSessionHeading(out, of.Session, log.Width)
+		log.Out = out
+		if !log.Across {
+			writeSessionHeading(out, of.Session, log.Width, colors)
 			fmt.Fprintln(out)
 		}
 		isEmpty := true
 		for e := range entries {
 			log.Write(e)
-			if isEmpty = false; showsChanges && e.Damage == "" {
+			isEmpty = false
+			if showsChanges && e.Damage == "" {
 				if err := writeEntryChanges(out, printer, history, e); err != nil {
 					return err
 				}
@@ -216,7 +222,7 @@ func writeEntryChanges(out io.Writer, printer patchPrinter, history *timeline.Hi
 func logFooter(w *workspace.Workspace, of target.Target, options logOptions, isEmpty bool) string {
 	switch {
 	case isEmpty && len(options.paths) > 0:
-		return "No change of that is recorded." + topHint(w.Repo, options.paths) + "\n"
+		return "No change of that is recorded." + subfolderHint(w.Repo, options.paths) + "\n"
 	case isEmpty && options.since != "":
 		return "Nothing is recorded since then.\n"
 	case isEmpty && options.all:

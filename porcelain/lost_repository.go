@@ -20,8 +20,8 @@ import (
 	"viberevert/rules/policy"
 )
 
-// pointingToRecover makes each command that fails where a repository was lost say how to get it back.
-func pointingToRecover(program cli.Program) cli.Program {
+// withRecoverHints wraps the commands, so that one that fails where a repository was lost says how to get it back.
+func withRecoverHints(program cli.Program) cli.Program {
 	for i, command := range program {
 		if command.Group == "" || command.Name == recoverName {
 			continue
@@ -29,17 +29,17 @@ func pointingToRecover(program cli.Program) cli.Program {
 		program[i].Bind = func(flags *pflag.FlagSet) cli.Action {
 			action := command.Bind(flags)
 			return func(env *cli.Env, args []string) error {
-				// By the end of a `run`, its folder may be gone.
-				dir := placeOf(env.Dir)
-				return withWayBack(action(env, args), dir)
+				// Resolve the folder first: by the end of a `run`, it may be gone.
+				dir := resolvedPath(env.Dir)
+				return addRecoverHint(action(env, args), dir)
 			}
 		}
 	}
 	return program
 }
 
-func withWayBack(err error, dir string) error {
-	if _, hasSpoken := errors.AsType[cli.Exit](err); err == nil || hasSpoken {
+func addRecoverHint(err error, dir string) error {
+	if _, isReported := errors.AsType[cli.Exit](err); err == nil || isReported {
 		return err
 	}
 	hint := recoverHint(dir)
@@ -56,31 +56,33 @@ func withWayBack(err error, dir string) error {
 	return err
 }
 
-// warnOfLostRepository is for a command that goes on with the files that were saved outside any repository.
+// warnOfLostRepository is for a command that carries on without a repository, with only the files that were
+// saved singly.
 func warnOfLostRepository(env *cli.Env) {
-	dir := placeOf(env.Dir)
+	dir := resolvedPath(env.Dir)
 	if hint := cmp.Or(recoverHint(dir), backupHint(dir)); hint != "" {
 		fmt.Fprintf(env.Stderr, "warning: %s\nWhat follows is only about the files that were saved since.\n", hint)
 	}
 }
 
-// placeOf makes a path absolute and resolves it, even if it or the current folder has been deleted.
-func placeOf(path string) string {
+// resolvedPath makes a path absolute and resolves it, even if it or the current folder has been deleted.
+func resolvedPath(path string) string {
 	if !filepath.IsAbs(path) {
-		current, _ := os.Getwd() // the shell still knows
+		current, _ := os.Getwd() // if the folder is deleted, only $PWD has its name
 		path = filepath.Join(cmp.Or(current, os.Getenv("PWD")), path)
 	}
 	return policy.Resolve(filepath.Clean(path))
 }
 
-// lostCopiesAround lists the copies of the project around a folder whose original is not whole.
+// lostCopiesAround lists the safe copies of the project around a folder whose repository is gone, damaged or
+// replaced.
 func lostCopiesAround(dir string) []*safecopy.Copy {
 	return slices.DeleteFunc(safecopy.Around(dir), func(c *safecopy.Copy) bool {
 		return c.ConditionAt(dir) == safecopy.Present
 	})
 }
 
-// recoverable is the latest copy that could go back to its place around a folder; nil if there is none.
+// recoverable returns the latest safe copy that could be recovered in place around a folder, or nil.
 func recoverable(dir string) *safecopy.Copy {
 	for _, c := range lostCopiesAround(dir) {
 		if c.Condition() != safecopy.Replaced {
@@ -90,9 +92,10 @@ func recoverable(dir string) *safecopy.Copy {
 	return nil
 }
 
+// recoverHint says how to recover the project around a folder. It is "" if no safe copy can help.
 func recoverHint(dir string) string {
 	if c := recoverable(dir); c != nil {
-		return wayBack(c)
+		return recoverAdvice(c)
 	}
 	if c := safecopy.MovedTo(dir); c != nil {
 		return fmt.Sprintf("This project's `.git` is gone. `%s recover .` brings it back from its safe copy of %s.",
@@ -101,7 +104,7 @@ func recoverHint(dir string) string {
 	return ""
 }
 
-func wayBack(c *safecopy.Copy) string {
+func recoverAdvice(c *safecopy.Copy) string {
 	if c.Condition() == safecopy.Replaced {
 		return render.Line(fmt.Sprintf("A new repository has taken the place of the one in %s. "+
 			"`%s recover %s --to FOLDER` brings back the old one from its safe copy of %s.",
@@ -112,7 +115,7 @@ func wayBack(c *safecopy.Copy) string {
 		c.Root(), c.Condition(), cli.Invocation, render.ShellWord(c.Root()), ago(c.UpdatedAt)))
 }
 
-// backupHint is for a folder in no repository that has the files of a project which was protected.
+// backupHint points to `backup fetch`, for a folder in no repository that still has the files of our install.
 func backupHint(dir string) string {
 	for folder := dir; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Stat(filepath.Join(folder, install.RegistryFile)); err == nil {
@@ -124,20 +127,20 @@ func backupHint(dir string) string {
 	return ""
 }
 
-// newsOfLostProject is said once, at the first event at which the user can hear it.
-// While there is a repository, only the end of a turn pays for the look.
-func newsOfLostProject(n notice.Notice) string {
+// takeLostProjectNews returns the notice of a lost project, and marks it as given, so that the user hears it
+// once. While there is a repository, it looks only at the end of a turn, to keep the other hooks fast.
+func takeLostProjectNews(n notice.Notice) string {
 	isUnrecordedCall := n.Kind == notice.BeforeCall && n.NoRepository
 	if !isUnrecordedCall && n.Kind != notice.TurnEnd {
 		return ""
 	}
 	for _, c := range lostCopiesAround(n.Dir) {
 		switch {
-		case !c.FirstTelling():
+		case !c.ClaimAnnouncement():
 		case n.NoRepository:
-			return wayBack(c) + " Until then, the project is not recorded."
+			return recoverAdvice(c) + " Until then, the project is not recorded."
 		default:
-			return wayBack(c)
+			return recoverAdvice(c)
 		}
 	}
 	return ""
@@ -145,7 +148,7 @@ func newsOfLostProject(n notice.Notice) string {
 
 // withNews adds to a reply what the user should hear of a lost project.
 func withNews(reply notice.Reply, n notice.Notice) notice.Reply {
-	switch news := newsOfLostProject(n); {
+	switch news := takeLostProjectNews(n); {
 	case news == "":
 	case n.Kind == notice.BeforeCall:
 		reply.ForUser = news

@@ -47,7 +47,7 @@ func buffered(to io.Writer, write func(io.Writer) error) error {
 	return cmp.Or(write(out), out.Flush())
 }
 
-// isClosed reports whether the reader of page's output has left, so that nothing more needs to be worked out.
+// isClosed reports whether the user has quit the pager, so that nothing more needs to be worked out.
 func isClosed(out io.Writer) bool {
 	_, err := out.Write(nil)
 	return err != nil

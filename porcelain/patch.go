@@ -61,13 +61,13 @@ func (o patchOptions) printer(env *cli.Env, w *workspace.Workspace) (patchPrinte
 	return patchPrinter{o, palette, escape, changes.NewEnvSecrets(w.Repo.Root)}, err
 }
 
-// heldBack is what a patch leaves out, in sentences.
-type heldBack struct {
-	keys  []string // of ignored files of settings
+// omissions is what a patch leaves out, in sentences.
+type omissions struct {
+	keys  []string // the changed keys of ignored files such as .env
 	other []string
 }
 
-func (h heldBack) write(out io.Writer) { writeLines(out, slices.Concat(h.keys, h.other)) }
+func (h omissions) write(out io.Writer) { writeLines(out, slices.Concat(h.keys, h.other)) }
 
 func writeLines(out io.Writer, lines []string) {
 	for _, line := range lines {
@@ -75,34 +75,35 @@ func writeLines(out io.Writer, lines []string) {
 	}
 }
 
-func (h *heldBack) note(heading string, paths []string) {
+func (h *omissions) note(heading string, paths []string) {
 	if len(paths) > 0 {
 		h.other = append(h.other, heading+": "+listSome(paths, maxNamedFiles))
 	}
 }
 
-func (p patchPrinter) write(out io.Writer, objects snapshot.Objects, list []snapshot.Change) (heldBack, error) {
+func (p patchPrinter) write(out io.Writer, objects snapshot.Objects, list []snapshot.Change) (omissions, error) {
 	set, err := changes.Of(objects, list)
 	if err != nil {
-		return heldBack{}, err
+		return omissions{}, err
 	}
-	held, err := p.writeSet(out, set)
-	held.note("Also changed, in a way that git does not record", changes.UnseenByGit(list))
-	return held, err
+	omitted, err := p.writeSet(out, set)
+	omitted.note("Also changed, in a way that git does not record", changes.UnseenByGit(list))
+	return omitted, err
 }
 
-// writePieces prints the changes in each place, each with what it holds back.
+// writePieces prints the changes of each working tree, each followed by what its patch leaves out.
 func (p patchPrinter) writePieces(out io.Writer, pieces []timeline.Piece) error {
 	for _, piece := range pieces {
-		held, err := p.write(out, piece.Objects, piece.Changes)
-		if held.write(out); err != nil {
+		omitted, err := p.write(out, piece.Objects, piece.Changes)
+		omitted.write(out)
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p patchPrinter) writeSet(out io.Writer, set *changes.Set) (held heldBack, err error) {
+func (p patchPrinter) writeSet(out io.Writer, set *changes.Set) (omitted omissions, err error) {
 	isIgnored := func(file changes.File) bool { return file.Ignored || file.Unignored }
 	var ignored []string
 	for _, file := range set.Files {
@@ -111,24 +112,25 @@ func (p patchPrinter) writeSet(out io.Writer, set *changes.Set) (held heldBack, 
 		}
 		ignored = append(ignored, file.Path)
 		if keys := set.ChangedKeys(file); len(keys) > 0 {
-			held.keys = append(held.keys, describeKeys(file.Path, keys))
+			omitted.keys = append(omitted.keys, describeKeys(file.Path, keys))
 		}
 	}
-	set.Files, set.IgnoreSpace = slices.DeleteFunc(set.Files, isIgnored), p.ignoreSpace
+	set.Files = slices.DeleteFunc(set.Files, isIgnored)
+	set.IgnoreSpace = p.ignoreSpace
 	view := &diffview.View{Set: set, Palette: p.palette, Escape: p.escape, Words: p.words, Env: p.env}
 	switch {
 	case p.stat:
 		err = view.Stat(out)
 	case p.nameStatus:
-		err = view.NameStatus(out)
+		view.NameStatus(out)
 	case p.nameOnly:
 		view.NameOnly(out)
 	default:
 		err = view.Patch(out)
 	}
-	held.note("Also changed, but ignored and so not shown", ignored)
-	held.note("Secrets are hidden in", view.Masked)
-	return held, err
+	omitted.note("Also changed, but ignored and so not shown", ignored)
+	omitted.note("Secrets are hidden in", view.Masked)
+	return omitted, err
 }
 
 func describeKeys(path string, keys []changes.KeyChange) string {
@@ -151,8 +153,8 @@ func describeKeys(path string, keys []changes.KeyChange) string {
 	return fmt.Sprintf("Keys in %s: %s", listSome([]string{path}, 1), strings.Join(parts, "; "))
 }
 
-// showDiff prints changes through the pager, and says on stderr what it held back.
-// Where files were asked for by name, their keys are the answer, and go with the patch.
+// showDiff prints changes through the pager, and says on stderr what it left out. If files were asked for by
+// name, their changed keys are what the user wants, and go with the patch.
 func showDiff(
 	env *cli.Env, w *workspace.Workspace, objects snapshot.Objects, list []snapshot.Change, options diffOptions,
 ) error {
@@ -160,15 +162,15 @@ func showDiff(
 	if err != nil {
 		return err
 	}
-	var held heldBack
+	var omitted omissions
 	err = page(env, w.Repo, func(out io.Writer) (err error) {
-		held, err = printer.write(out, objects, list)
+		omitted, err = printer.write(out, objects, list)
 		if len(options.paths) > 0 && !options.listsFiles() {
-			writeLines(out, held.keys)
-			held.keys = nil
+			writeLines(out, omitted.keys)
+			omitted.keys = nil
 		}
 		return err
 	})
-	held.write(env.Stderr)
+	omitted.write(env.Stderr)
 	return err
 }

@@ -17,7 +17,7 @@ import (
 	"viberevert/rules/pathglob"
 )
 
-// pathFromTop names a path that a user gave, counted from the user's folder, from the top of the working tree.
+// pathFromTop turns a path that counts from the user's folder into one that counts from the top of the working tree.
 func pathFromTop(repo *git.Repo, text string) (string, error) {
 	path := filepath.Join(repo.Prefix, text)
 	if filepath.IsAbs(text) {
@@ -29,7 +29,7 @@ func pathFromTop(repo *git.Repo, text string) (string, error) {
 	return path, nil
 }
 
-// pathScope holds the paths and globs that a user gave. With none it holds all.
+// pathScope returns the scope of the paths and globs that a user gave. With none, it is the whole tree.
 func pathScope(repo *git.Repo, given []string) (session.Scope, error) {
 	if len(given) == 0 {
 		return timeline.Below("."), nil
@@ -40,7 +40,8 @@ func pathScope(repo *git.Repo, given []string) (session.Scope, error) {
 		if err != nil {
 			return session.Scope{}, err
 		}
-		if literals = append(literals, path); !strings.ContainsAny(text, `*?[{\`) {
+		literals = append(literals, path)
+		if !strings.ContainsAny(text, `*?[{\`) {
 			continue
 		}
 		if !filepath.IsAbs(text) {
@@ -62,7 +63,7 @@ func pathScope(repo *git.Repo, given []string) (session.Scope, error) {
 	return session.Scope{Path: func(path string) bool { return set.Match(path) || literal.Path(path) }}, err
 }
 
-// pathFilter accepts what pathScope holds.
+// pathFilter is pathScope as a test of one path.
 func pathFilter(repo *git.Repo, given []string) (func(path string) bool, error) {
 	scope, err := pathScope(repo, given)
 	return scope.Path, err
@@ -77,8 +78,9 @@ func explainPathAsTarget(env *cli.Env, err error, name, spelling string) error {
 		name, cli.Invocation, spelling, render.ShellWord(name))
 }
 
-// topHint is for a search that found nothing, since a path was copied from our output into a subfolder.
-func topHint(repo *git.Repo, given []string) string {
+// subfolderHint is for a search that found nothing. Our output counts paths from the top, so one that is
+// pasted in a subfolder misses. The hint is "" if no path looks like that.
+func subfolderHint(repo *git.Repo, given []string) string {
 	i := slices.IndexFunc(given, func(text string) bool { return strings.HasPrefix(text, repo.Prefix) })
 	if i < 0 || repo.Prefix == "" {
 		return ""

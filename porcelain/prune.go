@@ -42,7 +42,8 @@ record that alone holds commits of the project loses only its ignored and large 
 	}
 }
 
-// pruneBudget is what the config says. A prune that nobody asked for passes over what an agent has lowered there.
+// pruneBudget returns the retention in the config. The automatic prune ignores a value that an agent has
+// lowered there.
 func pruneBudget(w *workspace.Workspace, auto bool) (config.Retention, error) {
 	if auto {
 		return session.UsersRetention(w)
@@ -85,11 +86,11 @@ func runPrune(env *cli.Env, w *workspace.Workspace, budget config.Retention, app
 	return nil
 }
 
-// notePrune lets doctor report a failure that nobody saw, until a prune succeeds.
+// notePrune stores the failure of an automatic prune, which nobody sees, for doctor. A prune that succeeds clears it.
 func notePrune(w *workspace.Workspace, outcome error, applied, auto bool) {
 	isNews := auto || outcome == nil
 	if applied && isNews {
-		_ = prune.NoteOutcome(w, outcome) // a disk that refuses this fails louder elsewhere
+		_ = prune.NoteOutcome(w, outcome) // if the disk refuses this, other commands will say so
 	}
 }
 
@@ -141,5 +142,5 @@ func pruneWhenDue(w *workspace.Workspace) {
 	}
 	background := detached(w.Repo.Root, "prune", "--auto", "--apply")
 	background.Env = append(os.Environ(), "GIT_DIR="+w.Repo.GitDir, "GIT_WORK_TREE="+w.Repo.Root)
-	_ = background.Start() // tomorrow is soon enough
+	_ = background.Start() // if it fails, tomorrow's prune does the work
 }

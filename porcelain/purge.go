@@ -20,7 +20,7 @@ import (
 	"viberevert/rules/config"
 )
 
-// runPurge removes nothing unless its rehearsal shows that all can go.
+// runPurge removes nothing unless a dry run shows that all can go.
 func runPurge(env *cli.Env, flags *pflag.FlagSet, apply, force bool) error {
 	if err := checkPurgeFlags(flags); err != nil {
 		return err
@@ -89,14 +89,14 @@ func isRefusal(result install.Result) bool { return result.Status == install.Ref
 // purgeHooks goes through all working trees, since each has the agents' files of its own.
 func purgeHooks(w *workspace.Workspace, options install.Options) []install.Result {
 	results := install.Engine{Repo: w.Repo, Version: Version}.Purge(options)
-	linked, _ := w.Linked() // the plan has reported a failure
+	linked, _ := w.Linked() // purge.Prepare has reported any failure
 	for _, other := range linked {
 		tree, gone := w.Sibling(other.Name())
 		if gone != nil || other.Name() == w.Name() {
 			continue
 		}
 		for _, result := range (install.Engine{Repo: tree.Repo, Version: Version}).Purge(options) {
-			// A rehearsal meets the hooks, which they share, in each.
+			// The worktrees share their git hooks, which a dry run would report for each of them.
 			if isShared := result.Adapter == install.GitHooksName && tree.Repo.HooksDir == w.Repo.HooksDir; !isShared {
 				result.Adapter += " in " + tree.Repo.Root
 				results = append(results, result)

@@ -15,7 +15,8 @@ import (
 const pushGuardFix = "Run `git viberevert hook install`, or `install --husky` with Husky, and commit the hook; " +
 	"or use git 2.54 or later."
 
-// GuardPushes has every recording of this process put the push guard in place. A failure stops none of them.
+// GuardPushes makes every recording of this process put the push guard in place. If that fails, it warns, and
+// the recording goes on.
 func GuardPushes(warnings io.Writer) {
 	workspace.BeforeNewRecord = func(repo *git.Repo) {
 		if err := (install.Engine{Repo: repo}).GuardPushes(); err != nil {

@@ -14,7 +14,7 @@ import (
 	"viberevert/porcelain/render/receiptview"
 )
 
-// partialStatus is that of an apply which did what it could, and names what it left.
+// partialStatus is the exit status of an apply that did what it could, and names what it left.
 const partialStatus = 2
 
 // receiptFormat is the choice among the ways to print a receipt.
@@ -73,9 +73,10 @@ func (f receiptFormat) print(env *cli.Env, repo *git.Repo, receipt *restore.Rece
 	return buffered(env.Stdout, write)
 }
 
-// noteTopHint explains a choice of paths that has matched nothing.
-func noteTopHint(repo *git.Repo, given []string, receipt *restore.Receipt) {
-	if hint := topHint(repo, given); hint != "" && !slices.ContainsFunc(receipt.Results, restore.Result.IsChange) {
+// noteSubfolderHint explains a choice of paths that has matched nothing.
+func noteSubfolderHint(repo *git.Repo, given []string, receipt *restore.Receipt) {
+	hint := subfolderHint(repo, given)
+	if hint != "" && !slices.ContainsFunc(receipt.Results, restore.Result.IsChange) {
 		receipt.Notes = append(receipt.Notes, strings.TrimSpace(hint))
 	}
 }

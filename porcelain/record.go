@@ -85,6 +85,7 @@ func recordNotice(n notice.Notice) (notice.Reply, error) {
 	return withNews(replyTo(n, outcome), n), nil
 }
 
+// replyTo words the outcome of a recording for the agent and for the user.
 func replyTo(n notice.Notice, outcome *recorder.Outcome) (reply notice.Reply) {
 	var warning strings.Builder
 	for _, problem := range outcome.Problems {

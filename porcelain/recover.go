@@ -67,7 +67,7 @@ func runRecover(env *cli.Env, args []string, options recoverOptions) error {
 	case len(args) == 0:
 		return listSafeCopies(env, options.asJSON)
 	}
-	if moved := safecopy.MovedTo(placeOf(args[0])); moved != nil && !options.forget {
+	if moved := safecopy.MovedTo(resolvedPath(args[0])); moved != nil && !options.forget {
 		return recoverProject(env, moved, cmp.Or(options.to, args[0]))
 	}
 	c, err := findSafeCopy(args[0], options.forget)
@@ -133,15 +133,15 @@ func writeSafeCopies(out io.Writer, copies []*safecopy.Copy) error {
 	return render.Table(out, rows)
 }
 
-// findSafeCopy never chooses among several copies: the latest may be that of an empty `git init`.
-// With exact, a path must be a project's top.
+// findSafeCopy finds a copy by its id, or by a path in its project. With exact, the path must be the
+// project's top. It never chooses among several copies: the latest may be that of an empty `git init`.
 func findSafeCopy(name string, exact bool) (*safecopy.Copy, error) {
 	for _, c := range safecopy.List() {
 		if c.ID == name {
 			return c, nil
 		}
 	}
-	path := placeOf(name)
+	path := resolvedPath(name)
 	found := safecopy.Around(path)
 	if exact {
 		found = slices.DeleteFunc(found, func(c *safecopy.Copy) bool { return c.Root() != path })
@@ -164,7 +164,7 @@ func findSafeCopy(name string, exact bool) (*safecopy.Copy, error) {
 
 func recoverProject(env *cli.Env, c *safecopy.Copy, to string) error {
 	if to != "" {
-		to = placeOf(to)
+		to = resolvedPath(to)
 	}
 	recovery, err := c.Recover(to)
 	switch {

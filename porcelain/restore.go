@@ -97,7 +97,7 @@ func withRestoreHint(w *workspace.Workspace, err error, given []string) error {
 	if !errors.Is(err, takeback.ErrNoVersion) {
 		return err
 	}
-	if hint := topHint(w.Repo, given); hint != "" {
+	if hint := subfolderHint(w.Repo, given); hint != "" {
 		return fmt.Errorf("%w.%s", err, hint)
 	}
 	if _, notTarget := target.Resolve(w, given[0]); notTarget == nil && len(given) > 1 {

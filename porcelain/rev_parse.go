@@ -34,7 +34,7 @@ No ref keeps the commit of a step, so git's gc removes it in time; ask again the
 
 func runRevParse(env *cli.Env, w *workspace.Workspace, args []string) error {
 	// An unset variable in a script must not stand for the latest session.
-	name := optional(args)
+	name := firstOrEmpty(args)
 	if name == "" {
 		return cli.Usagef("give a target, such as @3, @t2^ or a checkpoint's name")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"viberevert/plumbing/restore"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/takeback"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
@@ -78,7 +79,7 @@ of one add up, different ones must all match, and a rename goes back whole.
 					_ = flags.Set("only", path) // it takes any text
 				}
 				options.repeated = givenFlags(flags)
-				return runRollback(env, w, optional(args), options)
+				return runRollback(env, w, firstOrEmpty(args), options)
 			})
 		},
 	}
@@ -141,7 +142,8 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	if err := askAboutUnsure(env, rollback); err != nil {
 		return err
 	}
-	// A config that comes from another machine with the checkpoint does not get to run commands.
+	// The apply may restore the config, and its verify.commands then apply. But a config that came from
+	// another machine must not run commands, so keep the present one for that case.
 	settings := rollback.Target.Config(w)
 	receipt, err := runOrOfferToKeepCommits(env, w, rollback)
 	if err != nil {
@@ -155,7 +157,7 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 			return err
 		}
 	}
-	noteTopHint(w.Repo, options.selectors.only, receipt)
+	noteSubfolderHint(w.Repo, options.selectors.only, receipt)
 	apply := append([]string{cli.Invocation, "rollback", render.ShellWord(named.String())}, options.repeated...)
 	if receipt.IsOnlyHeldUpByCommits() {
 		apply = append(apply, "--keep-commits")
@@ -163,7 +165,8 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 	return options.format.write(env, w.Repo, receipt, strings.Join(append(apply, "--apply"), " "))
 }
 
-// runOrOfferToKeepCommits asks at a terminal, where only commits refuse an apply, whether to leave them.
+// runOrOfferToKeepCommits runs the rollback. If only commits stand in its way, it asks a user at a terminal
+// whether to leave them, and runs again.
 func runOrOfferToKeepCommits(
 	env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollback,
 ) (*restore.Receipt, error) {
@@ -172,8 +175,11 @@ func runOrOfferToKeepCommits(
 		return rollback.Run()
 	}
 	receipt, err := run()
-	if err != nil || !receipt.IsRefused() || !receipt.IsOnlyHeldUpByCommits() || !canAsk(env) {
+	if err != nil {
 		return receipt, err
+	}
+	if mayKeepCommits := receipt.IsRefused() && receipt.IsOnlyHeldUpByCommits(); !mayKeepCommits || !canAsk(env) {
+		return receipt, nil
 	}
 	receiptview.Failures(env.Stderr, "", receipt)
 	if !confirm(env, "Take the changes back in the working tree, and leave history alone?") {
@@ -199,6 +205,28 @@ func verifyRollback(env *cli.Env, w *workspace.Workspace, verify config.Verify, 
 			return receipt.FailVerification(w,
 				fmt.Sprintf("verify.commands: `%s` ended with status %d", shown, exit.Status))
 		}
+	}
+	return nil
+}
+
+// confirmWholeWatch asks before a rollback without a target takes back a whole watch, which may hold hours of
+// the user's own work.
+func confirmWholeWatch(env *cli.Env, latest target.Target) error {
+	s := latest.Session
+	if s == nil || s.Kind != session.Watch {
+		return nil
+	}
+	id := target.Short(s.ID)
+	risk := fmt.Sprintf("is a watch, so it also holds all that you have typed since %s", localTime(s.StartedAt))
+	if !canAsk(env) {
+		return fmt.Errorf("the latest session %s; name what goes back: `--step N` for one step, `@N` for one and "+
+			"all after it, or `%s` for all of it; `%s sessions` lists the others", risk, id, cli.Invocation)
+	}
+	fmt.Fprintf(env.Stderr, "Session %s %s.\n`--step N` takes back one step, and `@N` one and all after it.\n",
+		id, risk)
+	if !confirm(env, "Take back all of it?") {
+		fmt.Fprintln(env.Stderr, "Nothing was changed.")
+		return cli.Exit(1)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (s *rollbackSelectors) bind(flags *pflag.FlagSet) {
 	flags.BoolVarP(&s.patch, "patch", "p", false, "choose hunks, as git restore -p does, and apply them")
 }
 
-// picksSome reports whether the flags name what is to go back. --except names only what stays.
+// picksSome reports whether the flags name what is to be taken back. --except does not: it names only what stays.
 func (s *rollbackSelectors) picksSome() bool {
 	return s.patch || s.risk != "" || len(s.only)+len(s.findings)+len(s.steps)+len(s.turns) > 0
 }
@@ -79,7 +79,8 @@ func (s *rollbackSelectors) parse(w *workspace.Workspace) (selectors selection.S
 	return selectors, cmp.Or(errs[:]...)
 }
 
-// chooseHunks asks about a preview, which holds no lock, and limits the apply to the answers.
+// chooseHunks asks the user about each hunk of a preview, and limits the apply to the answers. No lock is
+// held while it waits.
 func chooseHunks(env *cli.Env, w *workspace.Workspace, rollback *takeback.Rollback) error {
 	palette, err := diffPalette(env, w.Repo, "")
 	if err != nil {

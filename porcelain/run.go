@@ -1,7 +1,6 @@
 package porcelain
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 
@@ -45,7 +44,7 @@ commands.require_confirm runs only after you type "` + guard.ConfirmPhrase + `".
 }
 
 func runRun(env *cli.Env, w *workspace.Workspace, task string, argv []string) error {
-	if optional(argv) == "" {
+	if firstOrEmpty(argv) == "" {
 		return cli.Usagef("give the command to run")
 	}
 	source, settings, err := config.LoadWithSource(w.Repo.Root)
@@ -57,10 +56,7 @@ func runRun(env *cli.Env, w *workspace.Workspace, task string, argv []string) er
 		return err
 	}
 	answer := func() string {
-		line, err := bufio.NewReader(env.Stdin).ReadString('\n') // a terminal gives one line at a time
-		if err != nil {
-			fmt.Fprintln(env.Stderr)
-		}
+		line, _ := readAnswer(env)
 		return line
 	}
 	if !guard.Passes(env, decision, answer) {

@@ -32,8 +32,9 @@ func safeCopyCommand() cli.Command {
 }
 
 func runSafeCopy(_ *cli.Env, args []string) error {
-	_ = syscall.Setpriority(syscall.PRIO_PGRP, os.Getpid(), backgroundNiceness) // if it leads its group, as it should
-	w, err := workspace.OpenElsewhere(optional(args))
+	// Fails unless this process leads its group, as a detached one does.
+	_ = syscall.Setpriority(syscall.PRIO_PGRP, os.Getpid(), backgroundNiceness)
+	w, err := workspace.OpenElsewhere(firstOrEmpty(args))
 	if err != nil {
 		return err
 	}
@@ -47,14 +48,14 @@ func keepSafeCopy(kind notice.Kind, w *workspace.Workspace) {
 	case notice.TurnStart, notice.TurnEnd, notice.Interrupt, notice.SessionEnd:
 		updateSafeCopySoon(w)
 	case notice.BeforeCall:
-		if safecopy.Enabled() && safecopy.IsFirstRequest(w) {
+		if safecopy.Enabled() && safecopy.ClaimFirstRequest(w) {
 			updateSafeCopySoon(w)
 		}
 	}
 }
 
-// updateSafeCopySoon starts the update, and does not wait for it.
-// A failure must not hold up a recording: status tells of it.
+// updateSafeCopySoon starts an update, and does not wait for it. A failure must not hold up a recording;
+// `status` reports it.
 func updateSafeCopySoon(w *workspace.Workspace) {
 	switch {
 	case !safecopy.Enabled() || w.IsOutside():
@@ -63,25 +64,26 @@ func updateSafeCopySoon(w *workspace.Workspace) {
 	default:
 		// Not from the project's folder, which must stay free to be deleted or unmounted.
 		if process := detached("/", "safe-copy", w.Repo.Root); process.Start() == nil {
-			go func() { _ = process.Wait() }() // a long `run` would keep its remains otherwise
+			go func() { _ = process.Wait() }() // reap it, or a long `run` keeps a zombie
 		}
 	}
 }
 
-// eraseFromSafeCopy lets a project's copy follow a removal at once. It reports whether there is a copy.
+// eraseFromSafeCopy updates the project's safe copy at once, so that what was just removed goes from there
+// too. It reports whether there is a copy.
 func eraseFromSafeCopy(env *cli.Env, w *workspace.Workspace) bool {
 	if safecopy.Of(w.Repo) == nil {
 		return false
 	}
 	_, err := safecopy.Update(w)
-	held := safecopy.Of(w.Repo)
-	if held == nil || !held.Exists() {
+	remaining := safecopy.Of(w.Repo)
+	if remaining == nil || !remaining.Exists() {
 		return false
 	}
 	if err != nil {
 		fmt.Fprintf(env.Stderr, "warning: the safe copy still holds what was removed, "+
 			"until `%s recover --forget %s`: %s\n",
-			cli.Invocation, held.ID, render.Line(err.Error()))
+			cli.Invocation, remaining.ID, render.Line(err.Error()))
 	}
 	return true
 }
@@ -146,23 +148,8 @@ func writeSafeCopy(out io.Writer, w *workspace.Workspace) {
 	}
 	for _, earlier := range lostCopiesAround(w.Repo.Root) {
 		if earlier.Condition() == safecopy.Replaced {
-			fmt.Fprintln(out, wayBack(earlier))
+			fmt.Fprintln(out, recoverAdvice(earlier))
 			break
 		}
-	}
-}
-
-// ago says roughly how long before now a time was.
-func ago(t time.Time) string {
-	const day = 24 * time.Hour
-	switch age := max(time.Since(t), 0); {
-	case age < 2*time.Minute:
-		return render.Count(int(age/time.Second), "second") + " ago"
-	case age < 2*time.Hour:
-		return render.Count(int(age/time.Minute), "minute") + " ago"
-	case age < 2*day:
-		return render.Count(int(age/time.Hour), "hour") + " ago"
-	default:
-		return render.Count(int(age/day), "day") + " ago"
 	}
 }

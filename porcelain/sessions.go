@@ -110,7 +110,8 @@ func runSessions(env *cli.Env, w *workspace.Workspace, options listOptions) erro
 }
 
 func (s listedSession) write(list listing) {
-	status, task, how := s.Status, "", "changed"
+	status := s.Status
+	task, how := "", "changed"
 	if s.Interrupted {
 		status += " (interrupted)"
 	}
@@ -141,10 +142,10 @@ func warnOfDamaged(env *cli.Env, damaged []session.Damage) {
 	}
 }
 
-func writeSessionHeading(out io.Writer, s *session.Session, width int) {
+func writeSessionHeading(out io.Writer, s *session.Session, width int, colors render.Colors) {
 	agent := render.Fit(cmp.Or(s.AgentCommand, string(s.Kind)), maxAgentWidth)
 	fmt.Fprintf(out, "Session %s (%s), %s, started %s\n",
-		target.Short(s.ID), agent, statusOf(s), localTime(s.StartedAt))
+		colors.Paint(render.Yellow, target.Short(s.ID)), agent, statusOf(s), localTime(s.StartedAt))
 	if s.Task != "" {
 		fmt.Fprintln(out, render.Fit("Task: "+s.Task, width))
 	}

@@ -53,7 +53,7 @@ terminal gets the text with its secrets hidden.
 				if err := options.validate(); err != nil {
 					return err
 				}
-				return runShow(env, w, optional(args), options)
+				return runShow(env, w, firstOrEmpty(args), options)
 			})
 		},
 	}
@@ -151,8 +151,8 @@ func showMoment(env *cli.Env, w *workspace.Workspace, of target.Target, options 
 		if len(set.Files) == 0 {
 			fmt.Fprintln(out, "Nothing was uncommitted.")
 		}
-		held, err := printer.writeSet(out, set)
-		held.write(out)
+		omitted, err := printer.writeSet(out, set)
+		omitted.write(out)
 		return err
 	})
 }

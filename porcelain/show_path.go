@@ -50,7 +50,7 @@ func showPath(env *cli.Env, w *workspace.Workspace, of target.Target, given stri
 	return objects.CopyContent(env.Stdout, node)
 }
 
-// whereElse says where a path is found that a checkpoint lacks.
+// whereElse advises on a path that a checkpoint lacks: how to spell it, or which checkpoint has it.
 func whereElse(w *workspace.Workspace, view *snapshot.View, name string) string {
 	if here, _ := view.At(path.Join(w.Repo.Prefix, name)); here.Kind != snapshot.Absent {
 		return "a path counts from the top unless it begins with ./, as in ./" + name

@@ -40,7 +40,7 @@ ignored files. Changes that build on others which are not staged are refused.
 				if len(args) > 1 {
 					return cli.Usagef("give one target, and put paths after --")
 				}
-				return runStage(env, w, optional(args), paths, options)
+				return runStage(env, w, firstOrEmpty(args), paths, options)
 			})
 		},
 	}
@@ -62,6 +62,6 @@ func runStage(env *cli.Env, w *workspace.Workspace, name string, paths []string,
 	if err != nil {
 		return err
 	}
-	noteTopHint(w.Repo, paths, receipt)
+	noteSubfolderHint(w.Repo, paths, receipt)
 	return options.format.write(env, w.Repo, receipt, "")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"viberevert/plumbing/restore"
+	"viberevert/plumbing/scan"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/target"
@@ -32,9 +33,10 @@ func statusCommand() cli.Command {
 		Description: `It lists the open sessions with what each has changed, and those of other working trees.
 It names what checkpoints do not hold, and tells of a rollback that was interrupted.`,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
-			asJSON := flags.Bool("json", false, "print JSON")
+			var options listOptions
+			options.bind(flags)
 			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
-				return runStatus(env, w, *asJSON)
+				return runStatus(env, w, options)
 			})
 		},
 	}
@@ -74,7 +76,7 @@ type notStoredRow struct {
 	Reason string `json:"reason"`
 }
 
-func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
+func runStatus(env *cli.Env, w *workspace.Workspace, options listOptions) error {
 	if _, err := config.Load(w.Repo.Root); err != nil {
 		fmt.Fprintf(env.Stderr, "warning: %s\n", render.Line(err.Error()))
 	}
@@ -92,19 +94,29 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	if !asJSON {
-		if len(open) == 0 {
-			writeIdle(env.Stdout, w, len(elsewhere) > 0)
-		}
-		writeOpenSessions(env.Stdout, open, outputWidth(env))
-		writeElsewhere(env.Stdout, elsewhere, outputWidth(env))
-		writeUnprotected(env.Stdout, w, notStored)
-		writeSafeCopy(env.Stdout, w)
-		writeInterrupted(env.Stdout, interrupted)
-		return nil
+	if options.asJSON {
+		document := newStatusDocument(w, open, elsewhere, notStored)
+		document.InterruptedRollback = nullable(interrupted)
+		return render.JSON(env.Stdout, document)
 	}
+	// Like `git status`, it has no pager. And a bad colour setting must not hide an interrupted rollback.
+	colors, _ := options.color.resolve(env, w.Repo)
+	if len(open) == 0 {
+		writeIdle(env.Stdout, w, len(elsewhere) > 0)
+	}
+	writeOpenSessions(env.Stdout, open, outputWidth(env), colors)
+	writeElsewhere(env.Stdout, elsewhere, outputWidth(env))
+	writeUnprotected(env.Stdout, w, notStored)
+	writeSafeCopy(env.Stdout, w)
+	writeInterrupted(env.Stdout, interrupted)
+	return nil
+}
+
+func newStatusDocument(
+	w *workspace.Workspace, open []timeline.Progress, elsewhere []timeline.Elsewhere, notStored []scan.Skipped,
+) statusDocument {
 	document := statusDocument{
-		Sessions: []openSessionRow{}, NotProtected: []notStoredRow{}, InterruptedRollback: nullable(interrupted),
+		Sessions: []openSessionRow{}, Elsewhere: []elsewhereRow{}, NotProtected: []notStoredRow{},
 	}
 	document.SafeCopy = safeCopyOf(w)
 	for _, p := range open {
@@ -114,7 +126,6 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 			Losses: p.Losses, FilesElsewhere: p.Elsewhere,
 		})
 	}
-	document.Elsewhere = []elsewhereRow{}
 	for _, e := range elsewhere {
 		row := elsewhereRow{newSessionRow(w, e.Session), e.Tree, e.Last.Turn, e.Last.Step, e.Last.IsAtRest()}
 		document.Elsewhere = append(document.Elsewhere, row)
@@ -124,7 +135,7 @@ func runStatus(env *cli.Env, w *workspace.Workspace, asJSON bool) error {
 			Path: skipped.Path, Reason: skipped.Reason.Word(),
 		})
 	}
-	return render.JSON(env.Stdout, document)
+	return document
 }
 
 func writeIdle(out io.Writer, w *workspace.Workspace, isBusyElsewhere bool) {
@@ -155,12 +166,12 @@ func writeElsewhere(out io.Writer, open []timeline.Elsewhere, width int) {
 	}
 }
 
-func writeOpenSessions(out io.Writer, open []timeline.Progress, width int) {
+func writeOpenSessions(out io.Writer, open []timeline.Progress, width int, colors render.Colors) {
 	for i, p := range open {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		writeSessionHeading(out, p.Session, width)
+		writeSessionHeading(out, p.Session, width, colors)
 		switch {
 		case p.Last.IsAtRest():
 			fmt.Fprintf(out, "Resting after turn %d, step %d: what changes now is yours.\n", p.Last.Turn, p.Last.Step)
@@ -172,7 +183,8 @@ func writeOpenSessions(out io.Writer, open []timeline.Progress, width int) {
 		fmt.Fprintln(out, reportview.Headline(p.Changes))
 		files := p.Changes.ChangedFiles
 		for _, file := range files[:min(len(files), maxStatusFiles)] {
-			fmt.Fprintf(out, "  %-9s %s\n", file.Status, render.Line(file.Path))
+			status := colors.Paint(statusColor(file.Status), fmt.Sprintf("%-9s", file.Status))
+			fmt.Fprintf(out, "  %s %s\n", status, render.Line(file.Path))
 		}
 		if more := len(files) - maxStatusFiles; more > 0 {
 			fmt.Fprintf(out, "  and %d more\n", more)
@@ -182,6 +194,16 @@ func writeOpenSessions(out io.Writer, open []timeline.Progress, width int) {
 		writeUnsure(out, p.Unsure)
 		writeLosses(out, "Lost", p.Losses)
 	}
+}
+
+func statusColor(status report.Status) string {
+	switch status {
+	case report.Added:
+		return render.Green
+	case report.Deleted:
+		return render.Red
+	}
+	return render.Yellow
 }
 
 func writeInterrupted(out io.Writer, name string) {

@@ -33,7 +33,8 @@ func targetNames(env *cli.Env, typed string, sessionsOnly bool) []string {
 	}
 	var names []string
 	for _, checkpoint := range checkpoints {
-		if ids = append(ids, checkpoint.ID); checkpoint.Name != "" {
+		ids = append(ids, checkpoint.ID)
+		if checkpoint.Name != "" {
 			names = append(names, checkpoint.Name)
 		}
 	}

@@ -75,7 +75,8 @@ func (o undoOptions) applyCommand() string {
 	return strings.Join(append(append([]string{cli.Invocation, "undo"}, o.repeated...), "--apply"), " ")
 }
 
-// confirmStaleUndo stops an undo of a rollback that later work has built on, unless the user agrees.
+// confirmStaleUndo asks before an undo if a session has worked since the rollback. It returns an error if the
+// undo must not go ahead.
 func confirmStaleUndo(env *cli.Env, w *workspace.Workspace, options undoOptions) error {
 	later, err := takeback.WorkedSinceUndoPoint(w)
 	if err != nil || later == nil {
@@ -93,7 +94,7 @@ func confirmStaleUndo(env *cli.Env, w *workspace.Workspace, options undoOptions)
 		return fmt.Errorf("%s, so nothing was changed. --apply goes ahead; `%s rollback` takes back that work",
 			doubt, cli.Invocation)
 	}
-	colors, _ := options.format.color.resolve(env, w.Repo) // plain text will do
+	colors, _ := options.format.color.resolve(env, w.Repo) // after a bad colour setting, plain text will do
 	receiptview.Terminal(env.Stderr, preview, "", colors)
 	if !confirm(env, doubt+". Undo all the same?") {
 		fmt.Fprintf(env.Stderr, "Nothing was changed. `%s rollback` takes back that work.\n", cli.Invocation)

@@ -24,9 +24,11 @@ func bindUnsure(flags *pflag.FlagSet, decision *restore.Decision, usage string) 
 	flags.Var(unsureFlag{decision}, "unsure", usage)
 }
 
-// askAboutUnsure lets the user at a terminal decide, before an apply takes the lock. No answer leaves it undecided.
+// askAboutUnsure lets a user at a terminal decide on the unsure changes, before an apply takes the lock.
+// Without an answer they stay undecided.
 func askAboutUnsure(env *cli.Env, rollback *takeback.Rollback) error {
-	options, s := &rollback.Options, rollback.Target.Session
+	options := &rollback.Options
+	s := rollback.Target.Session
 	needsDecision := options.Apply && !options.Force && options.Unsure == restore.Undecided
 	if !needsDecision || s == nil || !canAsk(env) {
 		return nil

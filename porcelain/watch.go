@@ -88,7 +88,7 @@ func runWatch(env *cli.Env, w *workspace.Workspace, options watchOptions) error 
 	if err := watch.Run(ctx, w, s, options.settle, printer); err != nil {
 		return fmt.Errorf("the watch has stopped: %w", err)
 	}
-	// closeSession names a failure, and the last step belongs above its summary.
+	// End the session here, so that the last step is printed above the summary. closeSession reports a failure.
 	if s.End() == nil {
 		if last, err := s.LastMark(); err == nil {
 			printer.Stepped(last.Step)
@@ -97,7 +97,8 @@ func runWatch(env *cli.Env, w *workspace.Workspace, options watchOptions) error 
 	return closeSession(env, w, s)
 }
 
-// untilSignal is done at the first signal that asks for an end. A reader of our output that leaves is none.
+// untilSignal returns a context that is done at the first signal to stop. It ignores SIGPIPE, so the watch
+// outlives a reader of its output.
 func untilSignal() (ctx context.Context, stop func()) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals, release := child.CatchSignals()
@@ -136,13 +137,15 @@ func (p *stepPrinter) print(step int) error {
 		return err
 	}
 	defer history.Close()
-	// Beside another session, a bare @N may mean that one's step.
-	p.log.Width, p.log.Qualified = outputWidth(p.env), len(history.Archive.Recordings) > 1
+	// If there is another session, a bare @N could be taken for a step of that one.
+	p.log.Qualified = len(history.Archive.Recordings) > 1
+	p.log.Width = outputWidth(p.env)
 	for e := range history.Measured(timeline.Selection{}) {
 		if e.SessionID != p.session.ID || e.Step != step {
 			continue
 		}
-		if p.log.Write(e); e.Work == nil {
+		p.log.Write(e)
+		if e.Work == nil {
 			continue
 		}
 		for _, finding := range e.Findings[:min(len(e.Findings), maxSummaryNames)] {
@@ -164,24 +167,3 @@ func (p *stepPrinter) Stalled(err error) {
 }
 
 func (p *stepPrinter) Recovered() { fmt.Fprintln(p.env.Stderr, "Recording again.") }
-
-// confirmWholeWatch keeps a rollback that names nothing from taking back hours of the user's own work.
-func confirmWholeWatch(env *cli.Env, latest target.Target) error {
-	s := latest.Session
-	if s == nil || s.Kind != session.Watch {
-		return nil
-	}
-	id := target.Short(s.ID)
-	risk := fmt.Sprintf("is a watch, so it also holds all that you have typed since %s", localTime(s.StartedAt))
-	if !canAsk(env) {
-		return fmt.Errorf("the latest session %s; name what goes back: `--step N` for one step, `@N` for one and "+
-			"all after it, or `%s` for all of it; `%s sessions` lists the others", risk, id, cli.Invocation)
-	}
-	fmt.Fprintf(env.Stderr, "Session %s %s.\n`--step N` takes back one step, and `@N` one and all after it.\n",
-		id, risk)
-	if !confirm(env, "Take back all of it?") {
-		fmt.Fprintln(env.Stderr, "Nothing was changed.")
-		return cli.Exit(1)
-	}
-	return nil
-}

@@ -12,7 +12,6 @@ const (
 	BackupMissing   Code = "backup-file-missing-on-disk"
 
 	DirectHookPresent Code = "vr-direct-hook-present"
-	NotManaged        Code = "target-exists-not-managed"
 	Malformed         Code = "target-malformed"
 	BrokenFences      Code = "sentinel-block-missing-for-replace"
 	CorruptedOp       Code = "integrations-record-corrupted-op"

@@ -1,5 +1,5 @@
-// Package bisect finds the step of a session at which a command began to fail.
-// It works in a copy, so that no kill can leave the user's files changed.
+// Package bisect finds the step of a session at which a command began to fail. It works in a copy, so that no
+// kill can leave the user's files changed. Start at NewHunt.
 package bisect
 
 import (
@@ -47,7 +47,8 @@ type Point struct {
 	State snapshot.State
 	// Step led to the state. For the first point, and for work between steps, it is the step that follows.
 	Step, Turn int
-	Between    bool
+	// Between marks a state that no step produced.
+	Between bool
 }
 
 func (p Point) String() string {
@@ -79,31 +80,31 @@ var (
 	ErrNeverFailed = errors.New("the command passes after the session's last change")
 )
 
-// Search returns the place of the last good point and of the first bad one. They
-// are neighbours unless all between them were skipped. Both ends are tested first.
+// Search returns the index of the last good point and of the first bad one. They are neighbours unless all
+// between them were skipped. Both ends are tested first.
 func Search(count int, test func(place int) (Verdict, error)) (good, bad int, err error) {
 	good, bad = -1, count
-	open := make([]int, count)
-	for place := range open {
-		open[place] = place
+	untested := make([]int, count)
+	for place := range untested {
+		untested[place] = place
 	}
-	for len(open) > 0 {
-		next := len(open) / 2
+	for len(untested) > 0 {
+		next := len(untested) / 2
 		if bad == count {
-			next = len(open) - 1
+			next = len(untested) - 1
 		} else if good < 0 {
 			next = 0
 		}
-		verdict, err := test(open[next])
+		verdict, err := test(untested[next])
 		switch {
 		case err != nil:
 			return 0, 0, err
 		case verdict == Good:
-			good, open = open[next], open[next+1:]
+			good, untested = untested[next], untested[next+1:]
 		case verdict == Bad:
-			bad, open = open[next], open[:next]
+			bad, untested = untested[next], untested[:next]
 		default:
-			open = slices.Delete(open, next, next+1)
+			untested = slices.Delete(untested, next, next+1)
 		}
 	}
 	switch {
@@ -112,13 +113,13 @@ func Search(count int, test func(place int) (Verdict, error)) (good, bad int, er
 	case bad == 0:
 		return 0, 0, ErrNeverPassed
 	}
-	return max(good, 0), min(bad, count-1), verified(good, bad, count)
+	return max(good, 0), min(bad, count-1), requireNeighbours(good, bad, count)
 }
 
 // ErrOnlySkipped comes with the range in which the failure began, if it began at all.
 var ErrOnlySkipped = errors.New("only skipped steps are left to test")
 
-func verified(good, bad, count int) error {
+func requireNeighbours(good, bad, count int) error {
 	if good < 0 || bad == count || bad-good > 1 {
 		return ErrOnlySkipped
 	}

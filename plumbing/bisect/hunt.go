@@ -16,11 +16,11 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// Hunt is the search through one session for one command. It ends with Close.
+// Hunt is the search through one session for one command. The caller must Close it.
 type Hunt struct {
-	*Stage
-	reading *target.Inspector
-	points  []Point
+	*Sandbox
+	inspector *target.Inspector
+	points    []Point
 }
 
 // Culprit is the point at which the command began to fail.
@@ -37,30 +37,31 @@ type SkippedError struct{ Suspects []Point }
 
 func (*SkippedError) Error() string { return ErrOnlySkipped.Error() }
 
-// NewHunt copies the project. The command line says which newer files it needs at every step.
+// NewHunt prepares a copy of the project. A file that argv names, and that was added after the session, will
+// be there at every step.
 func NewHunt(w *workspace.Workspace, of target.Target, argv []string) (*Hunt, error) {
-	h := &Hunt{reading: of.Read(w)}
+	h := &Hunt{inspector: of.Read(w)}
 	err := h.prepare(w, argv)
 	if err != nil {
-		h.reading.Close()
+		h.inspector.Close()
 		return nil, err
 	}
 	return h, nil
 }
 
 func (h *Hunt) prepare(w *workspace.Workspace, argv []string) error {
-	spans, err := h.reading.Spans()
+	spans, err := h.inspector.Spans()
 	if err != nil {
 		return err
 	}
 	if h.points = Points(spans); len(h.points) == 0 {
-		return fmt.Errorf("%s changed nothing, so there is no step to find", h.reading.Target)
+		return fmt.Errorf("%s changed nothing, so there is no step to find", h.inspector.Target)
 	}
-	now, err := h.reading.Now()
+	now, err := h.inspector.Now()
 	if err != nil {
 		return err
 	}
-	later, err := h.reading.Objects().Diff(h.points[len(h.points)-1].State.Files, now.Files)
+	later, err := h.inspector.Objects().Diff(h.points[len(h.points)-1].State.Files, now.Files)
 	if err != nil {
 		return err
 	}
@@ -73,25 +74,25 @@ func (h *Hunt) prepare(w *workspace.Workspace, argv []string) error {
 			extras = append(extras, change.Path)
 		}
 	}
-	h.Stage, err = NewStage(w, h.reading.NotStored(), extras)
+	h.Sandbox, err = NewSandbox(w, h.inspector.NotStored(), extras)
 	return err
 }
 
 // Close removes the copy.
 func (h *Hunt) Close() {
-	h.Stage.Close()
-	h.reading.Close()
+	h.Sandbox.Close()
+	h.inspector.Close()
 }
 
-// Run has points judged, each in the copy's counterpart of the user's folder, until it knows the first bad one.
-func (h *Hunt) Run(judge func(dir string, point Point) (Verdict, error)) (Culprit, error) {
+// Run calls test on one point after another, until it knows the first bad one. dir is the user's folder in the copy.
+func (h *Hunt) Run(test func(dir string, point Point) (Verdict, error)) (Culprit, error) {
 	git.ForgetScope()
 	dir := filepath.Join(h.Dir, h.source.Repo.Prefix)
 	good, bad, err := Search(len(h.points), func(place int) (Verdict, error) {
-		if err := cmp.Or(h.Show(h.points[place].State), os.MkdirAll(dir, 0o755)); err != nil {
+		if err := cmp.Or(h.Checkout(h.points[place].State), os.MkdirAll(dir, 0o755)); err != nil {
 			return Skip, err
 		}
-		return judge(dir, h.points[place])
+		return test(dir, h.points[place])
 	})
 	switch {
 	case errors.Is(err, ErrOnlySkipped):
@@ -103,8 +104,8 @@ func (h *Hunt) Run(judge func(dir string, point Point) (Verdict, error)) (Culpri
 }
 
 func (h *Hunt) culprit(good, bad Point) (Culprit, error) {
-	found := Culprit{Point: bad, Objects: h.reading.Objects()}
-	marks, err := h.reading.Session.Marks()
+	found := Culprit{Point: bad, Objects: h.inspector.Objects()}
+	marks, err := h.inspector.Session.Marks()
 	if err != nil {
 		return found, err
 	}
@@ -113,13 +114,13 @@ func (h *Hunt) culprit(good, bad Point) (Culprit, error) {
 	}
 	if found.Call != nil && found.Call.Thinned {
 		return found, fmt.Errorf("the command began to fail by step %d, among steps that were thinned out; "+
-			"`git viberevert diff %s@t%d` shows their turn", bad.Step, h.reading.Session.ID, found.Call.Turn)
+			"`git viberevert diff %s@t%d` shows their turn", bad.Step, h.inspector.Session.ID, found.Call.Turn)
 	}
 	found.Changes, err = found.Objects.Diff(good.State.Files, bad.State.Files)
 	return found, err
 }
 
-// SessionBefore is the one that began last in this working tree before another, or nil.
+// SessionBefore returns the session that began before another in this working tree, or nil.
 func SessionBefore(w *workspace.Workspace, later *session.Session) *session.Session {
 	all, _, _ := session.List(w) // it serves only as a hint
 	place := slices.IndexFunc(all, func(s *session.Session) bool { return s.ID == later.ID })

@@ -34,14 +34,19 @@ func (t Text) Edits() (edits []Edit, err error) {
 	hunks, err := t.Hunks(0)
 	for line := range strings.Lines(hunks) {
 		if strings.HasPrefix(line, "@@ ") {
-			fields := strings.Fields(line)
-			var edit Edit
-			edit.OldStart, edit.OldEnd = parseRange(fields[1])
-			edit.NewStart, edit.NewEnd = parseRange(fields[2])
-			edits = append(edits, edit)
+			edits = append(edits, ParseHunkHeader(line))
 		}
 	}
 	return edits, err
+}
+
+// ParseHunkHeader returns the lines that a hunk spans, from its `@@` line.
+func ParseHunkHeader(line string) (span Edit) {
+	if fields := strings.Fields(line); len(fields) > 2 {
+		span.OldStart, span.OldEnd = parseRange(fields[1])
+		span.NewStart, span.NewEnd = parseRange(fields[2])
+	}
+	return span
 }
 
 // parseRange reads `-3,2` or `+3`. An empty range names the line before it.

@@ -1,5 +1,8 @@
-// Package consent lets the user pass one call that the gate has blocked. The records are in the
-// user's state folder, so the id works from any folder, and nothing in a repository can supply one.
+// Package consent lets the user pass one call that the gate has blocked. The gate calls Redeem, and `allow`
+// calls Allow.
+//
+// The records are in the user's state folder, so the id works from any folder, and nothing in a repository
+// can supply one.
 package consent
 
 import (
@@ -66,7 +69,7 @@ func (b Block) save() error {
 	return workspace.WriteFile(pathOf(b.ID()+blockSuffix), data)
 }
 
-// Redeem reports whether the user has allowed a call, and uses that up. Otherwise it notes the
+// Redeem reports whether the user has allowed a call, and uses that consent up. Otherwise it records the
 // block. Some agents run two hooks for one call, so each hook may pass it once.
 func Redeem(block Block, hook string) (allowed bool, err error) {
 	if err := os.MkdirAll(pathOf(""), 0o700); err != nil {
@@ -92,8 +95,8 @@ func Redeem(block Block, hook string) (allowed bool, err error) {
 			return false, nil
 		}
 	}
-	forgetOld()
-	_ = os.Remove(pathOf(block.ID() + consentSuffix)) // one that came before its block is nobody's
+	removeOld()
+	_ = os.Remove(pathOf(block.ID() + consentSuffix)) // a consent that is older than its block cannot be the user's
 	masked := secrets.Mask(block.Call[:min(len(block.Call), 4*maxCallLength)])
 	if len(masked) > maxCallLength {
 		masked = strings.ToValidUTF8(masked[:maxCallLength], "") + " [and more]"
@@ -102,8 +105,8 @@ func Redeem(block Block, hook string) (allowed bool, err error) {
 	return false, block.save()
 }
 
-// takeConsent removes the consent, and reports whether it was good.
-// One that appeared during a call of the agent is not.
+// takeConsent removes the consent's file, and reports whether it was valid. A file that appeared during a
+// call of the agent is not, since the agent may have written it.
 func (b Block) takeConsent() bool {
 	file := pathOf(b.ID() + consentSuffix)
 	stat, err := disk.Lstat(file)
@@ -117,7 +120,7 @@ func (b Block) takeConsent() bool {
 // clockTick is how far a file's time may lag behind the clock.
 const clockTick = 10 * time.Millisecond
 
-func (b Block) workspace() (*workspace.Workspace, error) {
+func (b Block) openWorkspace() (*workspace.Workspace, error) {
 	if w, err := workspace.Open(b.Dir); err == nil {
 		return w, nil
 	}
@@ -125,7 +128,7 @@ func (b Block) workspace() (*workspace.Workspace, error) {
 }
 
 func (b Block) agentRanCallAt(moment time.Time) bool {
-	w, err := b.workspace()
+	w, err := b.openWorkspace()
 	if err != nil { // nothing has been recorded, so no call has run
 		return false
 	}
@@ -140,12 +143,12 @@ func (b Block) agentRanCallAt(moment time.Time) bool {
 
 // isAnyAgentAtWork is true during a turn's calls, and while a background command runs.
 func (b Block) isAnyAgentAtWork() bool {
-	w, err := b.workspace()
+	w, err := b.openWorkspace()
 	if err != nil {
 		return false
 	}
 	defer w.Close()
-	open, _ := session.ListOpen(w) // one that cannot be read records no agent
+	open, _ := session.ListOpen(w) // a session that cannot be read records no agent
 	return slices.ContainsFunc(open, func(s *session.Session) bool { return s.HasHooks() && s.IsAtWork() })
 }
 
@@ -182,7 +185,7 @@ func Waiting() (blocks []Block) {
 	return blocks
 }
 
-func forgetOld() {
+func removeOld() {
 	entries, _ := os.ReadDir(pathOf("")) // there may be none
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > blockLifetime {

@@ -1,18 +1,12 @@
-// Package health finds damage in what is stored, and repairs broken refs.
+// Package health finds damage in what is stored, and repairs broken refs. `doctor` calls Check and Repair.
 package health
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
-	"viberevert/git"
-	"viberevert/git/odb"
 	"viberevert/plumbing/inventory"
 	"viberevert/plumbing/restore"
-	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 )
 
@@ -61,29 +55,43 @@ func Check(w *workspace.Workspace) ([]Damage, error) {
 	found = append(found, failedPrune(w)...)
 	objects := newObjectCheck(w, records)
 	for _, r := range records {
-		if damage, isRewritten := rewriteDamage(w, r); isRewritten {
+		if damage, isDamaged := recordDamage(w, r, objects); isDamaged {
 			found = append(found, damage)
-			continue
-		}
-		drop := fmt.Sprintf("`git viberevert drop %s --apply`", r.ID)
-		if r.IsSession() && r.Session == nil {
-			found = append(found, Damage{UnreadableSession, r.ID, fmt.Sprintf("The session cannot be read: %v.", r.Err),
-				fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.",
-					workspace.StartID(r.ID), drop)})
-		} else if err := cmp.Or(r.Err, objects.check(r)); err != nil {
-			found = append(found,
-				Damage{DamagedCheckpoint, r.ID, fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
-					fmt.Sprintf(
-						"Take a new checkpoint, which stores the object again if a file still has its content. "+
-							"Otherwise remove this one with %s; "+
-							"`git viberevert backup fetch` then brings back a copy, if there is one.", drop)})
-		} else if len(missingRefs(r)) > 0 {
-			found = append(found, Damage{
-				MissingRef, r.ID, "No ref holds the session's checkpoints, so git gc will remove them.", repairFix,
-			})
 		}
 	}
 	return found, nil
+}
+
+// recordDamage returns the first thing that is wrong with a session or a checkpoint.
+func recordDamage(w *workspace.Workspace, r *inventory.Record, objects *objectCheck) (_ Damage, found bool) {
+	if damage, isRewritten := rewriteDamage(w, r); isRewritten {
+		return damage, true
+	}
+	drop := fmt.Sprintf("`git viberevert drop %s --apply`", r.ID)
+	if r.IsSession() && r.Session == nil {
+		return Damage{
+			Kind: UnreadableSession, Subject: r.ID,
+			Explanation: fmt.Sprintf("The session cannot be read: %v.", r.Err),
+			Fix: fmt.Sprintf("`git viberevert rollback %s` may still lead to its start. %s removes it.",
+				workspace.StartID(r.ID), drop),
+		}, true
+	}
+	if err := cmp.Or(r.Err, objects.check(r)); err != nil {
+		return Damage{
+			Kind: DamagedCheckpoint, Subject: r.ID,
+			Explanation: fmt.Sprintf("The %s cannot be restored whole: %v.", r, err),
+			Fix: "Take a new checkpoint, which stores the object again if a file still has its content. " +
+				"Otherwise remove this one with " + drop + "; " +
+				"`git viberevert backup fetch` then brings back a copy, if there is one.",
+		}, true
+	}
+	if len(missingRefs(r)) > 0 {
+		return Damage{
+			Kind: MissingRef, Subject: r.ID, Fix: repairFix,
+			Explanation: "No ref holds the session's checkpoints, so git gc will remove them.",
+		}, true
+	}
+	return Damage{}, false
 }
 
 func interruptedRollbacks(w *workspace.Workspace) (found []Damage, err error) {
@@ -108,59 +116,4 @@ func interruptedRollbacks(w *workspace.Workspace) (found []Damage, err error) {
 		}
 	}
 	return found, err
-}
-
-// objectCheck reads the objects that records need in either store.
-type objectCheck struct {
-	workspace *workspace.Workspace
-	private   *snapshot.PrivateSet
-	// publicSound spares each record a walk of its own, where one over them all found nothing missing.
-	publicSound bool
-	sound       map[git.ID]bool
-}
-
-func newObjectCheck(w *workspace.Workspace, records []*inventory.Record) *objectCheck {
-	c := &objectCheck{workspace: w, private: w.Reader().PrivateSet(), sound: map[git.ID]bool{}}
-	c.private.Verify = true
-	c.publicSound = c.checkPublic(slices.Collect(maps.Keys(inventory.Checkpoints(records)))) == nil
-	return c
-}
-
-func (c *objectCheck) check(r *inventory.Record) error {
-	for _, commit := range r.Checkpoints {
-		if err := c.checkPrivate(commit); err != nil {
-			return err
-		}
-	}
-	if c.publicSound {
-		return nil
-	}
-	return c.checkPublic(r.Checkpoints)
-}
-
-func (c *objectCheck) checkPrivate(checkpoint git.ID) error {
-	err := c.private.Add(checkpoint)
-	if err == nil && c.workspace.Reader().LostPrivatePart(checkpoint) {
-		err = fmt.Errorf("its part of the private store, with the ignored files, %w", odb.ErrMissing)
-	}
-	if errors.Is(err, odb.ErrMissing) && c.workspace.HasOtherUsers() {
-		return nil // it may be where only another user can look
-	}
-	return err
-}
-
-// checkPublic leaves what the project's own refs reach to `git fsck`.
-func (c *objectCheck) checkPublic(checkpoints []git.ID) error {
-	if len(checkpoints) == 0 {
-		return nil
-	}
-	objects, err := c.workspace.Repo.ObjectsOnlyIn(workspace.RefPrefix, checkpoints)
-	var first error
-	for _, id := range objects {
-		if !c.sound[id] {
-			damage := c.workspace.Public.Verify(id)
-			c.sound[id], first = damage == nil, cmp.Or(first, damage)
-		}
-	}
-	return cmp.Or(first, err)
 }

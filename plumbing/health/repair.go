@@ -28,7 +28,7 @@ func Repair(w *workspace.Workspace) ([]Repaired, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The search comes first, so that a failure or a kill does not lose the knowledge of what to look for.
+	// Search before the broken refs are removed: their names are all that says what to look for.
 	repaired, err := findCommits(w, broken)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func brokenRefs(w *workspace.Workspace) ([]string, error) {
 	return broken, err
 }
 
-// missingRefs lists the refs that a session's timeline calls for in vain.
+// missingRefs lists the refs that a session's timeline needs, and that do not exist.
 func missingRefs(r *inventory.Record) []Repaired {
 	if r.Session == nil {
 		return nil
@@ -91,7 +91,7 @@ func missingRefs(r *inventory.Record) []Repaired {
 	return slices.DeleteFunc(wanted, func(ref Repaired) bool { return ref.To.IsZero() || !r.Refs[ref.Ref].IsZero() })
 }
 
-// findCommits looks through all commits for the checkpoints that refs stood for, since each has its id in its message.
+// findCommits searches all commits for the checkpoints that the refs stood for. Each has its id in its message.
 func findCommits(w *workspace.Workspace, refs []string) ([]Repaired, error) {
 	if len(refs) == 0 {
 		return nil, nil

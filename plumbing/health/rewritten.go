@@ -18,12 +18,14 @@ const (
 	FailedPrune  Kind = "failed-prune"
 )
 
-// rewrittenRefs lists the refs of a session that a tool such as git filter-branch has moved, each with its own commit.
+// rewrittenRefs lists the refs of a session that a tool such as git filter-branch has moved, each with the
+// commit that it should point to.
 func rewrittenRefs(w *workspace.Workspace, r *inventory.Record) (refs []Repaired) {
 	if r.Session == nil {
 		return nil
 	}
-	start, steps, link := workspace.SessionRefs+r.ID, workspace.StepRefs+r.ID, r.Marks[len(r.Marks)-1].Link
+	start, steps := workspace.SessionRefs+r.ID, workspace.StepRefs+r.ID
+	link := r.Marks[len(r.Marks)-1].Link
 	if tip := r.Refs[start]; !tip.IsZero() && tip != r.Session.Start {
 		refs = append(refs, Repaired{Ref: start, To: r.Session.Start})
 	}
@@ -33,12 +35,13 @@ func rewrittenRefs(w *workspace.Workspace, r *inventory.Record) (refs []Repaired
 	return refs
 }
 
-// isRewriteOf tells a rewritten link from the later or the earlier one that a kill leaves, which has another message.
+// isRewriteOf reports whether tip is a rewritten version of link. A kill can also leave the ref at an earlier
+// or a later link, but that has another message.
 func isRewriteOf(w *workspace.Workspace, tip, link git.ID) bool {
 	if tip == link {
 		return false
 	}
-	found, _ := odb.ReadCommit(w.Public, tip) // a broken ref is reported as that
+	found, _ := odb.ReadCommit(w.Public, tip) // a broken ref has its own report
 	original, err := odb.ReadCommit(w.Public, link)
 	return err != nil || found.Message == original.Message || len(found.Parents) < min(len(original.Parents), 2)
 }
@@ -60,7 +63,8 @@ func rewriteDamage(w *workspace.Workspace, r *inventory.Record) (_ Damage, found
 			workspace.StartID(r.ID), drop)}, true
 }
 
-// restorableRefs are the rewrittenRefs, if all that they reached is still there. A ref to less would stop git's gc.
+// restorableRefs are the rewrittenRefs, if all the objects that they reached are still there. A ref with
+// missing objects would make git's gc fail.
 func restorableRefs(w *workspace.Workspace, r *inventory.Record) []Repaired {
 	refs := rewrittenRefs(w, r)
 	if len(refs) == 0 || snapshot.RequireCommits(w.Public, r.Session.Start) != nil {

@@ -9,71 +9,82 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// tellGuests records the home's new mark in the places that its call touches, and in those that wait for what follows.
-func (r *Recording) tellGuests(event Event, touched []repository) error {
+// relayToGuests records the home's new mark in the places that its call touches, and in the guests that are
+// still busy with an earlier call.
+func (r *Recording) relayToGuests(event Event, touched []repository) error {
 	if len(touched)+len(event.Outside)+len(r.Session.Guests) == 0 {
 		return nil
 	}
-	teller := &teller{Recording: r, event: r.forGuests(event), guests: slices.Clone(r.Session.Guests)}
+	g := &guestRelay{Recording: r, event: r.forGuests(event), guests: slices.Clone(r.Session.Guests)}
 	if event.Kind == session.StepMark {
 		for _, trees := range touched {
-			teller.tell(trees[0], eventIn(trees, teller.event), session.Guest{Root: trees[0].Repo.Root})
+			g.relay(trees[0], eventIn(trees, g.event), session.Guest{Root: trees[0].Repo.Root})
 		}
 		if len(event.Outside) > 0 && !event.NoRepository {
-			teller.tellOutside()
+			g.relayOutside()
 		}
 	}
-	teller.tellWaiting()
-	if slices.Equal(teller.guests, r.Session.Guests) && !teller.changed {
+	g.relayToBusyGuests()
+	if slices.Equal(g.guests, r.Session.Guests) && !g.changed {
 		return nil
 	}
-	return r.Session.Update(teller.saveIn)
+	return r.Session.Update(g.saveIn)
 }
 
-// forGuests gives an event the numbers that it has got at home.
+// forGuests gives an event the turn and step numbers that it got at home.
 func (r *Recording) forGuests(event Event) Event {
-	event.Turn, event.Step, event.Of, event.Host = r.Mark.Turn, r.Mark.Step, r.Mark.Of, event.Dir
+	event.Turn, event.Step, event.Of = r.Mark.Turn, r.Mark.Step, r.Mark.Of
+	event.Host = event.Dir
 	if r.Mark.Kind == session.ActivityMark {
 		event.Kind, event.CallID = session.ActivityMark, ""
 	}
-	// A guest belongs to one session of its host, whose numbers start anew with the next.
-	event.Agent, event.Anonymous = fmt.Sprintf("%.12x", sha256.Sum256([]byte(event.Agent+r.Session.ID))), false
+	// The home's next session numbers its steps anew, so it must get other guests. Hence the id is part of the key.
+	event.Agent = fmt.Sprintf("%.12x", sha256.Sum256([]byte(event.Agent+r.Session.ID)))
+	event.Anonymous = false
 	event.Placeholders = nil
 	return event
 }
 
-// teller passes one event on to a session's guests.
-type teller struct {
+// guestRelay passes one event on to a session's guests.
+type guestRelay struct {
 	*Recording
 	event  Event
 	guests []session.Guest
-	// told are the guests that have heard of it, and changed says that one of them has seen a change.
-	told    []session.Guest
+	// updated lists the guests that have recorded the event. changed says that one of them has seen a change.
+	updated []session.Guest
 	changed bool
 }
 
-func (t *teller) tell(w *workspace.Workspace, event session.Event, guest session.Guest) {
+// relay records the event in one guest. A failure goes into Problems.
+func (g *guestRelay) relay(w *workspace.Workspace, event session.Event, guest session.Guest) {
 	if event.Kind == session.StepMark {
-		event.Prompt, guest.LastTurn, guest.LastStep = t.promptOfTurn(), event.Turn, event.Step
+		event.Prompt = g.promptOfTurn()
+		guest.LastTurn, guest.LastStep = event.Turn, event.Step
 	}
 	recorded, err := session.Record(w, event)
 	if err != nil {
-		t.Problems = append(t.Problems, fmt.Errorf("%s is not protected: %w", t.Home.Spell(w, "."), err))
+		g.Problems = append(g.Problems, fmt.Errorf("%s is not protected: %w", g.Home.Spell(w, "."), err))
 	}
 	if err != nil || recorded.Session == nil {
 		return
 	}
-	t.noteUnsaved(w, recorded.Unsaved)
-	guest.ID, guest.Busy = recorded.Session.ID, !t.Mark.EndsTurn() || recorded.Session.IsAtWork()
+	g.noteUnsaved(w, recorded.Unsaved)
+	guest.ID = recorded.Session.ID
+	guest.Busy = !g.Mark.EndsTurn() || recorded.Session.IsAtWork()
 	if event.Kind != session.StepMark && recorded.Changed {
-		t.changed = true
+		g.changed = true
 	}
-	t.told, t.guests = append(t.told, guest), withGuest(t.guests, guest)
-	t.Guests = append(t.Guests, Place{Workspace: w, Session: recorded.Session})
+	g.noteUpdated(guest)
+	g.Guests = append(g.Guests, Place{Workspace: w, Session: recorded.Session})
 }
 
-func (t *teller) promptOfTurn() string {
-	marks, _ := t.Session.Marks() // the prompt only adorns the guest's log
+func (g *guestRelay) noteUpdated(guest session.Guest) {
+	g.updated = append(g.updated, guest)
+	g.guests = withGuest(g.guests, guest)
+}
+
+func (g *guestRelay) promptOfTurn() string {
+	marks, _ := g.Session.Marks() // without marks, the guest's log merely lacks the prompt
 	for _, mark := range slices.Backward(marks) {
 		if mark.Kind == session.TurnMark {
 			return mark.Prompt
@@ -82,25 +93,26 @@ func (t *teller) promptOfTurn() string {
 	return ""
 }
 
-func (t *teller) tellOutside() {
-	guest := session.Guest{Store: workspace.OutsideStore(t.Home.Repo.CommonDir, true)}
-	if i := slices.IndexFunc(t.guests, func(known session.Guest) bool { return known.Store != "" }); i >= 0 {
-		guest = t.guests[i]
+func (g *guestRelay) relayOutside() {
+	guest := session.Guest{Store: workspace.OutsideStore(g.Home.Repo.CommonDir, true)}
+	if i := slices.IndexFunc(g.guests, func(known session.Guest) bool { return known.Store != "" }); i >= 0 {
+		guest = g.guests[i]
 	}
 	w, err := workspace.MakeOutside(guest.Store)
 	if err != nil {
-		t.Problems = append(t.Problems, fmt.Errorf("files outside the project are not saved: %w", err))
+		g.Problems = append(g.Problems, fmt.Errorf("files outside the project are not saved: %w", err))
 		return
 	}
-	t.opened = append(t.opened, w)
-	event := eventIn(repository{w}, t.event)
-	event.Named = fromTop(w, t.event.Outside)
-	t.tell(w, event, guest)
+	g.opened = append(g.opened, w)
+	event := eventIn(repository{w}, g.event)
+	event.Named = fromTop(w, g.event.Outside)
+	g.relay(w, event, guest)
 }
 
-// tellWaiting tells the guests that the event does not touch. To them another call is only a sign of life.
-func (t *teller) tellWaiting() {
-	event := t.event.Event
+// relayToBusyGuests records the event in the guests that it does not touch, but whose turn is still open. To
+// them, a call elsewhere is only a sign of life.
+func (g *guestRelay) relayToBusyGuests() {
+	event := g.event.Event
 	event.Paths = nil
 	if event.Kind == session.StepMark {
 		event.Mark = session.Mark{
@@ -108,29 +120,30 @@ func (t *teller) tellWaiting() {
 			Step: event.Step,
 		}
 	}
-	for _, guest := range slices.Clone(t.guests) {
-		isTold := slices.ContainsFunc(t.told, func(told session.Guest) bool { return told.ID == guest.ID })
-		if waits := guest.Busy || event.Kind == session.ExitMark; isTold || !waits {
+	for _, guest := range slices.Clone(g.guests) {
+		isUpdated := slices.ContainsFunc(g.updated, func(updated session.Guest) bool { return updated.ID == guest.ID })
+		if waits := guest.Busy || event.Kind == session.ExitMark; isUpdated || !waits {
 			continue
 		}
 		w, err := openGuest(guest)
-		if err != nil { // it has been removed, which a rollback will say
+		if err != nil { // the guest has been removed, which a rollback will report
 			guest.Busy = false
-			t.told, t.guests, t.changed = append(t.told, guest), withGuest(t.guests, guest), true
+			g.noteUpdated(guest)
+			g.changed = true
 			continue
 		}
-		t.opened = append(t.opened, w)
-		t.tell(w, event, guest)
+		g.opened = append(g.opened, w)
+		g.relay(w, event, guest)
 	}
 }
 
-// saveIn lays the news over a session that parallel calls may have changed meanwhile.
-func (t *teller) saveIn(s *session.Session) {
-	for _, guest := range t.told {
+// saveIn writes what has changed into the session, which parallel calls may have changed meanwhile.
+func (g *guestRelay) saveIn(s *session.Session) {
+	for _, guest := range g.updated {
 		s.Guests = withGuest(s.Guests, guest)
 	}
-	if t.changed {
-		s.GuestsWorked = max(s.GuestsWorked, t.Mark.Order)
+	if g.changed {
+		s.GuestsWorked = max(s.GuestsWorked, g.Mark.Order)
 	}
 }
 
@@ -141,8 +154,9 @@ func withGuest(guests []session.Guest, guest session.Guest) []session.Guest {
 		return append(guests, guest)
 	}
 	known := &guests[i]
-	known.Busy, known.LastTurn, known.LastStep = guest.Busy, max(known.LastTurn, guest.LastTurn),
-		max(known.LastStep, guest.LastStep)
+	known.Busy = guest.Busy
+	known.LastTurn = max(known.LastTurn, guest.LastTurn)
+	known.LastStep = max(known.LastStep, guest.LastStep)
 	return guests
 }
 

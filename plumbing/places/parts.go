@@ -13,15 +13,15 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// Part is the share of a target in one working tree, or outside any.
+// Part is what a target has changed in one working tree, or outside any.
 type Part struct {
 	Workspace *workspace.Workspace
 	Target    target.Target
 }
 
-// Parts is a target with all its shares. It ends with Close.
+// Parts is a target with all its parts. The caller must Close it.
 type Parts struct {
-	// All has the caller's own tree last, if the target has a share in it. A nested repository comes before it.
+	// All has the caller's own tree last, if the target has a part in it. A nested repository comes before it.
 	All []Part
 	// Removed are the working trees that the target's steps have removed.
 	Removed []RemovedTree
@@ -44,8 +44,8 @@ type Gone struct {
 	Cause error
 }
 
-// PartsOf finds the shares of a target, in the steps that wanted accepts. Only where a session
-// began, or if that tree is gone, are there any beyond the caller's own tree.
+// PartsOf finds the parts of a target, in the steps that wanted accepts. It looks beyond the caller's own
+// tree only if the session began there, or began in a tree that is gone.
 func PartsOf(w *workspace.Workspace, of target.Target, wanted func(turn, step int) bool) (*Parts, error) {
 	parts := &Parts{here: w}
 	if s := of.Session; s == nil || s.Fetched() || !reachesOut(w, s) {
@@ -67,6 +67,7 @@ func PartsOf(w *workspace.Workspace, of target.Target, wanted func(turn, step in
 	return parts, nil
 }
 
+// reachesOut reports whether a command in this tree also covers the session's other places.
 func reachesOut(w *workspace.Workspace, s *session.Session) bool {
 	if len(s.Guests)+len(s.MovedTo) == 0 {
 		return false
@@ -98,7 +99,7 @@ func (p *Parts) addGuest(guest session.Guest, of target.Target, wanted func(turn
 	return p.addTrees(w, s, of, wanted)
 }
 
-// addTrees adds the shares of a session in the trees of its repository, the given one last.
+// addTrees adds a session's parts in all trees of its repository, that of w last.
 func (p *Parts) addTrees(
 	w *workspace.Workspace, s *session.Session, of target.Target, wanted func(turn, step int) bool,
 ) error {
@@ -148,7 +149,8 @@ func (p *Parts) Close() {
 	}
 }
 
-// Respelled gives changes in another place the paths by which the user of here knows them.
+// Respelled returns changes of the workspace there, with their paths as a user in the workspace here would
+// write them.
 func Respelled(here, there *workspace.Workspace, changes []snapshot.Change) []snapshot.Change {
 	changes = slices.Clone(changes)
 	for i := range changes {

@@ -1,5 +1,9 @@
-// Package places follows a conversation to all that it touches: other working
-// trees, other repositories, and files outside any. It records there, and takes it all back at once.
+// Package places follows a conversation to all that it touches: other working trees, other repositories, and
+// files outside any. It records there, and takes it all back at once.
+//
+// A place is a workspace with a session. The conversation's own place is its home. Each other repository, and
+// the store for files outside any, gets a guest session that mirrors the home's steps. Start at Record, and
+// at Rollback.
 package places
 
 import (
@@ -18,7 +22,7 @@ import (
 type Event struct {
 	session.Event
 	Dir          string
-	NoRepository bool     // Dir is in none, and is where the agent started
+	NoRepository bool     // Dir is in no repository, and is where the agent started
 	Trees        []string // the tops of the other working trees that a call touches
 	Outside      []string // the files in no repository that it names
 }
@@ -33,8 +37,8 @@ type Place struct {
 type Recording struct {
 	session.Recorded
 	Home   *workspace.Workspace // nil if the event concerned no session
-	Guests []Place              // those that heard of it
-	// Problems are failures away from home. They hold nothing up.
+	Guests []Place              // the guests that have recorded the event
+	// Problems are failures in other places than the home. They do not stop the call.
 	Problems []error
 
 	opened []*workspace.Workspace
@@ -67,10 +71,11 @@ func Record(event Event) (*Recording, error) {
 		return r, err
 	}
 	r.noteUnsaved(home, r.Unsaved)
-	return r, r.tellGuests(event, repositories[1:])
+	return r, r.relayToGuests(event, repositories[1:])
 }
 
-// openHome returns nil for an event that needs no store, in a folder that has none yet.
+// openHome opens the workspace in which the conversation is recorded. Outside a repository it returns nil if
+// there is no store yet, and the event needs none.
 func openHome(event Event) (*workspace.Workspace, error) {
 	if !event.NoRepository {
 		return workspace.Open(event.Dir)
@@ -109,7 +114,7 @@ func (r *Recording) openTouched(event Event) []repository {
 	return repositories
 }
 
-// eventIn puts an event into the terms of one repository.
+// eventIn translates an event for one repository, whose paths count from its top.
 func eventIn(trees repository, event Event) session.Event {
 	local := event.Event
 	local.Paths = editedIn(trees[0], event.Paths)
@@ -119,8 +124,8 @@ func eventIn(trees repository, event Event) session.Event {
 	return local
 }
 
-// editedIn is fromTop for an edit's files.
-// An edit in the git directory has none: only a look at all shows what it does.
+// editedIn is fromTop for an edit's files. For an edit in the git directory it returns none, so that the
+// whole tree is scanned: only that shows what such an edit does.
 func editedIn(w *workspace.Workspace, paths []string) []string {
 	if slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, w.Repo.GitDir+"/") }) {
 		return nil

@@ -32,7 +32,8 @@ func Rollback(w *workspace.Workspace, to target.Target, options restore.Options)
 	}
 	job := &rollback{Parts: parts, to: to, wanted: wanted}
 	preview := options
-	if preview.Apply = false; options.Apply || options.Review == nil {
+	preview.Apply = false
+	if options.Apply || options.Review == nil {
 		preview.Review = restore.NoReview
 	}
 	receipt, err := job.run(preview)
@@ -113,7 +114,8 @@ func (r *rollback) run(options restore.Options) (*restore.Receipt, error) {
 	return whole, nil
 }
 
-// optionsIn lets a selection, which knows the paths of the caller's tree, accept all in another.
+// optionsIn adapts the options to one part. A selection knows only the paths of the caller's tree, so in
+// another it accepts all.
 func (r *rollback) optionsIn(part Part, options restore.Options) restore.Options {
 	if options.Select != nil && part.Workspace != r.here {
 		options.Select = func(string) bool { return true }

@@ -11,12 +11,14 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// appliedFile, in a working tree's own folder, lists the places of the last rollback from there that had several.
+// appliedFile lists the places of the last rollback that was run in a working tree and had several. It lies
+// in that tree's own state folder.
 const appliedFile = "rollback.places"
 
-// applied is that list. Each undo point is an emergency checkpoint, and tells whether anything has come since.
+// applied is the content of appliedFile. An undo point is the id of an emergency checkpoint. If a place now
+// has another one, a later apply has come in between.
 type applied struct {
-	// UndoPoint is the caller's tree's own, afterwards.
+	// UndoPoint is that of the caller's own tree, after the rollback.
 	UndoPoint string         `json:"undo_point"`
 	Places    []appliedPlace `json:"places"`
 }
@@ -36,7 +38,8 @@ func noteApplied(here *workspace.Workspace, changed []*workspace.Workspace) erro
 		if w.IsOutside() {
 			place.Guest = session.Guest{Store: w.Repo.GitDir}
 		}
-		note.Places, err = append(note.Places, place), errors.Join(err, pointErr)
+		note.Places = append(note.Places, place)
+		err = errors.Join(err, pointErr)
 	}
 	return errors.Join(err, workspace.WriteJSON(here.OwnPath(appliedFile), note))
 }
@@ -68,8 +71,8 @@ func LastUndoPoint(here *workspace.Workspace) (string, error) {
 	return own.CheckpointID, err
 }
 
-// Undo calls undo in each place of the last rollback, in reverse order, and gives one receipt.
-// It leaves a place in which another rollback has been applied since.
+// Undo calls undo in each place of the last rollback, in reverse order, and returns one receipt. It skips a
+// place in which another rollback has been applied since.
 func Undo(
 	here *workspace.Workspace, undo func(*workspace.Workspace) (*restore.Receipt, error),
 ) (*restore.Receipt, error) {
@@ -102,7 +105,8 @@ func Undo(
 		if w != here || here.IsOutside() {
 			receipt.Respell(func(path string) string { return here.Spell(w, path) })
 		}
-		if changed = slices.Insert(changed, 0, w); whole == nil {
+		changed = slices.Insert(changed, 0, w)
+		if whole == nil {
 			whole = receipt
 		} else {
 			whole.Absorb(receipt, false)

@@ -12,8 +12,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// bringBack makes a removed working tree again, as it was at its last checkpoint.
-// It returns the target's share in it, which is still to be taken back.
+// bringBack makes a removed working tree again, as it was at its last checkpoint. It returns the target's
+// part in that tree, which is still to be rolled back.
 func (r *rollback) bringBack(removed RemovedTree) ([]Part, error) {
 	repository := removed.Workspace
 	last, err := repository.Reader().ReadCheckpoint(removed.Last.Commit)
@@ -39,7 +39,7 @@ func (r *rollback) bringBack(removed RemovedTree) ([]Part, error) {
 			"it is made, but its files are not back (%w); there, run `git viberevert rollback %s@%d --force --apply`",
 			err, removed.Session.ID, removed.Step)
 	}
-	// An undo must not empty it again.
+	// Forget the undo point, or an undo would empty the tree again.
 	err = errors.Join(restore.ForgetUndoPoint(tree), removed.Session.Update(func(s *session.Session) {
 		s.TakenBack = append(s.TakenBack, removed.Part)
 	}))
@@ -51,7 +51,7 @@ func (r *rollback) bringBack(removed RemovedTree) ([]Part, error) {
 	return share.All, err
 }
 
-// detachIfTaken keeps a tree off its branch if that has moved on, or another tree is on it.
+// detachIfTaken detaches the checkpoint's HEAD if its branch has moved on, or is checked out in another tree.
 func detachIfTaken(w *workspace.Workspace, last *snapshot.Checkpoint) error {
 	branches, head, err := w.Repo.Branches()
 	for _, branch := range branches {

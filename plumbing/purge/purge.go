@@ -1,4 +1,5 @@
 // Package purge removes all that recording has left in a repository, and for it in the user's state folder.
+// Prepare makes a Plan, and Plan.Apply carries it out.
 package purge
 
 import (
@@ -35,7 +36,7 @@ type Plan struct {
 	workspace *workspace.Workspace
 }
 
-// Prepare looks, and writes nothing.
+// Prepare finds what a purge would remove. It writes nothing.
 func Prepare(w *workspace.Workspace) (*Plan, error) {
 	p := &Plan{workspace: w, SafeCopy: safecopy.Of(w.Repo)}
 	trees, err := w.Linked()
@@ -57,11 +58,11 @@ func Prepare(w *workspace.Workspace) (*Plan, error) {
 	if p.Refs, err = w.Repo.Refs(workspace.RefPrefix); err != nil {
 		return nil, err
 	}
-	p.LostCommits, _ = prune.OnlyInRecords(w) // damage that hides them must not stand in the way
+	p.LostCommits, _ = prune.OnlyInRecords(w) // damage must not prevent a purge
 	return p, nil
 }
 
-// allFolders ends with the one that has the lock.
+// allFolders lists our folders. The one that holds the lock comes last, so that it is removed last.
 func (p *Plan) allFolders(trees []*workspace.Workspace) []string {
 	folders := []string{workspace.OutsideStore(p.workspace.Repo.CommonDir, true)}
 	for _, tree := range slices.Backward(trees) {
@@ -93,7 +94,8 @@ func (p *Plan) Apply() error {
 		return err
 	}
 	defer unlock()
-	// The copy goes while the repository still names it, and again if an update was under way.
+	// Remove the safe copy first, while the repository's tag still names it. Remove it again at the end, in
+	// case an update was under way.
 	safeCopy := safecopy.Of(w.Repo)
 	removeCopy := func() error {
 		if safeCopy == nil {

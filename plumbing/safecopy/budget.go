@@ -24,9 +24,10 @@ const (
 	maxReserve = 1 << 30
 )
 
-// admit makes room for an update that has yet to copy some of its files. The copies
-// of projects that are still there give way, the stalest first. That of a lost project never does.
-func (c *Copy) admit(files listing, lacking []file, budget int64) error {
+// makeRoom checks that an update fits the disk and the budget, given the files that it has yet to copy. To
+// fit the budget it removes the copies of projects that still exist, the stalest first. It never removes the
+// copy of a lost project.
+func (c *Copy) makeRoom(files listing, lacking []file, budget int64) error {
 	used := map[string]bool{}
 	for _, f := range files {
 		used[f.Content] = true
@@ -40,7 +41,7 @@ func (c *Copy) admit(files listing, lacking []file, budget int64) error {
 		return fmt.Errorf("it needs %d MB more, and the disk of %s is too full", added>>20, Folder())
 	}
 	needed := added + c.ownBytes(func(content string) bool { return used[content] })
-	var yielding []*Copy
+	var evicted []*Copy
 	excess := needed - budget
 	others := slices.DeleteFunc(all(), func(other *Copy) bool { return other.ID == c.ID })
 	for _, other := range others {
@@ -48,20 +49,21 @@ func (c *Copy) admit(files listing, lacking []file, budget int64) error {
 	}
 	for _, other := range slices.Backward(others) {
 		if excess > 0 && other.Exists() && other.Condition() == Present {
-			yielding, excess = append(yielding, other), excess-other.Bytes
+			evicted = append(evicted, other)
+			excess -= other.Bytes
 		}
 	}
 	if excess > 0 {
 		return fmt.Errorf("it needs %d MB, which the budget of %d MB for all copies does not leave; "+
 			"raise that with `git config --global %s SIZE`", needed>>20, budget>>20, BudgetKey)
 	}
-	for _, other := range yielding {
+	for _, other := range evicted {
 		other.ifIdle(func() { _ = other.removeLocked() }) // the next update tries again
 	}
 	return nil
 }
 
-// ifIdle does something under the copy's lock, unless another process has that.
+// ifIdle reloads the copy and calls do under its lock. It does nothing if another process has the lock.
 func (c *Copy) ifIdle(do func()) {
 	lock := folderLock(c.path())
 	defer lock.Close()
@@ -79,11 +81,11 @@ func (c *Copy) ExpiresAt() time.Time {
 	return c.GoneSince.Add(Lifetime)
 }
 
-// NoteLosses starts the clock of each copy whose project is gone.
-// It removes none, however old: somebody is looking for it.
+// NoteLosses starts the expiry clock of each copy whose project is gone. It removes none, however old, since
+// it runs when the user is looking for one.
 func NoteLosses() {
 	for _, c := range List() {
-		c.ifIdle(c.review)
+		c.ifIdle(c.refreshStatus)
 	}
 }
 
@@ -91,7 +93,8 @@ func NoteLosses() {
 func Tidy() {
 	for _, c := range all() {
 		c.ifIdle(func() {
-			if c.review(); c.hasExpired() {
+			c.refreshStatus()
+			if c.hasExpired() {
 				_ = c.removeLocked() // the next update tries again
 			}
 		})
@@ -106,27 +109,27 @@ func (c *Copy) hasExpired() bool {
 	return err == nil && time.Since(folder.ModTime()) > Lifetime
 }
 
-// review brings the Standing up to date.
-func (c *Copy) review() {
+// refreshStatus starts or stops the expiry clock, counts the bytes once a day, and saves what has changed.
+func (c *Copy) refreshStatus() {
 	if !c.Exists() {
 		return
 	}
-	before := c.Standing
+	before := c.Status
 	switch condition := c.Condition(); {
 	case condition == Present || condition == Damaged:
 		c.GoneSince = time.Time{}
-		// After a gc, the copy alone holds the old packs.
+		// The size grows without an update: after a gc, the copy has the only link to the old packs.
 		if time.Since(c.CountedAt) > day {
-			c.count()
+			c.countBytes()
 		}
 	case c.GoneSince.IsZero():
 		c.GoneSince = time.Now()
 	}
-	if c.Standing != before {
-		c.saveStanding()
+	if c.Status != before {
+		c.saveStatus()
 	}
 }
 
-func (c *Copy) count() {
+func (c *Copy) countBytes() {
 	c.Bytes, c.CountedAt = c.ownBytes(func(string) bool { return true }), time.Now()
 }

@@ -15,11 +15,11 @@ import (
 // concurrentWrites is more than the cores, since each waits for the disk.
 const concurrentWrites = 8
 
-// errMoved says that the repository has changed while it was read.
-var errMoved = errors.New("the repository kept changing while it was copied")
+// errChangedMeanwhile says that the repository has changed while it was read.
+var errChangedMeanwhile = errors.New("the repository kept changing while it was copied")
 
-// held lists the content that the copy has, named by a manifest or not.
-func (c *Copy) held() (map[string]bool, error) {
+// storedContent lists the names in the copy's content folder, whether or not the manifest has them.
+func (c *Copy) storedContent() (map[string]bool, error) {
 	entries, err := os.ReadDir(c.path(contentFolder))
 	names := make(map[string]bool, len(entries))
 	for _, entry := range entries {
@@ -28,14 +28,14 @@ func (c *Copy) held() (map[string]bool, error) {
 	return names, err
 }
 
-// link takes in the files that need no copying, and returns those that the copy still lacks.
-func (c *Copy) link(files listing) (lacking []file, err error) {
-	held, err := c.held()
+// linkIn adds the files that can be hard-linked, and returns those that still need copying.
+func (c *Copy) linkIn(files listing) (lacking []file, err error) {
+	stored, err := c.storedContent()
 	for _, f := range files {
-		if !f.Mode.IsRegular() || held[f.Content] {
+		if !f.Mode.IsRegular() || stored[f.Content] {
 			continue
 		}
-		held[f.Content] = true
+		stored[f.Content] = true
 		if !f.Fixed || os.Link(f.source, c.path(contentFolder, f.Content)) != nil {
 			lacking = append(lacking, f)
 		}
@@ -52,12 +52,12 @@ func (c *Copy) copyIn(files []file) error {
 			staged := c.path(scratchFolder, f.Content)
 			defer os.Remove(staged)
 			if err := copyFile(f.source, staged, f.Size, fileMode); disk.IsGone(err) || errors.Is(err, errWrongSize) {
-				return errMoved
+				return errChangedMeanwhile
 			} else if err != nil {
 				return err
 			}
 			if now, _ := disk.Lstat(f.source); !f.Fixed && now != f.stat {
-				return errMoved
+				return errChangedMeanwhile
 			}
 			return os.Rename(staged, c.path(contentFolder, f.Content))
 		})
@@ -93,9 +93,9 @@ func create(name string, mode fs.FileMode, fill func(*os.File) error) error {
 	return errors.Join(err, target.Close())
 }
 
-// sweep removes the content that is none of the files'.
-func (c *Copy) sweep(files []file) error {
-	spare, err := c.held()
+// removeUnlisted removes the content that none of the files has, and the scratch folder.
+func (c *Copy) removeUnlisted(files []file) error {
+	spare, err := c.storedContent()
 	for _, f := range files {
 		delete(spare, f.Content)
 	}
@@ -105,10 +105,10 @@ func (c *Copy) sweep(files []file) error {
 	return errors.Join(err, os.RemoveAll(c.path(scratchFolder)))
 }
 
-// ownBytes is the room that only the copy takes, in the content that wanted accepts.
+// ownBytes is the size of the content that wanted accepts, without the files that are hard links into the project.
 func (c *Copy) ownBytes(wanted func(content string) bool) (total int64) {
-	held, _ := c.held() // what cannot be read cannot be counted
-	for name := range held {
+	stored, _ := c.storedContent() // what cannot be read cannot be counted
+	for name := range stored {
 		if life, _ := disk.LifeOf(c.path(contentFolder, name)); life.Links == 1 && wanted(name) {
 			total += life.Size
 		}

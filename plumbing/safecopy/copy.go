@@ -23,12 +23,12 @@ import (
 
 // The names in a copy's folder.
 const (
-	manifestFile  = "manifest"      // the Project, and then its files; replacing it is what makes an update count
-	standingFile  = "standing.json" // a Standing
+	manifestFile  = "manifest"      // the Project, and then its files; an update takes effect by replacing it
+	statusFile    = "standing.json" // a Status
 	contentFolder = "files"
 	scratchFolder = "tmp"
-	followerFile  = "follower.lock"
-	toldFile      = "told"
+	followerFile  = "follower.lock" // held by the process that runs Follow
+	announcedFile = "told"          // exists once the user has been told that the project is lost
 )
 
 // manifestFormat is the version of a manifest.
@@ -38,14 +38,14 @@ const manifestFormat = 1
 type Copy struct {
 	ID string
 	Project
-	Standing
+	Status
 }
 
 // Project is what a copy knows of its original.
 type Project struct {
 	Format    int
 	CommonDir string
-	Birth     Birth  // of that folder
+	Birth     Birth  // of CommonDir
 	Trees     []Tree // the main one first; none before the first update has ended
 	// Nested are the git directories and `.git` files inside those trees.
 	Nested    []string
@@ -61,9 +61,9 @@ type Tree struct {
 	Birth        Birth
 }
 
-// Standing is what changes about a copy between its updates. Losing it does no harm.
-type Standing struct {
-	// Bytes is the room that the copy takes and does not share with its project, as of CountedAt.
+// Status is what changes about a copy between its updates. Losing it does no harm.
+type Status struct {
+	// Bytes is the disk space that the copy does not share with its project, as of CountedAt.
 	Bytes     int64     `json:"bytes"`
 	CountedAt time.Time `json:"counted_at,omitzero"`
 	GoneSince time.Time `json:"gone_since,omitzero"`
@@ -77,17 +77,17 @@ func (c *Copy) path(parts ...string) string {
 	return filepath.Join(Folder(), c.ID, filepath.Join(parts...))
 }
 
-// Exists reports whether an update has ever ended.
+// Exists reports whether an update has ever been completed.
 func (c *Copy) Exists() bool { return len(c.Trees) > 0 }
 
 // Root is the project's folder.
 func (c *Copy) Root() string { return c.Trees[0].Root }
 
-// load reads all of a copy but its list of files. One that cannot be read does not exist.
+// load reads all of a copy but its list of files. If it cannot be read, the result's Exists is false.
 func load(id string) *Copy {
 	c := &Copy{ID: id}
 	_ = c.readManifest(nil)
-	_ = workspace.ReadJSON(c.path(standingFile), &c.Standing)
+	_ = workspace.ReadJSON(c.path(statusFile), &c.Status)
 	return c
 }
 
@@ -116,7 +116,7 @@ func (c *Copy) readManifest(files *[]file) error {
 
 var errBadManifest = errors.New("damaged")
 
-// writeManifest makes the content durable, and only then names it.
+// writeManifest syncs the content folder first, so that a manifest never names content that a crash could lose.
 func (c *Copy) writeManifest(project Project, files []file) error {
 	var data bytes.Buffer
 	encoder := gob.NewEncoder(&data)
@@ -139,15 +139,15 @@ func syncFolder(name string) {
 	}
 }
 
-func (c *Copy) saveStanding() {
-	data, _ := json.Marshal(c.Standing) // plain values
-	_ = renameio.WriteFile(c.path(standingFile), data, fileMode, renameio.WithTempDir(c.path()))
+func (c *Copy) saveStatus() {
+	data, _ := json.Marshal(c.Status) // plain values
+	_ = renameio.WriteFile(c.path(statusFile), data, fileMode, renameio.WithTempDir(c.path()))
 }
 
 // folderLock locks a folder itself, which leaves no file behind.
 func folderLock(folder string) *flock.Flock { return flock.New(folder, flock.SetFlag(os.O_RDONLY)) }
 
-// all lists the copies, those that do not exist yet too, the latest first.
+// all lists the copies, the latest first. It includes those whose first update has not been completed.
 func all() (copies []*Copy) {
 	entries, _ := os.ReadDir(Folder()) // there may be none
 	for _, entry := range entries {
@@ -176,7 +176,7 @@ func Of(repo *git.Repo) *Copy {
 	return nil
 }
 
-// Around lists the copies of the innermost project that has, or had, an absolute path in it.
+// Around lists the copies of the innermost project that contains, or contained, an absolute path.
 func Around(path string) (found []*Copy) {
 	copies := List()
 	for folder := path; ; folder = filepath.Dir(folder) {
@@ -207,9 +207,10 @@ func (c *Copy) mayFill(root string) bool {
 	return !isPresent(gitDir) || c.isRecoveringIn(gitDir)
 }
 
-// FirstTelling reports whether the user has yet to hear that this project is gone.
-func (c *Copy) FirstTelling() bool {
-	told, err := os.OpenFile(c.path(toldFile), os.O_CREATE|os.O_EXCL, fileMode)
+// ClaimAnnouncement reports whether the user has yet to hear that this project is gone, and records that they
+// now will.
+func (c *Copy) ClaimAnnouncement() bool {
+	told, err := os.OpenFile(c.path(announcedFile), os.O_CREATE|os.O_EXCL, fileMode)
 	return err == nil && told.Close() == nil
 }
 
@@ -225,7 +226,7 @@ func (c *Copy) Remove() error {
 	return c.removeLocked()
 }
 
-// removeLocked takes the manifest first, so that a kill leaves no copy with holes.
+// removeLocked removes the manifest first, so that a kill leaves no copy with holes.
 func (c *Copy) removeLocked() error {
 	if err := os.RemoveAll(c.path(manifestFile)); err != nil {
 		return err

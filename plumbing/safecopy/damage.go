@@ -13,9 +13,10 @@ import (
 
 var errDamaged = errors.New("the repository is damaged")
 
-// findLoss compares a repository with what its copy holds, and fails with errDamaged if it has lost what it needs.
-// Git removes files all the time, so most that are gone prove nothing.
-func (c *Copy) findLoss(w *workspace.Workspace, held []file, now listing) error {
+// findLoss compares a repository with the files that its copy lists. It fails with errDamaged if the
+// repository has lost something that it needs. Git removes files all the time, so most that are gone prove
+// nothing.
+func (c *Copy) findLoss(w *workspace.Workspace, listed []file, now listing) error {
 	has := func(name string) bool {
 		_, isListed := now[filepath.Join(w.Repo.CommonDir, name)]
 		return isListed
@@ -26,7 +27,7 @@ func (c *Copy) findLoss(w *workspace.Workspace, held []file, now listing) error 
 	}
 	var branches []string
 	lostObjects := false
-	for _, f := range held {
+	for _, f := range listed {
 		name, isInside := strings.CutPrefix(f.Path, c.CommonDir+"/")
 		switch {
 		case !isInside || f.Mode.IsDir() || f.Aside || has(name):
@@ -54,7 +55,7 @@ func (c *Copy) isStoredElsewhere(w *workspace.Workspace, gone file, has func(nam
 		return w.Public.Has(id)
 	}
 	if stem, isPack := strings.CutSuffix(name, ".pack"); isPack {
-		return !has("objects/pack/" + stem + ".idx") // then that file answers for both
+		return !has("objects/pack/" + stem + ".idx") // if its index is gone too, the index is checked for both
 	}
 	return !strings.HasSuffix(name, ".idx") || w.Public.HasAllOf(c.path(contentFolder, gone.Content))
 }

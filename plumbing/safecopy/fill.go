@@ -27,7 +27,7 @@ type RecoveredTree struct {
 	// Restored are the files that came back, and Kept counts those that were still there.
 	Restored []string
 	Kept     int
-	// NotStored is what no checkpoint held, and is missing.
+	// NotStored is what is missing, and was saved in no checkpoint.
 	NotStored []scan.Skipped
 }
 
@@ -35,7 +35,7 @@ type RecoveredTree struct {
 type filler struct {
 	RecoveredTree
 	objects snapshot.Objects
-	// isResumed says that what is there may be the half of our own work.
+	// isResumed says that an earlier recovery was interrupted, so the files that are there may be ours.
 	isResumed bool
 	writes    errgroup.Group
 	readOnly  []file // folders, which get their modes once they are filled
@@ -58,7 +58,8 @@ func fill(w *workspace.Workspace, checkpoint git.ID, isResumed bool) (RecoveredT
 	return f.RecoveredTree, err
 }
 
-// folder never goes through a symlink, and never mixes old files into another program's store.
+// folder writes what a folder lacks. It never follows a symlink, and never mixes old files into another
+// program's store.
 func (f *filler) folder(name string, layers snapshot.Layers, existed bool) error {
 	entries, err := f.objects.List(layers)
 	if err != nil {
@@ -89,7 +90,8 @@ func (f *filler) folder(name string, layers snapshot.Layers, existed bool) error
 			if entry.Reason != snapshot.Repository && entry.Reason != snapshot.Worktree {
 				f.NotStored = append(f.NotStored, scan.Skipped{Path: inside, Reason: entry.Reason})
 			}
-		case mayBeInUse && there[datastore.DatabaseOf(entry.Name)] != nil: // an old journal would corrupt it
+		// An old journal would corrupt the database that is there.
+		case mayBeInUse && there[datastore.DatabaseOf(entry.Name)] != nil:
 		default:
 			f.Restored = append(f.Restored, inside)
 			f.writes.Go(func() error { return f.write(inside, entry.Node) })
@@ -153,7 +155,7 @@ func (f *filler) write(name string, node snapshot.Node) error {
 		}
 		mode = 0o644 // as git does on a disk without symlinks
 	}
-	err := appear(f.at(name), func(staged string) error {
+	err := createAtomically(f.at(name), func(staged string) error {
 		return create(staged, mode, func(out *os.File) error { return f.objects.CopyContent(out, node) })
 	})
 	if err != nil {

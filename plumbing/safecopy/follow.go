@@ -21,8 +21,8 @@ const (
 	maxSilence = 30 * time.Minute
 )
 
-// Follow is Update, and then again after new steps, for as long as an agent is at work in the tree.
-// So a deletion in the middle of a turn loses hardly any of them, and no hook has to do anything for it.
+// Follow is Update, repeated after new steps for as long as an agent is at work. So a deletion in the middle
+// of a turn loses hardly any step, at no cost to the hooks.
 func Follow(w *workspace.Workspace) error {
 	seen, began := lastMarkTime(w), time.Now()
 	c, err := Update(w)
@@ -36,7 +36,8 @@ func Follow(w *workspace.Workspace) error {
 	}
 	for rest := restAfter(began); time.Since(began) < maxSilence; {
 		time.Sleep(rest)
-		if rest = lookInterval; !isAtWork(w) {
+		rest = lookInterval
+		if !isAtWork(w) {
 			break
 		}
 		if latest := lastMarkTime(w); !latest.Equal(seen) {
@@ -75,7 +76,7 @@ func lastMarkTime(w *workspace.Workspace) time.Time {
 
 // isAtWork reports whether a turn is under way in any working tree. It is false once the repository is gone.
 func isAtWork(w *workspace.Workspace) bool {
-	trees, _ := w.Linked() // then nobody is
+	trees, _ := w.Linked() // without a repository there are no trees
 	for _, tree := range trees {
 		open, _ := session.ListOpen(tree)
 		for _, s := range open {

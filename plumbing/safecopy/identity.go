@@ -15,8 +15,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// A repository finds its copy by a tag in its git directory, not by its path. So a project that
-// moves keeps its copy, and a new repository in the place of a deleted one never replaces that one's.
+// A repository finds its copy by a tag in its git directory, not by its path. So a project that moves keeps
+// its copy, and a new repository in the place of a deleted one never overwrites the deleted one's copy.
 const (
 	tagFile = "viberevert/safe-copy"
 	// recoveringFile has a copy's id from the first write of a recovery until its last.
@@ -31,21 +31,22 @@ type tag struct {
 }
 
 func readTag(commonDir string) (t tag) {
-	text, _ := os.ReadFile(filepath.Join(commonDir, tagFile)) // then it has none
+	text, _ := os.ReadFile(filepath.Join(commonDir, tagFile)) // without the file there is no tag
 	if _, err := fmt.Sscan(string(text), &t.id, &t.serial); err != nil || !isID(t.id) {
 		return tag{}
 	}
 	return t
 }
 
-// write makes no folder: the repository may have been deleted a moment ago.
+// write creates no folder: the repository may have been deleted a moment ago.
 func (t tag) write(commonDir string) error {
 	name := filepath.Join(commonDir, tagFile)
 	return renameio.WriteFile(name, fmt.Appendln(nil, t.id, t.serial), workspace.FileMode(name),
 		renameio.WithTempDir(filepath.Dir(name)), renameio.IgnoreUmask())
 }
 
-// belongsTo tells the copy's project from a duplicate of it, and from an older self that came out of a backup.
+// belongsTo reports whether a repository is the copy's project. A duplicate of the project is not, and
+// neither is an older version that was restored from a backup.
 func (c *Copy) belongsTo(commonDir string) bool {
 	tag := readTag(commonDir)
 	if tag.id != c.ID || tag.serial < c.Serial {
@@ -57,8 +58,8 @@ func (c *Copy) belongsTo(commonDir string) bool {
 // isTagged reports whether the project is where the copy last saw it.
 func (c *Copy) isTagged() bool { return readTag(c.CommonDir).id == c.ID }
 
-// claim returns a repository's copy, and begins one if it has none.
-func claim(commonDir string) (*Copy, error) {
+// loadOrCreate returns a repository's copy, and begins one if it has none.
+func loadOrCreate(commonDir string) (*Copy, error) {
 	lock := folderLock(Folder())
 	defer lock.Close()
 	if err := lock.Lock(); err != nil {
@@ -84,14 +85,14 @@ type Condition string
 const (
 	Present  Condition = "present"
 	Damaged  Condition = "damaged"  // a part of it is lost, or a recovery was interrupted
-	Gone     Condition = "gone"     // its git directory is
+	Gone     Condition = "gone"     // its git directory is gone
 	Replaced Condition = "replaced" // another repository is in its place
 )
 
-// Condition looks at a few names only. An update or a recovery finds further damage.
+// Condition tells the project's condition from a few file names. An update or a recovery may find further damage.
 func (c *Copy) Condition() Condition { return c.condition(c.lostTrees()) }
 
-// ConditionAt is Condition for somebody in a folder, who need not care that another working tree was deleted.
+// ConditionAt is Condition for a user in dir, to whom the loss of another working tree does not matter.
 func (c *Copy) ConditionAt(dir string) Condition {
 	return c.condition(slices.DeleteFunc(c.lostTrees(), func(tree Tree) bool { return !isWithin(dir, tree.Root) }))
 }

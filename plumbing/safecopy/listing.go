@@ -24,7 +24,7 @@ type file struct {
 	Size int64
 	// Content names a file's bytes in the copy. It changes whenever they may have. For a symlink it is the target.
 	Content string
-	// Fixed says that nobody changes the file in place, so that a hard link is as good as a copy.
+	// Fixed says that the file is never changed in place, so that a hard link is as good as a copy.
 	Fixed bool
 	// Aside marks an object of the copy's own checkpoints, which the repository never had.
 	Aside bool
@@ -44,27 +44,27 @@ var (
 	// isFixed matches the objects of git, of Git LFS and of the private store: they are named by their content.
 	isFixed = matcher(`/(objects|private/user-\d+)/(([0-9a-f]{2}/){1,2}[0-9a-f]{38,64}|` +
 		`pack/\w+-[0-9a-f]{40,64}\.(pack|idx|rev|bitmap|mtimes))$`)
-	// isPassing matches work in progress and caches. A cache that names packs must not outlive them.
-	isPassing = matcher(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
+	// isTransient matches work in progress and caches. A cache that names packs must not outlive them.
+	isTransient = matcher(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
 		`viberevert/(tmp|lock|stat-cache|git-answers|new-ref|watched-objects|damaged-objects|started-monitor|` +
 		`safe-copy|\.[^/]*)|` +
 		`(objects|private/user-\d+)/((pack/|\w\w/)?(\.?tmp|incoming)[^/]*|pack/multi-pack-index[^/]*|` +
 		`info/(commit-graphs?|packs|viberevert-packs)))$`)
 	isUserStore = matcher(`/viberevert/private/user-\d+$`)
-	// isRefName matches what users name, and so may look like either.
+	// isRefName matches branches and tags, whose names users choose, and which may look like any of the above.
 	isRefName = matcher(`/refs/(heads|tags|remotes)/`)
 )
 
-// add lists a file or a folder under the path where it belongs. It passes over what vanishes meanwhile.
-// Unless wanted is nil, it takes only the names in the top folder that this accepts.
+// add lists the file or folder at source under the path where it belongs. It skips what vanishes meanwhile.
+// If wanted is not nil, it filters the names in the top folder.
 func (l listing) add(source, path string, wanted func(name string) bool) error {
 	return filepath.WalkDir(source, func(found string, entry fs.DirEntry, err error) error {
 		inside := strings.TrimPrefix(found, strings.TrimSuffix(source, "/"))
 		f := file{Path: filepath.Join(path, inside), source: found}
 		name := filepath.Join("/", filepath.Base(path), inside)
 		if err == nil {
-			isUnwanted := wanted != nil && strings.LastIndexByte(inside, '/') == 0 && inside != "/" &&
-				!wanted(entry.Name())
+			isInTopFolder := strings.LastIndexByte(inside, '/') == 0 && inside != "/"
+			isUnwanted := wanted != nil && isInTopFolder && !wanted(entry.Name())
 			if isUnwanted || isLeftOut(name, entry) {
 				return skip(entry)
 			}
@@ -84,7 +84,7 @@ func isLeftOut(name string, entry fs.DirEntry) bool {
 		return true
 	}
 	isSpecial := entry.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
-	isDisposable := isPassing(name) && !isRefName(name)
+	isDisposable := isTransient(name) && !isRefName(name)
 	return isSpecial || isDisposable
 }
 
@@ -109,7 +109,7 @@ func (l listing) put(f file, kind fs.FileMode) error {
 		f.Content, err = os.Readlink(f.source)
 	case stat.IsFolder():
 	case f.Fixed:
-		// Git renews the times of objects, and our own link changes one.
+		// No times go into the name: git touches objects, and our own link changes the ctime.
 		f.Size, f.Content = stat.Size, contentName(filepath.Base(f.Path), stat.Inode, stat.Size)
 	default:
 		f.Size, f.Content, f.stat = stat.Size, contentName(filepath.Base(f.Path), stat), stat
@@ -130,8 +130,8 @@ func (l listing) addObjects(store, path string) error {
 	return l.add(store+"/", path, isObjects) // the slash follows a symlink
 }
 
-// listProject lists a repository's git directory and further places. Objects
-// that it borrows are listed as its own, since their lender may be deleted with it.
+// listProject lists a repository's git directory, and the further places. Objects from its alternates are
+// listed as its own, since those repositories may be deleted with it.
 func listProject(repo *git.Repo, places []string) (listing, error) {
 	l := listing{}
 	if err := l.add(repo.CommonDir, repo.CommonDir, func(name string) bool { return name != "objects" }); err != nil {

@@ -11,7 +11,8 @@ import (
 	"viberevert/git/disk"
 )
 
-// placeAll puts the files of git directories back, where nothing has their names. They are sorted.
+// placeAll puts back the files of git directories that are missing. The files must be sorted, so that a
+// folder comes before its content.
 func (r *recovery) placeAll(files []file) error {
 	var group errgroup.Group
 	group.SetLimit(concurrentWrites)
@@ -41,10 +42,10 @@ func (r *recovery) place(f file) error {
 	}
 	content := r.path(contentFolder, f.Content)
 	if f.Fixed && os.Link(content, f.Path) == nil {
-		_ = os.Chmod(f.Path, f.Mode) // what had to be copied has the copy's own mode
+		_ = os.Chmod(f.Path, f.Mode) // content that was copied, not linked, has the safe copy's mode
 		return nil
 	}
-	return appear(f.Path, func(staged string) error { return copyFile(content, staged, f.Size, f.Mode) })
+	return createAtomically(f.Path, func(staged string) error { return copyFile(content, staged, f.Size, f.Mode) })
 }
 
 // makeFolder makes a folder that is at no time more open than mode, and that we can fill.
@@ -58,13 +59,15 @@ func makeFolder(path string, mode fs.FileMode) error {
 	return os.Rename(staged, path)
 }
 
-// stagedName is the same in each run, so that a second one removes what a kill has left. Git takes no *.lock for a ref.
+// stagedName is the temporary name of a path. It is the same in each run, so that a second run removes what a
+// kill has left. It ends in .lock, so that git does not take it for a ref.
 func stagedName(path string) string {
 	return filepath.Join(filepath.Dir(path), ".viberevert-"+contentName(filepath.Base(path))+".lock")
 }
 
-// appear gives a new file its name once it is complete, unless something has taken that meanwhile.
-func appear(path string, write func(staged string) error) error {
+// createAtomically has write fill a temporary file, and then gives that its name. It never replaces a file
+// that has appeared meanwhile.
+func createAtomically(path string, write func(staged string) error) error {
 	staged := stagedName(path)
 	_ = os.Remove(staged) // mostly there is none
 	defer os.Remove(staged)

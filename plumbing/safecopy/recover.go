@@ -118,7 +118,7 @@ func (r *recovery) spareLaterWork() {
 	packedRefs := filepath.Join(r.commonDir, "packed-refs")
 	var packed []byte
 	if r.differs(packedRefs) {
-		packed, _ = os.ReadFile(packedRefs) // it has just been read
+		packed, _ = os.ReadFile(packedRefs) // differs has just read it
 	}
 	headMoved := r.differs(filepath.Join(r.commonDir, "logs", "HEAD")) ||
 		r.differs(filepath.Join(r.commonDir, "index"))
@@ -138,7 +138,7 @@ func (r *recovery) differs(path string) bool {
 	if err != nil || i < 0 {
 		return err == nil
 	}
-	held, _ := os.ReadFile(r.path(contentFolder, r.files[i].Content)) // without it, they differ
+	held, _ := os.ReadFile(r.path(contentFolder, r.files[i].Content)) // if the content is unreadable, they differ
 	return !bytes.Equal(now, held)
 }
 
@@ -174,6 +174,8 @@ func (r *recovery) planElsewhere() error {
 	return nil
 }
 
+// run writes the git directory, the working files, and then nested repositories. The marker file lets a second run
+// resume after a kill.
 func (r *recovery) run() error {
 	marker := filepath.Join(r.commonDir, recoveringFile)
 	isResumed := r.isRecoveringIn(r.commonDir)
@@ -227,7 +229,7 @@ func (r *recovery) makeTops() error {
 	return r.placeAll(tops)
 }
 
-// withoutOccupied leaves a nested repository that is still there wholly alone: it may have moved on.
+// withoutOccupied drops the files of nested repositories that are still there, since those may have moved on.
 func (r *recovery) withoutOccupied(nested []file, isResumed bool) []file {
 	for _, place := range r.Nested {
 		if !isResumed && r.elsewhere == "" && isRepository(place) {
@@ -243,10 +245,10 @@ func (r *recovery) finish(marker string) error {
 		if err := (tag{id: r.ID, serial: serial}).write(r.commonDir); err != nil {
 			return err
 		}
-		r.Standing = Standing{}
-		r.count()
-		r.saveStanding()
-		_ = os.Remove(r.path(toldFile)) // if there is one
+		r.Status = Status{}
+		r.countBytes()
+		r.saveStatus()
+		_ = os.Remove(r.path(announcedFile)) // if there is one
 	}
 	return os.Remove(marker)
 }

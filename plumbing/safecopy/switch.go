@@ -1,5 +1,9 @@
-// Package safecopy keeps a copy of each recorded repository in the user's state
-// folder, and rebuilds a deleted project from it.
+// Package safecopy keeps a copy of each recorded repository in the user's state folder, and rebuilds a
+// deleted project from it.
+//
+// A Copy is a folder with a manifest, which lists the files of the git directory, and those files' content.
+// The working files are in it as one checkpoint for each tree. Start at Update, which writes a copy, and at
+// Copy.Recover, which reads it.
 package safecopy
 
 import (

@@ -19,10 +19,10 @@ import (
 const (
 	// maxAttempts bounds how often an update reads a repository that git is changing.
 	maxAttempts = 30
-	// steadyAttempts bounds how often it waits for the working files to rest too.
+	// steadyAttempts is how many of those attempts also require the working files to be unchanged.
 	steadyAttempts = 3
 	attemptRest    = 20 * time.Millisecond
-	// largeBudget bounds what an update stores of large files that no checkpoint holds.
+	// largeBudget bounds what an update stores of large files that are in no checkpoint.
 	largeBudget = 256 << 20
 )
 
@@ -43,7 +43,7 @@ func Update(w *workspace.Workspace) (*Copy, error) {
 	if err := requireWanted(w); err != nil {
 		return nil, err
 	}
-	c, err := claim(w.Repo.CommonDir)
+	c, err := loadOrCreate(w.Repo.CommonDir)
 	if err != nil {
 		return nil, err
 	}
@@ -52,20 +52,21 @@ func Update(w *workspace.Workspace) (*Copy, error) {
 	if err := lock.Lock(); err != nil {
 		return nil, err
 	}
-	var held []file
+	var listed []file
 	// A manifest that cannot be read protects nothing, and is replaced.
-	if err := c.readManifest(&held); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errBadManifest) {
+	err = c.readManifest(&listed)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errBadManifest) {
 		return nil, err
 	}
-	u := &update{Copy: c, workspace: w, held: held, nested: c.Nested}
+	u := &update{Copy: c, workspace: w, listed: listed, nested: c.Nested}
 	err = u.run()
-	c.Standing = Standing{Damaged: errors.Is(err, errDamaged)}
+	c.Status = Status{Damaged: errors.Is(err, errDamaged)}
 	if err != nil {
 		c.Problem = err.Error()
 	}
-	sweepErr := c.sweep(u.held)
-	c.count()
-	c.saveStanding()
+	sweepErr := c.removeUnlisted(u.listed)
+	c.countBytes()
+	c.saveStatus()
 	return c, errors.Join(err, sweepErr)
 }
 
@@ -97,8 +98,9 @@ func requireWanted(w *workspace.Workspace) error {
 	return err
 }
 
-// IsFirstRequest reports whether a repository has never had an update asked for. From then on it costs one stat.
-func IsFirstRequest(w *workspace.Workspace) bool { return w.FirstTime("safe-copy-asked") }
+// ClaimFirstRequest reports whether no update of this repository has been asked for yet, and records that one
+// now has. From then on it costs one stat.
+func ClaimFirstRequest(w *workspace.Workspace) bool { return w.FirstTime("safe-copy-asked") }
 
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -111,7 +113,7 @@ func resolved(path string) string {
 type update struct {
 	*Copy
 	workspace *workspace.Workspace
-	held      []file // what the manifest names
+	listed    []file // what the manifest names
 	budget    int64
 
 	// What the last attempt has seen.
@@ -124,15 +126,15 @@ func (u *update) run() (err error) {
 		return err
 	}
 	for attempt := 1; ; attempt++ {
-		if err = u.attempt(attempt <= steadyAttempts); !errors.Is(err, errMoved) || attempt == maxAttempts {
+		if err = u.attempt(attempt <= steadyAttempts); !errors.Is(err, errChangedMeanwhile) || attempt == maxAttempts {
 			return err
 		}
 		time.Sleep(time.Duration(attempt) * attemptRest)
 	}
 }
 
-// attempt lists the git directory, reads the working trees, stores it all, and lists again. If both
-// listings agree, that was the repository's state all the while, whatever a commit or a gc was about to do.
+// attempt lists the git directory, reads the working trees, stores it all, and lists again. If both listings
+// agree, no commit or gc has run in between, and the copy is consistent.
 func (u *update) attempt(wantsSteadyFiles bool) error {
 	w := u.workspace
 	if err := u.prepare(); err != nil {
@@ -149,7 +151,7 @@ func (u *update) attempt(wantsSteadyFiles bool) error {
 	}
 	w.Public.Reopen()
 	w.Private.Reopen()
-	// A failure may be the doing of a git beside us, so it counts only if nothing has moved.
+	// A git that runs beside us may cause a failure, so that counts only if the listing has not changed.
 	isSteady, failure := u.readTrees()
 	whole := maps.Clone(files)
 	if failure == nil {
@@ -160,23 +162,23 @@ func (u *update) attempt(wantsSteadyFiles bool) error {
 	case err != nil:
 		return err
 	case !maps.Equal(files, again):
-		return errMoved
+		return errChangedMeanwhile
 	}
-	if err := u.findLoss(w, u.held, files); err != nil {
+	if err := u.findLoss(w, u.listed, files); err != nil {
 		return u.unlessMoved(files, err)
 	}
 	switch {
 	case failure != nil:
 		return failure
-	case wantsSteadyFiles && !isSteady: // they may be in the middle of their deletion
-		return errMoved
+	case wantsSteadyFiles && !isSteady: // the files may be in the middle of being deleted
+		return errChangedMeanwhile
 	}
 	return u.publish(whole.sorted(), began)
 }
 
 func (u *update) unlessMoved(files listing, failure error) error {
 	if again, err := listProject(u.workspace.Repo, u.nested); err == nil && !maps.Equal(files, again) {
-		return errMoved
+		return errChangedMeanwhile
 	}
 	return failure
 }
@@ -195,13 +197,15 @@ func (u *update) prepare() error {
 		os.MkdirAll(u.path(contentFolder), folderMode))
 }
 
-// clock reads the time by which a file's stat data is known to tell its versions apart.
+// clock reads the present time by the disk's clock. A file's stat data identifies its content only if it is
+// older than that.
 func (u *update) clock() (int64, error) {
 	stat, err := disk.Lstat(u.path(scratchFolder)) // just made
 	return stat.Changed, err
 }
 
-// readTrees takes a checkpoint of each working tree. It reports whether all are as they were when last looked at.
+// readTrees takes a checkpoint of each working tree. It reports whether each equals its last recorded
+// checkpoint, or that of the previous attempt.
 func (u *update) readTrees() (isSteady bool, err error) {
 	linked, err := u.workspace.Linked()
 	if err != nil {
@@ -284,23 +288,25 @@ func (u *update) store(files listing, clock int64) error {
 	}
 	for path, f := range files {
 		f.Aside = isWithin(f.source, u.path(scratchFolder))
-		// It may be written again within the same tick, so no later update must take this content for its own.
+		// The file may change again within this clock tick, with the same stat data. A unique name makes the
+		// next update copy it anew.
 		if f.Mode.IsRegular() && !f.Fixed && !f.stat.ChangedBefore(clock) {
 			f.Content = contentName(f.Content, time.Now().UnixNano())
 		}
 		files[path] = f
 	}
-	lacking, err := u.link(files)
+	lacking, err := u.linkIn(files)
 	if err != nil {
 		return err
 	}
-	if err := u.admit(files, lacking, u.budget); err != nil {
+	if err := u.makeRoom(files, lacking, u.budget); err != nil {
 		return err
 	}
 	return u.copyIn(lacking)
 }
 
-// publish moves the tag on first: a repository whose tag is behind its copy is taken for an older duplicate.
+// publish advances the tag, and then writes the manifest. In the other order, a kill would leave the tag
+// behind the copy, and the repository would look like an older duplicate.
 func (u *update) publish(files []file, at time.Time) error {
 	commonDir := u.workspace.Repo.CommonDir
 	project := Project{
@@ -314,6 +320,6 @@ func (u *update) publish(files []file, at time.Time) error {
 	if err := u.writeManifest(project, files); err != nil {
 		return err
 	}
-	u.held = files
-	return os.RemoveAll(u.path(toldFile))
+	u.listed = files
+	return os.RemoveAll(u.path(announcedFile))
 }

@@ -13,7 +13,8 @@ import (
 	"viberevert/rules/report"
 )
 
-// Selectors of different kinds must all match. Except applies last. A nil or empty one is left out.
+// Selectors are the flags that limit a rollback. Those of different kinds must all match, and Except applies
+// last. One that is nil or empty is ignored.
 type Selectors struct {
 	Only, Except func(path string) bool
 	Risk         pack.Level
@@ -30,7 +31,7 @@ func (s Selectors) Any() bool {
 // ChoosesFiles reports whether only some files of one working tree are wanted.
 func (s Selectors) ChoosesFiles() bool { return s.Only != nil || s.Risk != "" || len(s.Findings) > 0 }
 
-// Pick tells the chosen steps. It is nil if no step or turn was chosen.
+// Pick returns the test for the chosen steps. It is nil if no step or turn was chosen.
 func (s Selectors) Pick() func(turn, step int) bool {
 	if len(s.Steps)+len(s.Turns) == 0 {
 		return nil
@@ -86,10 +87,13 @@ func (s Selectors) Select(reading *target.Inspector, assess Assess) (func(path s
 // movedExactly pairs the names of files that moved unchanged.
 // It covers ignored and large ones, which a diff never pairs.
 func movedExactly(list []snapshot.Change) map[string]string {
-	gone, isPrivate, otherName := map[git.ID]string{}, map[string]bool{}, map[string]string{}
+	gone := map[git.ID]string{} // the deleted paths, by content
+	isPrivate := map[string]bool{}
+	otherName := map[string]string{}
 	for _, change := range list {
 		if change.From.HasContent() && change.To.Kind == snapshot.Absent {
-			gone[change.From.Content], isPrivate[change.Path] = change.Path, change.From.Blob.IsZero()
+			gone[change.From.Content] = change.Path
+			isPrivate[change.Path] = change.From.Blob.IsZero()
 		}
 	}
 	for _, change := range list {

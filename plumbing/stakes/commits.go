@@ -16,8 +16,8 @@ import (
 // maxCommits bounds the commits that are looked into. More are taken for the user's.
 const maxCommits = 200
 
-// reset judges the commits that a branch leaves behind. An unknown source keeps none of them.
-func (t *tree) reset(threat stake.Threat, found *stake.Finding) error {
+// assessReset handles the commits that a reset leaves behind. If the source is not known, none counts as kept.
+func (t *tree) assessReset(threat stake.Threat, found *stake.Finding) error {
 	head, err := t.Repo.Head()
 	if err != nil {
 		return err
@@ -32,11 +32,12 @@ func (t *tree) reset(threat stake.Threat, found *stake.Finding) error {
 			source = branch + after
 		}
 	}
-	kept, _, _ := t.Repo.ResolveCommit(source) // the line may yet fetch it
-	return t.orphans(head.Commit, []git.ID{kept}, []string{strings.TrimPrefix(head.Branch, git.BranchPrefix)}, found)
+	kept, _, _ := t.Repo.ResolveCommit(source) // it may not exist until the line fetches it
+	moving := strings.TrimPrefix(head.Branch, git.BranchPrefix)
+	return t.assessOrphans(head.Commit, []git.ID{kept}, []string{moving}, found)
 }
 
-func (t *tree) branches(names []string, found *stake.Finding) error {
+func (t *tree) assessBranches(names []string, found *stake.Finding) error {
 	var kept []git.ID
 	for _, name := range []string{"HEAD", "@{upstream}", "origin/HEAD"} {
 		id, _, _ := t.Repo.ResolveCommit(name) // there may be none
@@ -44,13 +45,14 @@ func (t *tree) branches(names []string, found *stake.Finding) error {
 	}
 	if head, err := t.Repo.Head(); err != nil {
 		return err
-	} else if slices.Contains(names, strings.TrimPrefix(head.Branch, git.BranchPrefix)) { // the line leaves it first
+		// The line must switch away before it can delete this branch.
+	} else if slices.Contains(names, strings.TrimPrefix(head.Branch, git.BranchPrefix)) {
 		kept = kept[1:]
 	}
 	for _, name := range names {
 		tip, _, err := t.Repo.ResolveCommit(git.BranchPrefix + name)
 		if err == nil {
-			err = t.orphans(tip, kept, names, found)
+			err = t.assessOrphans(tip, kept, names, found)
 		}
 		if err != nil {
 			return err
@@ -59,8 +61,9 @@ func (t *tree) branches(names []string, found *stake.Finding) error {
 	return nil
 }
 
-// orphans judges the commits of a tip that nothing else would keep.
-func (t *tree) orphans(tip git.ID, kept []git.ID, leaving []string, found *stake.Finding) error {
+// assessOrphans handles the commits of a tip that neither the kept commits nor another ref would reach.
+// leaving names the branches that go or move.
+func (t *tree) assessOrphans(tip git.ID, kept []git.ID, leaving []string, found *stake.Finding) error {
 	if tip.IsZero() {
 		return nil
 	}
@@ -68,7 +71,7 @@ func (t *tree) orphans(tip git.ID, kept []git.ID, leaving []string, found *stake
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	if err := t.read(); err != nil {
+	if err := t.captureOnce(); err != nil {
 		return err
 	}
 	changes := make([][]snapshot.Change, len(commits))
@@ -91,7 +94,7 @@ func (t *tree) orphans(tip git.ID, kept []git.ID, leaving []string, found *stake
 	return nil
 }
 
-// changesOf lists the files in which a commit differs from each of its parents.
+// changesOf lists the files in which a commit differs from all of its parents, or from the given ones.
 func (t *tree) changesOf(commit git.ID, parents ...git.ID) (changes []snapshot.Change, err error) {
 	objects := t.capture.Objects
 	data, err := odb.ReadCommit(objects.Public, commit)
@@ -141,7 +144,7 @@ func (o *ownWork) ownsCommit(commit git.Authored, changes []snapshot.Change) boo
 	return false
 }
 
-// commitsOf lists those that a span has added to the branches. A span that cannot be read has added none.
+// commitsOf lists the commits that a span has added to the branches. A span that cannot be read has added none.
 func (o *ownWork) commitsOf(i int) []git.ID {
 	if known, isKnown := o.addedCommits[i]; isKnown {
 		return known
@@ -172,14 +175,14 @@ func (o *ownWork) ownsChanges(i int, changes []snapshot.Change) bool {
 		}
 		entry, err := before.At(change.Path)
 		committed, commitErr := o.inCommit(o.spans[i].From.Head.Commit, change.Path)
-		// One call may have made the version, and put it away again.
-		isPassing := entry.Blob != change.To.Blob && isAsCommitted(entry.Node, committed)
-		isOwn := isPassing || o.ownedAt(change.Path, entry.Node, i)
+		// A single call may have written the version, and then committed or stashed it, so that no checkpoint saw it.
+		isShortLived := entry.Blob != change.To.Blob && isAsCommitted(entry.Node, committed)
+		isOwn := isShortLived || o.ownedAt(change.Path, entry.Node, i)
 		return err != nil || commitErr != nil || !isOwn
 	})
 }
 
-func (t *tree) stashes(names []string, found *stake.Finding) error {
+func (t *tree) assessStashes(names []string, found *stake.Finding) error {
 	entries, err := t.Repo.StashEntries()
 	for i, entry := range entries {
 		name := fmt.Sprintf("stash@{%d}", i)
@@ -187,14 +190,14 @@ func (t *tree) stashes(names []string, found *stake.Finding) error {
 		means := func(given string) bool { return given == name || strings.Trim(given, "0123456789}") != "stash@{" }
 		isMeant := len(names) == 0 || slices.ContainsFunc(names, means)
 		if isMeant && err == nil {
-			err = t.stash(name, entry, found)
+			err = t.assessStash(name, entry, found)
 		}
 	}
 	return err
 }
 
-func (t *tree) stash(name string, entry git.ID, found *stake.Finding) error {
-	if err := t.read(); err != nil {
+func (t *tree) assessStash(name string, entry git.ID, found *stake.Finding) error {
+	if err := t.captureOnce(); err != nil {
 		return err
 	}
 	changes, err := t.changesOfStash(entry)

@@ -13,8 +13,8 @@ import (
 	"viberevert/rules/stake"
 )
 
-// edits judges a command that overwrites uncommitted changes. Git says which there are.
-func (t *tree) edits(threat stake.Threat, found *stake.Finding) error {
+// assessEdits handles a command that overwrites uncommitted changes. `git status` says which there are.
+func (t *tree) assessEdits(threat stake.Threat, found *stake.Finding) error {
 	if threat.UnlessBranch {
 		if _, isBranch, err := t.Repo.ResolveCommit(threat.Paths[0]); isBranch || err != nil {
 			return err
@@ -35,7 +35,7 @@ func (t *tree) edits(threat stake.Threat, found *stake.Finding) error {
 	for _, row := range append(dirty, inTheWay...) {
 		isPassedOver := threat.OnlyAdded && row.Staged != 'A'
 		if err == nil && !isPassedOver {
-			err = t.dirty(threat, row, found)
+			err = t.assessDirty(threat, row, found)
 		}
 	}
 	return err
@@ -59,7 +59,8 @@ func (t *tree) untrackedInTheWay(threat stake.Threat) (dirty []git.Dirty, err er
 	return dirty, err
 }
 
-func (t *tree) dirty(threat stake.Threat, row git.Dirty, found *stake.Finding) error {
+// assessDirty handles one row of `git status`.
+func (t *tree) assessDirty(threat stake.Threat, row git.Dirty, found *stake.Finding) error {
 	losesStaged := threat.Staged && strings.IndexByte("MAT", row.Staged) >= 0
 	// A staged file that is replaced only on the disk is still in the index, and a deletion is no loss.
 	losesOnDisk := strings.IndexByte(" D", row.Unstaged) < 0 || losesStaged
@@ -74,24 +75,24 @@ func (t *tree) dirty(threat stake.Threat, row git.Dirty, found *stake.Finding) e
 	if isSubmodule := entry.Mode == git.ModeSubmodule; isSubmodule {
 		recurses, _ := t.Repo.ConfigValue("submodule.recurse") // unset is false
 		if threat.Submodules || recurses == "true" {
-			found.Note(stake.Users, t.name(name))
+			found.Note(stake.Users, t.displayName(name))
 		}
 		return nil
 	}
 	if losesStaged && row.Unstaged != ' ' {
-		if err := t.staged(name, found); err != nil {
+		if err := t.assessStaged(name, found); err != nil {
 			return err
 		}
 	}
-	return t.discarded(name, entry, found)
+	return t.assessDiscarded(name, entry, found)
 }
 
-func (t *tree) discarded(name string, entry snapshot.Entry, found *stake.Finding) error {
-	return t.walk(name, entry, func(name string, node snapshot.Node) error { return t.file(name, node, found) })
+func (t *tree) assessDiscarded(name string, entry snapshot.Entry, found *stake.Finding) error {
+	return t.walk(name, entry, func(name string, node snapshot.Node) error { return t.assessFile(name, node, found) })
 }
 
-// staged judges a version that only the index has.
-func (t *tree) staged(name string, found *stake.Finding) error {
+// assessStaged handles a version that only the index has.
+func (t *tree) assessStaged(name string, found *stake.Finding) error {
 	index, err := t.capture.Objects.IndexView(t.capture.State.Index)
 	if err != nil {
 		return err
@@ -100,21 +101,21 @@ func (t *tree) staged(name string, found *stake.Finding) error {
 	switch {
 	case len(entries) != 1: // the sides of a conflict are in commits
 	case t.workInSteps().ownsBlob(name, entries[0].ID):
-		found.Note(stake.Own, t.name(name))
+		found.Note(stake.Own, t.displayName(name))
 	default:
-		found.Note(stake.Users, t.name(name))
+		found.Note(stake.Users, t.displayName(name))
 	}
 	return err
 }
 
-// untracked judges `git clean`.
-func (t *tree) untracked(threat stake.Threat, found *stake.Finding) error {
+// assessClean handles `git clean`.
+func (t *tree) assessClean(threat stake.Threat, found *stake.Finding) error {
 	names, err := t.Repo.WouldClean(threat.Dir, threat.Flags, threat.Paths)
 	for _, name := range names {
 		name = t.Relative(path.Join(threat.Dir, name))
 		entry, err := t.at(name)
 		if err == nil {
-			err = t.discarded(name, entry, found)
+			err = t.assessDiscarded(name, entry, found)
 		}
 		if err != nil {
 			return err
@@ -123,31 +124,32 @@ func (t *tree) untracked(threat stake.Threat, found *stake.Finding) error {
 	return err
 }
 
-// rewind judges our own rollback. That of a session keeps the user's work, and that of a checkpoint does not.
-func (t *tree) rewind(name string, found *stake.Finding) error {
+// assessRewind handles our own rollback. That of a session keeps the user's work, so only that of a
+// checkpoint puts any at stake.
+func (t *tree) assessRewind(name string, found *stake.Finding) error {
 	to, err := target.Resolve(t.Workspace, name)
 	if errors.Is(err, target.ErrUnknown) || to.Session != nil {
 		return nil
 	}
-	if err = errors.Join(err, t.read()); err != nil {
+	if err = errors.Join(err, t.captureOnce()); err != nil {
 		return err
 	}
 	changes, err := t.capture.Objects.Diff(to.Checkpoint.Files, t.capture.State.Files)
 	for _, change := range changes {
 		if err == nil && change.To.HasContent() && !isSame(change.From, change.To) {
-			err = t.rewound(change, found)
+			err = t.assessRewoundFile(change, found)
 		}
 	}
 	return err
 }
 
-func (t *tree) rewound(change snapshot.Change, found *stake.Finding) error {
+func (t *tree) assessRewoundFile(change snapshot.Change, found *stake.Finding) error {
 	if t.workInSteps().grewFrom(change.Path, change.From, change.To) {
 		return nil
 	}
 	var lost stake.Finding
-	err := t.file(change.Path, change.To, &lost)
-	if lost.Level != stake.Own { // `undo` takes that back
+	err := t.assessFile(change.Path, change.To, &lost)
+	if lost.Level != stake.Own { // the session's own work is not at stake: `undo` brings it back
 		found.Merge(lost)
 	}
 	return err

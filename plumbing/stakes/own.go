@@ -9,16 +9,16 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// ownWork follows each file through the spans that are surely the session's. A span says who
-// made a change. This says whether the result still holds uncommitted work of anybody else.
+// ownWork follows each file through the spans that are surely the session's. A span only says who made a
+// change. ownWork says whether the resulting file still has uncommitted work of anybody else in it.
 type ownWork struct {
 	*tree
 	spans    []session.Span
 	versions map[string][]version
 	// othersContent is the uncommitted work of others that the session has moved or overwritten.
 	othersContent map[git.ID]bool
-	movedOthers   bool // some of that is no longer at its path
-	start         *snapshot.View
+	movedOthers   bool             // some of that content is no longer at its path
+	start         *snapshot.View   // the files when the session began
 	addedCommits  map[int][]git.ID // by span
 }
 
@@ -33,31 +33,31 @@ type version struct {
 
 // workInSteps reads the session step by step, which costs time for each.
 func (t *tree) workInSteps() *ownWork {
-	if t.inSteps == nil {
-		t.inSteps = t.readWork(false)
+	if t.stepwiseWork == nil {
+		t.stepwiseWork = t.readWork(false)
 	}
-	return t.inSteps
+	return t.stepwiseWork
 }
 
-// workOn takes the session's steps in a row as one. It reads them singly only where
-// that matters: if the path holds work of others, or some of theirs may have been moved to it.
+// workOn returns the session's work as far as one path needs it. Joining the steps is much faster, so it
+// reads them singly only if the path has work of others in it, or such work may have been moved there.
 func (t *tree) workOn(path string) *ownWork {
-	if t.inSum == nil {
-		t.inSum = t.readWork(true)
+	if t.joinedWork == nil {
+		t.joinedWork = t.readWork(true)
 	}
-	last, _ := t.inSum.versionAt(path, len(t.inSum.spans))
-	if last.isMixed || t.inSum.movedOthers {
+	last, _ := t.joinedWork.versionAt(path, len(t.joinedWork.spans))
+	if last.isMixed || t.joinedWork.movedOthers {
 		return t.workInSteps()
 	}
-	return t.inSum
+	return t.joinedWork
 }
 
-// readWork takes all for the user's if the spans cannot be read.
+// readWork reads the session's spans. If that fails, the session owns nothing, and all counts as the user's.
 func (t *tree) readWork(joined bool) *ownWork {
 	work := &ownWork{
 		tree: t, versions: map[string][]version{}, othersContent: map[git.ID]bool{}, addedCommits: map[int][]git.ID{},
 	}
-	if t.session == nil || !slices.Contains(t.session.Trees(), t.Name()) || t.read() != nil {
+	if t.session == nil || !slices.Contains(t.session.Trees(), t.Name()) || t.captureOnce() != nil {
 		return work
 	}
 	if err := work.readSpans(joined); err != nil {
@@ -90,6 +90,7 @@ func (o *ownWork) readSpans(joined bool) error {
 	return err
 }
 
+// follow adds the versions that span i has left.
 func (o *ownWork) follow(i int) error {
 	span := o.spans[i]
 	poppedOthers, err := o.popsOthersStash(i)
@@ -165,7 +166,7 @@ func (t *tree) inCommit(commit git.ID, path string) (git.ID, error) {
 	return entry.Blob, err
 }
 
-// versionAt is the last that the spans up to one have left of a path.
+// versionAt returns the last version of a path that the spans up to and including this one have left.
 func (o *ownWork) versionAt(path string, span int) (_ version, found bool) {
 	for _, v := range slices.Backward(o.versions[path]) {
 		if v.span <= span {
@@ -234,7 +235,7 @@ func (o *ownWork) stashChanges(i int) (added, removed []git.ID, err error) {
 // spanOfStash finds the span that made an entry, or returns -1.
 func (o *ownWork) spanOfStash(entry git.ID) int {
 	for i := range o.spans {
-		if added, _, _ := o.stashChanges(i); slices.Contains(added, entry) { // one that cannot be read made none
+		if added, _, _ := o.stashChanges(i); slices.Contains(added, entry) { // a span that cannot be read made none
 			return i
 		}
 	}

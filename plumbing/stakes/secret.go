@@ -10,9 +10,9 @@ import (
 	"viberevert/rules/stake"
 )
 
-// secret judges a file that is shown.
-// What the project has committed or will commit is no secret of the user's, unless it is a key.
-func (l *look) secret(root, path, lines string, found *stake.Finding) error {
+// assessSecret handles a file that is shown. A file that the project has committed or would commit is no
+// secret of the user's, unless it is a private key.
+func (a *assessment) assessSecret(root, path, lines string, found *stake.Finding) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -23,7 +23,7 @@ func (l *look) secret(root, path, lines string, found *stake.Finding) error {
 	}
 	isPrivate := root == outsideRoot
 	if !isPrivate {
-		t, err := l.open(root)
+		t, err := a.open(root)
 		if err != nil {
 			return err
 		}
@@ -32,7 +32,7 @@ func (l *look) secret(root, path, lines string, found *stake.Finding) error {
 		}
 	}
 	if isPrivate {
-		found.Note(stake.Users, l.spell(path))
+		found.Note(stake.Users, a.spell(path))
 	}
 	return nil
 }

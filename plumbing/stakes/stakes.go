@@ -1,5 +1,8 @@
-// Package stakes tells the gate what a call would destroy or reveal, whose that is, and
-// whether a checkpoint holds it. It only reads.
+// Package stakes tells the gate what a call would destroy or reveal, whose that is, and whether a checkpoint
+// saves it. It only reads.
+//
+// Start at Assessor.Assess, which answers the threats of rules/stake. Each assess method adds what would be
+// lost to a Finding. own.go works out which files are only the session's work.
 package stakes
 
 import (
@@ -20,44 +23,46 @@ import (
 // Assessor answers for a conversation that is recorded in Dir.
 type Assessor struct {
 	Dir string
-	// Conversation is the key of the agent's. Without one, the newest open session stands in.
+	// Conversation is the key of the agent's conversation. If it is empty, the newest open session stands in.
 	Conversation string
 }
 
 // Assess implements stake.Assessor. What it cannot find out is Unknown, so it returns no error.
 func (a Assessor) Assess(threats []stake.Threat) ([]stake.Finding, error) {
-	look := &look{Assessor: a, project: policy.Locate(a.Dir), trees: map[string]*tree{}, roots: map[string]string{}}
-	defer look.close()
+	run := &assessment{
+		Assessor: a, project: policy.Locate(a.Dir), trees: map[string]*tree{}, roots: map[string]string{},
+	}
+	defer run.close()
 	findings := make([]stake.Finding, len(threats))
 	for i, threat := range threats {
-		if err := look.assess(threat, &findings[i]); err != nil {
+		if err := run.assess(threat, &findings[i]); err != nil {
 			findings[i].Merge(stake.Finding{Level: stake.Unknown, Cause: err.Error()})
 		}
 	}
 	return findings, nil
 }
 
-// look is one assessment. It opens each tree, and reads it, at most once.
-type look struct {
+// assessment is one call of Assess. It opens and reads each tree at most once.
+type assessment struct {
 	Assessor
 	project policy.Place
 	trees   map[string]*tree  // by root; the outside store's is outsideRoot
-	roots   map[string]string // of the tree that holds a folder
+	roots   map[string]string // maps a folder to the root of the tree that holds it
 }
 
 const outsideRoot = "/"
 
-func (l *look) close() {
-	for _, t := range l.trees {
+func (a *assessment) close() {
+	for _, t := range a.trees {
 		t.close()
 	}
 }
 
-func (l *look) assess(threat stake.Threat, found *stake.Finding) error {
+func (a *assessment) assess(threat stake.Threat, found *stake.Finding) error {
 	switch threat.Kind {
 	case stake.Files, stake.Trees, stake.Output, stake.Vendored, stake.Secret, stake.Worktree:
 		for _, path := range threat.Paths {
-			if err := l.assessPath(threat, path, found); err != nil {
+			if err := a.assessPath(threat, path, found); err != nil {
 				return err
 			}
 		}
@@ -67,98 +72,98 @@ func (l *look) assess(threat stake.Threat, found *stake.Finding) error {
 	if place.GitDir == "" { // git will refuse
 		return nil
 	}
-	t, err := l.open(place.Root)
+	t, err := a.open(place.Root)
 	if err != nil {
 		return err
 	}
 	switch threat.Kind {
 	case stake.Edits:
-		return t.edits(threat, found)
+		return t.assessEdits(threat, found)
 	case stake.Untracked:
-		return t.untracked(threat, found)
+		return t.assessClean(threat, found)
 	case stake.Reset:
-		return t.reset(threat, found)
+		return t.assessReset(threat, found)
 	case stake.Branches:
-		return t.branches(threat.Refs, found)
+		return t.assessBranches(threat.Refs, found)
 	case stake.Stashes:
-		return t.stashes(threat.Refs, found)
+		return t.assessStashes(threat.Refs, found)
 	case stake.Rewind:
-		return t.rewind(threat.Source, found)
+		return t.assessRewind(threat.Source, found)
 	}
 	return fmt.Errorf("%q is no kind of threat; install both programs from the same release", threat.Kind)
 }
 
-func (l *look) assessPath(threat stake.Threat, path string, found *stake.Finding) error {
+func (a *assessment) assessPath(threat stake.Threat, path string, found *stake.Finding) error {
 	if threat.Kind == stake.Worktree {
-		return l.worktree(path, threat.Force, found)
+		return a.assessWorktreeRemoval(path, threat.Force, found)
 	}
-	root := l.rootAbove(path)
+	root := a.rootAbove(path)
 	if threat.Name != "" { // a search starts inside its folder
-		root = l.rootAbove(path + "/any")
+		root = a.rootAbove(path + "/any")
 	}
 	switch {
 	case threat.Kind == stake.Secret:
-		return l.secret(root, path, threat.Lines, found)
+		return a.assessSecret(root, path, threat.Lines, found)
 	case root == outsideRoot:
-		return l.outside(threat, path, found)
+		return a.assessOutside(threat, path, found)
 	}
-	t, err := l.open(root)
+	t, err := a.open(root)
 	if err != nil {
 		return err
 	}
-	return t.deletion(threat, t.Relative(path), found)
+	return t.assessDeletion(threat, t.Relative(path), found)
 }
 
 // rootAbove finds the working tree whose checkpoint would hold a path.
-func (l *look) rootAbove(path string) string {
+func (a *assessment) rootAbove(path string) string {
 	folder := filepath.Dir(path)
-	if l.roots[folder] == "" {
-		l.roots[folder] = outsideRoot
-		if place := l.project.TreeAt(folder); place.GitDir != "" {
-			l.roots[folder] = place.Root
+	if a.roots[folder] == "" {
+		a.roots[folder] = outsideRoot
+		if place := a.project.TreeAt(folder); place.GitDir != "" {
+			a.roots[folder] = place.Root
 		}
 	}
-	return l.roots[folder]
+	return a.roots[folder]
 }
 
-func (l *look) open(root string) (t *tree, err error) {
-	if known := l.trees[root]; known != nil {
+func (a *assessment) open(root string) (t *tree, err error) {
+	if known := a.trees[root]; known != nil {
 		return known, nil
 	}
-	t = &tree{spell: l.spell, commits: map[git.ID]*snapshot.View{}}
+	t = &tree{spell: a.spell, commits: map[git.ID]*snapshot.View{}}
 	if root == outsideRoot {
-		t.Workspace, err = workspace.OpenOutside(l.outsideStore(), outsideRoot)
+		t.Workspace, err = workspace.OpenOutside(a.outsideStore(), outsideRoot)
 	} else {
 		t.Workspace, err = workspace.OpenElsewhere(root)
 	}
 	if err != nil {
 		return nil, err
 	}
-	l.trees[root] = t
-	t.session = l.sessionIn(t.Workspace)
+	a.trees[root] = t
+	t.session = a.sessionIn(t.Workspace)
 	return t, nil
 }
 
-func (l *look) outsideStore() string {
-	if l.project.GitDir == "" {
-		return workspace.OutsideStore(l.Dir, false)
+func (a *assessment) outsideStore() string {
+	if a.project.GitDir == "" {
+		return workspace.OutsideStore(a.Dir, false)
 	}
-	return workspace.OutsideStore(l.project.CommonDir, true)
+	return workspace.OutsideStore(a.project.CommonDir, true)
 }
 
 // sessionIn finds the session that records the conversation in a workspace, or returns nil.
-func (l *look) sessionIn(w *workspace.Workspace) *session.Session {
-	homeRoot := l.project.Root
-	if l.project.GitDir == "" {
+func (a *assessment) sessionIn(w *workspace.Workspace) *session.Session {
+	homeRoot := a.project.Root
+	if a.project.GitDir == "" {
 		homeRoot = outsideRoot
 	}
-	if w.Repo.Root == homeRoot && l.Conversation != "" {
-		return session.ForConversation(w, l.Conversation)
+	if w.Repo.Root == homeRoot && a.Conversation != "" {
+		return session.ForConversation(w, a.Conversation)
 	} else if w.Repo.Root == homeRoot {
 		open, _ := session.ListOpen(w) // without one, all is the user's
 		return append(open, nil)[0]
 	}
-	home, err := l.open(homeRoot)
+	home, err := a.open(homeRoot)
 	if err != nil || home.session == nil {
 		return nil
 	}
@@ -175,12 +180,13 @@ func (l *look) sessionIn(w *workspace.Workspace) *session.Session {
 }
 
 // spell writes an absolute path as the project's user would.
-func (l *look) spell(path string) string { return l.project.Name(path) }
+func (a *assessment) spell(path string) string { return a.project.Name(path) }
 
-// outside judges a path in no repository. A file that the call names is saved before it, and no folder is.
-func (l *look) outside(threat stake.Threat, path string, found *stake.Finding) error {
+// assessOutside handles a path in no repository. A file that the call names is saved before the call, but a
+// folder is not.
+func (a *assessment) assessOutside(threat stake.Threat, path string, found *stake.Finding) error {
 	info, err := os.Lstat(path)
-	name := l.spell(path)
+	name := a.spell(path)
 	switch {
 	case err != nil:
 		return err
@@ -190,7 +196,7 @@ func (l *look) outside(threat stake.Threat, path string, found *stake.Finding) e
 		noteNotStored(found, name, "it is in no repository")
 	case info.Size() > maxSavedFile:
 		noteNotStored(found, name, "it is in no repository, and too large to be saved")
-	case l.isOwnOutside(path):
+	case a.isOwnOutside(path):
 		found.Note(stake.Own, name)
 	default:
 		found.Note(stake.Users, name)
@@ -198,8 +204,8 @@ func (l *look) outside(threat stake.Threat, path string, found *stake.Finding) e
 	return nil
 }
 
-func (l *look) isOwnOutside(path string) bool {
-	t, err := l.open(outsideRoot)
+func (a *assessment) isOwnOutside(path string) bool {
+	t, err := a.open(outsideRoot)
 	if err != nil {
 		return false
 	}
@@ -218,21 +224,21 @@ func noteNotStored(found *stake.Finding, name, cause string) {
 	found.Merge(stake.Finding{Level: stake.NotStored, Names: []string{name}, Count: 1, Cause: cause})
 }
 
-// worktree judges `git worktree remove`, which takes the ignored files too.
-func (l *look) worktree(path string, force bool, found *stake.Finding) error {
+// assessWorktreeRemoval handles `git worktree remove`, which deletes the ignored files too.
+func (a *assessment) assessWorktreeRemoval(path string, force bool, found *stake.Finding) error {
 	place := policy.Locate(path)
 	if place.Root != path || place.GitDir == place.CommonDir {
-		if force { // git also takes the end of a path for the whole
+		if force { // git also accepts the end of a worktree's path
 			return errors.New("no linked working tree is at that path")
 		}
 		return nil
 	}
-	t, err := l.open(path)
+	t, err := a.open(path)
 	if errors.Is(err, git.ErrNoRepository) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	all := stake.Threat{Dir: path, Staged: true, WithUntracked: true, WithIgnored: true, Submodules: true}
-	return t.edits(all, found)
+	return t.assessEdits(all, found)
 }

@@ -17,16 +17,16 @@ import (
 
 const maxSavedFile = snapshot.MaxWholeSize
 
-// tree is a working tree, as the checkpoint before the call would hold it.
+// tree is a working tree, as the checkpoint before the call would save it.
 type tree struct {
 	*workspace.Workspace
 	session *session.Session // nil if the conversation has not been recorded here
 	spell   func(absolute string) string
 
-	capture        *workspace.Capture
-	view           *snapshot.View
-	inSum, inSteps *ownWork
-	commits        map[git.ID]*snapshot.View
+	capture                  *workspace.Capture
+	view                     *snapshot.View
+	joinedWork, stepwiseWork *ownWork
+	commits                  map[git.ID]*snapshot.View
 }
 
 func (t *tree) close() {
@@ -36,10 +36,10 @@ func (t *tree) close() {
 	t.Close()
 }
 
-func (t *tree) name(path string) string { return t.spell(filepath.Join(t.Repo.Root, path)) }
+func (t *tree) displayName(path string) string { return t.spell(filepath.Join(t.Repo.Root, path)) }
 
-// read takes the one look at the files.
-func (t *tree) read() (err error) {
+// captureOnce scans the files into memory, unless that has been done.
+func (t *tree) captureOnce() (err error) {
 	if t.capture != nil {
 		return nil
 	}
@@ -59,18 +59,18 @@ func (t *tree) read() (err error) {
 }
 
 func (t *tree) at(path string) (snapshot.Entry, error) {
-	if err := t.read(); err != nil {
+	if err := t.captureOnce(); err != nil {
 		return snapshot.Entry{}, err
 	}
 	return t.view.At(path)
 }
 
-// deletion judges a path that is deleted by name or as a whole.
-func (t *tree) deletion(threat stake.Threat, name string, found *stake.Finding) error {
+// assessDeletion handles a path that is deleted by name or as a whole.
+func (t *tree) assessDeletion(threat stake.Threat, name string, found *stake.Finding) error {
 	switch threat.Kind {
 	case stake.Output:
 		if threat.Name != "" {
-			return t.searchedOutput(name, threat.Name, found)
+			return t.assessSearchedOutput(name, threat.Name, found)
 		}
 		if tracked, err := t.Repo.TracksBelow(name); err != nil || !tracked {
 			return err
@@ -92,16 +92,16 @@ func (t *tree) deletion(threat stake.Threat, name string, found *stake.Finding) 
 	case err != nil:
 		return err
 	case entry.Kind == snapshot.Absent && strings.HasPrefix(name+"/", ".git/"):
-		noteNotStored(found, t.name(name), "it is the repository itself")
+		noteNotStored(found, t.displayName(name), "it is the repository itself")
 	case entry.Kind == snapshot.Absent:
 		found.Merge(stake.Finding{Level: stake.Unknown, Cause: "the checkpoint has it under another name"})
 	case threat.Name != "":
-		return t.search(name, threat.Name, found)
+		return t.assessSearch(name, threat.Name, found)
 	case threat.Kind == stake.Files:
-		return t.file(name, entry.Node, found)
+		return t.assessFile(name, entry.Node, found)
 	default:
 		return t.walk(name, entry, func(name string, node snapshot.Node) error {
-			return t.partOfFolder(name, node, found)
+			return t.assessPartOfFolder(name, node, found)
 		})
 	}
 	return nil
@@ -114,7 +114,7 @@ func (t *tree) isIgnoredFolder(name string) (bool, error) {
 	return t.Repo.IgnoresUntracked(name + "/")
 }
 
-// walk visits all that is no folder at and below a path.
+// walk visits everything at and below a path, except folders.
 func (t *tree) walk(name string, entry snapshot.Entry, visit func(string, snapshot.Node) error) error {
 	if entry.Kind != snapshot.Folder {
 		return visit(name, entry.Node)
@@ -128,7 +128,8 @@ func (t *tree) walk(name string, entry snapshot.Entry, visit func(string, snapsh
 	return err
 }
 
-// eachFound visits what a search for a base name finds, with all below it, and what it cannot look into.
+// eachFound visits what a search for a base name would find, with all below it. It also visits the folders
+// that are not saved, since the search may find anything in them.
 func (t *tree) eachFound(folder, pattern string, visit func(string, snapshot.Node) error) error {
 	entry, err := t.at(folder)
 	if err != nil {
@@ -147,13 +148,13 @@ func (t *tree) eachFound(folder, pattern string, visit func(string, snapshot.Nod
 	})
 }
 
-func (t *tree) search(folder, pattern string, found *stake.Finding) error {
+func (t *tree) assessSearch(folder, pattern string, found *stake.Finding) error {
 	var inside stake.Finding
 	err := t.eachFound(folder, pattern, func(name string, node snapshot.Node) error {
-		return t.partOfFolder(name, node, &inside)
+		return t.assessPartOfFolder(name, node, &inside)
 	})
 	if folder == "." && pattern == "*" {
-		noteNotStored(&inside, t.name(".git"), "it is the repository itself")
+		noteNotStored(&inside, t.displayName(".git"), "it is the repository itself")
 	}
 	if inside.Level == stake.Nothing {
 		inside.Level = stake.Missing
@@ -162,33 +163,33 @@ func (t *tree) search(folder, pattern string, found *stake.Finding) error {
 	return err
 }
 
-func (t *tree) searchedOutput(folder, pattern string, found *stake.Finding) error {
+func (t *tree) assessSearchedOutput(folder, pattern string, found *stake.Finding) error {
 	return t.eachFound(folder, pattern, func(name string, node snapshot.Node) error {
 		base := path.Base(name)
 		keepsFolder := strings.HasPrefix(base, ".git") || base == ".keep"
 		if node.HasContent() && node.Class == snapshot.Tracked && !keepsFolder {
-			return t.partOfFolder(name, node, found)
+			return t.assessPartOfFolder(name, node, found)
 		}
 		return nil
 	})
 }
 
-// partOfFolder judges a file that goes with its folder, where even a committed one is at stake.
-func (t *tree) partOfFolder(name string, node snapshot.Node, found *stake.Finding) error {
+// assessPartOfFolder handles a file that is deleted with its folder. There, even a committed file is at stake.
+func (t *tree) assessPartOfFolder(name string, node snapshot.Node, found *stake.Finding) error {
 	switch {
 	case t.noteIfNotStored(name, node, found):
 	case found.Level.Rank() > stake.Older.Rank():
 	case t.workOn(name).made(name, node):
-		found.Note(stake.Own, t.name(name))
+		found.Note(stake.Own, t.displayName(name))
 	case t.workOn(name).existedAtStart(name):
-		found.Note(stake.Older, t.name(name))
+		found.Note(stake.Older, t.displayName(name))
 	default:
-		found.Note(stake.Users, t.name(name))
+		found.Note(stake.Users, t.displayName(name))
 	}
 	return nil
 }
 
-// noteIfNotStored reports whether the checkpoint lacks a path.
+// noteIfNotStored reports whether the checkpoint lacks a path, and adds it to the finding unless it is of no value.
 func (t *tree) noteIfNotStored(name string, node snapshot.Node, found *stake.Finding) bool {
 	isScratchRepository := func() bool { return node.Reason == snapshot.Repository && t.workOn(name).created(name) }
 	switch {
@@ -196,13 +197,13 @@ func (t *tree) noteIfNotStored(name string, node snapshot.Node, found *stake.Fin
 		return false
 	case node.Reason == snapshot.Rebuildable, node.Reason == snapshot.Special, isScratchRepository():
 	default:
-		noteNotStored(found, t.name(name), node.Reason.String())
+		noteNotStored(found, t.displayName(name), node.Reason.String())
 	}
 	return true
 }
 
-// file judges a file whose present content goes.
-func (t *tree) file(name string, node snapshot.Node, found *stake.Finding) error {
+// assessFile handles a file whose present content would be lost.
+func (t *tree) assessFile(name string, node snapshot.Node, found *stake.Finding) error {
 	if t.noteIfNotStored(name, node, found) || !node.HasContent() {
 		return nil
 	}
@@ -212,9 +213,9 @@ func (t *tree) file(name string, node snapshot.Node, found *stake.Finding) error
 		return err
 	case isAsCommitted(node, committed):
 	case t.workOn(name).owns(name, node):
-		found.Note(stake.Own, t.name(name))
+		found.Note(stake.Own, t.displayName(name))
 	case !t.isBuiltProgram(name, node):
-		found.Note(stake.Users, t.name(name))
+		found.Note(stake.Users, t.displayName(name))
 	}
 	return nil
 }
@@ -231,5 +232,6 @@ func (t *tree) isBuiltProgram(name string, node snapshot.Node) bool {
 	defer file.Close()
 	var magic [4]byte
 	_, _ = file.Read(magic[:]) // a shorter file is no program
+	// ELF, Mach-O and universal Mach-O.
 	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(magic[:]))
 }

@@ -36,11 +36,13 @@ func Run(env *cli.Env, argv []string) Exit { return RunUntil(context.Background(
 // RunUntil is Run, but interrupts the program when ctx is done, and kills one that then lingers.
 func RunUntil(ctx context.Context, env *cli.Env, argv []string) Exit {
 	process := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	process.Cancel, process.WaitDelay = func() error { return process.Process.Signal(os.Interrupt) }, 2*time.Second
+	process.Cancel = func() error { return process.Process.Signal(os.Interrupt) }
+	process.WaitDelay = 2 * time.Second
 	if errors.Is(process.Err, exec.ErrDot) {
-		process.Err = nil // the user's own PATH says so
+		process.Err = nil // the user has put "." on PATH, and a shell would obey that
 	}
-	process.Dir, process.Stdin, process.Stdout, process.Stderr = env.Dir, env.Stdin, env.Stdout, env.Stderr
+	process.Dir = env.Dir
+	process.Stdin, process.Stdout, process.Stderr = env.Stdin, env.Stdout, env.Stderr
 	err := process.Run()
 	name := secrets.Mask(argv[0])
 	switch {
@@ -71,7 +73,7 @@ func CatchSignals() (signals <-chan os.Signal, stop func()) {
 	const backlog = 32 // so that a hail of Ctrl-C does not crowd out a SIGTERM
 	caught := make(chan os.Signal, backlog)
 	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
-		// One that we were told to ignore, as by nohup, stays ignored for the child too.
+		// A signal that we were told to ignore, as by nohup, must stay ignored for the child too.
 		if !signal.Ignored(sig) {
 			signal.Notify(caught, sig)
 		}

@@ -8,10 +8,10 @@ import (
 	"viberevert/rules/spelling"
 )
 
-// synonyms leads from what other tools call a command to ours.
+// synonyms maps what other tools call a command to our name for it.
 var synonyms = map[string]string{
 	"rewind": "rollback", "revert": "rollback", "reset": "rollback", "redo": "undo",
-	"checkout": "restore", "recover": "restore", "add": "stage", "cat": "show",
+	"checkout": "restore", "add": "stage", "cat": "show",
 	"history": "log", "timeline": "log", "steps": "log", "annotate": "blame", "why": "blame",
 	"list": "sessions", "ls": "sessions", "save": "checkpoint", "snapshot": "checkpoint",
 	"stop": "end", "gc": "prune", "clean": "prune", "rm": "drop", "delete": "drop",

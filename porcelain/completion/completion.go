@@ -76,7 +76,8 @@ func (c Completer) commandWords(before []string) []Candidate {
 	var candidates []Candidate
 	for _, command := range c.Program {
 		name := strings.Fields(command.Name)
-		if command.Group == "" || len(name) <= len(before) || !slices.Equal(name[:len(before)], before) {
+		continues := len(name) > len(before) && slices.Equal(name[:len(before)], before)
+		if command.Group == "" || !continues {
 			continue
 		}
 		next := Candidate{name[len(before)], command.Summary}
@@ -130,7 +131,7 @@ func (c Completer) flag(flags *pflag.FlagSet, typed string) Answer {
 	return answer
 }
 
-// flagValue goes by the placeholder that the flag's usage puts in backquotes.
+// flagValue completes a flag's value. What to offer follows from the placeholder in the flag's usage.
 func (c Completer) flagValue(flag *pflag.Flag, prefix string) Answer {
 	placeholder, _ := pflag.UnquoteUsage(flag)
 	switch placeholder = strings.ToLower(placeholder); placeholder {

@@ -1,6 +1,5 @@
-// Package guard stands between a person and the command that they typed: it
-// applies the config's two lists, and records what a shell lets through. The
-// rule packs are for agents, and bind nobody here.
+// Package guard checks a command that a person typed for `run` or `shell` against the config's two lists, and
+// records what a shell lets through. The rule packs are for agents: here they only warn.
 package guard
 
 import (
@@ -36,7 +35,8 @@ func Passes(env *cli.Env, decision policy.Decision, answer func() string) bool {
 	return true
 }
 
-// Refusal is the reason not to run a listed command where nobody can be asked, or nil.
+// Refusal returns the error for a listed command at a prompt where nobody can be asked to confirm. It is nil
+// for a command on neither list.
 func Refusal(decision policy.Decision, howToConfirm string) error {
 	hit, found := listed(decision)
 	if !found {
@@ -59,7 +59,8 @@ func listed(decision policy.Decision) (policy.Hit, bool) {
 	return policy.Hit{}, false
 }
 
-// Warn names the strictest rule that matched, unless one of the lists has already spoken.
+// Warn names the strictest rule that matched, unless the command is on one of the lists, which have their own
+// message.
 func Warn(out io.Writer, decision policy.Decision) {
 	if _, found := listed(decision); !found && len(decision.Hits) > 0 {
 		hit := decision.Hits[0]

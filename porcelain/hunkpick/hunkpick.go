@@ -33,7 +33,7 @@ type Picker struct {
 	Out  io.Writer
 	View diffview.View
 
-	// Chosen has each path of which something is taken back. Partial has those of which not all is.
+	// Chosen has each path of which something is taken back. Partial has those of which some hunks stay.
 	Chosen  map[string]bool
 	Partial map[string]restore.Partial
 
@@ -43,7 +43,7 @@ type Picker struct {
 // Review asks about each file of a plan. The end of the input keeps all that remains.
 func (p *Picker) Review(objects snapshot.Objects, edits []snapshot.Change) error {
 	p.Chosen, p.Partial = map[string]bool{}, map[string]restore.Partial{}
-	// The question is about what has happened, which is the plan backwards.
+	// The user is shown what has happened, which is the plan reversed.
 	var happened []snapshot.Change
 	byPath := map[string]snapshot.Change{}
 	for _, edit := range edits {

@@ -10,7 +10,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// maxAuditSize is the size at which the log moves aside, over the one before.
+// maxAuditSize is the size at which the log is renamed to NAME.1, replacing the previous one.
 const maxAuditSize = 16 << 20
 
 // auditLog is the name of a file with a line for each call. It holds nothing that a client wrote.
@@ -26,12 +26,12 @@ func header(event string) auditHeader {
 	return auditHeader{SchemaVersion: 1, Event: event, Time: time.Now().UTC().Format("2006-01-02T15:04:05.000Z")}
 }
 
-func (l auditLog) called(name string, answer envelope, took time.Duration) error {
+func (l auditLog) logCall(name string, answer envelope, took time.Duration) error {
 	record := struct {
 		auditHeader
 		Tool      string `json:"tool_name"`
 		OK        bool   `json:"ok"`
-		ExitCode  any    `json:"exit_code"` // null but for a check
+		ExitCode  any    `json:"exit_code"` // null except for check_repo
 		Blocked   any    `json:"blocked,omitempty"`
 		ErrorCode string `json:"error_code,omitempty"`
 		Duration  int64  `json:"duration_ms"`
@@ -42,7 +42,7 @@ func (l auditLog) called(name string, answer envelope, took time.Duration) error
 	return l.append(record)
 }
 
-func (l auditLog) denied(name string) error {
+func (l auditLog) logDenial(name string) error {
 	record := struct {
 		auditHeader
 		Tool      string `json:"tool_name"`
@@ -58,8 +58,8 @@ func (l auditLog) denied(name string) error {
 	return l.append(record)
 }
 
-// integrityFailure leaves a trace of a lost line, if the fault has passed.
-func (l auditLog) integrityFailure() {
+// logLostLine tries to record that a line could not be written.
+func (l auditLog) logLostLine() {
 	_ = l.append(struct {
 		auditHeader
 		Reason string `json:"reason"`

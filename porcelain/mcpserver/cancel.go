@@ -20,7 +20,7 @@ func (o *openCalls) open(id jsonrpc.ID) {
 	}
 }
 
-// cancel takes the parameters of a cancellation. One that is malformed or too late is ignored.
+// cancel marks the request that a cancellation names. A cancellation that is malformed or too late is ignored.
 func (o *openCalls) cancel(parameters json.RawMessage) {
 	var cancellation mcp.CancelledParams
 	_ = json.Unmarshal(parameters, &cancellation)

@@ -23,10 +23,11 @@ const maxMessageSize = 4 << 20
 // maxWaiting is how many lines are read ahead of a call in progress.
 const maxWaiting = 16
 
-// lineConnection carries one message a line. Unlike the SDK's own it survives a
-// malformed one. It passes a message on only when the last call has been
-// answered, so calls take effect in the order sent, and the end of the input
-// cuts none short. Only a ping and a cancellation do not wait for a tool.
+// lineConnection carries one message a line. Unlike the SDK's own connection, it survives a malformed line.
+//
+// It passes a message on only when the previous call has been answered. So calls take effect in the order
+// sent, and the end of the input cuts none short. Only a ping and a cancellation are handled while a tool
+// runs.
 type lineConnection struct {
 	in      *bufio.Reader
 	waiting chan received
@@ -36,8 +37,8 @@ type lineConnection struct {
 
 	mutex   sync.Mutex
 	changed *sync.Cond
-	busy    bool
-	stopped error
+	busy    bool  // a call has been passed on, and is not answered yet
+	stopped error // why Read is to fail from now on
 
 	calls openCalls
 }
@@ -106,12 +107,14 @@ func (c *lineConnection) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// request is empty for all that is no request or notification.
+// request returns the request or notification. For anything else it returns an empty one, never nil.
 func (r received) request() *jsonrpc.Request {
 	request, _ := r.message.(*jsonrpc.Request)
 	return cmp.Or(request, &jsonrpc.Request{})
 }
 
+// readAhead queues the input for Read. It handles pings and cancellations itself, since Read may be waiting
+// for a tool.
 func (c *lineConnection) readAhead() {
 	var err error
 	for afterTool := false; err == nil; {
@@ -161,7 +164,7 @@ func (c *lineConnection) readLine() (line []byte, tooLong bool, err error) {
 // refuse answers a line that is no message, under its id if it has one.
 func refuse(line []byte, code int, reason string) received {
 	var sent struct{ ID any }
-	_ = json.Unmarshal(line, &sent) // otherwise there is none
+	_ = json.Unmarshal(line, &sent) // a line that does not parse has no id
 	refusal := object{"jsonrpc": "2.0", "error": object{"code": code, "message": reason}}
 	if id, _ := jsonrpc.MakeID(sent.ID); id.IsValid() {
 		refusal["id"] = id.Raw()

@@ -50,9 +50,10 @@ func fileHistory(w *workspace.Workspace, given input) (object, error) {
 			break
 		}
 		e.Prompt, e.Command = render.Shorten(e.Prompt, maxPromptLength), render.Shorten(e.Command, maxPromptLength)
-		if e.Paths = nil; e.Work != nil {
-			e.Files, e.Findings = e.Files[:min(len(e.Files), maxEntries)],
-				e.Findings[:min(len(e.Findings), maxEntryFindings)]
+		e.Paths = nil
+		if e.Work != nil {
+			e.Files = e.Files[:min(len(e.Files), maxEntries)]
+			e.Findings = e.Findings[:min(len(e.Findings), maxEntryFindings)]
 		}
 		entries = append(entries, e)
 	}
@@ -71,7 +72,7 @@ func (r blamedRange) continuesWith(line blame.Line) bool {
 	return r.Owner == line.Owner && r.Target == line.Target && r.Commit == line.Commit
 }
 
-// blameFile gives no text of the file, which the agent may not be allowed to read.
+// blameFile returns the origins of a file's lines without their text, which the agent may not be allowed to read.
 func blameFile(w *workspace.Workspace, given input) (object, error) {
 	path, err := given.pathFromTop(w)
 	if err != nil {
@@ -101,7 +102,8 @@ func blameFile(w *workspace.Workspace, given input) (object, error) {
 		}
 		ranges = append(ranges, blamedRange{First: line.Number, Last: line.Number, Origin: line.Origin})
 	}
-	if data["ranges"] = ranges; len(file.Damage) > 0 {
+	data["ranges"] = ranges
+	if len(file.Damage) > 0 {
 		data["damage"] = file.Damage[0]
 	}
 	return data, nil

@@ -77,7 +77,7 @@ func (t tool) parse(arguments json.RawMessage) (given input, issues []issue) {
 		message := fmt.Sprintf("%q is missing", t.required)
 		issues = append(issues, issue{Code: "invalid_type", Path: []string{t.required}, Message: message})
 	}
-	_ = json.Unmarshal(arguments, &given) // there are none, or their faults are listed
+	_ = json.Unmarshal(arguments, &given) // it fails only without arguments, or for faults that are listed above
 	return given, issues
 }
 

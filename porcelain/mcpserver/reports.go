@@ -126,7 +126,8 @@ func withText(data object, key, text string) object {
 	data[key] = text
 	if len(text) > maxTextSize {
 		kept := strings.ToValidUTF8(text[:maxTextSize], "")
-		data[key], data["truncated"], data["bytes_omitted"] = kept, true, len(text)-len(kept)
+		data[key] = kept
+		data["truncated"], data["bytes_omitted"] = true, len(text)-len(kept)
 	}
 	return data
 }

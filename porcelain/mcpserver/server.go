@@ -1,4 +1,5 @@
-// Package mcpserver offers checks, reports and checkpoints over the Model Context Protocol.
+// Package mcpserver offers checks, reports and checkpoints over the Model Context Protocol. Start at Serve;
+// tools.go lists the tools.
 package mcpserver
 
 import (
@@ -65,14 +66,14 @@ func Serve(dir, version string, in io.Reader, out io.Writer) error {
 	}
 }
 
-// capabilities offers no news of the list of tools: it never changes, and a subscription would hold up all
-// later requests.
+// capabilities declares that the list of tools never changes. A client would otherwise subscribe to it, and
+// that open request would hold up all later ones.
 func capabilities() *mcp.ServerCapabilities {
 	return &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: false}}
 }
 
-// answerDiscovery leaves a client free to go on with a handshake, as one does whose probe has timed out.
-// After the SDK's own answer, that would be refused as a duplicate.
+// answerDiscovery answers server/discover in place of the SDK. A client whose probe has timed out goes on
+// with a handshake, which the SDK would refuse as a duplicate after its own answer.
 func answerDiscovery(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if method != "server/discover" {
@@ -100,15 +101,15 @@ func (s *server) keepToolOrder(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// denyUnknownTools logs a call of a tool that is not offered. The protocol makes that a JSON-RPC error, but
-// clients of the versions with a handshake rely on VibeRevert's failed result.
+// denyUnknownTools logs and refuses a call of a tool that is not offered. The protocol asks for a JSON-RPC
+// error, which stateless clients get. Older clients rely on the failed result that VibeRevert gave.
 func (s *server) denyUnknownTools(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		call, isCall := request.(*mcp.CallToolRequest)
 		if !isCall || s.position(call.Params.Name) >= 0 {
 			return next(ctx, method, request)
 		}
-		auditErr := s.audit.denied(call.Params.Name)
+		auditErr := s.audit.logDenial(call.Params.Name)
 		_, stateless := call.Params.Meta[mcp.MetaKeyProtocolVersion]
 		if stateless && auditErr == nil {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "Tool not found"}
@@ -123,21 +124,24 @@ func (s *server) handler(t tool) mcp.ToolHandler {
 	return func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		began := time.Now()
 		answer := s.answer(t, request.Params.Arguments)
-		return s.audited(s.audit.called(t.name, answer, time.Since(began)), answer.result()), nil
+		return s.audited(s.audit.logCall(t.name, answer, time.Since(began)), answer.result()), nil
 	}
 }
 
-// audited withholds a result that could not be noted, and then stops the server.
+// audited returns the result if its call is in the audit log. Otherwise it returns a failure, and has the
+// server stop after that reply.
 func (s *server) audited(auditErr error, result *mcp.CallToolResult) *mcp.CallToolResult {
 	if auditErr == nil {
 		return result
 	}
 	err := fmt.Errorf("the server stops, because it cannot write its audit log: %w", auditErr)
-	s.audit.integrityFailure()
+	s.audit.logLostLine()
 	s.lines.stopAfterReply(err)
 	return failure("MCP_AUDIT_WRITE_FAILED", err).result()
 }
 
+// answer checks the arguments and runs a tool. Only a tool that reads has a time-out: one that writes is
+// never abandoned halfway.
 func (s *server) answer(t tool, arguments json.RawMessage) envelope {
 	given, issues := t.parse(arguments)
 	if len(issues) > 0 {

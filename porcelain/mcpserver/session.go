@@ -11,7 +11,7 @@ import (
 // openedSession is the session that start_session has opened. It ends with the server, and so with the agent.
 type openedSession struct {
 	mutex   sync.Mutex
-	session *session.Session // holds the lock which shows that we live
+	session *session.Session // holds the lock that shows that this process is alive
 }
 
 // start opens a session, unless the caller's hooks are recording one already.

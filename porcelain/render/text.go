@@ -62,6 +62,15 @@ func ShellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
+// ShellLine quotes each word, and joins them into a command line.
+func ShellLine(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = ShellWord(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
 // Count writes a number with its noun, such as "1 file" or "3 files".
 func Count(n int, noun string) string {
 	if n == 1 {

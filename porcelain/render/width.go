@@ -9,7 +9,7 @@ import (
 
 func cellsOf(r rune) int {
 	switch {
-	case r < 0x300:
+	case r < 0x300: // below the first combining mark
 		return 1
 	case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
 		return 0
@@ -31,7 +31,7 @@ func Width(text string) (cells int) {
 // Pad fills text with blanks, up to a number of cells.
 func Pad(text string, cells int) string { return text + strings.Repeat(" ", max(cells-Width(text), 0)) }
 
-// Fit makes one safe line of users' text, of at most a number of cells.
+// Fit makes one safe line of users' text, cut to at most this many terminal cells.
 func Fit(text string, cells int) string {
 	if text = oneLine(text); Width(text) <= cells {
 		return text

@@ -23,12 +23,12 @@ var (
 type input struct {
 	from    io.Reader
 	signals <-chan os.Signal
-	pending chan reading // a read that a signal left unfinished
+	pending chan readResult // a read that a signal left unfinished
 	// stop is set once a signal has asked the shell itself to end.
 	stop error
 }
 
-type reading struct {
+type readResult struct {
 	line string
 	err  error
 }
@@ -36,10 +36,10 @@ type reading struct {
 // next waits for a line or a signal.
 func (in *input) next() (string, error) {
 	if in.pending == nil {
-		in.pending = make(chan reading, 1)
-		go func(result chan<- reading) {
+		in.pending = make(chan readResult, 1)
+		go func(result chan<- readResult) {
 			line, err := readLine(in.from)
-			result <- reading{line, err}
+			result <- readResult{line, err}
 		}(in.pending)
 	}
 	select {
@@ -52,8 +52,8 @@ func (in *input) next() (string, error) {
 	}
 }
 
-// signalled takes in the signals that came since the last call, and reports whether there were any.
-func (in *input) signalled() bool {
+// drainSignals handles the signals that came since the last call, and reports whether there were any.
+func (in *input) drainSignals() bool {
 	count := len(in.signals)
 	for range count {
 		in.note(<-in.signals)
@@ -61,8 +61,8 @@ func (in *input) signalled() bool {
 	return count > 0
 }
 
-// awaitSignal takes our own copy of the key that stopped a child. It can come
-// after the child's end, and would then cancel the next line.
+// awaitSignal waits for our own copy of the Ctrl-C that stopped a child. It may arrive after the child has
+// ended, and would then cancel the next line.
 func (in *input) awaitSignal() {
 	select {
 	case sig := <-in.signals:
@@ -77,7 +77,7 @@ func (in *input) note(sig os.Signal) {
 	}
 }
 
-// readLine takes one byte at a time, since what follows the line may be the child's.
+// readLine reads one byte at a time, since what follows the line may be meant for the child.
 func readLine(from io.Reader) (string, error) {
 	var line []byte
 	for b := make([]byte, 1); ; {

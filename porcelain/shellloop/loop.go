@@ -1,4 +1,5 @@
-// Package shellloop is the plain `shell`: it reads a line, judges it and runs it, without expanding anything.
+// Package shellloop is the plain `shell`: it reads a line, checks it against the config and runs it, without
+// expanding anything.
 package shellloop
 
 import (
@@ -6,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -28,7 +28,7 @@ type loop struct {
 // Run prompts until `exit`, the end of the input, SIGTERM, SIGHUP or the loss of the session.
 func Run(env *cli.Env, shell *guard.Shell, signals <-chan os.Signal) error {
 	l := loop{Shell: shell, env: env, input: input{from: env.Stdin, signals: signals}}
-	for l.input.signalled(); l.input.stop == nil; l.input.signalled() {
+	for l.input.drainSignals(); l.input.stop == nil; l.input.drainSignals() {
 		if err := l.CheckSession(); err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func Run(env *cli.Env, shell *guard.Shell, signals <-chan os.Signal) error {
 	return l.input.stop
 }
 
-// read returns no words for a line that is to be skipped.
+// read reads the next line and splits it. It returns no words for a line that is to be skipped.
 func (l *loop) read() ([]string, error) {
 	line, err := l.input.next()
 	if err == io.EOF || err == errInterrupted || !cli.IsTerminal(l.env.Stdin) {
@@ -67,11 +67,12 @@ func (l *loop) read() ([]string, error) {
 	return nil, nil
 }
 
-// run returns an error only if the shell cannot go on.
+// run checks, records and runs one command. It returns an error only if the shell cannot go on.
 func (l *loop) run(argv []string) error {
 	repo := l.Workspace.Repo
 	decision, err := l.Policy.Argv(argv, repo.Root+"/"+repo.Prefix)
-	if l.report(err); err != nil || !guard.Passes(l.env, decision, l.answer) {
+	l.report(err)
+	if err != nil || !guard.Passes(l.env, decision, l.answer) {
 		return nil
 	}
 	guard.Warn(l.env.Stderr, decision)
@@ -79,7 +80,7 @@ func (l *loop) run(argv []string) error {
 	if err = l.CheckSession(); err == nil && !decision.ReadOnly {
 		err = l.Step(commandLine(argv))
 	}
-	if l.input.signalled() {
+	if l.input.drainSignals() {
 		fmt.Fprintln(l.env.Stderr, "viberevert: interrupted, so the command was not run")
 		return nil
 	}
@@ -126,9 +127,5 @@ func (l *loop) report(err error) {
 
 // commandLine masks before it quotes, since one argument can say that the next is a secret.
 func commandLine(argv []string) string {
-	words := secrets.MaskArgs(argv)
-	for i, word := range words {
-		words[i] = render.ShellWord(word)
-	}
-	return strings.Join(words, " ")
+	return render.ShellLine(secrets.MaskArgs(argv))
 }

@@ -24,11 +24,14 @@ func split(line string) ([]string, error) {
 		case quote != 0 && c == quote:
 			quote = 0
 		case quote == 0 && isQuote:
-			quote, inWord = c, true
+			quote = c
+			inWord = true
 		case quote != 0 || !isBlank:
-			word, inWord = append(word, c), true
+			word = append(word, c)
+			inWord = true
 		case inWord:
-			words, word, inWord = append(words, string(word)), word[:0], false
+			words = append(words, string(word))
+			word, inWord = word[:0], false
 		}
 	}
 	if quote != 0 {

@@ -1,5 +1,5 @@
-// Package shellpty is `shell --pty`: an interactive Bash on a pseudo-terminal,
-// whose hooks ask us before they let a command run.
+// Package shellpty is `shell --pty`: an interactive Bash on a pseudo-terminal, whose hooks ask us before they
+// let a command run. Start at Bash.Run. hook.bash asks through the mailbox, and the promptGate decides.
 package shellpty
 
 import (
@@ -101,7 +101,8 @@ func (b Bash) Run(env *cli.Env, shell *guard.Shell, signals <-chan os.Signal) er
 	}
 }
 
-// hangUp repeats its signal, since readline overlooks one that comes just before it waits for a key.
+// hangUp sends SIGHUP until Bash ends, and at last kills it. Readline misses a signal that comes just before
+// it waits for a key.
 func hangUp(bash *os.Process) {
 	const tries = 10
 	for range tries {

@@ -79,7 +79,8 @@ func (b *bridge) relay(keyboard *os.File, screen io.Writer, master *os.File) err
 	if err != nil {
 		return err
 	}
-	// More than a terminal buffers, yet a job that outlives Bash cannot keep us here.
+	// After the stop, this much output is still shown. It is more than a terminal buffers, and finite, so
+	// that a job that outlives Bash cannot keep us here.
 	const lastOutput = 256 << 10
 	shown := make(chan struct{})
 	go b.pump(master, keyboard, stopped, 0)
@@ -95,7 +96,8 @@ func (b *bridge) relay(keyboard *os.File, screen io.Writer, master *os.File) err
 	return nil
 }
 
-// pump copies until stopped is readable, and after that what is waiting, up to a number of bytes.
+// pump copies until stopped becomes readable. After that it copies only what is already waiting, up to
+// allowance bytes.
 func (b *bridge) pump(to io.Writer, from, stopped *os.File, allowance int) {
 	source, stop := int(from.Fd()), int(stopped.Fd())
 	buffer := make([]byte, 32<<10)

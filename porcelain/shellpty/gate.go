@@ -28,8 +28,8 @@ type promptGate struct {
 	*guard.Shell
 	lists    policy.Policy // without the rule packs, which are slow to load and only warn
 	terminal io.Writer
-	lines    map[string]*line // all of them, since a background job can ask late
-	// refusedPrompt is the last one at which a line was refused.
+	lines    map[string]*line // every line so far, since a background job can ask late
+	// refusedPrompt is the last prompt at which a line was refused. The rest of that paste is refused too.
 	refusedPrompt string
 }
 
@@ -40,12 +40,14 @@ type line struct {
 }
 
 func newPromptGate(shell *guard.Shell, terminal io.Writer) *promptGate {
-	settings, lists := *shell.Policy.Config, shell.Policy
+	settings := *shell.Policy.Config
+	lists := shell.Policy
 	settings.Packs, settings.Overrides, settings.Custom = nil, nil, nil
 	lists.Config = &settings
 	return &promptGate{Shell: shell, lists: lists, terminal: terminal, lines: map[string]*line{}}
 }
 
+// allows answers a request, and tells the user of a refusal. Once a part of a line is refused, so is the rest.
 func (g *promptGate) allows(r request) bool {
 	l := g.lines[r.line]
 	if l == nil {
@@ -62,6 +64,7 @@ func (g *promptGate) allows(r request) bool {
 	return !l.refused
 }
 
+// accept checks and records a request. The error is the reason to refuse it.
 func (g *promptGate) accept(r request, l *line) error {
 	if r.wholeLine {
 		l.text, l.prompt = r.text[:min(len(r.text), maxRequest)], r.prompt
@@ -86,7 +89,7 @@ func (g *promptGate) accept(r request, l *line) error {
 	folder, err := g.folder(r.dir)
 	onlyMoves := decision.ReadOnly && onlyChangesFolder(code)
 	if r.called || onlyMoves {
-		err = nil // tools work elsewhere, and the way back stays open
+		err = nil // functions may work in any folder, and `cd` must be able to return
 	}
 	if err := cmp.Or(guard.Refusal(decision, howToConfirm), checkTampering(code, r.forked), err); err != nil {
 		return err
@@ -95,7 +98,7 @@ func (g *promptGate) accept(r request, l *line) error {
 		return fmt.Errorf("blocked, since the command cannot be recorded: %w; leave with Ctrl-D", err)
 	}
 	if r.wholeLine && !decision.ReadOnly {
-		decision, _ = g.Policy.Line(code, r.dir) // a warning is not worth a failure
+		decision, _ = g.Policy.Line(code, r.dir) // if the rules cannot be loaded, only the warning is lost
 		guard.Warn(g.terminal, decision)
 	}
 	return nil
@@ -112,7 +115,7 @@ func (g *promptGate) decide(code string, r request) (policy.Decision, error) {
 	return expanded, err
 }
 
-// folder is dir as commands.log has it, and the reason why no command may run there.
+// folder returns dir as commands.log has it, and an error if no command may run there.
 func (g *promptGate) folder(dir string) (string, error) {
 	folder, inside := policy.Inside(g.Policy.Place.Root, policy.Resolve(dir))
 	switch {
@@ -125,6 +128,7 @@ func (g *promptGate) folder(dir string) (string, error) {
 	return folder, nil
 }
 
+// record takes a checkpoint before a line's first command that may write, and logs each line once.
 func (g *promptGate) record(r request, l *line, folder string, readOnly bool) error {
 	beginsLine := l.text == "" && !r.called
 	step := !readOnly && !l.stepped

@@ -12,19 +12,19 @@ import (
 
 // request is what the hook asks about.
 type request struct {
-	wholeLine bool // else one simple command
-	called    bool // it stands in a function or a sourced file
-	forked    bool // it runs in a subshell
-	line      string
+	wholeLine bool   // else one simple command
+	called    bool   // it stands in a function or a sourced file
+	forked    bool   // it runs in a subshell
+	line      string // identifies the input line
 	dir       string
 	text      string // empty for a line that history does not have
-	aliases   string // as commands that define them
+	aliases   string // the user's aliases, as commands that define them
 	prompt    string // the same for all the lines of one paste
 }
 
 func parseRequest(data string) (request, bool) {
 	fields := strings.Split(data, "\x00")
-	if len(fields) != 7 {
+	if len(fields) != 7 { // six fields, each ended by a NUL
 		return request{}, false
 	}
 	kind, forked := strings.CutSuffix(fields[0], "-forked")
@@ -44,7 +44,7 @@ type mailbox struct {
 	answered []string
 }
 
-// keptAnswers is far more than the processes that can be about to read theirs.
+// keptAnswers is how many answers stay on disk. It is far more than the processes that can be about to read theirs.
 const keptAnswers = 1024
 
 func openMailbox() (*mailbox, error) {
@@ -68,7 +68,8 @@ func openMailbox() (*mailbox, error) {
 	return m, nil
 }
 
-// receive acknowledges at once, so that a long checkpoint does not count as silence.
+// receive queues requests. It creates each empty answer at once, so that the hook does not take a long
+// checkpoint for a dead server.
 func (m *mailbox) receive() {
 	for names := bufio.NewScanner(m.pipe); names.Scan(); {
 		path := filepath.Join(m.dir, filepath.Base(names.Text()))
@@ -79,7 +80,7 @@ func (m *mailbox) receive() {
 }
 
 func (m *mailbox) answer(path string, allows func(request) bool) {
-	data, _ := os.ReadFile(path) // one that cannot be read does not parse
+	data, _ := os.ReadFile(path) // an unreadable request fails to parse, and is refused
 	_ = os.Remove(path)
 	verdict := "no\n"
 	if r, ok := parseRequest(string(data)); ok && allows(r) {
@@ -100,7 +101,7 @@ func (m *mailbox) answer(path string, allows func(request) bool) {
 	}
 }
 
-// neverHooked reports whether the hook's file has not run to its end.
+// neverHooked reports whether Bash ended before it had loaded our hook.
 func (m *mailbox) neverHooked() bool {
 	_, err := os.Stat(filepath.Join(m.dir, "hooked"))
 	return err != nil && len(m.answered) == 0

@@ -57,8 +57,8 @@ func onlyChangesFolder(code string) bool {
 	return ok && len(call.Args) > 0 && slices.Contains([]string{"cd", "pushd", "popd"}, call.Args[0].Lit())
 }
 
-// checkTampering refuses code that would disable the hook in the shell that runs it.
-// What stands in a subshell or a function is judged when Bash gets there.
+// checkTampering refuses code that would disable the hook in the shell that runs it. Code in a subshell or a
+// function is checked when Bash gets there.
 func checkTampering(code string, forked bool) error {
 	found := false
 	syntax.Walk(parse(code), func(node syntax.Node) bool {

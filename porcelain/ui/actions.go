@@ -17,16 +17,16 @@ import (
 	"viberevert/rules/pathglob"
 )
 
-// action is a change that the user has asked for. It names its target in full, so it stays
-// the same while an agent moves the lists.
+// action is a change that the user has asked for. It names its target in full, so that it stays the same
+// while a running agent shifts the lists.
 type action struct {
 	title string
-	// command and paths are the arguments that apply it, and preview is the same without the writing.
+	// command and paths are the arguments that apply the action. preview works out the same without writing.
 	command, paths []string
 	preview        func(*workspace.Workspace, restore.Options) (*restore.Receipt, error)
 	// options are what the user has chosen in the preview.
 	options restore.Options
-	// staged is shown in the place of edits to files, of which a stage has none.
+	// staged is the patch that the preview of a stage shows, since a stage edits no files.
 	staged []line
 }
 
@@ -52,20 +52,21 @@ func (m *model) isElsewhere(f *file) bool {
 	return m.workspace.IsOutside() || !filepath.IsLocal(f.Path) || strings.HasPrefix(f.Path, "~/")
 }
 
-// narrowing is the selected file, if the keys are on one.
-type narrowing struct {
+// fileChoice limits an action to the selected file. The zero value means all files.
+type fileChoice struct {
 	words string // such as "src/app.js in "
 	paths []string
 }
 
-// agentsWork is the selection, if that is an agent's. Otherwise it says why not.
-func (m *model) agentsWork() (subject row, only narrowing, isValid bool) {
+// selectedAgentWork returns the selected step, turn or session, and the file if one is selected. If the
+// selection is not an agent's work, it sets a message and reports false.
+func (m *model) selectedAgentWork() (subject row, only fileChoice, isValid bool) {
 	subject, _ = m.subject()
 	f := m.selectedFile()
 	switch {
 	case subject.Kind == timeline.UserEntry:
 		m.message = "These changes are no agent's. r restores a file as it was before them."
-	case !subject.isAgents():
+	case !subject.isAgentWork():
 		m.message = "Select a step, a turn or a session first."
 	case m.showsOneFile && f == nil:
 		m.message = "There is no file here."
@@ -74,14 +75,14 @@ func (m *model) agentsWork() (subject row, only narrowing, isValid bool) {
 	case m.isElsewhere(f):
 		m.message = fileElsewhere
 	case f.PreviousPath != "":
-		return subject, narrowing{f.shownName() + " in ", []string{f.Path, f.PreviousPath}}, true
+		return subject, fileChoice{f.shownName() + " in ", []string{f.Path, f.PreviousPath}}, true
 	default:
-		return subject, narrowing{f.shownName() + " in ", []string{f.Path}}, true
+		return subject, fileChoice{f.shownName() + " in ", []string{f.Path}}, true
 	}
 	return subject, only, false
 }
 
-func (n narrowing) filter() func(path string) bool {
+func (n fileChoice) filter() func(path string) bool {
 	if n.paths == nil {
 		return nil
 	}
@@ -101,17 +102,20 @@ func (m *model) spell(paths []string) (words []string) {
 }
 
 func (m *model) takeBackAlone() tea.Cmd {
-	subject, only, isValid := m.agentsWork()
+	subject, only, isValid := m.selectedAgentWork()
 	if !isValid {
 		return nil
 	}
 	selectors := selection.Selectors{Only: only.filter()}
-	title, flags := "Take back "+only.words+subject.noun(), []string{}
+	title := "Take back " + only.words + subject.noun()
+	var flags []string
 	switch {
 	case subject.Step > 0:
-		selectors.Steps, flags = []int{subject.Step}, []string{fmt.Sprint("--step=", subject.Step)}
+		selectors.Steps = []int{subject.Step}
+		flags = []string{fmt.Sprint("--step=", subject.Step)}
 	case subject.Turn > 0:
-		selectors.Turns, flags = []int{subject.Turn}, []string{fmt.Sprint("--turn=", subject.Turn)}
+		selectors.Turns = []int{subject.Turn}
+		flags = []string{fmt.Sprint("--turn=", subject.Turn)}
 	}
 	if len(flags) > 0 {
 		title += " alone"
@@ -126,7 +130,7 @@ func (m *model) takeBackOnward() tea.Cmd {
 		title := "Return to checkpoint " + target.Short(subject.Target)
 		return m.startPreview(rollback(title, subject.Target, selection.Selectors{}))
 	}
-	subject, only, isValid := m.agentsWork()
+	subject, only, isValid := m.selectedAgentWork()
 	if !isValid {
 		return nil
 	}
@@ -155,7 +159,7 @@ func rollback(title, name string, selectors selection.Selectors) action {
 }
 
 func (m *model) stage() tea.Cmd {
-	subject, only, isValid := m.agentsWork()
+	subject, only, isValid := m.selectedAgentWork()
 	if !isValid {
 		return nil
 	}
@@ -180,7 +184,7 @@ func (m *model) stage() tea.Cmd {
 
 func (m *model) restoreBefore() tea.Cmd {
 	subject, _ := m.subject()
-	if subject.isAgents() {
+	if subject.isAgentWork() {
 		return m.restoreFile("before", subject.Target+"^")
 	}
 	return m.restoreFile("before", subject.Before)
@@ -213,7 +217,7 @@ func (m *model) restoreFile(when, source string) tea.Cmd {
 	if when == "before" && f.PreviousPath != "" {
 		path = f.PreviousPath
 	}
-	if subject.isAgents() {
+	if subject.isAgentWork() {
 		what = subject.noun()
 	}
 	preview := func(w *workspace.Workspace, options restore.Options) (*restore.Receipt, error) {

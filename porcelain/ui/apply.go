@@ -11,9 +11,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// apply runs the command itself, with the terminal, which verify.commands may need.
+// apply runs the real command, and gives it the terminal, which verify.commands may need.
 func (m *model) apply(p preview) tea.Cmd {
-	run := &handover{Cmd: exec.Command(m.program, p.arguments()...), shown: p.commandLine()}
+	run := &terminalCommand{Cmd: exec.Command(m.program, p.arguments()...), shown: p.commandLine()}
 	run.Dir = m.dir
 	return tea.Exec(run, func(err error) tea.Msg {
 		return result(func() tea.Cmd {
@@ -28,19 +28,19 @@ func (m *model) apply(p preview) tea.Cmd {
 	})
 }
 
-// handover is a command on the user's own screen, where its receipt stays after the browser has ended.
-type handover struct {
+// terminalCommand runs on the user's normal screen, where its receipt is still visible after the browser has ended.
+type terminalCommand struct {
 	*exec.Cmd
 	shown   string
 	receipt strings.Builder
 }
 
-func (h *handover) SetStdin(in io.Reader)   { h.Stdin = in }
-func (h *handover) SetStdout(out io.Writer) { h.Stdout = io.MultiWriter(out, &h.receipt) }
-func (h *handover) SetStderr(out io.Writer) { h.Stderr = out }
+func (h *terminalCommand) SetStdin(in io.Reader)   { h.Stdin = in }
+func (h *terminalCommand) SetStdout(out io.Writer) { h.Stdout = io.MultiWriter(out, &h.receipt) }
+func (h *terminalCommand) SetStderr(out io.Writer) { h.Stderr = out }
 
-// Run waits for the user after anything but a full success, since the browser would cover the cause.
-func (h *handover) Run() error {
+// Run waits for enter after anything but a full success, since the browser would cover the error.
+func (h *terminalCommand) Run() error {
 	fmt.Fprintf(h.Stderr, "$ %s\n", h.shown)
 	err := h.Cmd.Run()
 	if err == nil {

@@ -58,7 +58,7 @@ func (r *recording) readDetail(subject row, view diffview.View) *detail {
 		d.findings = e.Findings
 		d.markRisks(e.Files)
 	}
-	if subject.isAgents() || len(d.files) > 0 {
+	if subject.isAgentWork() || len(d.files) > 0 {
 		d.summary = append(d.summary, line{}, tally(e, len(d.files)))
 	}
 	for _, note := range notes {
@@ -96,11 +96,11 @@ func tally(e *timeline.Entry, files int) line {
 // heading says what a row is. It needs nothing but the row, so it shows at once.
 func heading(r row) []line {
 	facts := []string{r.At.Local().Format(logview.MinuteLayout), render.Fit(r.Agent, maxAgentWidth)}
-	if r.isAgents() {
+	if r.isAgentWork() {
 		facts = append([]string{target.Short(r.Target)}, facts...)
 	}
 	lines := []line{{text: strings.TrimSpace(strings.Join(facts, "  ")), color: render.Faint}}
-	if !r.isAgents() {
+	if !r.isAgentWork() {
 		return append(lines, explanation(r)...)
 	}
 	prompt := quoted("> ", render.Bold, promptOrNone(r.Prompt))

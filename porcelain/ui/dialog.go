@@ -15,14 +15,14 @@ func (d *dialog) keys() []binding {
 	if len(d.choices) == 0 {
 		closing.keys = append(closing.keys, "enter")
 	} else {
-		closing.say = "cancel"
+		closing.help = "cancel"
 	}
 	return append(slices.Clip(d.choices), closing)
 }
 
 func (d *dialog) hints() (hints []hint) {
 	for _, b := range d.keys() {
-		hints = append(hints, hint{b.shown, b.say})
+		hints = append(hints, hint{b.shown, b.help})
 	}
 	if len(d.rows) > d.size.height {
 		hints = append(hints, hint{"j k space", "scroll"})

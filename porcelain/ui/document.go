@@ -10,7 +10,7 @@ import (
 
 // line is a line of a document, before it is wrapped. Its text is safe for a terminal.
 type line struct {
-	gutter string // painted; wrapped lines hang beside it
+	gutter string // already coloured; wrapped rows are indented to its width
 	text   string
 	color  string
 	kind   lineKind
@@ -27,7 +27,7 @@ const (
 // prose turns users' text into lines.
 func prose(color, text string) (lines []line) {
 	for row := range strings.Lines(text) {
-		row = inert(strings.TrimRight(row, "\r\n"))
+		row = safeLine(strings.TrimRight(row, "\r\n"))
 		words := strings.TrimLeft(row, " ")
 		lines = append(lines, line{gutter: row[:len(row)-len(words)], text: words, color: color})
 	}

@@ -26,10 +26,10 @@ const (
 type jobs struct {
 	isBusy                        bool
 	needsRecording, needsSessions bool
-	// hasLeft says that the user has left the session whose recording is open.
+	// hasLeft says that the user has selected another session than the one whose recording is open.
 	hasLeft bool
-	stamp   string
-	readAt  time.Time
+	stamp   string    // the last session.Stamp, which changes when anything is recorded
+	readAt  time.Time // when the recording was last read
 }
 
 func paletteOf(w *workspace.Workspace) func() diffview.Palette {
@@ -47,7 +47,7 @@ func (m *model) diffView() diffview.View {
 	return diffview.View{Palette: m.palette(), Env: changes.NewEnvSecrets(m.workspace.Repo.Root)}
 }
 
-// nextJob starts what is missed most: first what the user has selected, and last what may be out of date.
+// nextJob starts the most urgent reading: first what the user has selected, and last what may be out of date.
 func (m *model) nextJob() tea.Cmd {
 	if m.jobs.isBusy {
 		return nil
@@ -75,7 +75,8 @@ func (m *model) nextJob() tea.Cmd {
 	return inBackground(job, func() { m.jobs.isBusy = false })
 }
 
-// inBackground runs work, which must not touch the model, and then what it returns, which may.
+// inBackground runs work in another goroutine, where it must not touch the model. The functions in after, and
+// then the one that work returns, run in Update and may.
 func inBackground(work func() (finish func()), after ...func()) tea.Cmd {
 	return func() tea.Msg {
 		finish := work()
@@ -90,7 +91,7 @@ func inBackground(work func() (finish func()), after ...func()) tea.Cmd {
 
 func (m *model) refresh() { m.jobs.needsRecording, m.search.isStale = true, true }
 
-// watch looks for anything newly recorded, again and again.
+// watch polls for anything newly recorded.
 func (m *model) watch() tea.Cmd {
 	return tea.Tick(watchInterval, func(time.Time) tea.Msg {
 		stamp := session.Stamp(m.workspace)
@@ -107,7 +108,7 @@ func (m *model) watch() tea.Cmd {
 	})
 }
 
-// mayAdvance reports whether new work may take the selection: not while the user reads or decides.
+// mayAdvance reports whether the selection may move to new work. It may not while the user reads or decides.
 func (m *model) mayAdvance() bool {
 	return m.isFollowing && m.activePane() == timelinePane && m.changes.top == 0
 }
@@ -115,7 +116,8 @@ func (m *model) mayAdvance() bool {
 func (m *model) recordingJob() func() func() {
 	m.jobs.needsRecording = false
 	m.jobs.needsSessions = m.jobs.needsSessions || !m.jobs.hasLeft
-	selected, mayAdvance := m.sessionID, m.mayAdvance()
+	selected := m.sessionID
+	mayAdvance := m.mayAdvance()
 	return func() func() {
 		read, err := openRecording(m.dir, selected, mayAdvance)
 		var rows []row
@@ -133,18 +135,19 @@ func (m *model) recordingJob() func() func() {
 				return
 			}
 			m.recording.close()
-			m.recording, m.failure, m.jobs.hasLeft = read, err, false
-			m.takeRows(rows)
+			m.recording, m.failure = read, err
+			m.jobs.hasLeft = false
+			m.setRows(rows)
 			if err == nil {
 				m.sessionID = item.id
-				m.takeSession(item)
+				m.listSelectedSession(item)
 			}
 		}
 	}
 }
 
-// takeRows keeps the selection, or moves it on if it follows.
-func (m *model) takeRows(rows []row) {
+// setRows replaces the rows. It keeps the selected one, or moves to the newest if the browser follows the agent.
+func (m *model) setRows(rows []row) {
 	old := map[string]row{}
 	for _, r := range m.rows.items {
 		old[r.key] = r
@@ -153,7 +156,7 @@ func (m *model) takeRows(rows []row) {
 	wasOnTurn := m.rows.cursor == m.latestTurn()
 	for i, r := range rows {
 		if known, isKnown := old[r.key]; isKnown && !r.isMeasured {
-			rows[i].Work, rows[i].say = known.Work, known.say // shown until it is measured again
+			rows[i].Work, rows[i].text = known.Work, known.text // shown until it is measured again
 		}
 	}
 	m.rows.items = rows
@@ -176,8 +179,8 @@ func (m *model) takeRows(rows []row) {
 	}
 }
 
-// takeSession lists the selected session before the others have been read.
-func (m *model) takeSession(item sessionItem) {
+// listSelectedSession puts the selected session into the list before the others have been read.
+func (m *model) listSelectedSession(item sessionItem) {
 	if !m.pointAtSession() {
 		m.sessions.items = slices.Insert(m.sessions.items, 0, item)
 		m.sessions.moveTo(0)
@@ -234,7 +237,7 @@ func (m *model) patchJob(f *file) func() func() {
 	}
 }
 
-// unmeasured lists some of the visible rows that still lack their counts.
+// unmeasured returns the indexes of some visible rows that still lack their counts.
 func (m *model) unmeasured() (places []int) {
 	if !m.isLoaded() {
 		return nil

@@ -10,15 +10,16 @@ import (
 
 // binding is a key with what it does. Both the dispatch and the help come from these.
 type binding struct {
-	keys       []string
-	shown, say string // for the help; a binding without them is told of by the one before
-	do         func(*model) tea.Cmd
+	keys        []string
+	shown, help string // the keys and the text in the help; empty if the binding before covers this one
+	do          func(*model) tea.Cmd
 }
 
-func bind(shown, say string, do func(*model), keys ...string) binding {
-	return binding{keys, shown, say, func(m *model) tea.Cmd { do(m); return nil }}
+func bind(shown, help string, do func(*model), keys ...string) binding {
+	return binding{keys, shown, help, func(m *model) tea.Cmd { do(m); return nil }}
 }
 
+// also binds keys that the help lists with the binding before.
 func also(do func(*model), keys ...string) binding { return bind("", "", do, keys...) }
 
 // scrollKeys also work in a preview.
@@ -93,7 +94,7 @@ func (m *model) showHelp() {
 		for _, b := range bindings {
 			if b.shown != "" {
 				keys := "  " + paint(render.Cyan, render.Pad(b.shown, keyColumn))
-				lines = append(lines, line{gutter: keys, text: b.say})
+				lines = append(lines, line{gutter: keys, text: b.help})
 			}
 		}
 	}
@@ -101,10 +102,10 @@ func (m *model) showHelp() {
 	section("Browse", browseKeys())
 	section("Move", scrollKeys())
 	section("Signs", []binding{
-		{shown: "! !!", say: "A medium finding; a high or critical one"},
-		{shown: "?", say: "Changes that may be the agent's or yours"},
-		{shown: "↶", say: "Taken back"},
-		{shown: "●", say: "The session is open"},
+		{shown: "! !!", help: "A medium finding; a high or critical one"},
+		{shown: "?", help: "Changes that may be the agent's or yours"},
+		{shown: "↶", help: "Taken back"},
+		{shown: "●", help: "The session is open"},
 	})
 	m.dialog = &dialog{title: "Keys"}
 	m.dialog.show(lines[1:])

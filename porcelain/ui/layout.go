@@ -25,7 +25,7 @@ const (
 	focusColor = render.Bold + render.Green
 
 	minWidth, minHeight = 20, 5
-	// Below these sizes the columns, and then the lists, take turns.
+	// Below this width only one column shows, and below this height only one list.
 	twoColumnsWidth  = 70
 	threeListsHeight = 16
 	// From roomyWidth on, the changes are wide enough to read beside the lists.

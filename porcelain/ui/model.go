@@ -1,5 +1,8 @@
-// Package ui is the terminal browser: sessions, turns and steps beside the selected one's
-// files, findings and diff. It reads in the background, and changes things only through the commands.
+// Package ui is the terminal browser: sessions, turns and steps beside the selected one's files, findings and
+// diff. It reads in the background, and changes things only by running the commands.
+//
+// It is a Bubble Tea program. Start at model, its Update and its View. jobs.go does the reading, and
+// actions.go turns keys into previews.
 package ui
 
 import (
@@ -23,7 +26,7 @@ func Run(dir, program string) error {
 	if err != nil {
 		return err
 	}
-	// Neither it nor a recording is closed: a background job may still read them as the process ends.
+	// The workspace is never closed: a background job may still read it as the process ends.
 	isColored, err := w.Repo.ColorsDiff(true)
 	if err != nil {
 		return err
@@ -50,7 +53,7 @@ type model struct {
 	width, height int
 	areas         [paneCount]area
 	focus         pane
-	// subjectPane is the list whose selection the files and the changes belong to.
+	// subjectPane is the list whose selected item the files and changes panes show.
 	subjectPane  pane
 	showsOneFile bool
 	// isFollowing keeps the newest work selected as it comes.
@@ -73,7 +76,7 @@ type model struct {
 	jobs                 jobs
 }
 
-// shown is what the changes pane was made from.
+// shown is what the changes pane was last made from. The pane is made anew when this changes.
 type shown struct {
 	key, path string
 	detail    *detail
@@ -197,7 +200,8 @@ func (m *model) composeChanges(subject row, exists bool) {
 	if now.key != m.shown.key || now.path != m.shown.path {
 		m.changes.top = 0
 	}
-	switch m.shown = now; {
+	m.shown = now
+	switch {
 	case errors.Is(m.failure, session.ErrNone):
 		m.changes.show(prose("", nothingRecorded))
 	case m.failure != nil:
@@ -218,7 +222,7 @@ const nothingRecorded = `Nothing is recorded yet.
 Set up your agents with ` + "`git viberevert install`, or start one with `git viberevert run COMMAND`." + `
 Its steps appear here as it works.`
 
-// latestTurn is the place of the last prompt, or else of the last row.
+// latestTurn is the index of the last prompt, or else of the last row.
 func (m *model) latestTurn() int {
 	for place, r := range slices.Backward(m.rows.items) {
 		if r.Kind == timeline.TurnEntry {

@@ -15,7 +15,8 @@ const (
 )
 
 func (m *model) focusOn(p pane) {
-	switch m.focus = p; p {
+	m.focus = p
+	switch p {
 	case sessionsPane, timelinePane:
 		m.subjectPane, m.showsOneFile = p, false
 	case filesPane:
@@ -75,7 +76,7 @@ func (m *model) move(p pane, rows int) {
 
 func (m *model) page(p pane, direction int) { m.move(p, direction*max(m.areas[p].inner().height-1, 1)) }
 
-// textPane is the text that scrolls, whichever list has the keys.
+// textPane is the pane that J and K scroll, whichever list has the focus.
 func (m *model) textPane() pane {
 	if m.dialog != nil {
 		return dialogPane
@@ -83,7 +84,7 @@ func (m *model) textPane() pane {
 	return changesPane
 }
 
-// jump goes to the next or the previous turn, or in a text to such a file.
+// jump goes to the next or the previous turn. In a diff, it goes to the next or the previous file.
 func (m *model) jump(direction int) {
 	switch p := m.activePane(); {
 	case p == dialogPane:
@@ -110,7 +111,8 @@ func (m *model) selectRow(sessionID, key string) {
 		m.rows.moveTo(slices.IndexFunc(m.rows.items, func(r row) bool { return r.key == key }))
 		return
 	}
-	m.sessionID, m.wantedRow, m.rows, m.failure = sessionID, key, list[row]{}, nil
+	m.sessionID, m.wantedRow = sessionID, key
+	m.rows, m.failure = list[row]{}, nil
 	m.jobs.needsRecording, m.jobs.hasLeft = true, true
 	m.pointAtSession()
 }
@@ -119,7 +121,10 @@ func (m *model) selectRow(sessionID, key string) {
 func (m *model) follow() {
 	m.focusOn(timelinePane)
 	m.rows.moveTo(m.latestTurn())
-	m.isFollowing, m.wantedRow, m.changes.top, m.jobs.needsRecording = true, "", 0, true
+	m.isFollowing = true
+	m.wantedRow = ""
+	m.changes.top = 0
+	m.jobs.needsRecording = true
 }
 
 func (m *model) paneAt(mouse tea.Mouse) (p pane, exists bool) {

@@ -78,6 +78,7 @@ func patchLines(files []*file) (lines []line) {
 	return lines
 }
 
+// remark is a patch that holds only a note on why no lines are shown.
 func remark(text string) *patch { return &patch{lines: prose(render.Faint, render.Line(text))} }
 
 func (f *file) readPatch(view diffview.View) *patch {
@@ -100,17 +101,17 @@ func (f *file) readPatch(view diffview.View) *patch {
 	return numbered(hunks, view.Palette)
 }
 
-// changedKeys tells of an ignored file, whose content is never shown.
+// changedKeys stands in for the patch of an ignored file, whose content is never shown.
 func (f *file) changedKeys(palette diffview.Palette) *patch {
 	p := remark("Git ignores this file, so its content is not shown.")
 	for _, key := range f.set.ChangedKeys(f.File) {
-		text := statusWord(key.Status) + " " + inert(key.Key)
+		text := statusWord(key.Status) + " " + safeLine(key.Key)
 		p.lines = append(p.lines, line{gutter: "  ", text: text, color: statusColor(key.Status, palette)})
 	}
 	return p
 }
 
-// numbered puts the number that each line has in the new file beside it.
+// numbered turns hunks into lines, each with its number in the new file.
 func numbered(hunks string, palette diffview.Palette) *patch {
 	p := &patch{}
 	number, digits := 0, 3
@@ -119,24 +120,26 @@ func numbered(hunks string, palette diffview.Palette) *patch {
 		shown, color := "", ""
 		switch sign {
 		case "@":
-			_, after, _ := strings.Cut(code, " +")
-			var count int
-			_, _ = fmt.Sscanf(after, "%d,%d", &number, &count) // a count of 1 is left out
-			digits = max(digits, len(strconv.Itoa(number+count)))
-			p.lines = append(p.lines, line{text: inert(sign + code), color: palette.Fragment, kind: codeLine})
+			span := changes.ParseHunkHeader(text)
+			number = span.NewStart + 1
+			digits = max(digits, len(strconv.Itoa(span.NewEnd+1)))
+			p.lines = append(p.lines, line{text: safeLine(sign + code), color: palette.Fragment, kind: codeLine})
 			continue
 		case "\\":
 			color = render.Faint
 		case "-":
-			color, p.removed = palette.Old, p.removed+1
+			color = palette.Old
+			p.removed++
 		case "+":
-			color, p.added = palette.New, p.added+1
+			color = palette.New
+			p.added++
 			fallthrough
 		default:
-			shown, number = strconv.Itoa(number), number+1
+			shown = strconv.Itoa(number)
+			number++
 		}
 		gutter := paint(render.Faint, fmt.Sprintf("%*s ", digits, shown)) + paint(color, sign)
-		p.lines = append(p.lines, line{gutter: gutter, text: inert(code), color: color, kind: codeLine})
+		p.lines = append(p.lines, line{gutter: gutter, text: safeLine(code), color: color, kind: codeLine})
 	}
 	return p
 }

@@ -28,7 +28,7 @@ type preview struct {
 func (m *model) readPreview(a action) (p preview) {
 	p.action = a
 	var files []*file
-	var digest, told strings.Builder
+	var digest, receiptText strings.Builder
 	options := a.options
 	if options.Unsure == restore.Undecided {
 		options.Unsure = restore.KeepUnsure
@@ -50,9 +50,9 @@ func (m *model) readPreview(a action) (p preview) {
 	if err != nil {
 		return preview{action: a, lines: prose(render.Red, err.Error())}
 	}
-	receiptview.Terminal(&told, p.receipt, "", true)
-	p.digest = told.String() + digest.String()
-	for text := range strings.Lines(told.String()) {
+	receiptview.Terminal(&receiptText, p.receipt, "", true)
+	p.digest = receiptText.String() + digest.String()
+	for text := range strings.Lines(receiptText.String()) {
 		words := strings.TrimLeft(text, " ")
 		p.lines = append(p.lines, line{gutter: text[:len(text)-len(words)], text: strings.TrimSuffix(words, "\n")})
 	}
@@ -69,7 +69,8 @@ func (p preview) canApply() bool {
 	return len(p.receipt.Moves) > 0 || slices.ContainsFunc(p.receipt.Results, restore.Result.IsChange)
 }
 
-// arguments answer each question of the command as the preview has.
+// arguments returns the command's arguments, with a flag for each choice of the preview, so that the command
+// asks nothing.
 func (p preview) arguments() []string {
 	args := slices.Clone(p.command)
 	if p.options.Unsure == restore.TakeUnsure {
@@ -90,11 +91,7 @@ func (p preview) arguments() []string {
 }
 
 func (p preview) commandLine() string {
-	words := []string{cli.Invocation}
-	for _, word := range p.arguments() {
-		words = append(words, render.ShellWord(word))
-	}
-	return shownPath(strings.Join(words, " "))
+	return shownPath(cli.Invocation + " " + render.ShellLine(p.arguments()))
 }
 
 // choices are the keys that apply the preview, or lead to another.
@@ -105,10 +102,10 @@ func (p preview) choices() (keys []binding) {
 	if p.canApply() {
 		keys = append(keys, binding{[]string{"y"}, "y", "apply", func(m *model) tea.Cmd { return m.confirm(p) }})
 	}
-	offer := func(key, say string, change func(*restore.Options)) {
+	offer := func(key, help string, change func(*restore.Options)) {
 		other := p.action
 		change(&other.options)
-		keys = append(keys, binding{[]string{key}, key, say, func(m *model) tea.Cmd { return m.startPreview(other) }})
+		keys = append(keys, binding{[]string{key}, key, help, func(m *model) tea.Cmd { return m.startPreview(other) }})
 	}
 	if p.options.Unsure == restore.TakeUnsure {
 		offer("t", "keep the unsure", func(o *restore.Options) { o.Unsure = restore.Undecided })
@@ -132,7 +129,8 @@ func (p preview) failsBy(code restore.ErrorCode) bool {
 	return slices.ContainsFunc(p.receipt.Failures, func(failure restore.Refusal) bool { return failure.Code == code })
 }
 
-// withPreview reads a preview behind a dialog that has no key to apply, and hands it over unless the user has left.
+// withPreview works out a preview in the background. Meanwhile it shows a dialog that has no key to apply.
+// Afterwards it calls then, unless the user has closed that dialog.
 func (m *model) withPreview(a action, meanwhile []line, then func(preview) tea.Cmd) tea.Cmd {
 	waiting := &dialog{title: a.title}
 	waiting.show(meanwhile)

@@ -17,7 +17,7 @@ type recording struct {
 	history   *timeline.History
 	session   *session.Session
 	entries   []*timeline.Entry
-	// isMidCall says that a call is running, whose changes come with no new mark.
+	// isMidCall says that files may be changing without a new mark, as during a call.
 	isMidCall bool
 }
 
@@ -45,7 +45,8 @@ func openRecording(dir, id string, mayAdvance bool) (_ *recording, err error) {
 	return r, err
 }
 
-// findSession advances to the latest, but not in the middle of a turn, or two agents would fight for the screen.
+// findSession returns the session to show. With mayAdvance that is the latest, unless the selected one is in
+// the middle of a turn: two agents would otherwise fight for the screen.
 func findSession(w *workspace.Workspace, id string, mayAdvance bool) (*session.Session, error) {
 	if id != "" {
 		if selected, err := session.Read(w, id); !mayAdvance || isInTurn(selected) {
@@ -62,7 +63,7 @@ func findSession(w *workspace.Workspace, id string, mayAdvance bool) (*session.S
 }
 
 func isInTurn(s *session.Session) bool {
-	const patience = time.Minute // an agent that was killed ends no turn
+	const patience = time.Minute // a killed agent never ends its turn
 	if s == nil || s.Ended() {
 		return false
 	}
@@ -85,7 +86,8 @@ func (r *recording) rows() []row {
 	rows := make([]row, len(r.entries))
 	keepsWork := map[int]bool{} // by turn
 	for i, e := range r.entries {
-		if rows[i] = newRow(e); e.Kind == timeline.StepEntry && e.IsInPlace() {
+		rows[i] = newRow(e)
+		if e.Kind == timeline.StepEntry && e.IsInPlace() {
 			keepsWork[e.Turn] = true
 		}
 	}
@@ -100,7 +102,7 @@ func (r *recording) rows() []row {
 	return rows
 }
 
-// measure counts the lines and the findings of some entries, by their places.
+// measure counts the lines and the findings of the entries at these indexes.
 func (r *recording) measure(places []int) map[int]row {
 	rows := map[int]row{}
 	for _, place := range places {

@@ -26,19 +26,20 @@ const (
 // row is a copy of an entry, so that the screen never reads what a background job writes.
 type row struct {
 	timeline.Entry
-	key               string // the same each time that the timeline is read
-	label, color, say string
-	isMeasured        bool
+	key                string // the same each time that the timeline is read
+	label, color, text string
+	isMeasured         bool
 }
 
 func newRow(e *timeline.Entry) row {
 	r := row{Entry: *e, key: keyOf(e), isMeasured: e.Work != nil || !e.HasChanges()}
 	if e.Kind == timeline.TurnEntry {
-		r.label, r.color, r.say = fmt.Sprint("@t", e.Turn), render.Bold+render.Yellow, promptOrNone(e.Prompt)
+		r.label, r.color = fmt.Sprint("@t", e.Turn), render.Bold+render.Yellow
+		r.text = promptOrNone(e.Prompt)
 	} else {
-		r.label, r.color, r.say = logview.Describe(e)
+		r.label, r.color, r.text = logview.Describe(e)
 	}
-	r.say = brief(r.say)
+	r.text = brief(r.text)
 	return r
 }
 
@@ -63,12 +64,12 @@ func wholeSession(s *session.Session) row {
 
 func agentOf(s *session.Session) string { return cmp.Or(s.AgentCommand, string(s.Kind)) }
 
-// isAgents reports whether the row is a session, a turn or a step.
-func (r row) isAgents() bool {
+// isAgentWork reports whether the row is a session, a turn or a step.
+func (r row) isAgentWork() bool {
 	return r.Kind == sessionEntry || r.Kind == timeline.TurnEntry || r.Kind == timeline.StepEntry
 }
 
-// noun names what the target of an agent's row is. Work outside any call goes by its turn or its session.
+// noun names an agent's row in a sentence. Work outside any call is named by its turn or its session.
 func (r row) noun() string {
 	switch {
 	case r.Step > 0:
@@ -85,7 +86,7 @@ func (r row) title() string {
 		return "Your changes"
 	case r.Kind == timeline.StepEntry && r.Step == 0 && r.Turn > 0:
 		return "Outside the calls of " + r.noun()
-	case r.isAgents():
+	case r.isAgentWork():
 		return capitalized(r.noun())
 	}
 	return capitalized(r.label)
@@ -94,17 +95,17 @@ func (r row) title() string {
 func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func (r row) draw(cells int) string {
-	left, say := " "+paint(r.color, r.label), r.say
+	left, text := " "+paint(r.color, r.label), r.text
 	switch {
 	case r.Kind == timeline.TurnEntry:
-		left, say = left[1:], paint(render.Bold, say)
+		left, text = left[1:], paint(render.Bold, text)
 	case r.TakenBack:
-		say = paint(render.Faint, say)
+		text = paint(render.Faint, text)
 	}
 	if cells >= clockWidth {
 		left = paint(render.Faint, r.At.Local().Format("15:04 ")) + left
 	}
-	return spread(left+" "+say, r.badges(), cells)
+	return spread(left+" "+text, r.badges(), cells)
 }
 
 func (r row) badges() string {

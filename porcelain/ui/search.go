@@ -97,8 +97,11 @@ func (m *model) startSearch() tea.Cmd {
 	return inBackground(func() func() {
 		index, err := readIndex(m.dir)
 		return func() {
-			if m.search.index, m.search.isReading = index, false; err != nil {
-				m.message, m.search.isStale = err.Error(), true
+			m.search.index = index
+			m.search.isReading = false
+			if err != nil {
+				m.message = err.Error()
+				m.search.isStale = true
 			}
 			m.search.filter()
 			if m.search.isTyping || m.search.goesToFirst {
@@ -211,7 +214,7 @@ func (s *search) draw(found hit, cells int) string {
 	place := slices.IndexFunc(found.texts, hasWord)
 	text := shownPath(strings.Join(strings.Fields(found.texts[max(place, 0)]), " "))
 	room := cells - len(found.label) - 1
-	// Lower case may change a text's length, and its places with it.
+	// Lower-casing may change a text's length, and then the offset of the match is of no use.
 	if at := strings.Index(strings.ToLower(text), word); at >= 0 && len(strings.ToLower(text)) == len(text) {
 		before, match, after := text[:at], text[at:at+len(word)], text[at+len(word):]
 		text = keepEnd(before, max(room-width(match+after), room/3)) + paint(render.Bold+render.Cyan, match) + after

@@ -24,7 +24,7 @@ func fill(text string, cells int) string {
 	return text + strings.Repeat(" ", max(cells-width(text), 0))
 }
 
-// spread puts painted texts at the two ends of a line. The left one gives way.
+// spread puts coloured texts at the two ends of a line. The left one is cut if they do not fit.
 func spread(left, right string, cells int) string {
 	if right == "" {
 		return fill(left, cells)
@@ -38,8 +38,8 @@ func brief(text string) string {
 	return render.Fit(text, widest)
 }
 
-// inert makes a line of users' text safe, with blanks for its tabs.
-func inert(text string) string {
+// safeLine makes a line of users' text safe, with blanks for its tabs.
+func safeLine(text string) string {
 	if len(text) > maxLineBytes {
 		text = strings.ToValidUTF8(text[:maxLineBytes], "") + "… (cut here)"
 	}
@@ -47,7 +47,8 @@ func inert(text string) string {
 	for {
 		cell, rest, hasTab := strings.Cut(text, "\t")
 		cell = render.Line(cell)
-		if safe.WriteString(cell); !hasTab {
+		safe.WriteString(cell)
+		if !hasTab {
 			return safe.String()
 		}
 		safe.WriteString(strings.Repeat(" ", tabWidth-render.Width(cell)%tabWidth))

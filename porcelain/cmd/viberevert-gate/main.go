@@ -43,6 +43,7 @@ func record(n notice.Notice) (notice.Reply, error) {
 	return reply, err
 }
 
+// runRecorder hands a notice to `git-viberevert record`, and returns its reply.
 func runRecorder(program string, n notice.Notice) (reply notice.Reply, err error) {
 	request, err := json.Marshal(n)
 	if err != nil {
@@ -55,8 +56,8 @@ func runRecorder(program string, n notice.Notice) (reply notice.Reply, err error
 	if errors.Is(err, exec.ErrNotFound) {
 		return reply, errors.New(recorderProgram + " is neither beside viberevert-gate nor on PATH; install it again")
 	} else if err != nil {
-		return reply,
-			errors.New(cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "viberevert: "), err.Error()))
+		message := strings.TrimPrefix(strings.TrimSpace(complaint.String()), "viberevert: ")
+		return reply, errors.New(cmp.Or(message, err.Error()))
 	}
 	err = json.Unmarshal(response, &reply)
 	return reply, err

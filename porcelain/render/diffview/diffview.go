@@ -30,7 +30,7 @@ func ReadPalette(repo *git.Repo) (palette Palette, err error) {
 	return palette, cmp.Or(errs[:]...)
 }
 
-// IsColored tells the zero value from any other.
+// IsColored reports whether the palette has any colour.
 func (p Palette) IsColored() render.Colors { return p != Palette{} }
 
 // View prints one set of files.
@@ -48,7 +48,7 @@ type View struct {
 }
 
 // NameStatus prints a letter and a path for each file.
-func (v *View) NameStatus(w io.Writer) error {
+func (v *View) NameStatus(w io.Writer) {
 	for _, file := range v.Set.Files {
 		if file.Status == changes.Renamed {
 			fmt.Fprintf(w, "R%03d\t%s\t%s\n", file.Similarity, quote(file.PreviousPath), quote(file.Path))
@@ -56,7 +56,6 @@ func (v *View) NameStatus(w io.Writer) error {
 			fmt.Fprintf(w, "%c\t%s\n", file.Status, quote(file.Path))
 		}
 	}
-	return nil
 }
 
 // NameOnly prints a path for each file.
@@ -213,7 +212,7 @@ func (v *View) paint(w io.Writer, color, line string) {
 
 func colored(color, text string) string { return render.Colors(true).Paint(color, text) }
 
-// tabIfSpaced tells patch(1) where a name with a space ends.
+// tabIfSpaced returns the tab that tells patch(1) where a name with a space ends.
 func tabIfSpaced(name string) string {
 	if strings.Contains(name, " ") {
 		return "\t"

@@ -33,11 +33,13 @@ func (v *View) Stat(w io.Writer) error {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
 		if row == (statRow{name: row.name}) && onlyLinesDiffer(file) {
-			continue // only in blanks
+			continue // the file differs only in ignored blanks
 		}
-		rows, total.added, total.removed = append(rows, row), total.added+row.added, total.removed+row.removed
-		nameWidth, largest = max(nameWidth, min(utf8.RuneCountInString(row.name), maxNameWidth)),
-			max(largest, row.added+row.removed)
+		rows = append(rows, row)
+		total.added += row.added
+		total.removed += row.removed
+		nameWidth = max(nameWidth, min(utf8.RuneCountInString(row.name), maxNameWidth))
+		largest = max(largest, row.added+row.removed)
 	}
 	bar := func(sign string, lines int) string {
 		if largest > maxBarWidth && lines > 0 {

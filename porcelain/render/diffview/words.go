@@ -50,12 +50,13 @@ func splitWords(text string) wordList {
 	for word := range strings.FieldsFuncSeq(text, unicode.IsSpace) {
 		at += strings.Index(text[at:], word)
 		list.starts, list.ends = append(list.starts, at), append(list.ends, at+len(word))
-		list.lines, at = append(list.lines, word+"\n"...), at+len(word)
+		list.lines = append(list.lines, word+"\n"...)
+		at += len(word)
 	}
 	return list
 }
 
-// span gives the bytes of some words. None lie just after the word before.
+// span returns the byte range of some words. An empty run of words lies just after the word before it.
 func (l wordList) span(from, to int) (start, end int) {
 	switch {
 	case from < to:

@@ -40,15 +40,11 @@ func writeDiff(w io.Writer, change install.FileChange) {
 	newName, newText := side("b/", change.Path, change.After)
 	_, patch, _ := strings.Cut(string(diff.Diff(oldName, oldText, newName, newText)), "\n")
 	for line := range strings.Lines(patch) {
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		for i := range cells {
-			cells[i] = render.Line(cells[i])
-		}
-		fmt.Fprintf(w, "  %s\n", strings.Join(cells, "\t"))
+		fmt.Fprintf(w, "  %s\n", render.Code(strings.TrimRight(line, "\r\n")))
 	}
 }
 
-// side masks the text, since the settings next to ours often hold other servers' keys.
+// side returns one side of a diff, with secrets masked: the settings next to ours often hold other servers' keys.
 func side(prefix, path string, text *string) (name string, masked []byte) {
 	if text == nil {
 		return "/dev/null", nil

@@ -15,7 +15,7 @@ import (
 const (
 	minCauseWidth = 20
 	maxCauseWidth = 50
-	codeWidth     = 100 // what a wide terminal leaves to the lines before their causes get more room
+	codeWidth     = 100 // the width kept for code; only a wider terminal gives the prompts more room
 )
 
 // WriteBlame prints each line after its origin and the start of its prompt, and then the prompts in full.

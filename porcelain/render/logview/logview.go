@@ -35,13 +35,13 @@ type Log struct {
 	Out    io.Writer
 	Width  int
 	Colors render.Colors
-	// Qualified names each step with its session, as it must unless that is the latest.
+	// Qualified puts the session before each step's number. A bare @N would mean the latest session.
 	Qualified bool
 	// Across says that the entries are of many sessions, newest first. A prompt then heads each run of its steps.
 	Across bool
 
-	day, heading string
-	headed       map[string]bool
+	day, heading string          // the day and the turn that were printed last
+	headed       map[string]bool // the turns whose prompts have been printed
 }
 
 // Note prints a line of text under a row.
@@ -107,7 +107,8 @@ func (l *Log) writePrompt(e *timeline.Entry, turn string) {
 	if l.headed == nil {
 		l.headed = map[string]bool{}
 	}
-	l.heading, l.headed[turn] = turn, true
+	l.heading = turn
+	l.headed[turn] = true
 	clock, label, text := "", l.name(turn), cmp.Or(e.Prompt, NoPrompt)
 	if e.Kind == timeline.TurnEntry {
 		clock = e.At.Local().Format(clockLayout)
@@ -150,7 +151,7 @@ func (l *Log) writeRow(e *timeline.Entry) {
 	}
 }
 
-// Describe gives the label, its colour and the text of an entry that is no turn, as in the log of its session.
+// Describe returns the label, its colour and the text of an entry other than a turn, as its session's log has them.
 func Describe(e *timeline.Entry) (label, color, text string) { return new(Log).describe(e) }
 
 func (l *Log) describe(e *timeline.Entry) (label, color, text string) {
@@ -178,7 +179,7 @@ func (l *Log) describe(e *timeline.Entry) (label, color, text string) {
 	return string(e.Kind), render.Red, RollbackSummary(e, l.name)
 }
 
-// Call is a step's tool, with its command or its files. A watch knows only what changed.
+// Call returns a step's tool, with its command or its files. A step of a watch has only the files that changed.
 func Call(e *timeline.Entry) string {
 	if e.Of != nil && e.Of.Kind == session.Watch && e.Work != nil {
 		names := strings.Join(slices.Concat(pathsOf(e), e.UnsureFiles), ", ")
@@ -240,7 +241,8 @@ func pathsOf(e *timeline.Entry) (paths []string) {
 	return append(paths, e.IgnoredFiles...)
 }
 
-// tally counts an entry's files and lines, and gives its risk and its fate.
+// tally returns an entry's counts of files and lines, its risk, and whether it was taken back or thinned.
+// cells is the width of the text without its colours.
 func (l *Log) tally(e *timeline.Entry) (text string, cells int) {
 	add := func(color, part string) {
 		if cells > 0 {
@@ -275,7 +277,7 @@ func RiskColor(level pack.Level) string {
 	return render.Yellow
 }
 
-// notes are what needs more room than a row has.
+// notes returns the remarks that go below an entry's row.
 func (l *Log) notes(e *timeline.Entry) (notes []string) {
 	if e.Kind.IsApply() {
 		if len(e.Paths) > 0 {
@@ -286,7 +288,7 @@ func (l *Log) notes(e *timeline.Entry) (notes []string) {
 	return append(notes, Caveats(e)...)
 }
 
-// Caveats tell what of an entry is unsure, lost or unreadable.
+// Caveats returns a sentence for each part of an entry that is unsure, lost or unreadable.
 func Caveats(e *timeline.Entry) (notes []string) {
 	if e.Damage != "" {
 		notes = append(notes, "Damaged: "+e.Damage)

@@ -25,7 +25,7 @@ var actionColors = map[restore.Action]string{
 	"move": render.Cyan, "uncommit": render.Red,
 }
 
-// Terminal prints a receipt as text. The command in apply carries out a preview.
+// Terminal prints a receipt as text. For a preview, apply is the command line that would carry it out.
 func Terminal(w io.Writer, r *restore.Receipt, apply string, colors render.Colors) {
 	fmt.Fprintf(w, "%s\n\n", colors.Paint(render.Bold, render.Line(title(r))))
 	if !r.IsRefused() {
@@ -89,7 +89,8 @@ func writeChanges(w io.Writer, r *restore.Receipt, colors render.Colors) {
 	}
 }
 
-// minorLimit shows more of what stays where that is something which the user may have expected back.
+// minorLimit is how many minor rows of an action are shown. It is higher if the user may have expected some
+// of those files back.
 func minorLimit(r *restore.Receipt, action restore.Action) int {
 	isSurprise := func(result restore.Result) bool {
 		return result.Action == action && result.Outcome == restore.SkippedExcluded

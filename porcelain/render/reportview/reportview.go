@@ -71,7 +71,7 @@ func unscannedRows(files []report.Unscanned) []string {
 	return rows
 }
 
-// hiddenNote owns up to the findings that a threshold keeps out of view.
+// hiddenNote says how many findings a threshold keeps out of view, or is "".
 func hiddenNote(file report.File, threshold pack.Level) string {
 	hidden := len(file.Report.Findings()) - len(file.AtLeast(threshold).Report.Findings())
 	if hidden == 0 {

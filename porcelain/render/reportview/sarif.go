@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"viberevert/porcelain/render"
 	"viberevert/rules/pack"
 	"viberevert/rules/report"
 )
@@ -94,12 +95,7 @@ func sarifRule(worst report.Finding) object {
 	}
 }
 
-func clipped(text string) string {
-	if letters := []rune(text); len(letters) > maxSARIFText {
-		return string(letters[:maxSARIFText-1]) + "…"
-	}
-	return text
-}
+func clipped(text string) string { return render.Shorten(text, maxSARIFText) }
 
 func sarifResult(finding report.Finding, ruleIndex int) object {
 	first := finding.Evidence[0]

@@ -19,13 +19,13 @@ import (
 	"viberevert/rules/pathglob"
 )
 
-// MaxCopiedBytes bounds the dependencies and build output that are copied to the stage.
+// MaxCopiedBytes bounds the dependencies and build output that are copied to the sandbox.
 const MaxCopiedBytes = 2 << 30
 
-const stagePrefix = "viberevert-bisect-"
+const sandboxPrefix = "viberevert-bisect-"
 
-// Stage is a temporary copy of the project, in which the states are tried.
-type Stage struct {
+// Sandbox is a temporary copy of the project, in which the states are tried.
+type Sandbox struct {
 	Dir string
 	// Missing lists the unprotected paths that were not copied.
 	Missing []string
@@ -37,19 +37,20 @@ type Stage struct {
 	stamped        time.Time // the last time that was given to a file
 }
 
-// NewStage makes an empty stage. Every state that it shows also gets the extras
-// from the working tree, and what no checkpoint holds, such as node_modules.
-func NewStage(w *workspace.Workspace, notStored []scan.Skipped, extras []string) (*Stage, error) {
-	s := &Stage{source: w, extras: extras, lock: flock.New(w.OwnPath("bisect.lock"))}
+// NewSandbox makes an empty sandbox. Every state in it also gets the extras from the working tree, and what
+// no checkpoint saves, such as node_modules.
+func NewSandbox(w *workspace.Workspace, notStored []scan.Skipped, extras []string) (*Sandbox, error) {
+	s := &Sandbox{source: w, extras: extras, lock: flock.New(w.OwnPath("bisect.lock"))}
 	if locked, err := s.lock.TryLock(); !locked {
 		return nil, errors.Join(err, errors.New("another bisect is running in this working tree; let it finish first"))
 	}
 	s.removeCopy()
-	dir, err := os.MkdirTemp("", stagePrefix)
+	dir, err := os.MkdirTemp("", sandboxPrefix)
 	if err == nil {
-		err = workspace.WriteFile(s.note(), []byte(dir))
+		err = workspace.WriteFile(s.notePath(), []byte(dir))
 	}
-	if s.Dir = dir; err == nil {
+	s.Dir = dir
+	if err == nil {
 		s.mirror, err = w.Mirror(dir)
 	}
 	budget := int64(MaxCopiedBytes)
@@ -58,8 +59,9 @@ func NewStage(w *workspace.Workspace, notStored []scan.Skipped, extras []string)
 		switch notStored[i].Reason {
 		case snapshot.Rebuildable, snapshot.Excluded, snapshot.OverBudget:
 			if size, fits := sizeWithin(filepath.Join(w.Repo.Root, path), budget); fits {
-				budget, s.extras, s.copied = budget-size, append(s.extras, path),
-					append(s.copied, "/"+pathglob.Literal(path))
+				budget -= size
+				s.extras = append(s.extras, path)
+				s.copied = append(s.copied, "/"+pathglob.Literal(path))
 				continue
 			}
 		}
@@ -72,18 +74,19 @@ func NewStage(w *workspace.Workspace, notStored []scan.Skipped, extras []string)
 	return s, nil
 }
 
-// note is where the copy's place is kept, so that the next bisect removes one that a kill left.
-func (s *Stage) note() string { return s.source.OwnPath("bisect-copy") }
+// notePath is the file that holds the copy's path, so that the next bisect removes a copy that a kill left.
+func (s *Sandbox) notePath() string { return s.source.OwnPath("bisect-copy") }
 
-func (s *Stage) removeCopy() {
-	if dir, err := os.ReadFile(s.note()); err == nil && strings.HasPrefix(filepath.Base(string(dir)), stagePrefix) {
+func (s *Sandbox) removeCopy() {
+	dir, err := os.ReadFile(s.notePath())
+	if err == nil && strings.HasPrefix(filepath.Base(string(dir)), sandboxPrefix) {
 		// What cannot be removed is the system's to clear, with its other temporary files.
-		_, _ = os.RemoveAll(string(dir)), os.Remove(s.note())
+		_, _ = os.RemoveAll(string(dir)), os.Remove(s.notePath())
 	}
 }
 
 // Close removes the copy.
-func (s *Stage) Close() {
+func (s *Sandbox) Close() {
 	if s.mirror != nil {
 		s.mirror.Close()
 	}
@@ -107,8 +110,9 @@ func sizeWithin(top string, limit int64) (size int64, fits bool) {
 	return size, err == nil && size <= limit
 }
 
-// copyIn leaves a path that exists alone. It keeps times, so that build tools take restored sources for newer.
-func (s *Stage) copyIn(path string) error {
+// copyIn copies a path from the working tree, unless it exists. It keeps times, so that build tools take the
+// restored sources for newer.
+func (s *Sandbox) copyIn(path string) error {
 	root, err := os.OpenRoot(s.Dir)
 	if err != nil {
 		return err
@@ -128,10 +132,11 @@ func (s *Stage) copyIn(path string) error {
 	return nil
 }
 
-// Show puts the stage into a state, and clears what the last command left there.
-func (s *Stage) Show(state snapshot.State) error {
+// Checkout puts the sandbox into a state, and clears what the last command left there.
+func (s *Sandbox) Checkout(state snapshot.State) error {
 	changed, err := restore.Reset(s.mirror, snapshot.Checkpoint{State: state}, s.copied)
-	// Python and others trust what they compiled while a file's size and second stay the same.
+	// Python and others reuse compiled code while a source's size and mtime, in seconds, stay the same. So
+	// each state gets a later second.
 	if s.stamped = s.stamped.Add(time.Second); s.stamped.Before(time.Now()) {
 		s.stamped = time.Now()
 	}
