@@ -3,6 +3,7 @@ package restore
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
@@ -51,22 +52,31 @@ func (p *planner) leaveConflict(name, reason string) {
 
 // markedText merges the changes one by one, and marks the conflicts. It is nil unless all versions are text.
 func (p *planner) markedText(ours snapshot.Node, changes history) ([]byte, error) {
-	isText := func(node snapshot.Node) bool { return node.Kind == snapshot.File && !node.Chunked }
-	if !isText(ours) {
+	isWholeFile := func(node snapshot.Node) bool { return node.Kind == snapshot.File && !node.Chunked }
+	if !isWholeFile(ours) {
 		return nil, nil
 	}
 	text, err := p.objects.ReadContent(ours)
+	if err != nil {
+		return nil, err
+	}
 	for _, change := range changes {
-		if err != nil || text == nil || !isText(change.From) || !isText(change.To) {
-			return nil, err
+		if !isWholeFile(change.From) || !isWholeFile(change.To) {
+			return nil, nil
 		}
 		base, baseErr := p.objects.ReadContent(change.From)
 		theirs, theirErr := p.objects.ReadContent(change.To)
-		if err = cmp.Or(baseErr, theirErr); err == nil {
-			text, _, err = odb.MergeText(base, text, theirs)
+		if err := cmp.Or(baseErr, theirErr); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc([][]byte{base, text, theirs}, odb.IsBinary) {
+			return nil, nil
+		}
+		if text, _, err = odb.MergeText(base, text, theirs); err != nil {
+			return nil, err
 		}
 	}
-	return text, err
+	return text, nil
 }
 
 func firstConflict(marked []byte) (excerpt Excerpt) {
