@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ import (
 
 // files describes a working tree. A path that ends in a slash is a folder. A
 // value is the content, with `|` for a line end, after any of the words
-// tracked, ignored, link, unheld, rebuildable and 600. Without a class it is untracked.
+// tracked, ignored, link, unsaved, rebuildable, 500, 555 and 600. Without a class it is untracked.
 type files map[string]string
 
 // with returns a copy with some paths changed. The value "-" removes a path and all below it.
@@ -95,9 +96,10 @@ func (w *world) node(value string, isFolder bool) snapshot.Node {
 			node.Class, node.Mode = snapshot.Ignored, 0
 		case "link":
 			node.Kind, node.Perm, node.Mode = snapshot.Symlink, 0, git.ModeSymlink
-		case "600":
-			node.Perm = 0o600
-		case "unheld":
+		case "500", "555", "600":
+			bits, _ := strconv.ParseUint(word, 8, 16)
+			node.Perm = uint16(bits)
+		case "unsaved":
 			node = snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Ignored, Reason: snapshot.OverBudget}
 		case "rebuildable":
 			node = snapshot.Node{Kind: snapshot.NotStored, Class: snapshot.Ignored, Reason: snapshot.Rebuildable}
@@ -194,6 +196,8 @@ func (w *world) describe(edit snapshot.Change) string {
 	switch {
 	case edit.To.Kind == snapshot.Absent:
 		return "delete " + edit.Path
+	case edit.To.Kind == snapshot.Folder && edit.To.Perm != snapshot.UsualFolderPerm:
+		return fmt.Sprintf("folder %o %s", edit.To.Perm, edit.Path)
 	case edit.To.Kind == snapshot.Folder:
 		return "folder " + edit.Path
 	case edit.To.Kind == snapshot.Symlink:

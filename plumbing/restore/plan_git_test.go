@@ -35,6 +35,8 @@ func TestPlanIndex(t *testing.T) {
 			want: lines("stage f = a|b|C|")},
 		{name: "taken back already", start: one, agent: two, later: one},
 		{name: "a conflict", start: one, agent: two, later: files{"f": "3"}, want: lines("refuse f")},
+		{name: "a later removal", start: one, agent: two, later: files{"f": "-"}, want: lines("refuse f")},
+		{name: "a new file was staged again", agent: one, later: two, want: lines("refuse f")},
 		{name: "a replay wins", start: one, agent: two, later: files{"f": "3"}, replay: true,
 			want: lines("stage f = 1")},
 		{name: "a folder has the file's place", start: one, agent: files{"f": "-"}, later: files{"f/mine": "2"},

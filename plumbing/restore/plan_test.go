@@ -16,8 +16,10 @@ type story struct {
 	fakes
 	// rewound says that an earlier rollback has taken the session back, as far as it could.
 	force, replay, rewound bool
-	only                   string
-	want                   []string
+	// foreign says that the session was fetched from a backup.
+	foreign bool
+	only    string
+	want    []string
 }
 
 func tell(t *testing.T, stories []story) {
@@ -32,6 +34,7 @@ func tell(t *testing.T, stories []story) {
 			if r.replay, r.Force = s.replay, s.force; s.force {
 				r.deltas = []Delta{w.delta(w.now, s.start)}
 			}
+			r.goal.Foreign = s.foreign
 			if s.rewound {
 				r.deltas, r.rewound = nil, r.deltas
 			}
@@ -64,6 +67,8 @@ func TestPlanMerges(t *testing.T) {
 		{name: "steps that cancel out", start: text, agent: files{"f": "x"}, again: text, later: files{"f": "y"}},
 		{name: "later permission bits", start: files{"f": "1"}, agent: files{"f": "2"}, later: files{"f": "600 2"},
 			want: lines("f = 600 1")},
+		{name: "permission bits, under a later edit", start: files{"f": "1"}, agent: files{"f": "600 1"},
+			later: files{"f": "600 2"}, want: lines("f = 2")},
 		{name: "a file became a symlink", start: files{"f": "1"}, agent: files{"f": "link x"}, want: lines("f = 1")},
 		{name: "only one file", start: files{"d/a": "1", "d/b": "2"}, agent: files{"d": "-"}, only: "d/a",
 			want: lines("folder d", "d/a = 1")},
@@ -80,7 +85,7 @@ func TestPlanConflicts(t *testing.T) {
 			want: lines("refuse f")},
 		{name: "forced", start: one, agent: two, later: files{"f": "3", "g": "4"}, force: true,
 			want: lines("f = 1", "delete g")},
-		{name: "something unheld is in the way", start: one, agent: files{"f": "unheld"}, want: lines("blocked f")},
+		{name: "something unsaved is in the way", start: one, agent: files{"f": "unsaved"}, want: lines("blocked f")},
 	})
 }
 
@@ -97,6 +102,21 @@ func TestPlanFolders(t *testing.T) {
 			fakes: fakes{ignored: lines("x/f")}, want: lines("x = 1", "delete x/f")},
 		{name: "later work in a folder that must give way", start: files{"x": "1"}, agent: files{"x": "-", "x/f": "2"},
 			later: files{"x/mine": "3"}, want: lines("delete x/f", "refuse x")},
+		{name: "a file has the place of a folder above", start: files{"d/e/a": "1", "d/e/b": "2"},
+			agent: files{"d/e/a": "-"}, between: files{"d": "-"}, later: files{"d": "mine"},
+			want: lines("refuse d/e/a")},
+		{name: "the user's file returns to the session's folder", agent: files{"d/": ""},
+			between: files{"d/mine": "1"}, again: files{"d/mine": "-"}, want: lines("d/mine = 1")},
+		{name: "it returns to a folder that the target lacks", between: files{"d/mine": "1"},
+			again: files{"d/mine": "-"}, later: files{"d": "-"}, want: lines("folder d", "d/mine = 1")},
+		{name: "a folder's bits are merged", start: files{"d/f": "1"}, agent: files{"d/": "555"},
+			later: files{"d/": "500"}, want: lines("folder 700 d")},
+		{name: "a new folder goes, whatever its bits", agent: files{"d/": ""}, later: files{"d/": "555"},
+			want: lines("delete d")},
+		{name: "a read-only folder is opened", start: files{"d/": "555", "d/f": "1"}, agent: files{"d/f": "2"},
+			want: lines("folder 555 d", "d/f = 1")},
+		{name: "but not one that the user has closed", start: files{"d/f": "1"}, agent: files{"d/f": "2"},
+			later: files{"d/": "555"}, want: lines("d/f = 1")},
 		{name: "an empty folder", start: files{"d/": ""}, agent: files{"d": "-"}, want: lines("folder d")},
 	})
 }
@@ -106,8 +126,8 @@ func TestPlanSparesPaths(t *testing.T) {
 		{name: "a new ignored file", agent: files{"x": "ignored 1"}, fakes: fakes{ignored: lines("x")},
 			want: lines("keep x")},
 		{name: "a file that only the agent's rules ignore", agent: files{"x": "ignored 1"}, want: lines("delete x")},
-		{name: "a new repository", agent: files{"r/.git/": "unheld", "r/f": "1"}, want: lines("keep r")},
-		{name: "something new that is not held", agent: files{"big": "unheld"}, want: lines("keep big")},
+		{name: "a new repository", agent: files{"r/.git/": "unsaved", "r/f": "1"}, want: lines("keep r")},
+		{name: "something new that is not saved", agent: files{"big": "unsaved"}, want: lines("keep big")},
 		{name: "a submodule without its git directory", start: files{"s/.git": "ignored gitdir", "s/f": "ignored 1"},
 			agent: files{"s/.git": "-"}, want: lines("keep s/.git")},
 	})
@@ -144,11 +164,13 @@ func TestPlanStores(t *testing.T) {
 			want: append(slices.Clone(whole[:3]), "var/db/3.log = 4")},
 		{name: "moved away after a rollback", start: db, agent: written, later: removed, rewound: true, want: whole},
 		{name: "still there after a rollback", start: db, agent: written, rewound: true},
-		{name: "held in part", start: db.with(files{"var/db/3.log": "rebuildable"}), agent: removed,
+		{name: "saved in part", start: db.with(files{"var/db/3.log": "rebuildable"}), agent: removed,
 			want: lines("lost var/db/")},
-		{name: "a part that was not held is gone", start: db.with(files{"var/db/3.log": "unheld"}),
+		{name: "a part that was not saved is gone", start: db.with(files{"var/db/3.log": "unsaved"}),
 			agent: files{"var/db/3.log": "-"}, want: lines("keep var/db/", "lost var/db/3.log")},
-		{name: "held but for its messages", start: db.with(files{"var/db/server.log": "rebuildable"}), agent: removed,
+		{name: "from a backup", start: db, agent: removed, foreign: true, want: lines("lost var/db/")},
+		{name: "written, and put back by the user", start: db, agent: written, later: db},
+		{name: "saved but for its messages", start: db.with(files{"var/db/server.log": "rebuildable"}), agent: removed,
 			want: whole},
 		{name: "a tracked file beside the data", start: db.with(files{"var/db/README": "tracked 1"}),
 			agent: written.with(files{"var/db/README": "tracked 2"}), want: lines("keep var/db/", "var/db/README = 1")},
@@ -177,6 +199,13 @@ func TestPlanDatabaseFiles(t *testing.T) {
 			agent: files{"a.db": "3", "a.db-wal": "ignored 4"}, want: lines("a.db = 1", "a.db-wal = 2")},
 		{name: "untracked and open", start: files{"a.db": "1"}, agent: files{"a.db": "2", "a.db-wal": "3"},
 			fakes: fakes{open: lines("a.db")}, want: lines("keep a.db")},
+		{name: "put back by the user", start: ignored, agent: files{"a.db": "ignored 3"}, later: ignored},
+		{name: "without a journal, it is any file", start: files{"a.db": "1"}, agent: files{"a.db": "2"},
+			later: files{"a.db": "3"}, want: lines("refuse a.db")},
+		{name: "its journal was not saved", start: ignored.with(files{"a.db-wal": "unsaved"}),
+			agent: files{"a.db": "-", "a.db-wal": "-"}, want: lines("lost a.db")},
+		{name: "a journal that is not saved is in the way", start: files{"a.db": "ignored 1"},
+			agent: files{"a.db": "-", "a.db-wal": "unsaved"}, want: lines("a.db = 1", "blocked a.db-wal")},
 		{name: "a server's snapshot", start: files{"dump.rdb": "1"}, agent: files{"dump.rdb": "2"},
 			want: lines("keep dump.rdb")},
 		{name: "later writes in the journal", start: files{"a.db": "1"}, agent: files{"a.db": "2"},
@@ -205,7 +234,7 @@ func TestPlanBusyFiles(t *testing.T) {
 			want: lines("keep e.jsonl")},
 		{name: "records that the user edited", agent: files{"e.jsonl": "1|"}, later: files{"e.jsonl": "2|"},
 			want: lines("refuse e.jsonl")},
-		{name: "too large to hold by now", start: start, agent: agent, later: files{"out": "unheld"}, fakes: open,
+		{name: "too large to save by now", start: start, agent: agent, later: files{"out": "unsaved"}, fakes: open,
 			want: want},
 		{name: "a finished log", agent: files{"dev.log": "1|"}, want: lines("delete dev.log")},
 	})
@@ -220,10 +249,13 @@ func TestPlanMovedFiles(t *testing.T) {
 			want: lines("keep run.log", "keep run.log.gz")},
 		{name: "moved over a file", start: log, agent: files{"run.log": "-", "a": "x"}, fakes: fakes{old: lines("a")},
 			want: lines("keep run.log", "a = 1", "a.kept = x")},
-		{name: "a folder", start: files{"d/": "unheld"}, agent: files{"d": "-", "e/1": "x", "e/2": "y", "e/empty/": ""},
+		{name: "set aside for the second time", start: log.with(files{"a.kept": "2"}),
+			agent: files{"run.log": "-", "a": "x"}, fakes: fakes{old: lines("a")},
+			want: lines("keep run.log", "a = 1", "a.kept2 = x")},
+		{name: "a folder", start: files{"d/": "unsaved"}, agent: files{"d": "-", "e/1": "x", "e/2": "y", "e/empty/": ""},
 			fakes: fakes{old: lines("e/1", "e/2")}, want: lines("lost d", "keep e/")},
 		{name: "from outside", agent: files{"r": "x"}, fakes: fakes{old: lines("r")}, want: lines("keep r")},
-		{name: "a held file", start: log, agent: files{"run.log": "-", "a": "-", "b": "1"},
+		{name: "a saved file", start: log, agent: files{"run.log": "-", "a": "-", "b": "1"},
 			fakes: fakes{old: lines("b")},
 			want:  lines("keep run.log", "a = 1", "delete b")},
 	})
