@@ -88,3 +88,15 @@ func TestAnAgentCannotAllowItsOwnCall(t *testing.T) {
 	d.agentEvent("stop")
 	d.blockID(forbidden)
 }
+
+func TestACommandInTheBackgroundCannotAllowACall(t *testing.T) {
+	d := newDesk(t)
+	d.agentEvent("prompt", "work")
+	id := d.blockID(forbidden)
+	d.agentEvent("bash", "touch server &")
+	d.agentEvent("stop")
+
+	// The turn is over, but the process that it left may be what writes the consent.
+	d.check(os.WriteFile(filepath.Join(d.home, ".local/state/viberevert/blocked-calls", id+".allowed"), nil, 0o600))
+	d.blockID(forbidden)
+}

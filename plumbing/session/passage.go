@@ -93,14 +93,6 @@ type Share struct {
 	TakenBack bool
 }
 
-// StepID names the step. It is zero for the user and for a rollback.
-func (s Share) StepID() StepID {
-	if s.By == nil {
-		return StepID{}
-	}
-	return StepID{s.By.ID, s.Turn, s.Step}
-}
-
 // Shares sorts the passage's changes by whose they are. One that is unsure between sessions is in a share of each.
 // Of the query, only Objects and Now count.
 func (p *Passage) Shares(query Query, scope Scope) ([]Share, error) {
