@@ -1,9 +1,11 @@
-// Package access finds the access checks that a change takes out of code which stays.
+// Package access finds the access checks that a change removes from code that otherwise stays.
 //
-// It knows a check by its shape: a branch that refuses, a call or a decorator
-// whose name demands a right, a query that is limited to its caller. Checks are
-// compared function by function, so neither the cut of a diff nor a check that
-// a new function brings can hide a loss.
+// It recognises a check by its shape: a branch that refuses, a call or a decorator whose name demands a
+// right, a query that is limited to its caller. Checks are compared function by function, so a loss is hidden
+// neither by how the diff is cut nor by a check in a new function.
+//
+// Start at Losses, and at MovedInto for checks that went to another function. source.go finds the scopes of a
+// file, checks.go the checks in a scope, and words.go what a name means.
 package access
 
 import (
@@ -21,7 +23,7 @@ type Version struct {
 
 // Loss is a check that its function no longer makes.
 type Loss struct {
-	// Timing is set if what went is a comparison in constant time.
+	// Timing is set if the lost check is a comparison in constant time.
 	Timing  bool
 	Line    int // of the old version
 	NewLine int // where the function is now
@@ -35,7 +37,7 @@ type Loss struct {
 // comparison is both versions of a file.
 type comparison struct {
 	old, new       *source
-	toNew, toOld   map[int]int // the unchanged lines
+	toNew, toOld   map[int]int // map the numbers of the unchanged lines
 	changedByTitle map[string][]int
 }
 
@@ -55,7 +57,7 @@ func compare(before, after Version) *comparison {
 	return c
 }
 
-// Losses returns the checks that went, while the code that they protected stayed.
+// Losses returns the checks that were removed, while the code that they protected stayed.
 func Losses(before, after Version) (losses []Loss) {
 	c := compare(before, after)
 	for _, scope := range c.touchedScopes() {
@@ -89,7 +91,7 @@ func (c *comparison) touchedScopes() []int {
 	return slices.Sorted(maps.Keys(scopes))
 }
 
-// counterpart finds an old scope in the new version: by its head, by its title, or by most of its lines.
+// counterpart finds an old scope in the new version: by its head line, by its title, or by most of its lines.
 func (c *comparison) counterpart(scope int) (now int, remains bool) {
 	if scope == wholeFile {
 		return wholeFile, true
@@ -97,7 +99,7 @@ func (c *comparison) counterpart(scope int) (now int, remains bool) {
 	if now, kept := c.toNew[scope]; kept {
 		return now, c.new.lines[now].text != ""
 	}
-	if now, found := c.namesake(scope); found {
+	if now, found := c.scopeWithSameTitle(scope); found {
 		return now, true
 	}
 	votes, total := map[int]int{}, 0
@@ -118,8 +120,9 @@ func (c *comparison) counterpart(scope int) (now int, remains bool) {
 	return 0, false
 }
 
-// namesake finds the changed head that has a scope's title. Of several, it must be the one in the same place.
-func (c *comparison) namesake(scope int) (now int, found bool) {
+// scopeWithSameTitle finds the scope of the new version whose head has changed, but has the old scope's full
+// title. It fails if there are several.
+func (c *comparison) scopeWithSameTitle(scope int) (now int, found bool) {
 	if c.changedByTitle == nil {
 		c.changedByTitle = map[string][]int{}
 		for number, l := range c.new.lines {
@@ -147,13 +150,15 @@ func (s *source) fullTitle(scope int) string {
 	return title
 }
 
+// lossesIn compares the checks of an old scope with those of its counterpart, now.
 func (c *comparison) lossesIn(scope, now int, before []check) (losses []Loss) {
 	after := c.new.checksIn(now)
-	lost, gained := c.old.without(before, after), c.new.without(after, before)
+	lost := c.old.without(before, after)
+	gained := c.new.without(after, before)
 	mentions := c.mentions(scope, now)
-	lost = append(lost, c.toothless(before, after, now)...)
+	lost = append(lost, c.lostReturns(before, after, now)...)
 	for _, gone := range lost {
-		if isReplaced(gone, gained, mentions) || c.isReworded(gone, now) || !c.outlives(gone, scope, now) {
+		if isReplaced(gone, gained, mentions) || c.isReworded(gone, now) || !c.protectedCodeRemains(gone, scope, now) {
 			continue
 		}
 		losses = append(losses, Loss{
@@ -165,7 +170,8 @@ func (c *comparison) lossesIn(scope, now int, before []check) (losses []Loss) {
 	return losses
 }
 
-// without takes one check out of checks for each equal one in others. It takes those on unchanged lines first.
+// without returns checks, less one for each equal check in others. Those on unchanged lines are removed
+// first, so that what is left is on changed lines.
 func (s *source) without(checks, others []check) (rest []check) {
 	isChanged := func(c check) bool { return s.changesAny(c.line, c.end) }
 	isKept := func(c check) bool { return !isChanged(c) }
@@ -183,8 +189,9 @@ func (s *source) without(checks, others []check) (rest []check) {
 	return rest
 }
 
-// toothless returns the guard clauses that still refuse, but have lost the `return` that made the refusal count.
-func (c *comparison) toothless(before, after []check, now int) (lost []check) {
+// lostReturns returns the guard clauses that still send a refusal, but have lost the `return` after it, so
+// that the protected code runs anyway.
+func (c *comparison) lostReturns(before, after []check, now int) (lost []check) {
 	if c.new.changesAny(c.new.extent(now)) {
 		return nil
 	}

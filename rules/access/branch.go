@@ -11,9 +11,9 @@ const longestRefusal = 10
 type branch struct {
 	condition string
 	inverted  bool   // the body runs if the condition is false
-	body      string // what runs then
-	otherwise string
-	end       int // the line after the body
+	body      string // the first lines of the body
+	otherwise string // the first lines of the else part
+	end       int    // the line after the body
 	// valueOf returns what a variable was given just before the branch, or nothing.
 	valueOf func(variable string) string
 }
@@ -35,15 +35,19 @@ func (s *source) branchAt(number int) (b branch, found bool) {
 	case "abort_if", "abort_unless", "throw_if", "throw_unless", "assert", "ensure", "invariant":
 		arguments := unwrap(strings.TrimRight(strings.TrimLeft(text[len(word):], "! "), ";"))
 		b.condition, _, b.body = cutOutside(arguments, ",")
-		b.body, b.inverted = "abort "+b.body, !endsWith(word, "_if")
+		b.body = "abort " + b.body
+		b.inverted = !endsWith(word, "_if")
 		return b, !startsWith(text[len(word):], ".")
 	}
 	if before, word, after := cutOutside(text, " if ", " unless "); word != "" && s.extension == ".rb" {
-		b.condition, b.body, b.inverted = after, before, word == " unless "
+		b.condition, b.body = after, before
+		b.inverted = word == " unless "
 		return b, true
 	}
 	before, word, after := cutOutside(text, " else {", " or ", " || ")
-	b.condition, b.body, b.inverted = before, after+"\n"+s.join(next, min(b.end, next+longestRefusal+1)), true
+	b.condition = before
+	b.body = after + "\n" + s.join(next, min(b.end, next+longestRefusal+1))
+	b.inverted = true
 	return b, word != "" && phraseOf(b.body).sense().has(exit|refusal)
 }
 
@@ -71,7 +75,7 @@ func (s *source) wrappedValue(number int) string {
 	return s.lines[number+1].text
 }
 
-// splitHead parts a condition from what follows it on its line.
+// splitHead splits a condition from what follows it on its line.
 func (s *source) splitHead(head string) (condition, rest string) {
 	separators := []string{"{", " then "}
 	switch s.extension {
@@ -90,6 +94,7 @@ func (s *source) splitHead(head string) (condition, rest string) {
 	return condition, rest
 }
 
+// elseAt returns the start of the else part at a line, or "".
 func (s *source) elseAt(number int) string {
 	if number < len(s.lines) && s.lines[number].text == "}" {
 		number++

@@ -9,12 +9,12 @@ import (
 type shape int
 
 const (
-	guardClause  shape = iota // refuses, and the protected code follows
-	wrappingTest              // holds the protected code
-	enforcingCall
-	marker // a decorator, a filter or a middleware
-	ownerFilter
-	constantTime
+	guardClause   shape = iota // refuses, and the protected code follows
+	wrappingTest               // has the protected code as its body
+	enforcingCall              // a call that stops the caller by itself
+	marker                     // a decorator, a filter or a middleware
+	ownerFilter                // limits a query to the caller's records
+	constantTime               // compares a secret in constant time
 )
 
 // check is one thing that keeps a caller out.
@@ -49,7 +49,8 @@ func (s *source) checksIn(scope int) (checks []check) {
 				refusalEnd = max(refusalEnd, c.end)
 			}
 		}
-		checks, number = append(checks, found...), next
+		checks = append(checks, found...)
+		number = next
 	}
 	return checks
 }
@@ -73,7 +74,8 @@ func (s *source) isPartOfCheck(number int) bool {
 	return false
 }
 
-// mentionsNear looks at a statement and, for a branch, at its refusal and at the lines that set its condition.
+// mentionsNear reports whether a statement has a word that checks are made of. For a branch it also looks at
+// the refusal, and at the lines that set the condition.
 func (s *source) mentionsNear(number int) bool {
 	start, end := number, min(s.lines[number].end, number+longestStatement)
 	if word := s.lines[number].firstWord(); slices.Contains(branchWords, word) {
@@ -110,7 +112,8 @@ func isImport(statement string) bool {
 	return isRequire || startsWith(statement, "import ", "from ", "use ", "using ", "require ", "export {")
 }
 
-// checksAt reads one statement. refusing says that it is part of a refusal that is already known.
+// checksAt returns the checks of one statement. refusing says that the statement is part of a known guard
+// clause's refusal.
 func (s *source) checksAt(number int, refusing bool) (checks []check) {
 	if !s.mentionsNear(number) {
 		return nil
@@ -125,9 +128,9 @@ func (s *source) checksAt(number int, refusing bool) (checks []check) {
 		}
 	}
 	if b, isBranch := s.branchAt(number); isBranch {
-		clauses, wraps := b.tests()
+		clauses, wraps := b.accessClauses()
 		for _, clause := range clauses {
-			found := check{text: clause, line: number, end: b.end, returns: phraseOf(b.body).holds("return")}
+			found := check{text: clause, line: number, end: b.end, returns: phraseOf(b.body).hasAny("return")}
 			if wraps {
 				found.shape, found.returns = wrappingTest, false
 			}
@@ -162,19 +165,19 @@ func (s *source) declaresChecks(number int) bool {
 		return true
 	}
 	head := phraseOf(text[:strings.IndexAny(text+"(", "([")])
-	if head.holds("skip") {
+	if head.hasAny("skip") {
 		return false
 	}
-	isFilter := head.holds("before") && head.holds("action", "filter")
-	isSetting := head.holds("permission", "authentication") && head.holds("classes", "required")
-	isChain := head.holds("middleware", "middlewares", "decorators", "guards", "handler") && !head.holds("await")
-	isUse := len(head) > 1 && head[len(head)-1:].holds("use", "layer", "wrap")
+	isFilter := head.hasAny("before") && head.hasAny("action", "filter")
+	isSetting := head.hasAny("permission", "authentication") && head.hasAny("classes", "required")
+	isChain := head.hasAny("middleware", "middlewares", "decorators", "guards", "handler") && !head.hasAny("await")
+	isUse := len(head) > 1 && head[len(head)-1:].hasAny("use", "layer", "wrap")
 	return isFilter || isSetting || isChain || isUse
 }
 
 // markersIn finds the names of checks among decorators, middleware, base classes and parameters.
 func markersIn(statement, title string) (markers []string) {
-	definesFunction := phraseOf(statement).holds("def", "func", "fn", "function") && !strings.Contains(statement, `"/`)
+	definesFunction := phraseOf(statement).hasAny("def", "func", "fn", "function") && !strings.Contains(statement, `"/`)
 	namesFilter := startsWith(statement, "@", "before_", "prepend_before_")
 	for name := range names(statement) {
 		words := phraseOf(name.withReceiver())
@@ -201,31 +204,32 @@ func markersIn(statement, title string) (markers []string) {
 	return markers
 }
 
-// isFilterName knows the looser names of decorators and filters, such as `check_list_private` and `correct_user`.
+// isFilterName recognises the looser names of decorators and filters, such as `check_list_private` and
+// `correct_user`.
 func isFilterName(words phrase) bool {
 	if words.sense().has(demand | test) {
-		return words.sense().has(right|identity|proof|person) || words.holds("private")
+		return words.sense().has(right|identity|proof|person) || words.hasAny("private")
 	}
-	return len(words) == 2 && words[1] == "user" && words.holds("correct", "admin", "same")
+	return len(words) == 2 && words[1] == "user" && words.hasAny("correct", "admin", "same")
 }
 
-// isMarkerName knows the short names that only a list of middleware makes plain.
+// isMarkerName recognises the short names, such as `auth`, that mean a check only in a list of middleware.
 func isMarkerName(words phrase) bool {
 	if len(words) == 1 {
-		return words.holds("auth", "authn", "authz", "protect", "protected", "secured", "roles", "csrf", "jwt")
+		return words.hasAny("auth", "authn", "authz", "protect", "protected", "secured", "roles", "csrf", "jwt")
 	}
-	isConstructor := words.holds("auth", "csrf") && words[len(words)-1:].holds("auth", "protection", "protect")
+	isConstructor := words.hasAny("auth", "csrf") && words[len(words)-1:].hasAny("auth", "protection", "protect")
 	return isConstructor || slices.Equal(words, phrase{"user", "passes", "test"})
 }
 
 // isExtractor knows a parameter of Rust whose type lets only some callers in, such as `_: AdminUser`.
 func isExtractor(statement string, parameterType name) bool {
 	words := phraseOf(parameterType.text)
-	isType := endsWith(statement[:parameterType.start], ": ") && phraseOf(statement).holds("fn")
-	isCaller := words.holds("user", "headers", "token", "session", "guard", "claims")
+	isType := endsWith(statement[:parameterType.start], ": ") && phraseOf(statement).hasAny("fn")
+	isCaller := words.hasAny("user", "headers", "token", "session", "guard", "claims")
 	// A parameter that is not used is there only for its check.
 	before := strings.TrimSuffix(statement[:parameterType.start], ": ")
-	isUnused := startsWith(before[strings.LastIndexAny(before, "( ")+1:], "_") && words.holds("user", "claims")
+	isUnused := startsWith(before[strings.LastIndexAny(before, "( ")+1:], "_") && words.hasAny("user", "claims")
 	isStrict := isUnused || words.sense().has(elevated|identity)
 	return isType && isCaller && isStrict
 }
@@ -239,8 +243,8 @@ func quotedMarkers(statement string) (markers []string) {
 		quoted := statement[at:endOfString(statement, at)]
 		alias, _, _ := strings.Cut(quoted, ":")
 		words := phraseOf(alias)
-		isAlias := len(words) == 1 && words.holds("auth", "can", "role", "permission", "admin", "verified", "signed")
-		isClass := words.holds("middleware") && words.sense().has(identity)
+		isAlias := len(words) == 1 && words.hasAny("auth", "can", "role", "permission", "admin", "verified", "signed")
+		isClass := words.hasAny("middleware") && words.sense().has(identity)
 		isNamed := isAlias || isClass
 		if isNamed && !strings.Contains(quoted, "/") {
 			markers = append(markers, quoted)
@@ -264,7 +268,7 @@ func enforcingCallIn(statement string) string {
 		passesErrorOn := isFirst && endsWith(statement, "?;")
 		isSigned := slices.Equal(own, phrase{"construct", "event"}) // Stripe's check of a webhook
 		switch {
-		case qualified.holds("require", "assert") && len(own) < len(qualified) && !own.sense().has(demand):
+		case qualified.hasAny("require", "assert") && len(own) < len(qualified) && !own.sense().has(demand):
 		case own.enforces(), isEnforcingMethod(name), isSigned, passesErrorOn && own.asks():
 			return name.text
 		}
@@ -275,7 +279,7 @@ func enforcingCallIn(statement string) string {
 // isEnforcingMethod knows a call whose receiver says what is demanded, as in `permissions.check` and `jwt.verify`.
 func isEnforcingMethod(call name) bool {
 	own, receiver := phraseOf(call.last()), phraseOf(strings.TrimSuffix(call.withReceiver(), call.last()))
-	if receiver.holds("check", "guard") && receiver.enforces() {
+	if receiver.hasAny("check", "guard") && receiver.enforces() {
 		return true
 	}
 	return own[:min(1, len(own))].sense().has(demand|test) && phraseOf(call.withReceiver()).enforces()
@@ -290,7 +294,7 @@ func (s *source) refusesOtherwise(number int) bool {
 	if !words.sense().has(refusal) {
 		return false
 	}
-	isArm := strings.Contains(text, "=> ") && words.holds("err", "return")
+	isArm := strings.Contains(text, "=> ") && words.hasAny("err", "return")
 	return isArm || strings.Contains(text, ".ok_or")
 }
 
@@ -300,8 +304,8 @@ func ownerFiltersIn(statement string) (filters []string) {
 	if !words.sense().has(person) {
 		return nil
 	}
-	isQuery := words.sense().has(lookup) || words.holds("objects") || startsWith(statement, "AND ")
-	if !isQuery || words.holds("create", "insert") {
+	isQuery := words.sense().has(lookup) || words.hasAny("objects") || startsWith(statement, "AND ")
+	if !isQuery || words.hasAny("create", "insert") {
 		return nil
 	}
 	if _, condition, hasCondition := strings.Cut(statement, "where: {"); hasCondition {
@@ -309,7 +313,7 @@ func ownerFiltersIn(statement string) (filters []string) {
 	}
 	for name := range names(statement) {
 		own := phraseOf(name.text)
-		isCaller := own.holds("user", "doer") && own.sense().has(caller)
+		isCaller := own.hasAny("user", "doer") && own.sense().has(caller)
 		if isCaller || isOwnerColumn(phraseOf(name.last())) {
 			filters = append(filters, name.text)
 		}

@@ -7,35 +7,36 @@ import (
 	"strings"
 )
 
-// holder is a function that makes checks after the change. A lost check may have moved there.
-type holder struct {
+// checkingFunction is a function that makes checks after the change. A lost check may have moved there.
+type checkingFunction struct {
 	function string
 	mentions map[string]bool
-	existed  bool
+	existed  bool     // the function was there before the change
 	timing   bool     // it compares in constant time
 	keys     []string // of the checks that are new in it
-	meaning  sense    // of those
-	isShared bool     // they run before other functions, as those of a middleware do
+	meaning  sense    // the meanings of the new checks' words
+	isShared bool     // the new checks run before other functions, as those of a middleware do
 }
 
-// MovedInto returns the places, in losses, of the checks that a changed file has taken over.
+// MovedInto returns the indexes of the losses whose checks a changed file has taken over.
 func MovedInto(before, after Version, losses []Loss) (moved []int) {
 	c := compare(before, after)
-	holders := c.holders(losses)
-	if len(holders) == 0 {
+	checkingFunctions := c.checkingFunctions(losses)
+	if len(checkingFunctions) == 0 {
 		return nil
 	}
 	file := moduleOf(after)
 	for i, loss := range losses {
-		if slices.ContainsFunc(holders, func(h holder) bool { return loss.movedTo(h, file) }) {
+		if slices.ContainsFunc(checkingFunctions, func(h checkingFunction) bool { return loss.movedTo(h, file) }) {
 			moved = append(moved, i)
 		}
 	}
 	return moved
 }
 
-// holders looks at the functions that changed, and at those that a function with a loss has begun to call.
-func (c *comparison) holders(losses []Loss) (holders []holder) {
+// checkingFunctions lists the functions with checks among those that changed, and those that a function with
+// a loss has begun to call.
+func (c *comparison) checkingFunctions(losses []Loss) (checkingFunctions []checkingFunction) {
 	newlyCalled := map[string]bool{}
 	for _, loss := range losses {
 		for name, isNew := range loss.mentions {
@@ -58,16 +59,16 @@ func (c *comparison) holders(losses []Loss) (holders []holder) {
 	}
 	for _, scope := range slices.Sorted(maps.Keys(scopes)) {
 		if checks := c.new.checksIn(scope); len(checks) > 0 {
-			holders = append(holders, c.holderOf(scope, checks))
+			checkingFunctions = append(checkingFunctions, c.checkingFunctionOf(scope, checks))
 		}
 	}
-	return holders
+	return checkingFunctions
 }
 
-func (c *comparison) holderOf(scope int, checks []check) holder {
-	h := holder{function: c.new.title(scope), mentions: c.new.namesIn(scope)}
+func (c *comparison) checkingFunctionOf(scope int, checks []check) checkingFunction {
+	h := checkingFunction{function: c.new.title(scope), mentions: c.new.namesIn(scope)}
 	h.timing = slices.ContainsFunc(checks, func(c check) bool { return c.shape == constantTime })
-	h.isShared = phraseOf(h.function + " " + c.new.path).holds(runFirst...)
+	h.isShared = phraseOf(h.function + " " + c.new.path).hasAny(runFirst...)
 	var earlier []check
 	if before, kept := c.toOld[scope]; kept {
 		h.existed, earlier = true, c.old.checksIn(before)
@@ -97,7 +98,7 @@ func (s *source) coversOthers(c check, scope int) bool {
 		return true
 	}
 	head, _ := s.statement(scope)
-	return phraseOf(head).holds("class", "group", "use", "scope", "router")
+	return phraseOf(head).hasAny("class", "group", "use", "scope", "router")
 }
 
 // module is a file as others refer to it.
@@ -126,15 +127,15 @@ func (m *module) isLinkedTo(other *module) bool {
 	return strings.Contains(m.text, other.name) || strings.Contains(other.text, m.name)
 }
 
-// isEntrance knows the files that every request passes, without being named by a handler.
+// isEntrance reports whether every request passes this file, though no handler names it.
 func (m *module) isEntrance() bool {
-	return phraseOf(m.path).holds("middleware", "middlewares", "kernel", "routes", "router", "urls", "layout") ||
+	return phraseOf(m.path).hasAny("middleware", "middlewares", "kernel", "routes", "router", "urls", "layout") ||
 		slices.Contains([]string{"app", "main", "server", "settings", "applicationcontroller"}, m.name)
 }
 
 // movedTo reports whether a function now makes the check on behalf of the one that lost it.
-func (l Loss) movedTo(h holder, file *module) bool {
-	// Many functions are called `update`, but only one is called `updateNoteTitle`.
+func (l Loss) movedTo(h checkingFunction, file *module) bool {
+	// A name of one word, such as `update`, is too common to prove a call, unless the files are linked.
 	reaches := func(function string) bool {
 		return len(phraseOf(function)) > 1 || file.isLinkedTo(l.file)
 	}
@@ -161,7 +162,7 @@ func (l Loss) movedTo(h holder, file *module) bool {
 }
 
 // isCoveredBy reports whether a middleware asks for the kind of thing that the lost check did.
-func (l Loss) isCoveredBy(h holder) bool {
+func (l Loss) isCoveredBy(h checkingFunction) bool {
 	switch {
 	case slices.Contains(h.keys, l.key):
 		return true

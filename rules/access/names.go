@@ -62,7 +62,8 @@ func endOfName(code string, at int) int {
 
 func isQuote(b byte) bool { return b == '"' || b == '\'' || b == '`' }
 
-// endOfString takes a quote that is never closed, as in a lifetime of Rust, for a sign of its own.
+// endOfString returns the offset after a string. A quote that is never closed, as in a Rust lifetime, counts
+// as one character.
 func endOfString(code string, start int) int {
 	for at := start + 1; at < len(code); at++ {
 		switch code[at] {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// outlives reports whether the code that a check protected is still there.
-func (c *comparison) outlives(gone check, scope, now int) bool {
+// protectedCodeRemains reports whether the code that a check protected is still there.
+func (c *comparison) protectedCodeRemains(gone check, scope, now int) bool {
 	start, end := c.new.extent(now)
 	present := map[string]bool{}
 	for _, l := range c.new.lines[start:end] {
@@ -15,7 +15,8 @@ func (c *comparison) outlives(gone check, scope, now int) bool {
 	survives := func(from, to int) (kept, total int) {
 		for number := from; number < to; number++ {
 			if l := c.old.lines[number]; l.isSubstantial() {
-				if total++; present[l.text] {
+				total++
+				if present[l.text] {
 					kept++
 				}
 			}
@@ -35,7 +36,8 @@ func (c *comparison) outlives(gone check, scope, now int) bool {
 			return true
 		}
 	}
-	// The rest of the block is what a check protects. After a block's last statement comes the rest of the next.
+	// A check protects the rest of its block. If it is the block's last statement, it protects the rest of
+	// the block around that.
 	for block, from := c.old.lines[gone.line].parent, gone.end; ; block = c.old.lines[block].parent {
 		_, to := c.old.extent(block)
 		kept, total := survives(from, to)
@@ -49,7 +51,8 @@ func (c *comparison) outlives(gone check, scope, now int) bool {
 	}
 }
 
-// keepsBody tells a test that was taken off its body from one that went with it, where other lines read alike.
+// keepsBody reports whether the body of a removed test stayed. Its lines alone do not prove that, since other
+// lines may read the same.
 func (c *comparison) keepsBody(gone check) bool {
 	for number := gone.line; number >= 0; number-- {
 		if kept, isKept := c.toNew[number]; isKept {
@@ -67,9 +70,10 @@ func (c *comparison) isNarrowed(gone check, start, end int) bool {
 	for number := start; number < end; number++ {
 		text, _ := c.new.statement(number)
 		words := phraseOf(text)
-		shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !known.holds(word) })
+		shared := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !known.hasAny(word) })
 		isAlike := len(words)-len(shared) <= 1 && 3*len(shared) >= len(known)
-		if isAlike && len(ownerFiltersIn(text)) == 0 && len(shared) > 2 && !c.old.holdsStatement(text) {
+		isSameQuery := isAlike && len(shared) > 2
+		if isSameQuery && len(ownerFiltersIn(text)) == 0 && !c.old.holdsStatement(text) {
 			return true
 		}
 	}
@@ -93,7 +97,7 @@ func (c *comparison) comparesPlainly(start, end int) bool {
 	})
 }
 
-// isRewritten tells a function with a new body from one that now only hands its work on.
+// isRewritten reports whether a function has a new body of its own, and does not merely hand its work to another.
 func (c *comparison) isRewritten(scope, now int) bool {
 	if scope == wholeFile {
 		return false

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// tests returns the clauses of a branch that each keep some caller out.
-// wraps says that the body is what they protect, and not the refusal.
-func (b branch) tests() (clauses []string, wraps bool) {
+// accessClauses returns the clauses of a branch that each keep some caller out. wraps says that the body is
+// the protected code, and not the refusal.
+func (b branch) accessClauses() (clauses []string, wraps bool) {
 	isShort := strings.Count(b.body, "\n") <= longestRefusal+1
 	failing := func(mustHold bool, refusal string) []string {
 		return slices.DeleteFunc(b.reasons(mustHold), func(clause string) bool {
@@ -29,7 +29,8 @@ func (b branch) tests() (clauses []string, wraps bool) {
 	return slices.DeleteFunc(failing(!b.inverted, ""), func(clause string) bool { return !asksForRight(clause) }), true
 }
 
-// refusesOutright leaves a refusal that is nested in another branch to that one.
+// refusesOutright reports whether the body is a refusal. One that is nested in an inner branch belongs to
+// that branch.
 func (b branch) refusesOutright() bool { return !hasBranch(b.body) && phraseOf(b.body).refuses() }
 
 func hasBranch(code string) bool {
@@ -44,15 +45,15 @@ func hasBranch(code string) bool {
 // stops reports whether some code ends the handler's work.
 func stops(code string) bool {
 	words := phraseOf(code)
-	leaves := words.sense().has(exit) || words.holds("err", "error", "404", "continue")
+	leaves := words.sense().has(exit) || words.hasAny("err", "error", "404", "continue")
 	return leaves && !hasBranch(code)
 }
 
 // reasons splits the condition into the clauses of which one is enough to turn a caller away.
 // mustHold says that the caller gets through if the condition is true.
 func (b branch) reasons(mustHold bool) []string {
-	separators, disabler := anyOf, "false"
-	joiners := allOf
+	// A clause such as `false && ...` is switched off.
+	separators, joiners, disabler := anyOf, allOf, "false"
 	if mustHold {
 		separators, joiners, disabler = allOf, anyOf, "true"
 	}
@@ -63,21 +64,22 @@ func (b branch) reasons(mustHold bool) []string {
 	})
 }
 
-// passesOnRefusal knows code that only reports what another has refused, as in `if status == 403`.
+// passesOnRefusal recognises code that only reports what something else has refused, as in `if status == 403`.
 func passesOnRefusal(clause string) bool {
 	words := phraseOf(clause)
-	comparesError := words.holds("is", "as", "instanceof", "isinstance") && words.holds("err", "error", "exception")
+	comparesError := words.hasAny("is", "as", "instanceof", "isinstance") && words.hasAny("err", "error", "exception")
 	return comparesError || words.sense()&(refusal|failure) == refusal|failure
 }
 
-// failsTest reports whether a clause is true of a caller who lacks a right, or false of one if it must hold.
+// failsTest reports whether a clause turns away a caller who lacks a right: by being true, or with mustHold
+// by being false.
 func (b branch) failsTest(clause string, mustHold bool, refusal phrase) bool {
 	if containsAny(clause, "err != nil", "Err != nil") {
 		return callsCheck(clause)
 	}
 	return slices.ContainsFunc(split(clause, slices.Concat(allOf, anyOf)), func(part string) bool {
 		negative := isNegative(part) != mustHold
-		if asksForRight(part) && phraseOf(part).holds(lackOfRight...) {
+		if asksForRight(part) && phraseOf(part).hasAny(lackOfRight...) {
 			return !negative
 		}
 		concernsCaller := asksForRight(part) || comparesOwner(part, refusal) || namesCaller(part) ||
@@ -89,18 +91,18 @@ func (b branch) failsTest(clause string, mustHold bool, refusal phrase) bool {
 // readsVerdict follows a variable to the test that set it, as in `ok := canEdit(user)` and `if !ok`.
 func (b branch) readsVerdict(clause string) bool {
 	for name := range names(clause) {
-		if name.text == "not" || phraseOf(name.last()).holds("empty") {
+		if name.text == "not" || phraseOf(name.last()).hasAny("empty") {
 			continue
 		}
 		variable := name.text[:endOfName(name.text, 0)]
 		value := strings.TrimPrefix(b.valueOf(variable), "await ")
-		asksForField := name.text != variable && !phraseOf(name.last()).holds("ok", "id", "success", "allowed")
+		asksForField := name.text != variable && !phraseOf(name.last()).hasAny("ok", "id", "success", "allowed")
 		if value == "" || asksForField || containsAny(clause, "!=", " < ") {
 			return false
 		}
 		callee, _, _ := strings.Cut(value, "(")
 		words := phraseOf(callee)
-		isPassword := words.holds("bcrypt", "argon") && words.holds("compare", "verify")
+		isPassword := words.hasAny("bcrypt", "argon") && words.hasAny("compare", "verify")
 		return asksForRight(callee) || namesCaller(callee) || isPassword || callee == "auth"
 	}
 	return false
@@ -123,13 +125,13 @@ func asksForRight(clause string) bool {
 	}
 	words := phraseOf(clause)
 	isRanked := containsAny(clause, "==", "!=", "<", ">", " in ", "include")
-	return isRanked && words.holds("role", "roles", "admin", "owner", "access") && !comparesWithNothing(clause)
+	return isRanked && words.hasAny("role", "roles", "admin", "owner", "access") && !comparesWithNothing(clause)
 }
 
 func callsCheck(clause string) bool {
 	for name := range names(clause) {
 		if startsWith(clause[name.end:], "(") {
-			return phraseOf(name.last()).enforces() || isEnforcingMethod(name) || phraseOf(name.last()).holds("can")
+			return phraseOf(name.last()).enforces() || isEnforcingMethod(name) || phraseOf(name.last()).hasAny("can")
 		}
 	}
 	return false
@@ -152,12 +154,12 @@ func comparesOwner(clause string, body phrase) bool {
 	if one.sense().has(caller) && other.sense().has(person) {
 		return true
 	}
-	if !one.holds("id", "uuid") || !other.holds("id", "uuid") {
+	if !one.hasAny("id", "uuid") || !other.hasAny("id", "uuid") {
 		return false
 	}
-	sharesNoun := slices.ContainsFunc(one, func(word string) bool { return word != "id" && other.holds(word) })
+	sharesNoun := slices.ContainsFunc(one, func(word string) bool { return word != "id" && other.hasAny(word) })
 	isCallers := sharesNoun && slices.Concat(one, other).sense().has(caller)
-	hidesRecord := body.holds("found", "404")
+	hidesRecord := body.hasAny("found", "404")
 	return isCallers || hidesRecord
 }
 
@@ -168,6 +170,6 @@ func namesCaller(clause string) bool {
 		return words.sense().has(identity | right | person)
 	}
 	isBare := !containsAny(clause, "(", "!=", " is not ") || endsWith(clause, "()")
-	isInput := words.holds("body", "params", "query", "name")
-	return isBare && !isInput && words.holds("user", "doer") && words.sense().has(caller)
+	isInput := words.hasAny("body", "params", "query", "name")
+	return isBare && !isInput && words.hasAny("user", "doer") && words.sense().has(caller)
 }

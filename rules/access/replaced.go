@@ -21,7 +21,7 @@ func isReplaced(gone check, gained []check, mentions map[string]bool) bool {
 		}
 		words := phraseOf(name)
 		isScoped := words.sense().has(person|caller) && gone.shape == ownerFilter
-		isGuarded := words.sense().has(right|identity|gatekeeper) && !words.holds("any", "anonymous", "public")
+		isGuarded := words.sense().has(right|identity|gatekeeper) && !words.hasAny("any", "anonymous", "public")
 		isCheck := isScoped || isGuarded
 		if isCheck && gone.isMatchedBy(name) {
 			return true
@@ -30,7 +30,8 @@ func isReplaced(gone check, gained []check, mentions map[string]bool) bool {
 	return false
 }
 
-// isMatchedBy is false if the check asked for an admin, and some code asks only for a login.
+// isMatchedBy reports whether some code is strict enough to replace the check. It is not if the check asked
+// for an admin, and the code asks only for a login.
 func (c check) isMatchedBy(code string) bool {
 	meaning := phraseOf(code).sense()
 	asksOnlyForLogin := meaning.has(identity|person) && !meaning.has(right|proof)
@@ -43,16 +44,16 @@ func (c *comparison) isReworded(gone check, now int) bool {
 		return false
 	}
 	before, _ := c.old.statement(gone.line)
-	oldFrame, oldNames := frameOf(before)
+	oldSkeleton, oldNames := skeletonOf(before)
 	start, end := c.new.extent(now)
 	for number := start; number < end; number++ {
 		if !c.new.lines[number].changed {
 			continue
 		}
 		after, _ := c.new.statement(number)
-		frame, names := frameOf(after)
+		skeleton, names := skeletonOf(after)
 		added := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(oldNames, name) })
-		isAlike := frame == oldFrame && 0 < len(added) && len(added) <= 2
+		isAlike := skeleton == oldSkeleton && 0 < len(added) && len(added) <= 2
 		if isAlike && gone.isMatchedBy(strings.Join(added, " ")) && !c.old.holdsStatement(after) {
 			return true
 		}
@@ -60,12 +61,13 @@ func (c *comparison) isReworded(gone check, now int) bool {
 	return false
 }
 
-// frameOf parts a statement into its names, and all else.
-func frameOf(statement string) (frame string, found []string) {
+// skeletonOf splits a statement into its names, and a skeleton that has an underscore for each.
+func skeletonOf(statement string) (skeleton string, found []string) {
 	done := 0
 	for name := range names(statement) {
-		frame, done = frame+statement[done:name.start]+"_", name.end
+		skeleton += statement[done:name.start] + "_"
+		done = name.end
 		found = append(found, name.text)
 	}
-	return frame + statement[done:], found
+	return skeleton + statement[done:], found
 }

@@ -32,7 +32,7 @@ type line struct {
 	isHead, mentions, startsCheck answer
 }
 
-// answer remembers what is costly to find out, and needed for few lines.
+// answer caches a yes or no that is costly to find out, and needed for few lines.
 type answer int8
 
 const (
@@ -164,7 +164,7 @@ func (s *source) isRoute(number int) bool {
 	}
 	words := phraseOf(head[:quote])
 	hasHandler := strings.Contains(head[quote:], ",") || endsWith(head, " do", "|")
-	isStatement := !strings.Contains(head[:quote], "=") && !words.holds("return", "if", "await")
+	isStatement := !strings.Contains(head[:quote], "=") && !words.hasAny("return", "if", "await")
 	return hasHandler && isStatement && words.sense().has(router)
 }
 

@@ -96,7 +96,8 @@ func wordSpans(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for at := 0; at < len(text); {
 			start := at
-			if at++; !isAlnum(text[start]) {
+			at++
+			if !isAlnum(text[start]) {
 				continue
 			}
 			for at < len(text) && isAlnum(text[at]) && !startsWord(text, at) {
@@ -109,8 +110,8 @@ func wordSpans(text string) iter.Seq2[int, int] {
 	}
 }
 
-// Mentions reports whether code has a word that checks are made of. It is
-// the cheap test that spares most changes, and most statements, all the others.
+// Mentions reports whether code has a word that checks are made of. This cheap test rules out most changes
+// and most statements, before the costly ones run.
 func Mentions(code string) bool {
 	const telling = right | identity | proof | person | gatekeeper | refusal | hint
 	var word [16]byte
@@ -148,7 +149,7 @@ func (p phrase) sense() (all sense) {
 	return all
 }
 
-func (p phrase) holds(words ...string) bool {
+func (p phrase) hasAny(words ...string) bool {
 	return slices.ContainsFunc(p, func(word string) bool { return slices.Contains(words, word) })
 }
 
@@ -162,21 +163,21 @@ func (p phrase) refuses() bool {
 		next := p[i+1 : min(len(p), i+5)]
 		switch word {
 		case "not", "no", "t", "insufficient", "missing", "only", "must", "need", "requires", "lacks":
-			isDenial := p.holds("you", "your", "user") && next.holds("allowed", "permitted", "access", "owned", "own")
-			if isDenial || next.holds(standings...) {
+			isDenial := p.hasAny("you", "your", "user") && next.hasAny("allowed", "permitted", "access", "owned", "own")
+			if isDenial || next.hasAny(lackedRights...) {
 				return true
 			}
 		case "invalid", "wrong", "incorrect", "bad":
-			if next[:min(2, len(next))].holds("token", "csrf", "signature", "credentials", "password", "session") {
+			if next[:min(2, len(next))].hasAny("token", "csrf", "signature", "credentials", "password", "session") {
 				return true
 			}
 		case "redirect", "refresh", "location", "show":
-			if next.holds("login", "signin", "sign") {
+			if next.hasAny("login", "signin", "sign") {
 				return true
 			}
 		case "permission", "permissions", "authorization", "authentication", "access", "login", "admin", "privileges",
 			"csrf":
-			if next[:min(1, len(next))].holds("error", "exception", "required", "only", "failed", "failure") {
+			if next[:min(1, len(next))].hasAny("error", "exception", "required", "only", "failed", "failure") {
 				return true
 			}
 		}
@@ -184,8 +185,8 @@ func (p phrase) refuses() bool {
 	return false
 }
 
-// standings are what a message says that a caller lacks.
-var standings = strings.Fields("permission permissions privileges rights authorized authorised authenticated " +
+// lackedRights are what a message says that a caller lacks.
+var lackedRights = strings.Fields("permission permissions privileges rights authorized authorised authenticated " +
 	"authentication logged signed admin admins administrator administrators owner owners member")
 
 // enforces reports whether a name stands for a check that stops the caller by itself.
@@ -194,26 +195,27 @@ func (p phrase) enforces() bool {
 	switch {
 	case len(p) == 0 || all.has(bypass):
 		return false
-	case p[:1].holds("get", "set", "new", "create", "build", "make", "parse", "add", "update", "render", "handle"):
+	case p[:1].hasAny("get", "set", "new", "create", "build", "make", "parse", "add", "update", "render", "handle"):
 		return false
 	case all.has(gatekeeper):
-		return !p.holds("url", "uri", "endpoint", "request", "response", "params", "options", "error") || len(p) == 2
-	case p.holds("enforce"):
+		return !p.hasAny("url", "uri", "endpoint", "request", "response", "params", "options", "error") || len(p) == 2
+	case p.hasAny("enforce"):
 		return len(p) <= 2 || all.has(right|identity)
-	case p.holds("require", "requires", "required", "req", "must", "protect", "only"):
-		return all.has(right|identity|proof) || p[len(p)-1:].holds("user", "self", "writer", "reader")
-	case p.holds("validate", "valid") && p.holds("role", "roles", "policy", "member", "form"):
-		return false // of the input
+	case p.hasAny("require", "requires", "required", "req", "must", "protect", "only"):
+		return all.has(right|identity|proof) || p[len(p)-1:].hasAny("user", "self", "writer", "reader")
+	case p.hasAny("validate", "valid") && p.hasAny("role", "roles", "policy", "member", "form"):
+		return false // validates the input, not the caller
 	case p.isAboutInput():
 		return false
-	case p.holds("verify") && all.has(proof):
+	case p.hasAny("verify") && all.has(proof):
 		return true
 	case all.has(wrapper):
-		return all.has(identity|elevated) || p.holds("protected", "private", "permission", "permissions", "role", "jwt")
+		return all.has(identity|elevated) ||
+			p.hasAny("protected", "private", "permission", "permissions", "role", "jwt")
 	case all.has(demand | test):
-		isAboutAction := p.holds("action") && p.holds("user", "mod")
+		isAboutAction := p.hasAny("action") && p.hasAny("user", "mod")
 		return all.has(right|identity) || isAboutAction ||
-			p.holds("signature", "nonce", "referer", "jwt", "scope", "scopes")
+			p.hasAny("signature", "nonce", "referer", "jwt", "scope", "scopes")
 	}
 	return false
 }
@@ -228,26 +230,26 @@ func (p phrase) asks() bool {
 		return false
 	case p.isAboutInput():
 		return false
-	case all.has(proof) && len(p) <= 4 && p.holds("check", "verify", "valid", "validate", "compare", "matches"):
+	case all.has(proof) && len(p) <= 4 && p.hasAny("check", "verify", "valid", "validate", "compare", "matches"):
 		return true
-	case p.holds("can", "cannot", "cant", "may"):
-		return len(p) == 1 || p.holds(actions...) || all.has(person)
-	case p.holds("authorized", "authenticated", "superuser", "permitted", "rights"):
+	case p.hasAny("can", "cannot", "cant", "may"):
+		return len(p) == 1 || p.hasAny(actions...) || all.has(person)
+	case p.hasAny("authorized", "authenticated", "superuser", "permitted", "rights"):
 		return true
-	case p.holds("permission", "permissions", "perm", "perms", "acl"):
-		return !p.holds("mode", "os", "fs", "file", "dir") // of a file
-	case p.holds("locked", "disabled", "deactivated", "readonly"):
+	case p.hasAny("permission", "permissions", "perm", "perms", "acl"):
+		return !p.hasAny("mode", "os", "fs", "file", "dir") // a file's permissions are no access check
+	case p.hasAny("locked", "disabled", "deactivated", "readonly"):
 		return all.has(person)
-	case p.holds("belongs", "allowed", "visible", "accessible", "member", "blocked"):
-		return all.has(person) || p.holds("to", "is", "by")
+	case p.hasAny("belongs", "allowed", "visible", "accessible", "member", "blocked"):
+		return all.has(person) || p.hasAny("to", "is", "by")
 	case all.has(question):
-		return all.has(right|identity) || p.holds("registered", "master", "mod")
+		return all.has(right|identity) || p.hasAny("registered", "master", "mod")
 	}
-	return p[max(0, len(p)-1):].holds("admin", "staff") || p.holds("logged", "loggedin")
+	return p[max(0, len(p)-1):].hasAny("admin", "staff") || p.hasAny("logged", "loggedin")
 }
 
 // isAboutInput knows the names that test the form of a value, such as `checkPasswordLength`.
-func (p phrase) isAboutInput() bool { return p.holds("name", "format", "length", "strength") }
+func (p phrase) isAboutInput() bool { return p.hasAny("name", "format", "length", "strength") }
 
 // actions are what a caller can be allowed to do.
 var actions = strings.Fields("access read write view see edit update delete remove destroy create add manage admin " +
@@ -260,10 +262,10 @@ func (n name) comparesInConstantTime() bool {
 		return false
 	}
 	own, qualified := phraseOf(n.last()), phraseOf(n.withReceiver())
-	compares := own.holds("compare", "equal", "equals", "eq", "cmp")
-	saysSo := own.holds("constant", "timing", "secure", "safe", "fixed", "ct")
+	compares := own.hasAny("compare", "equal", "equals", "eq", "cmp")
+	saysSo := own.hasAny("constant", "timing", "secure", "safe", "fixed", "ct")
 	isStandard := slices.Contains([]string{"compare_digest", "hash_equals"}, n.last()) ||
-		endsWith(n.text, "hmac.Equal", "MessageDigest.isEqual") || qualified.holds("subtle")
+		endsWith(n.text, "hmac.Equal", "MessageDigest.isEqual") || qualified.hasAny("subtle")
 	isNamedSo := compares && saysSo
 	return isStandard || isNamedSo
 }

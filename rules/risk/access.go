@@ -41,10 +41,10 @@ func (run *inspection) noteLostChecks(file *changedFile, d *diff) {
 	}
 }
 
-// isTooLongToRead knows a source file that only a program writes.
+// isTooLongToRead reports whether a source file is so large that a program must have written it.
 func (d *diff) isTooLongToRead() bool { return max(len(d.old.text), len(d.new.text)) > 1<<20 }
 
-// mayLoseCheck spares most changes the reading of whole functions.
+// mayLoseCheck is a cheap test that saves most changes from the reading of whole functions.
 func (d *diff) mayLoseCheck() bool {
 	return slices.ContainsFunc(d.hunks, func(hunk Hunk) bool {
 		added := d.new.textOfLines(hunk.NewStart, hunk.NewLines)
@@ -73,7 +73,8 @@ func (run *inspection) reportLostChecks() error {
 	question, anyCounts := []string{"checks"}, false
 	for _, file := range run.files {
 		for _, lost := range file.lostChecks {
-			losses, question = append(losses, lost.Loss), append(question, file.Path, file.contentDigest)
+			losses = append(losses, lost.Loss)
+			question = append(question, file.Path, file.contentDigest)
 			anyCounts = anyCounts || run.countsIn(file, run.rules.detector(ruleFor(lost.Loss)))
 		}
 	}
@@ -90,7 +91,8 @@ func (run *inspection) reportLostChecks() error {
 			file.matters = file.matters || len(movedInto[file.index]) > 0
 		}
 	})
-	moved, place := slices.Concat(movedInto...), 0
+	moved := slices.Concat(movedInto...)
+	place := 0
 	for _, file := range run.files {
 		evidence := map[string][]report.Evidence{}
 		for _, lost := range file.lostChecks {
@@ -101,7 +103,7 @@ func (run *inspection) reportLostChecks() error {
 		}
 		for id, places := range evidence {
 			if r := run.rules.detector(id); r != nil {
-				file.report(r, withRest(places[:min(len(places), maxEvidence)], len(places))...)
+				file.report(r, withRestCount(places[:min(len(places), maxEvidence)], len(places))...)
 			}
 		}
 	}

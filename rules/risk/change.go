@@ -18,9 +18,9 @@ const (
 	gutRatio = 4
 
 	scopePrefix = "scope-expansion."
-	minTask     = 8 // characters
+	minTask     = 8 // characters; a shorter task says too little to compare with
 	minWord     = 3
-	relatedPart = 10 // a file belongs to a task if one in this many of its words does
+	relatedPart = 10 // a file belongs to a task if one in this many words of its path is in the task
 )
 
 func (f *changedFile) isSource() bool {
@@ -28,7 +28,8 @@ func (f *changedFile) isSource() bool {
 }
 
 func (run *inspection) reportGutted(file *changedFile, d *diff) {
-	r, lost := run.rules.detector("change.file-gutted"), file.linesRemoved-file.linesAdded
+	r := run.rules.detector("change.file-gutted")
+	lost := file.linesRemoved - file.linesAdded
 	isWritten := file.isSource() || file.role == pack.Prose
 	if r == nil || file.Status == report.Deleted || lost < gutLines || !isWritten {
 		return
@@ -58,9 +59,11 @@ func (run *inspection) massDeletion() []report.Finding {
 	for _, file := range run.files {
 		lost += file.sourceLost()
 		if file.Status == report.Deleted && file.role != pack.Vendored {
-			deleted, file.matters = append(deleted, file), true
+			deleted = append(deleted, file)
+			file.matters = true
 		} else if file.sourceLost() > 0 {
-			shrunk, file.matters = append(shrunk, file), true
+			shrunk = append(shrunk, file)
+			file.matters = true
 		}
 	}
 	if isMassive := len(deleted) >= massFiles || lost >= massLines; !isMassive {
@@ -86,7 +89,7 @@ func (r *rule) findingForAll(files []*changedFile) report.Finding {
 			finding.Evidence = append(finding.Evidence, file.asEvidence())
 		}
 	}
-	finding.Evidence = withRest(finding.Evidence, len(files))
+	finding.Evidence = withRestCount(finding.Evidence, len(files))
 	return finding
 }
 
@@ -134,6 +137,7 @@ func significant(words []string) []string {
 	return slices.Compact(kept)
 }
 
+// related reports whether enough of a path's words are among those of the task.
 func related(path, sortedTask []string) bool {
 	shared := 0
 	for _, word := range path {

@@ -1,5 +1,9 @@
-// Package risk judges a change by the rules of the risk packs and of a config.
-// It does no I/O: the caller supplies the diff.
+// Package risk checks a change against the rules of the risk packs and of a config. It does no I/O: the
+// caller supplies the diff.
+//
+// Start at Checker.Check. It gives each file a role, and inspects each file's content by itself (file.go).
+// Then come the rules that need the whole change, such as those on code that only moved. A detector is a rule
+// that is written in Go, and has only its texts and its level in a pack.
 package risk
 
 import (
@@ -86,11 +90,11 @@ func New(settings *config.Config) (*Checker, error) {
 // inspection is the state of one call of Check or Screen.
 type inspection struct {
 	Change
-	checks config.Checks
-	rules  ruleset
-	files  []*changedFile
-	held   []heldSecret
-	kept   atomic.Int64 // bytes
+	checks     config.Checks
+	rules      ruleset
+	files      []*changedFile
+	envSecrets []envSecret
+	kept       atomic.Int64 // bytes
 
 	floor     pack.Level // of Screen; empty where all findings are wanted
 	questions map[string]Kinds
@@ -109,7 +113,7 @@ func (c *Checker) Check(change Change) (report.Assessment, error) {
 func (c *Checker) run(run *inspection) ([]report.Finding, error) {
 	run.checks = c.config.Checks
 	for i, file := range run.Files {
-		// A config cannot hide its own edit.
+		// rollback.exclude must not be able to hide an edit of the config itself.
 		if !c.exclude.Match(file.Path) || file.Path == config.ViberevertFile || file.Path == config.RevetFile {
 			run.files = append(run.files, newChangedFile(i, file))
 		}
@@ -118,7 +122,7 @@ func (c *Checker) run(run *inspection) ([]report.Finding, error) {
 	if run.rules, err = c.library.rulesFor(run.files, run.Frameworks); err != nil {
 		return nil, err
 	}
-	run.held = run.findHeldSecrets()
+	run.envSecrets = run.findEnvSecrets()
 	if err := run.eachContent(run.files, run.inspect); err != nil {
 		return nil, err
 	}
@@ -181,7 +185,7 @@ func (run *inspection) diffOf(file *changedFile) (*diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDiff(file, content, run.held)
+	d := newDiff(file, content, run.envSecrets)
 	if file.Status != report.Added && run.kept.Add(int64(len(content.Old)+len(content.New))) <= maxKept {
 		file.diff = d
 	}
@@ -201,7 +205,7 @@ func (run *inspection) assess(findings []report.Finding) report.Assessment {
 	}
 	assessment := report.Assess(changed, findings)
 	assessment.DetectedFrameworks = append([]string{}, run.Frameworks...)
-	assessment.Task = mask(run.Task, run.held)
+	assessment.Task = mask(run.Task, run.envSecrets)
 	assessment.Unscanned = unscanned
 	return assessment
 }

@@ -70,7 +70,7 @@ func (s syntax) blankComments(text []byte) {
 	}
 }
 
-// token finds the end of the comment or string that may start at text[start].
+// token finds the end of the comment or string that may start at text[start]. inert says that it is to be blanked.
 func (s syntax) token(text []byte, start int) (end int, inert bool) {
 	opensWith := func(opener string) bool { return opener != "" && bytes.HasPrefix(text[start:], []byte(opener)) }
 	var previous byte = '\n'

@@ -86,12 +86,12 @@ func (run *inspection) reportNewDependencies(file *changedFile, d *diff) {
 	})
 	var evidence []report.Evidence
 	for _, dependency := range added[:min(len(added), maxEvidence)] {
-		name := mask(strings.Clone(dependency.name), run.held)
+		name := mask(strings.Clone(dependency.name), run.envSecrets)
 		evidence = append(evidence, report.Evidence{
 			File: file.Path, Line: d.new.lineAt(dependency.offset), Detail: name,
 		})
 	}
 	if len(added) > 0 {
-		file.report(r, withRest(evidence, len(added))...)
+		file.report(r, withRestCount(evidence, len(added))...)
 	}
 }

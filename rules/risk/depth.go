@@ -9,7 +9,7 @@ import (
 	"viberevert/rules/report"
 )
 
-// depth is how far an edit reaches into a file.
+// depth is how substantial an edit is. The later values are the more superficial ones.
 type depth int
 
 const (
@@ -24,7 +24,7 @@ func (d depth) String() string {
 	return [...]string{"code", "names, limits or caches", "versions", "imports", "comments or layout"}[d]
 }
 
-// level is the most that a path can count for, at this depth.
+// level is the highest level that a rule on paths may give to an edit of this depth.
 func (d depth) level() pack.Level {
 	return [...]pack.Level{pack.Critical, pack.Medium, pack.Medium, pack.Medium, pack.Low}[d]
 }
@@ -84,7 +84,8 @@ func (s *side) changesAny(parts []string) bool {
 	return slices.ContainsFunc(s.changed, func(at span) bool { return containsAny(s.text[at.start:at.end], parts...) })
 }
 
-// withoutComments is code, but with the values of SQL and the down half of a migration.
+// withoutComments blanks only the comments. Unlike code, it keeps SQL's string values and the down half of a
+// migration.
 func (s *side) withoutComments() string {
 	text, language := []byte(s.text), syntaxOf(s.path)
 	language.sql = false
@@ -100,19 +101,21 @@ var (
 		`ruby|php|java|rust))` +
 		`["']?\s*[:= ]|["']?\d+\.[\dx]+["']?\s*$)`)
 	anyNumber = lazyRegexp(`[0-9a-f]{40,}|\bv?\d+(\.(\d+|x))*\b/?|\d+(\.\d+)+|\blatest\b`)
-	// plainVersion matches what is a version wherever it stands. It also takes in addresses, to leave them be.
+	// plainVersion matches what is a version wherever it stands. It also matches IP addresses, so that the
+	// caller can leave them whole.
 	plainVersion = lazyRegexp(`(@|==|\bv)v?\d+(\.\d+)+|@v?\d+\b|\b\d+\.\d+\.\d+(\.\d+)?|@[0-9a-f]{40}`)
 	imageDigest  = lazyRegexp(`@sha256:[0-9a-f]{64}`)
 )
 
-// withoutVersions puts one mark in the place of each version and each checksum.
-// It leaves the unchanged lines of text, which has the side's offsets, as they are.
+// withoutVersions puts one mark in the place of each version and checksum on a changed line. text must have
+// the same offsets as the side's own.
 func (s *side) withoutVersions(text string) string {
 	var out strings.Builder
 	end := 0
 	for line := range strings.Lines(text) {
 		start := end
-		if end += len(line); !s.touches(span{start, end}) {
+		end += len(line)
+		if !s.touches(span{start, end}) {
 			out.WriteString(line)
 			continue
 		}

@@ -23,11 +23,11 @@ type diff struct {
 
 // side is one version of a file, with the lines that the other one lacks.
 type side struct {
-	text    string
-	changed []span // whole lines, in order
-	path    string
-	role    pack.Role
-	held    []heldSecret // never to be quoted
+	text       string
+	changed    []span // whole lines, in order
+	path       string
+	role       pack.Role
+	envSecrets []envSecret // values that must never be quoted
 
 	wordSet    map[string]bool // filled by words
 	lineStarts []int           // filled by starts
@@ -37,10 +37,10 @@ type side struct {
 
 type span struct{ start, end int }
 
-func newDiff(file *changedFile, content Content, held []heldSecret) *diff {
+func newDiff(file *changedFile, content Content, envSecrets []envSecret) *diff {
 	d := &diff{
-		old: side{path: file.previousPath(), role: file.previousRole, held: held},
-		new: side{path: file.Path, role: file.role, held: held},
+		old: side{path: file.previousPath(), role: file.previousRole, envSecrets: envSecrets},
+		new: side{path: file.Path, role: file.role, envSecrets: envSecrets},
 	}
 	oldText, oldKept := readable(content.Old)
 	newText, newKept := readable(content.New)
@@ -67,8 +67,8 @@ func newDiff(file *changedFile, content Content, held []heldSecret) *diff {
 	return d
 }
 
-// readable returns content as text, or nothing if it is binary. kept says that
-// its lines are those that git counted.
+// readable returns content as text, or "" if it is binary. kept is false if the text was converted from
+// UTF-16, so that the line numbers of git's hunks do not apply.
 func readable(content string) (text string, kept bool) {
 	if !isBinary(content) {
 		return bom.Trim(content), true

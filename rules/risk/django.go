@@ -80,12 +80,13 @@ func lastDefinition(migration, model, field string) (definition string) {
 	return definition
 }
 
-// inertOptions do not change what a column can hold.
-var inertOptions = strings.Fields("default db_default choices help_text verbose_name blank editable validators " +
+// harmlessOptions do not change what a column can hold.
+var harmlessOptions = strings.Fields("default db_default choices help_text verbose_name blank editable validators " +
 	"related_name related_query_name error_messages upload_to storage limit_choices_to auto_now auto_now_add " +
 	"serialize auto_created db_index db_comment")
 
-func (run *inspection) harmOfAlterField(file *changedFile, code string) pack.Level {
+// levelCapOfAlterField compares a field with its definition in an earlier migration.
+func (run *inspection) levelCapOfAlterField(file *changedFile, code string) pack.Level {
 	operation := parseCall(code)
 	model, field := operation.argument(0, "model_name"), operation.argument(1, "name")
 	now := parseCall(operation.argument(2, "field"))
@@ -94,20 +95,20 @@ func (run *inspection) harmOfAlterField(file *changedFile, code string) pack.Lev
 			continue
 		}
 		if definition := lastDefinition(earlier, model, field); definition != "" {
-			if holdsAllOf(now, parseCall(definition)) {
+			if acceptsAllValuesOf(now, parseCall(definition)) {
 				return pack.Low
 			}
 			return ""
 		}
 	}
-	if slices.ContainsFunc(inertOptions, func(option string) bool { return now.arguments[option] != "" }) {
+	if slices.ContainsFunc(harmlessOptions, func(option string) bool { return now.arguments[option] != "" }) {
 		return pack.Medium // that option may be all that is new
 	}
 	return ""
 }
 
-// holdsAllOf reports whether a field can hold every value that it could before.
-func holdsAllOf(now, before call) bool {
+// acceptsAllValuesOf reports whether a field can hold every value that it could before.
+func acceptsAllValuesOf(now, before call) bool {
 	if now.name != before.name {
 		return false
 	}
@@ -117,7 +118,7 @@ func holdsAllOf(now, before call) bool {
 			oldSize, _ := strconv.Atoi(was) // zero for all but a number
 			newSize, _ := strconv.Atoi(is)
 			switch {
-			case strings.EqualFold(was, is), slices.Contains(inertOptions, option):
+			case strings.EqualFold(was, is), slices.Contains(harmlessOptions, option):
 			case option == "null" && is == "True":
 			case strings.HasPrefix(option, "max_") && 0 < oldSize && oldSize < newSize:
 			default:

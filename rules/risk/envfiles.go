@@ -13,16 +13,17 @@ import (
 // maxEnvFolders bounds the search for environment files.
 const maxEnvFolders = 200
 
-// heldSecret is a secret that an environment file of the project holds.
-type heldSecret struct {
+// envSecret is a secret from one of the project's environment files.
+type envSecret struct {
 	secrets.Variable
 	file string
-	// isPrivate asks git, so it waits until the value has turned up in the change.
+	// isPrivate starts git, so it is called only once the value has turned up in the change.
 	isPrivate func() bool
 }
 
-// findHeldSecrets reads the environment files at the top of the project, in its parts, and above the changed files.
-func (run *inspection) findHeldSecrets() (held []heldSecret) {
+// findEnvSecrets reads the environment files at the top of the project, in its packages, and in the folders
+// above the changed files.
+func (run *inspection) findEnvSecrets() (envSecrets []envSecret) {
 	if run.IsIgnored == nil {
 		return nil
 	}
@@ -30,11 +31,11 @@ func (run *inspection) findHeldSecrets() (held []heldSecret) {
 		isIgnored := sync.OnceValue(func() bool { return run.IsIgnored(file) })
 		for _, variable := range secrets.InEnvFile(run.readTree(file)) {
 			isPrivate := sync.OnceValue(func() bool { return isIgnored() && !run.isPublished(variable.Value, file) })
-			held = append(held, heldSecret{variable, file, isPrivate})
+			envSecrets = append(envSecrets, envSecret{variable, file, isPrivate})
 			run.ask(AnyKind, "value", variable.Name, variable.Value)
 		}
 	}
-	return held
+	return envSecrets
 }
 
 func (run *inspection) envFiles() (files []string) {
@@ -76,7 +77,7 @@ func NearestFirst(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-// isPublished knows a default that was copied from a template, where it stood before the change.
+// isPublished reports whether a value was in a committed template, such as .env.example, before the change.
 func (run *inspection) isPublished(value, envFile string) bool {
 	folder := path.Dir(envFile)
 	for _, entry := range run.listTree(folder) {
@@ -88,10 +89,10 @@ func (run *inspection) isPublished(value, envFile string) bool {
 	return false
 }
 
-// heldIn returns, by line, the private values that a change adds to a file.
-func heldIn(file *changedFile, d *diff, held []heldSecret) map[int]heldSecret {
-	found := map[int]heldSecret{}
-	for _, secret := range held {
+// envSecretsAdded returns, by line, the private values that a change adds to a file.
+func envSecretsAdded(file *changedFile, d *diff, envSecrets []envSecret) map[int]envSecret {
+	found := map[int]envSecret{}
+	for _, secret := range envSecrets {
 		for _, region := range d.new.changed {
 			for offset := range secret.Occurrences(d.new.text[region.start:region.end]) {
 				file.matters = true // whether the value is private can change while the file does not
@@ -104,9 +105,9 @@ func heldIn(file *changedFile, d *diff, held []heldSecret) map[int]heldSecret {
 	return found
 }
 
-// mask hides the held secrets in a text, and all that looks like one.
-func mask(text string, held []heldSecret) string {
-	for _, secret := range held {
+// mask hides the values of the environment files in a text, and all that looks like a secret.
+func mask(text string, envSecrets []envSecret) string {
+	for _, secret := range envSecrets {
 		text = strings.ReplaceAll(text, secret.Value, secrets.Redacted)
 	}
 	return secrets.Mask(text)

@@ -137,8 +137,8 @@ func (r *rule) covers(path string, role pack.Role, words []string) bool {
 	return named && r.hasRole(role) && r.MatchPath(path)
 }
 
-// appliesTo tests the conditions on the file as a whole. One that is renamed out
-// of a rule's sight counts as deleted.
+// appliesTo tests the conditions on the file as a whole. A file that is renamed to a path which the rule does
+// not cover counts as deleted.
 func (r *rule) appliesTo(file *changedFile, d *diff) bool {
 	if !r.hasStatus(file.Status) && file.PreviousPath == "" {
 		return false
@@ -204,7 +204,7 @@ func (run *inspection) matchNearKeywords(r *rule, file *changedFile, d *diff, ad
 	return gained
 }
 
-// reportHits makes one finding of a rule's hits. It is low if people have allowed them all.
+// reportHits makes one finding of a rule's hits. It is low if every hit has a trusted allow comment.
 func (run *inspection) reportHits(r *rule, file *changedFile, d *diff, hits []hit) {
 	if len(hits) == 0 {
 		return
@@ -219,7 +219,7 @@ func (run *inspection) reportHits(r *rule, file *changedFile, d *diff, hits []hi
 	for _, h := range hits[:min(len(hits), maxEvidence)] {
 		evidence = append(evidence, report.Evidence{File: file.Path, Line: h.line, Detail: r.describe(&d.new, h)})
 	}
-	finding := r.finding(file.Path, withRest(evidence, len(hits)))
+	finding := r.finding(file.Path, withRestCount(evidence, len(hits)))
 	if len(open) == 0 {
 		finding.Level = pack.Low
 	} else if hits[0].atMost != "" {
@@ -236,8 +236,8 @@ func (r *rule) describe(s *side, h hit) string {
 	return cmp.Or(s.quote(h.match), unquoted)
 }
 
-// withRest makes the last piece of evidence say how many of total are not shown.
-func withRest(evidence []report.Evidence, total int) []report.Evidence {
+// withRestCount makes the last piece of evidence say how many of total are not shown.
+func withRestCount(evidence []report.Evidence, total int) []report.Evidence {
 	if rest := total - len(evidence); rest > 0 {
 		evidence[len(evidence)-1].Detail += fmt.Sprintf(" (and %d more)", rest)
 	}
@@ -261,7 +261,8 @@ func (run *inspection) allows(file *changedFile, d *diff, line string) bool {
 func (run *inspection) settlePending() {
 	accompanied := map[*rule]bool{}
 	for _, file := range run.files {
-		// A rule on paths goes first: of two fallbacks, it is the one to keep.
+		// Findings without a line, which come from rules on paths, go first. Of two fallbacks, those are the
+		// ones to keep.
 		slices.SortStableFunc(file.pending, func(a, b report.Finding) int {
 			return min(a.Evidence[0].Line, 1) - min(b.Evidence[0].Line, 1)
 		})

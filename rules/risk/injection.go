@@ -63,7 +63,7 @@ func (run *inspection) reportUnboundValues(file *changedFile, d *diff) {
 	run.reportHits(r, file, d, hits)
 }
 
-// mayHoldSQL spares most hunks the patterns.
+// mayHoldSQL is a cheap test that saves most hunks from the patterns.
 func (d *diff) mayHoldSQL(hunk Hunk) bool {
 	added := d.new.textOfLines(hunk.NewStart, hunk.NewLines)
 	if isData := len(added) > 2*lineReach*hunk.NewLines; isData || !containsAny(added, "{", "%", "$", "+", ". ") {
@@ -83,7 +83,8 @@ func hasNumberedPlaceholder(code string) bool {
 	})
 }
 
-// sqlPhrases are in lower case. The `where` of an ORM is none, unless it is given a string.
+// sqlPhrases show that code has SQL text in it. They are in lower case. An ORM's `where` counts only if it is
+// given a string.
 var sqlPhrases = []string{
 	"where ", "where\n", "where\r", "insert into", `where("`, "where('", "where(`", "whereraw(", `where(f"`,
 }
@@ -109,7 +110,7 @@ func (s *side) sqlValues(first, count int) (bound, pasted []sqlValue) {
 			bound = append(bound, value(match))
 		}
 		for _, match := range pastedValue().FindAllStringSubmatchIndex(line, -1) {
-			switch found := value(match); s.wayOf(found.match, near) {
+			switch found := value(match); s.passingOf(found.match, near) {
 			case asParameter:
 				bound = append(bound, found)
 			case asText:
@@ -134,16 +135,17 @@ func startsSQLLine(line string) bool {
 
 var sqlLineStarts = strings.Fields("where and or set values values( limit select update delete insert")
 
-type way int
+// valuePassing is how a value reaches the database.
+type valuePassing int
 
 const (
-	asParameter way = iota
+	asParameter valuePassing = iota
 	asText
 	notInSQL
 )
 
-// wayOf tells what a mark of interpolation does, which depends on the code around it.
-func (s *side) wayOf(match, near span) way {
+// passingOf tells whether an interpolation binds its value or pastes it, which depends on the code around it.
+func (s *side) passingOf(match, near span) valuePassing {
 	code := s.code()
 	before, value, after := code[near.start:match.start], code[match.start:match.end], code[match.end:near.end]
 	switch {

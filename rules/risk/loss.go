@@ -24,7 +24,8 @@ type lostItem struct {
 	remains  bool     // something in the file itself seems to do its work
 }
 
-// maxQuotedLosses bounds the quoting, which is slow, and leaves some to show after those that moved.
+// maxQuotedLosses bounds the quoting, which is slow. It is above maxEvidence, since some losses later turn
+// out to have moved.
 const maxQuotedLosses = 4 * maxEvidence
 
 func (run *inspection) noteLoss(r *rule, file *changedFile, d *diff, lost, gained []hit) {
@@ -77,7 +78,7 @@ func (f *changedFile) reportMissing(lost loss, missing []lostItem, elsewhere *re
 	mayRestate := f.linesAdded > 0 || f.Status == report.Deleted
 	unexplained := slices.DeleteFunc(slices.Clone(missing), func(item lostItem) bool {
 		isRestated := mayRestate && item.test.isRestatedIn(elsewhere)
-		return item.remains || isRestated || item.test.testsRetiredCode(elsewhere)
+		return item.remains || isRestated || item.test.testsRemovedCode(elsewhere)
 	})
 	isExplained := len(unexplained) == 0
 	if !isExplained {
@@ -87,7 +88,7 @@ func (f *changedFile) reportMissing(lost loss, missing []lostItem, elsewhere *re
 	for _, item := range missing[:min(len(missing), maxEvidence)] {
 		evidence = append(evidence, item.evidence)
 	}
-	finding := lost.rule.finding(f.Path, withRest(evidence, len(missing)))
+	finding := lost.rule.finding(f.Path, withRestCount(evidence, len(missing)))
 	if isExplained {
 		lost.rule.lower(&finding, pack.Medium, "seems rearranged, or went with its code")
 	}
@@ -164,7 +165,8 @@ func (rest *restOfChange) add(file *changedFile, found traces) {
 	}
 }
 
-// lookElsewhere reads the files again rather than keep them, since most changes lose nothing.
+// lookElsewhere searches the whole change for what its files have lost. It reads the files a second time,
+// which is cheaper than keeping them, since most changes lose nothing.
 func (run *inspection) lookElsewhere() (*restOfChange, error) {
 	rest := &restOfChange{
 		run: run, arrivals: map[string][]*changedFile{}, addedToTest: map[string]*changedFile{},

@@ -15,14 +15,15 @@ import (
 // termPrefix starts the ids of the rules that find a destructive operation.
 const termPrefix = "migration.danger-term."
 
-// operation is a hit of such a rule.
+// operation is a hit of a rule on a destructive operation.
 type operation struct {
 	hit
 	rule *rule
 }
 
-// isVague knows the rules that match whatever is dropped, and so give way to one that says what it is.
-func (o operation) isVague() bool {
+// matchesAnyDrop reports whether the rule matches whatever is dropped. Such a rule gives way to one that
+// names the thing.
+func (o operation) matchesAnyDrop() bool {
 	return hasAnySuffix(o.rule.ID, ".alter-table-drop", ".execute-drop", ".runsql-drop")
 }
 
@@ -36,11 +37,11 @@ func (run *inspection) reportOperations(file *changedFile, d *diff, found []oper
 		for size < len(found) && d.new.inOneStatement(found[size-1].hit, found[size].hit) {
 			size++
 		}
-		for _, o := range bestOf(found[:size]) {
+		for _, o := range mainOperations(found[:size]) {
 			if hits[o.rule] == nil {
 				rules = append(rules, o.rule)
 			}
-			o.atMost = run.harm(o, file, d)
+			o.atMost = run.levelCap(o, file, d)
 			hits[o.rule] = append(hits[o.rule], o.hit)
 		}
 		found = found[size:]
@@ -61,18 +62,19 @@ func (s *side) inOneStatement(first, second hit) bool {
 	return !containsAny(strings.ReplaceAll(between, "\r", ""), ";", "\n\n", "\nGO\n")
 }
 
-// bestOf picks the operation that stands for a statement, and those whose level the user has set.
-func bestOf(statement []operation) (kept []operation) {
+// mainOperations picks the one operation that stands for a statement. It also keeps those whose level the
+// user has set.
+func mainOperations(statement []operation) (kept []operation) {
 	var best *operation
 	for i, o := range statement {
 		isNamed := slices.ContainsFunc(statement, func(other operation) bool {
 			coversEnd := other.match.start < o.match.end && o.match.end <= other.match.end
-			return coversEnd && !other.isVague() && other.rule.Verdict != pack.Off
+			return coversEnd && !other.matchesAnyDrop() && other.rule.Verdict != pack.Off
 		})
 		switch {
 		case o.rule.overridden:
 			kept = append(kept, o)
-		case o.isVague() && isNamed:
+		case o.matchesAnyDrop() && isNamed:
 		case best == nil || o.outranks(*best):
 			best = &statement[i]
 		}
@@ -87,29 +89,32 @@ func (o operation) outranks(other operation) bool {
 	return cmp.Or(o.rule.level.Rank()-other.rule.level.Rank(), other.rule.position-o.rule.position) > 0
 }
 
-// maxWeighed is the size of a migration above which each operation counts in full, since weighing reads all of it.
-const maxWeighed = 64 << 10
+// maxAnalysedMigration is the size above which no operation is lowered, since that takes reading the whole
+// migration for each.
+const maxAnalysedMigration = 64 << 10
 
-// harm returns the most that an operation can count for, or nothing if its rule decides.
-func (run *inspection) harm(o operation, file *changedFile, d *diff) pack.Level {
+// levelCap returns the highest level that an operation deserves, or "" to leave the rule's own level.
+func (run *inspection) levelCap(o operation, file *changedFile, d *diff) pack.Level {
 	code := d.new.code()
-	if len(code) > maxWeighed {
+	if len(code) > maxAnalysedMigration {
 		return ""
 	}
 	before, after := code[:o.match.start], code[o.match.start:]
 	switch strings.TrimPrefix(o.rule.ID, termPrefix) {
 	case "sql.drop-table":
-		return run.harmOfDrop(file, d, before, after)
+		return run.levelCapOfDrop(file, d, before, after)
 	case "sql.rename-table":
-		if table := renamedTo().FindStringSubmatch(after); table != nil && says(before, `drop\s+table`, table[1]) {
+		table := renamedTo().FindStringSubmatch(after)
+		if table != nil && appliesVerb(before, `drop\s+table`, table[1]) {
 			return pack.Medium // the last step of rebuilding a table; the drop tells whether rows are lost
 		}
 	case "sql.drop-constraint":
-		if name := droppedName().FindStringSubmatch(after); name != nil && says(after, `add\s+constraint`, name[2]) {
+		name := droppedName().FindStringSubmatch(after)
+		if name != nil && appliesVerb(after, `add\s+constraint`, name[2]) {
 			return pack.Medium
 		}
 	case "django.alter-field":
-		return run.harmOfAlterField(file, after)
+		return run.levelCapOfAlterField(file, after)
 	}
 	return ""
 }
@@ -121,26 +126,26 @@ var (
 	renamedTo   = lazyRegexp(`(?i)^[^;]*\bto\s+` + sqlName)
 )
 
-// says reports whether SQL applies a verb, which is a regular expression, to a name.
-func says(sql, verb, name string) bool {
+// appliesVerb reports whether SQL applies a verb, which is a regular expression, to a name.
+func appliesVerb(sql, verb, name string) bool {
 	pattern := `(?i)\b` + verb + `\s+(if\s+(not\s+)?exists\s+)?` + strings.Replace(sqlName, `(\w+)`, name, 1) + `\b`
 	return regexp.MustCompile(pattern).MatchString(sql)
 }
 
 const createTable = `create\s+(temp\w*\s+)?table`
 
-func (run *inspection) harmOfDrop(file *changedFile, d *diff, before, after string) pack.Level {
+func (run *inspection) levelCapOfDrop(file *changedFile, d *diff, before, after string) pack.Level {
 	dropped := droppedName().FindStringSubmatch(after)
 	if dropped == nil || dropped[3] == "," {
 		return ""
 	}
 	table, ifExists := dropped[2], dropped[1] != ""
-	isRebuilt := says(before, `insert\s+into[^;]*\bfrom`, table) && says(after, `rename\s+to`, table)
+	isRebuilt := appliesVerb(before, `insert\s+into[^;]*\bfrom`, table) && appliesVerb(after, `rename\s+to`, table)
 	if isRebuilt {
 		return pack.Medium
 	}
-	isScratch := says(before, createTable, table)
-	clearsWay := ifExists && says(after, createTable, table)
+	isScratch := appliesVerb(before, createTable, table)
+	clearsWay := ifExists && appliesVerb(after, createTable, table)
 	if !isScratch && !clearsWay {
 		return ""
 	}
@@ -182,7 +187,8 @@ func (run *inspection) earlierMigrations(file *changedFile) iter.Seq[string] {
 	}
 }
 
-// comesBefore orders V9 before V10. The two halves of one migration come at the same time.
+// comesBefore orders migrations by their numbers, V9 before V10. Of the two halves of one migration, neither
+// comes first.
 func comesBefore(name, other string) bool {
 	one, two := serialNumber().FindString(name), serialNumber().FindString(other)
 	if one == "" || two == "" {
@@ -202,7 +208,8 @@ var changesData = lazyRegexp(`(?i)\bupdate\s+\S+\s+set\b|\bRun(Python|SQL)\b|(\.
 // onlyAdds reports whether a new migration leaves the rows that are there as they are.
 func onlyAdds(file *changedFile, d *diff) bool {
 	isNew := file.role == pack.Migration && file.Status == report.Added
-	return isNew && d.unscanned == "" && len(d.new.text) <= maxWeighed && !changesData().MatchString(d.new.code())
+	isReadable := d.unscanned == "" && len(d.new.text) <= maxAnalysedMigration
+	return isNew && isReadable && !changesData().MatchString(d.new.code())
 }
 
 // mergeCopies makes one finding of the copies of a migration that a project keeps for several databases.
@@ -226,7 +233,8 @@ func mergeCopies(findings []report.Finding) (merged []report.Finding) {
 		// Only SQL has dialects, and only there does the evidence name the table.
 		at, isCopy := first[key]
 		if !isCopy || !syntaxOf(file).sql {
-			first[key], merged = len(merged), append(merged, finding)
+			first[key] = len(merged)
+			merged = append(merged, finding)
 			continue
 		}
 		merged[at].Files = append(merged[at].Files, file)

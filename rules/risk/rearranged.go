@@ -19,7 +19,7 @@ const (
 type testGist struct {
 	names  []string // of the functions and fields that it uses
 	values []string // the words of its strings, and its numbers
-	inFile []string // those of names that its file still holds
+	inFile []string // the names that are still in the test's file
 }
 
 // isTestingWord knows the names that belong to the test's framework, and not to what is tested.
@@ -47,7 +47,8 @@ func (d *diff) gistOf(code string) testGist {
 		for at, name := range namesIn(line) {
 			before, after := line[:at], line[at+len(name):]
 			isQuoted := (strings.Count(before, `"`)+strings.Count(before, "'"))%2 == 1
-			switch name = strings.Clone(name); {
+			name = strings.Clone(name)
+			switch {
 			case isQuoted || isDigit(name[0]):
 				gist.values = append(gist.values, name)
 			case isTestingWord(name):
@@ -90,8 +91,8 @@ func (s *side) bodyOfTest(head hit, later []hit) string {
 
 func leadingSpace(text string) string { return text[:len(text)-len(strings.TrimLeft(text, " \t"))] }
 
-// isRestatedIn reports whether the tests that a change adds use nearly all that this one did.
-// A new row in an old table brings only values.
+// isRestatedIn reports whether the tests that a change adds use nearly all the names and values of this one.
+// A new row in an old table adds only values, so names that are still in the file count too.
 func (g testGist) isRestatedIn(rest *restOfChange) bool {
 	nearlyAll := func(words, alsoKnown []string) bool {
 		missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
@@ -105,7 +106,7 @@ func (g testGist) isRestatedIn(rest *restOfChange) bool {
 	return nearlyAll(g.values, nil) && nearlyAll(g.names, g.inFile)
 }
 
-func (g testGist) testsRetiredCode(rest *restOfChange) bool {
+func (g testGist) testsRemovedCode(rest *restOfChange) bool {
 	return slices.ContainsFunc(g.names, rest.isRetired)
 }
 
@@ -163,8 +164,8 @@ func (d *diff) callsHelperFor(lost hit) bool {
 	return false
 }
 
-// isInRemovedHelper reports whether an assertion went with a function that is no test.
-// The tests that called it have found another, or have losses of their own.
+// isInRemovedHelper reports whether an assertion was removed together with a helper function. The tests that
+// called that now call another, or have losses of their own.
 func (s *side) isInRemovedHelper(lost hit) bool {
 	depth := len(leadingSpace(s.textOfLines(lost.line, 1)))
 	for number := lost.line - 1; number > max(0, lost.line-longestHelper) && depth > 0; number-- {

@@ -35,9 +35,8 @@ func roleOf(file string) pack.Role {
 
 func roleByName(file string) pack.Role {
 	name := path.Base(file)
-	if manifestReader(file) != nil || manifestOfLock(name) != "" ||
-		slices.Contains([]string{"pnpm-workspace.yaml", "bunfig.toml", "settings.gradle", "settings.gradle.kts"},
-			name) {
+	workspaceFiles := []string{"pnpm-workspace.yaml", "bunfig.toml", "settings.gradle", "settings.gradle.kts"}
+	if manifestReader(file) != nil || manifestOfLock(name) != "" || slices.Contains(workspaceFiles, name) {
 		return pack.Manifest
 	}
 	switch path.Ext(name) {
@@ -86,7 +85,7 @@ func isTestFolder(folders []string) bool {
 
 func isTestName(name string) bool {
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	return strings.HasPrefix(stem, "test_") || stem == "tests" || stem == "test" || stem == "conftest" ||
+	return strings.HasPrefix(stem, "test_") || slices.Contains([]string{"tests", "test", "conftest"}, stem) ||
 		hasAnySuffix(stem, "_test", "_tests", "_unittest", ".test", ".spec", "-spec", "_spec", ".cy", "Test", "Tests")
 }
 
@@ -94,9 +93,9 @@ func isMigration(folders []string, name string, role pack.Role) bool {
 	numbered := strings.ContainsAny(name, "0123456789")
 	switch role {
 	case pack.SQL:
-		flyway := strings.Contains(name, "__")
-		return flyway || unicode.IsDigit(rune(name[0])) || hasAnySuffix(name, "up.sql", "down.sql") ||
-			strings.Contains(name, "migrat") ||
+		isVersioned := strings.Contains(name, "__") || unicode.IsDigit(rune(name[0])) // Flyway has V1__name.sql
+		isNamedSo := hasAnySuffix(name, "up.sql", "down.sql") || strings.Contains(name, "migrat")
+		return isVersioned || isNamedSo ||
 			hasFolder(folders, "migrations", "migration", "migrate", "drizzle", "flyway", "changelog", "evolutions")
 	case pack.Code:
 		if name == "__init__.py" {
@@ -128,7 +127,8 @@ func wordsOf(text string) []string {
 			endsAcronym := i+1 < len(letters) && unicode.IsLower(letters[i+1])
 			mayStartWord := unicode.IsLower(letters[i-1]) || endsAcronym
 			if unicode.IsUpper(letters[i]) && mayStartWord {
-				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
+				words = append(words, strings.ToLower(string(letters[start:i])))
+				start = i
 			}
 		}
 		words = append(words, strings.ToLower(string(letters[start:])))

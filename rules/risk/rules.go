@@ -24,7 +24,8 @@ const (
 	removalsPack   = "risk-removals"
 )
 
-// packsFor names the only packs that judge a file, so that its findings do not depend on its company.
+// packsFor names the only packs that apply to a file, so that its findings do not depend on which other files
+// changed. The empty name stands for the custom rules.
 func packsFor(file *changedFile) []string {
 	names := []string{"", filesPack, frameworksPack}
 	isHidden := strings.HasPrefix(file.Path, ".") || strings.Contains(file.Path, "/.")

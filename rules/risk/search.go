@@ -19,7 +19,7 @@ type hit struct {
 	line  int
 	text  string // the whole line, without outer white space
 	match span   // empty for a rule that matches by line
-	// atMost is set if the place has been found to do less harm than its rule supposes.
+	// atMost caps the level, if the match has been found to be less harmful than its rule assumes.
 	atMost pack.Level
 }
 
@@ -46,7 +46,8 @@ func (s *side) search(r *rule, keywordOffsets []int) []hit {
 		if !r.Match.Comments {
 			// Telling comments from code reads the whole file, so it waits for a match.
 			raw := text[window.start:window.end]
-			if r.Match.Lines == 0 && s.blanked == "" && !hasInnerComment(raw) && !r.Pattern().MatchString(raw) {
+			rawTextDecides := r.Match.Lines == 0 && s.blanked == "" && !hasInnerComment(raw)
+			if rawTextDecides && !r.Pattern().MatchString(raw) {
 				continue
 			}
 			text = s.code()
@@ -58,7 +59,8 @@ func (s *side) search(r *rule, keywordOffsets []int) []hit {
 				continue
 			}
 			if around := s.around(match, 0); r.Match.Unless == "" || !r.Excuses(text[around.start:around.end]) {
-				hits, done = append(hits, hit{line: line, text: s.line(line), match: match}), line
+				hits = append(hits, hit{line: line, text: s.line(line), match: match})
+				done = line
 			}
 		}
 	}
@@ -106,7 +108,7 @@ func (s *side) around(at span, lines int) span {
 // quote returns the code that matched, or nothing if a secret is near it.
 func (s *side) quote(match span) string {
 	around := s.around(match, 0)
-	if text := s.text[around.start:around.end]; mask(text, s.held) != text {
+	if text := s.text[around.start:around.end]; mask(text, s.envSecrets) != text {
 		return ""
 	}
 	inName := func(r rune) bool { return r == '_' || r == '-' || unicode.IsLetter(r) }
@@ -116,7 +118,7 @@ func (s *side) quote(match span) string {
 
 // quoteAt is quote for code that was put together from a line and those after it.
 func (s *side) quoteAt(number int, code string) string {
-	if text := s.line(number) + "\n" + code; mask(text, s.held) != text {
+	if text := s.line(number) + "\n" + code; mask(text, s.envSecrets) != text {
 		return ""
 	}
 	return shorten(code)
@@ -127,7 +129,7 @@ func shorten(code string) string {
 	if len(quoted) > maxQuote {
 		quoted = quoted[:maxQuote] + "..."
 	}
-	return strings.Clone(strings.ToValidUTF8(quoted, "")) // lets the file's text go
+	return strings.Clone(strings.ToValidUTF8(quoted, "")) // a copy, so that the file's text can be freed
 }
 
 // subtract drops from hits one line for each equal line in others, so that code

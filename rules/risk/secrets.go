@@ -20,7 +20,7 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 		return
 	}
 	seen := map[string]int{}
-	for _, secret := range withHeld(d.new.addedSecrets(), heldIn(file, d, run.held)) {
+	for _, secret := range withEnvSecrets(d.new.addedSecrets(), envSecretsAdded(file, d, run.envSecrets)) {
 		seen[secret.Rule]++
 		evidence := report.Evidence{
 			File: file.Path, Line: secret.Line, Detail: strings.TrimSuffix(secret.Description, "."),
@@ -41,9 +41,9 @@ func (run *inspection) reportSecrets(file *changedFile, d *diff) {
 	}
 }
 
-// withHeld adds the values of environment files to what the patterns found, in the order of their lines.
-func withHeld(found []secrets.Match, held map[int]heldSecret) []secrets.Match {
-	for line, secret := range held {
+// withEnvSecrets adds the values of environment files to what the patterns found, in the order of their lines.
+func withEnvSecrets(found []secrets.Match, envSecrets map[int]envSecret) []secrets.Match {
+	for line, secret := range envSecrets {
 		at := slices.IndexFunc(found, func(match secrets.Match) bool { return match.Line == line })
 		description := "The value of " + secret.Name + " in the ignored " + secret.file
 		match := secrets.Match{Rule: "env-value", Description: description, Line: line, Certain: true}
@@ -58,11 +58,12 @@ func withHeld(found []secrets.Match, held map[int]heldSecret) []secrets.Match {
 	return found
 }
 
-// isLive tells a secret that opens something from one of a kind that people make up for tests and examples.
+// isLive reports whether a secret is likely to give access to something. Kinds that people make up for tests
+// and examples are not.
 func isLive(secret secrets.Match) bool {
 	return secret.Certain && !slices.Contains([]string{
 		"private-key", "private-key-base64", "jwt", "url-password", "connection-string-password", "secret-assignment",
-		"aws-temporary-key", // it has expired
+		"aws-temporary-key", // it has most likely expired
 		"aws-secret-key",    // it opens nothing without a key id, which is live
 	}, secret.Rule)
 }
@@ -117,7 +118,8 @@ func (s *side) addedSecrets() []secrets.Match {
 		secret.Line = 0
 		if secret.End > 0 {
 			for secret.Start-skipped >= regions[0].end-regions[0].start {
-				skipped, regions = skipped+regions[0].end-regions[0].start, regions[1:]
+				skipped += regions[0].end - regions[0].start
+				regions = regions[1:]
 			}
 			start := regions[0].start + secret.Start - skipped
 			if !s.touches(span{start, start + secret.End - secret.Start}) {

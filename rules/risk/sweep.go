@@ -16,7 +16,8 @@ const (
 	sweepLines = 20 // in one hunk
 )
 
-// lowerSweeps lowers the findings on the path of a file that a sweep has merely passed through.
+// lowerSweeps lowers the findings on a file's path if the file only got the same replacement as several
+// others, as in a rename.
 func (run *inspection) lowerSweeps() error {
 	edited := run.filesWhere((*changedFile).isEditedSource)
 	isHighPath := func(finding report.Finding) bool {

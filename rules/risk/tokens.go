@@ -123,12 +123,14 @@ func (r *tokenReader) quoted(content string) string {
 	return `"` + strings.ReplaceAll(strings.ReplaceAll(content, `\'`, "'"), `\"`, `"`)
 }
 
+// add appends a token. It drops a closing comma, the brackets of `(x) =>`, and the value of a class attribute.
 func (r *tokenReader) add(word string) {
 	switch word {
 	case "(", "[", "{":
 		r.brackets++
 	case ")", "]", "}":
-		if r.brackets--; r.endsWith(",") {
+		r.brackets--
+		if r.endsWith(",") {
 			r.drop(1)
 		}
 	case ">":

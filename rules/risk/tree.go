@@ -24,6 +24,6 @@ func (c Change) listTree(folder string) []fs.DirEntry {
 	if c.Tree == nil {
 		return nil
 	}
-	entries, _ := fs.ReadDir(c.Tree, folder) // nor does such a folder
+	entries, _ := fs.ReadDir(c.Tree, folder) // a folder that cannot be read tells nothing
 	return entries
 }

@@ -38,7 +38,7 @@ func (f *changedFile) reportPath(r *rule, d *diff) {
 	f.add(r, finding)
 }
 
-// isExample goes by the top folder only: further down, com/example is the name of a package.
+// isExample looks only at the top folder: further down, com/example is the name of a package.
 func (f *changedFile) isExample() bool {
 	return f.role == pack.Fixture || hasAnyPrefix(f.Path, "example/", "examples/", "_examples/", "samples/", "docs/")
 }
@@ -52,8 +52,8 @@ func (f *changedFile) depthOf(d *diff) depth {
 	return f.depth
 }
 
-// sayMore maps the start of an id to those of the findings that make it needless in the same file.
-var sayMore = map[string][]string{
+// supersededBy maps a rule's id to the id prefixes of the findings that make it needless in the same file.
+var supersededBy = map[string][]string{
 	"path-classifier.generic.migrations":   {termPrefix},
 	"path-classifier.laravel.migrations":   {termPrefix},
 	"path-classifier.rails.migrations":     {termPrefix},
@@ -65,10 +65,10 @@ var sayMore = map[string][]string{
 	assertionsRule:                         {casesRule},
 }
 
-// withoutRepeats drops the findings of a file that another one, of at least their level, says better.
+// withoutRepeats drops each finding of a file that is superseded by another of at least its level.
 func (run *inspection) withoutRepeats(findings []report.Finding) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(finding report.Finding) bool {
-		better := sayMore[finding.ID]
+		better := supersededBy[finding.ID]
 		if r := run.rules.byID[finding.ID]; len(better) == 0 || r.overridden || r.custom {
 			return false
 		}

@@ -70,7 +70,7 @@ func inCapitals(window windowFunc) windowFunc {
 	}
 }
 
-// inConnectionString wants a server named on the password's line.
+// inConnectionString accepts a password only if its line also names a server.
 func inConnectionString(c *cursor) (span, bool) {
 	line := candidate{text: c.text, value: c.keyword}.line()
 	return span{c.keyword.start - 1, c.keyword.end + 256}, mentions(line, "server=", "data source=", "host=", "jdbc:",
@@ -85,29 +85,30 @@ func judgeAzureKey(c candidate) confidence {
 	return judgeShape(c)
 }
 
-// judgeAssignment is VibeRevert's rule, less the values that are code or names.
+// judgeAssignment rates a random value in a variable that is named as a secret. It is VibeRevert's rule,
+// except that values which are code or names are harmless.
 func judgeAssignment(c candidate) confidence {
 	value, lead := bytes.TrimRight(c.secret(), ",;"), c.lead()
 	quoted := isQuote(lead[len(lead)-1])
 	// KEY and TOKEN also name cache entries, headers and the parts of a grammar.
 	plainlySecret := mentions(lead, "secret", "pass", "api", "auth", "access", "private")
-	// Hex digits cannot pass 4 bits each, yet `openssl rand -hex` is how many secrets are made.
+	// Hex never has more than 4 bits of entropy a digit, yet many secrets come from `openssl rand -hex`.
 	isHexSecret := plainlySecret && len(value) >= 32 && entropy(value) > 3 &&
 		len(bytes.Trim(value, "0123456789abcdef")) == 0
 	random := entropy(value) > 4 || isHexSecret
 	isInProse := !quoted && bytes.ContainsRune(lead, ' ')
 	mayBeWords := !plainlySecret || !hasDigit(value) || isInProse
 	switch {
-	case len(value) < 20 || !random || isPlaceholder(value) || isReference(value) || isCodeOrAddress(value, quoted):
+	case len(value) < 20 || !random:
+		return harmless
+	case isPlaceholder(value) || isReference(value) || isCodeOrAddress(value, quoted):
 		return harmless
 	case mayBeWords && isWordy(value):
 		return harmless
 	}
-	return certainIf(!mentions(lead, "public_key", "pub_key", "pubkey", "publishable", "anon_key", "site_key",
-		"gpg_key", "firebase_api_key") &&
-		!slices.ContainsFunc([]string{"pk_", "sk_test_", "rk_test_"}, func(prefix string) bool {
-			return bytes.HasPrefix(value, []byte(prefix))
-		}))
+	isNamedPublic := mentions(lead, "public_key", "pub_key", "pubkey", "publishable", "anon_key", "site_key",
+		"gpg_key", "firebase_api_key")
+	return certainIf(!isNamedPublic && !hasAnyPrefix(value, "pk_", "sk_test_", "rk_test_"))
 }
 
 func isCodeOrAddress(value []byte, quoted bool) bool {
@@ -138,8 +139,9 @@ func judgePasswordLiteral(c candidate) confidence {
 	quoted := isQuote(lead[len(lead)-1])
 	looksLikeCode := bytes.ContainsAny(value, ".,;([") || !bytes.ContainsFunc(value, unicode.IsLetter)
 	isCode := !quoted && looksLikeCode
-	// $2b$… is a hash.
-	if isCode || isPlaceholder(value) || isReference(value) || isStockPassword(value) || value[0] == '$' {
+	isHash := value[0] == '$' // as bcrypt's $2b$
+	isStandIn := isPlaceholder(value) || isReference(value) || isStockPassword(value)
+	if isCode || isHash || isStandIn {
 		return harmless
 	}
 	if isPath(value) || !looksLikePassword(value, quoted, c.path) {
@@ -198,7 +200,7 @@ func judgeConnectionPassword(c candidate) confidence {
 	return judgePassword(c.secret(), c.line())
 }
 
-// judgePassword judges a password for the server that place names.
+// judgePassword rates a password. place is the text that names its server.
 func judgePassword(password, place []byte) confidence {
 	if decoded, err := url.PathUnescape(string(password)); err == nil {
 		password = []byte(decoded)

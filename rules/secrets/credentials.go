@@ -49,13 +49,13 @@ var credentialRules = sync.OnceValue(func() *ruleSet {
 	})
 })
 
-// inFlag suits a keyword in the name of a flag.
+// inFlag is the window for a keyword in the name of a flag.
 func inFlag(c *cursor) (span, bool) {
 	start := skipBack(c.text, c.keyword.start, nameReach, isNameByte)
 	return span{start - 1, c.keyword.end + tokenReach}, c.text[start] == '-'
 }
 
-// beforeOperator suits a keyword in a name that is given any value at all.
+// beforeOperator is the window for a keyword in a name that is assigned any value at all.
 func beforeOperator(c *cursor) (span, bool) {
 	end := skip(c.text, c.keyword.end, nameReach, isWordByte)
 	end = skip(c.text, end, nameReach, func(b byte) bool { return isQuote(b) || strings.IndexByte(" \t\\]?", b) >= 0 })
@@ -72,8 +72,8 @@ func judgeGiven(c candidate) confidence {
 	return possible
 }
 
-// judgeNamed leaves settings and code readable, such as `id-token: write` and
-// `token = lexer.next()`.
+// judgeNamed accepts a value that is assigned to a secret's name, except in settings and code such as
+// `id-token: write` and `token = lexer.next()`.
 func judgeNamed(c candidate) confidence {
 	value, lead := c.secret(), c.lead()
 	switch strings.ToLower(strings.TrimRight(string(value), ",)}")) {

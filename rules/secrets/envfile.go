@@ -39,7 +39,7 @@ func InEnvFile(text string) (found []Variable) {
 			found = append(found, Variable{name, part})
 		}
 	}
-	// A password that is also the name of the database is all over the project.
+	// A password that equals a setting, such as the database's name, would be found all over the project.
 	return slices.DeleteFunc(found, func(v Variable) bool {
 		return isWordy([]byte(v.Value)) && slices.Contains(settings, v.Value)
 	})
@@ -54,18 +54,18 @@ func unquote(value string) string {
 	return strings.TrimSpace(value)
 }
 
-func holdsAny(words []string, list string) bool {
+func hasAnyWord(words []string, list string) bool {
 	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(words, word) })
 }
 
 func isNamedAsSecret(words []string) bool {
 	const aboutSecret = "name header type file path dir url uri endpoint ttl expiry expires algorithm prefix id " +
 		"length policy issuer audience provider driver method"
-	if len(words) == 0 || holdsAny(words[len(words)-1:], aboutSecret) {
+	if len(words) == 0 || hasAnyWord(words[len(words)-1:], aboutSecret) {
 		return false
 	}
-	isKey := holdsAny(words, "key") && holdsAny(words, "api access private signing encryption master license app")
-	return isKey || holdsAny(words, "pass pwd pw salt pepper credentials apikey") ||
+	isKey := hasAnyWord(words, "key") && hasAnyWord(words, "api access private signing encryption master license app")
+	return isKey || hasAnyWord(words, "pass pwd pw salt pepper credentials apikey") ||
 		mentions([]byte(strings.Join(words, " ")), "secret", "password", "passwd", "passphrase", "token")
 }
 
@@ -74,16 +74,16 @@ func secretParts(words []string, value string) []string {
 	const identifiers = "id ids sid price product plan version sha commit region bucket host project model arn " +
 		"address user username email tenant account domain name"
 	text := []byte(value)
-	isPublic := holdsAny(words, "public publishable anon site") || strings.HasPrefix(value, "pk_")
+	isPublic := hasAnyWord(words, "public publishable anon site") || strings.HasPrefix(value, "pk_")
 	isNamed := isNamedAsSecret(words)
 	switch {
-	case isPublic && !holdsAny(words, "secret password"):
+	case isPublic && !hasAnyWord(words, "secret password"):
 	case strings.Contains(value, "://"):
 		return secretsInURL(words, value)
 	case isPlaceholder(text) || isReference(text) || isPath(text) || strings.HasPrefix(value, "-----"):
 	case isNamed && isDistinctive(text):
 		return []string{value}
-	case isRandom(text) && !holdsAny(words, identifiers):
+	case isRandom(text) && !hasAnyWord(words, identifiers):
 		return []string{value}
 	}
 	return nil
@@ -99,7 +99,7 @@ func secretsInURL(words []string, address string) (parts []string) {
 		rest = rest[at+1:]
 	}
 	route, query, _ := strings.Cut(rest, "?")
-	if _, route, _ = strings.Cut(route, "/"); holdsAny(words, "webhook hook secret token rpc") {
+	if _, route, _ = strings.Cut(route, "/"); hasAnyWord(words, "webhook hook secret token rpc") {
 		query += "/" + route
 	}
 	for piece := range strings.FieldsFuncSeq(query, func(r rune) bool { return strings.ContainsRune("/&=;", r) }) {
@@ -134,13 +134,14 @@ func isRandom(value []byte) bool {
 	longestRun := 0
 	for at := 0; at < len(value); at++ {
 		end := skip(value, at, len(value), isAlnum)
-		longestRun, at = max(longestRun, end-at), end
+		longestRun = max(longestRun, end-at)
+		at = end
 	}
 	isOneToken := !slices.ContainsFunc(value, func(b byte) bool { return b == ' ' || b == ',' })
 	return isOneToken && len(value) >= shortest && 2*longestRun >= shortest && entropy(value) > 3 && !isWordy(value)
 }
 
-// Occurrences yields the offsets at which a text holds the value, and not just a longer word with it inside.
+// Occurrences yields the offsets of the value in a text. A value made of words does not count inside a longer word.
 func (v Variable) Occurrences(text string) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for from := 0; ; {

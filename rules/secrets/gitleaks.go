@@ -11,7 +11,7 @@ import (
 const (
 	// The name before a keyword never decides a match, and makes a pattern slow.
 	gitleaksNamePrefix = `[\w.-]{0,50}?`
-	// It misses a key in a URL, a call, a list, XML or a sentence; keyEnd does not.
+	// gitleaksKeyEnd misses a key in a URL, a call, a list, XML or a sentence. We put keyEnd in its place.
 	gitleaksKeyEnd = `(?:[\x60'"\s;]|\\[nr]|$)`
 	keyEnd         = `(?:[\x60'"\s;,&<>)\]}@\\]|[.:](?:\s|$)|$)`
 )
@@ -21,7 +21,7 @@ func gitleaksRules() []*rule {
 	data := readGitleaksData()
 	rules := make([]*rule, 0, len(data.rules))
 	for _, source := range data.rules {
-		if source.id != privateKeyID { // ours also judges the body
+		if source.id != privateKeyID { // our own rule also checks the key's body
 			rules = append(rules, source.adapt(data.global))
 		}
 	}
@@ -47,20 +47,23 @@ func (g *gitleaksRule) adapt(global *allowlist) *rule {
 		source, weigh = strings.ReplaceAll(source, gitleaksNamePrefix, ""), weighByName
 		r.window = assigned(looksGenerated)
 	}
-	if g.id != genericID { // its values can be code, which the wider ending would let in
+	if g.id != genericID { // the generic rule's values can be code, which the wider ending would let in
 		source = strings.ReplaceAll(source, gitleaksKeyEnd, keyEnd)
 	}
 	r.pattern = lazy(source)
-	if special := adjust(r); special != nil {
+	if special := adjustRule(r); special != nil {
 		weigh = special
 	}
 	r.judge = func(c candidate) confidence {
-		if entropy(c.secret()) <= g.entropy || isPlaceholder(c.secret()) || c.insideBlob() || global.allowsText(c) ||
-			slices.ContainsFunc(g.allowlists, func(list *allowlist) bool { return list.allows(c) }) {
+		if entropy(c.secret()) <= g.entropy || isPlaceholder(c.secret()) || c.insideBlob() {
+			return harmless
+		}
+		allows := func(list *allowlist) bool { return list.allows(c) }
+		if global.allowsText(c) || slices.ContainsFunc(g.allowlists, allows) {
 			return harmless
 		}
 		verdict := weigh(c)
-		// gitleaks skips lock files and vendored code. We skip only guesses there.
+		// gitleaks skips lock files and vendored code. We skip only uncertain matches there.
 		if verdict == possible && global.allowsPath(c.path) {
 			return harmless
 		}
@@ -69,9 +72,10 @@ func (g *gitleaksRule) adapt(global *allowlist) *rule {
 	return r
 }
 
-// adjust mends the rules whose keywords are not where a window expects them. It
-// returns a judge for those whose shape does not settle that a match is secret.
-func adjust(r *rule) func(candidate) confidence {
+// adjustRule changes the keywords or the window of a rule whose keywords are not where our windows expect
+// them. If the rule's pattern alone does not prove a secret, it returns a function that rates a match, and
+// else nil.
+func adjustRule(r *rule) func(candidate) confidence {
 	switch r.id {
 	case "airtable-personnal-access-token":
 		r.keywords = []string{"pat"}
@@ -131,15 +135,11 @@ func certainIf(holds bool) confidence {
 }
 
 func certainWithPrefix(prefixes ...string) func(candidate) confidence {
-	return func(c candidate) confidence {
-		return certainIf(slices.ContainsFunc(prefixes, func(prefix string) bool {
-			return bytes.HasPrefix(c.secret(), []byte(prefix))
-		}))
-	}
+	return func(c candidate) confidence { return certainIf(hasAnyPrefix(c.secret(), prefixes...)) }
 }
 
-// weighByName judges a value that is only known by the provider's name beside
-// it, where it could as well be a commit or an account.
+// weighByName rates a value that is known only by the provider's name beside it. Unless that name also says
+// key or the like, the value could as well be a commit or an account.
 func weighByName(c candidate) confidence {
 	return certainIf(mentions(c.lead(), "key", "token", "secret", "pass"))
 }
@@ -152,10 +152,12 @@ func weighGeneric(c candidate) confidence {
 	lead := c.lead()
 	name := strings.ToLower(string(lead[:skip(lead, 0, len(lead), isNameByte)]))
 	name = strings.NewReplacer("_", "", "-", "").Replace(name)
-	if slices.ContainsFunc([]string{
+	harmlessEndings := []string{
 		"id", "ids", "arn", "hash", "digest", "checksum", "sha", "sha256", "fingerprint", "nexttoken", "pagetoken",
 		"clienttoken", "changetoken", "locktoken", "continuationtoken", "idempotencykey", "cachekey",
-	}, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) && !strings.HasSuffix(name, "secretid") {
+	}
+	endsName := func(ending string) bool { return strings.HasSuffix(name, ending) }
+	if slices.ContainsFunc(harmlessEndings, endsName) && !endsName("secretid") {
 		return harmless
 	}
 	return possible

@@ -21,9 +21,9 @@ type gitleaksRule struct {
 	allowlists                   []*allowlist
 }
 
-// readGitleaksData reads the TOML text that gitleaks embeds. Its own loader
-// compiles every pattern, and decoding by reflection takes several times as
-// long as this; a test holds the result against such a decoding.
+// readGitleaksData reads the TOML text that gitleaks embeds. gitleaks' own loader compiles every pattern, and
+// decoding by reflection takes several times as long as this. A test checks the result against such a
+// decoding.
 func readGitleaksData() gitleaksData {
 	var data gitleaksData
 	var parser unstable.Parser
@@ -40,10 +40,13 @@ func readGitleaksData() gitleaksData {
 			set(string(key), expression.Value())
 		case string(key) == "rules":
 			rule := &gitleaksRule{}
-			data.rules, set = append(data.rules, rule), rule.set
+			data.rules = append(data.rules, rule)
+			set = rule.set
 		case string(key) == "allowlists":
-			list, rule := &allowlist{}, data.rules[len(data.rules)-1]
-			rule.allowlists, set = append(rule.allowlists, list), list.set
+			list := &allowlist{}
+			rule := data.rules[len(data.rules)-1]
+			rule.allowlists = append(rule.allowlists, list)
+			set = list.set
 		case string(key) == "allowlist":
 			data.global = &allowlist{}
 			set = data.global.set

@@ -11,7 +11,7 @@ const Redacted = "[REDACTED]"
 // Mask replaces every secret in text with Redacted. Besides all that Scan
 // finds, it hides what a command line or a sentence gives as a credential,
 // however weak.
-func Mask(text string) string { return redact(text, hidden([]byte(text))) }
+func Mask(text string) string { return redact(text, matchesToMask([]byte(text))) }
 
 // MaskArgs is Mask for the arguments of a command, where one argument can say
 // that the next is a secret. The result has the same length.
@@ -21,10 +21,10 @@ func MaskArgs(argv []string) []string {
 	masked := make([]string, len(argv))
 	offset := 0
 	for i, arg := range argv {
-		matches := hidden([]byte(arg))
+		matches := matchesToMask([]byte(arg))
 		for ; len(across) > 0 && across[0].Start <= offset+len(arg); across = across[1:] {
 			start, end := across[0].Start-offset, min(len(arg), across[0].End-offset)
-			// The words inside a script or a prompt are read by hidden alone.
+			// Inside a script or a prompt, only the argument's own matches count.
 			isScript := i > 0 && slices.Contains([]string{"-c", "-lc"}, argv[i-1])
 			if !isScript && !strings.ContainsAny(arg[:start], " \t\n") {
 				matches = append(matches, Match{Start: start, End: end})
@@ -36,7 +36,8 @@ func MaskArgs(argv []string) []string {
 	return masked
 }
 
-// asOneLine joins arguments so that each is one word, of its own length.
+// asOneLine joins the arguments into a line in which each is one word. Each keeps its length, so that offsets
+// carry over.
 func asOneLine(argv []string) []byte {
 	var line []byte
 	for _, arg := range argv {
@@ -51,17 +52,18 @@ func asOneLine(argv []string) []byte {
 	return line
 }
 
-func hidden(text []byte) []Match {
+// matchesToMask returns all that Mask hides in a text.
+func matchesToMask(text []byte) []Match {
 	matches := credentialRules().find("", text)
-	if holdsKey(text) {
+	if mayHoldKey(text) {
 		matches = append(matches, allRules().find("", withPlainQuotes(text))...)
 	}
 	return mergeOverlaps(matches)
 }
 
-// holdsKey spares most commands the loading of Scan's rules. What those find
-// beyond the credential rules is long, or has a digit.
-func holdsKey(text []byte) bool {
+// mayHoldKey is a cheap test that saves most commands from loading Scan's rules. Whatever those find beyond
+// the credential rules is long, or has a digit.
+func mayHoldKey(text []byte) bool {
 	const shortestWithDigit = 10
 	for at := 0; at < len(text); at++ {
 		end := skip(text, at, len(text), isTokenByte)

@@ -12,7 +12,7 @@ const (
 	awsKeyID     = "aws-access-token"
 )
 
-// wordStart also holds after an escape such as \n.
+// wordStart matches at the start of a word, and also after an escape such as \n.
 const wordStart = `(?:\b|_|\\[nrt])`
 
 // providerRules know keys by their shape. They cover what VibeRevert finds,
@@ -119,7 +119,7 @@ func judgeAWSKeyID(c candidate) confidence {
 	return min(judgeShape(c), certainIf(!mentions(c.around(len("x-amz-credential=")), "x-amz-credential=")))
 }
 
-// inKeyBlock reaches from a PEM header to the next line of dashes.
+// inKeyBlock is the window from a PEM header to the next line of dashes.
 func inKeyBlock(c *cursor) (span, bool) {
 	const longestLine = 64
 	dashes := []byte("-----")

@@ -5,6 +5,7 @@ import (
 	"sync"
 )
 
+// confidence is how sure a rule is that a match is a secret.
 type confidence int
 
 const (

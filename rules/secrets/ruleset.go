@@ -6,7 +6,7 @@ import "viberevert/rules/keyword"
 type ruleSet struct {
 	rules    []*rule
 	keywords []string
-	owners   []int // by keyword, a place in rules
+	owners   []int // for each keyword, the index of its rule
 	index    *keyword.Index
 }
 

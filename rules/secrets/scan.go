@@ -1,9 +1,10 @@
-// Package secrets finds credentials in text, and masks them.
+// Package secrets finds credentials in text, and masks them. Start at Scan and Mask.
 //
-// One pass over the text finds the rules' keywords. A rule's pattern is
-// compiled when first needed, and runs only on a window around a keyword.
-// Importing gitleaks' rule data slows the start of a program, so the gate must
-// not link this package.
+// One pass over the text finds the rules' keywords. A rule's pattern is compiled when first needed, and runs
+// only on a window around a keyword. The rule's judge function then rates each match as harmless, possible or
+// certain.
+//
+// Importing gitleaks' rule data slows the start of a program, so the gate must not link this package.
 package secrets
 
 import (
@@ -34,7 +35,8 @@ func Scan(path string, text []byte) []Match {
 	line, counted := 1, 0
 	for i := range matches {
 		line += bytes.Count(text[counted:matches[i].Start], []byte{'\n'})
-		matches[i].Line, counted = line, matches[i].Start
+		matches[i].Line = line
+		counted = matches[i].Start
 	}
 	return matches
 }
@@ -72,8 +74,8 @@ func withPlainQuotes(text []byte) []byte {
 	}
 }
 
-// mergeOverlaps sorts matches, and makes one of those that overlap. A certain
-// match names it, or else the one that was listed first.
+// mergeOverlaps sorts matches, and merges those that overlap. The merged match takes the rule of a certain
+// one, or else of the first.
 func mergeOverlaps(matches []Match) []Match {
 	slices.SortStableFunc(matches, byStart)
 	var merged []Match

@@ -67,7 +67,8 @@ func isJumbled(value []byte) bool {
 	return isUnspeakable || 5*changes >= len(value)
 }
 
-// isPath recognises the place of a key in the place of a key. Base64 has slashes too, but no words between them.
+// isPath recognises the path of a key file, given where a key could be. Base64 has slashes too, but no words
+// between them.
 func isPath(value []byte) bool {
 	text := strings.ToLower(strings.TrimRight(string(value), ",;)"))
 	if slices.Contains(keyFileEndings, path.Ext(text)) {
@@ -91,14 +92,17 @@ func isName(value []byte) bool {
 	return !hasDigit(value) && isWordy(value) && bytes.Count(value, []byte("-"))+bytes.Count(value, []byte("_")) > 2
 }
 
+// isSpeakable reports whether a word has enough vowels, and no long run of consonants.
 func isSpeakable(word []byte) bool {
 	vowels, consonantRun := 0, 0
 	for _, b := range word {
 		switch b | 0x20 {
 		case 'a', 'e', 'i', 'o', 'u', 'y':
-			vowels, consonantRun = vowels+1, 0
+			vowels++
+			consonantRun = 0
 		default:
-			if consonantRun++; consonantRun > 4 {
+			consonantRun++
+			if consonantRun > 4 {
 				return false
 			}
 		}
@@ -146,7 +150,7 @@ func isReference(value []byte) bool {
 	case '%':
 		return len(text) == 2 || last == '%'
 	case '<', '{', '[':
-		return last == first+2 // the closing bracket
+		return last == first+2 // in ASCII, each of these is two before its closing bracket
 	}
 	return false
 }
@@ -186,6 +190,10 @@ func (c candidate) insideBlob() bool {
 func mentions(text []byte, words ...string) bool {
 	lower := bytes.ToLower(text)
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(lower, []byte(word)) })
+}
+
+func hasAnyPrefix(value []byte, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(value, []byte(prefix)) })
 }
 
 func isPlainWords(value []byte) bool { return !hasDigit(value) && isWordy(value) }

@@ -45,11 +45,12 @@ func (c *cursor) startsWord() bool {
 	return !isAlnumAt(c.text, at-1) || followsEscape
 }
 
-// inToken suits a keyword that is part of the secret itself.
+// inToken is the window for a keyword that is part of the secret itself.
 func inToken(reach int) windowFunc {
 	const longestLead = 160
 	return func(c *cursor) (span, bool) {
-		// Three bytes occur anywhere by chance, and all such keywords but one begin their token.
+		// A keyword of three bytes occurs anywhere by chance, so it must start a word. The exception is that
+		// of Azure's secrets, which ends in a tilde.
 		short := c.keyword.end-c.keyword.start <= 3 && c.text[c.keyword.end-1] != '~'
 		if short && !c.startsWord() {
 			return span{}, false
@@ -66,8 +67,8 @@ func inToken(reach int) windowFunc {
 	}
 }
 
-// assigned suits a keyword in the name that a secret is assigned to. Only
-// values that plausible accepts are worth a pattern.
+// assigned is the window for a keyword in the name that a secret is assigned to. The pattern runs only if
+// plausible accepts the value.
 func assigned(plausible func(value []byte) bool) windowFunc {
 	const longestOperator, valueSample = 24, 160
 	return func(c *cursor) (span, bool) {
@@ -94,43 +95,13 @@ func assigned(plausible func(value []byte) bool) windowFunc {
 	}
 }
 
-// nearby suits a pattern that spans words or lines.
+// nearby is the window for a pattern that spans words or lines.
 func nearby(before, after int) windowFunc {
 	return func(c *cursor) (span, bool) { return span{c.keyword.start - before, c.keyword.end + after}, true }
 }
 
-// inAuthority suits the keyword "://" of a URL that may have a user's part.
+// inAuthority is the window for the keyword "://", if the URL has a user and an @.
 func inAuthority(c *cursor) (span, bool) {
 	end := skip(c.text, c.keyword.end, tokenReach, func(b byte) bool { return b > ' ' && b != '/' && !isQuote(b) })
 	return span{c.keyword.start, end}, bytes.IndexByte(c.text[c.keyword.end:end], '@') >= 0
-}
-
-// skip moves forward over at most limit bytes of a class.
-func skip(text []byte, at, limit int, class func(byte) bool) int {
-	for end := min(len(text), at+limit); at < end && class(text[at]); {
-		at++
-	}
-	return at
-}
-
-// skipBack moves backward over at most limit bytes of a class.
-func skipBack(text []byte, at, limit int, class func(byte) bool) int {
-	for start := max(0, at-limit); at > start && class(text[at-1]); {
-		at--
-	}
-	return at
-}
-
-func isLower(b byte) bool      { return 'a' <= b && b <= 'z' }
-func isUpper(b byte) bool      { return 'A' <= b && b <= 'Z' }
-func isDigit(b byte) bool      { return '0' <= b && b <= '9' }
-func isAlnum(b byte) bool      { return isLower(b|0x20) || isDigit(b) }
-func isWordByte(b byte) bool   { return isAlnum(b) || b == '_' }
-func isNameByte(b byte) bool   { return isWordByte(b) || b == '.' || b == '-' }
-func isBase64Byte(b byte) bool { return isAlnum(b) || b == '+' || b == '/' }
-func isQuote(b byte) bool      { return b == '"' || b == '\'' || b == '`' }
-
-func isTokenByte(b byte) bool {
-	return isNameByte(b) || b == '+' || b == '/' || b == '=' || b == '~' || b == '%' || b == ':' ||
-		b == '@' || b == '\\'
 }
