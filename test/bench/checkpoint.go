@@ -8,23 +8,6 @@ import (
 	"path/filepath"
 )
 
-// recipe is the quickest snapshot of index, working tree and untracked files that stock git can take.
-var recipe = []string{"sh", "-ec", `
-cp -p .git/index .git/recipe-index
-export GIT_INDEX_FILE=.git/recipe-index
-git write-tree
-git add -A
-git update-ref refs/recipe "$(git commit-tree -p HEAD -m snapshot "$(git write-tree)")"`}
-
-// jujutsu is a contender that snapshots a copy of the project.
-func (b *bench) jujutsu(p *project) (contender func(edited int) func() sample, remove func()) {
-	twin := b.twinOf(p)
-	jj := filepath.Join(b.tools, "conda", "bin", "jj")
-	twin.run(jj, "git", "init", "--no-colocate", "--git-repo", ".")
-	twin.run("sync")
-	return func(edited int) func() sample { return twin.edited(edited, jj, "util", "snapshot") }, twin.remove
-}
-
 // rollback is a contender that times the rollback of a session which edited some files.
 func (p *project) rollback(edited int) func() sample {
 	return func() sample {
@@ -37,19 +20,16 @@ func (p *project) rollback(edited int) func() sample {
 
 func checkpointSuite(b *bench) {
 	const edited = 20
-	table(fmt.Sprintf("Checkpoint and rollback, %d files edited", edited),
-		"Tree", "checkpoint", "Stock-git recipe", "Jujutsu", "Recipe / ours", "Jujutsu / ours", "rollback --apply",
-		"In checkpoints", "Peak memory")
+	table(fmt.Sprintf("Checkpoint and rollback without a monitor, %d files edited", edited),
+		"Tree", "checkpoint", "Stock-git recipe", "rollback --apply", "Peak memory")
 	compare := func(name string, p *project) {
 		defer p.remove()
-		jujutsu, remove := b.jujutsu(p)
-		defer remove()
 		first := p.run(ours("checkpoint")...)
-		r := inTurn(b.runs, p.edited(edited, ours("checkpoint")...), p.edited(edited, recipe...), jujutsu(edited))
+		r := inTurn(b.runs, p.edited(edited, ours("checkpoint")...), p.edited(edited, recipe...))
 		p.run("git", "checkout", "-q", ".")
 		back := inTurn(b.runs, p.rollback(edited))[0]
 		peak := sample{memory: max(first.memory, r[0].memory, back.memory)}
-		row(name, r[0], r[1], r[2], ratio(r[1], r[0]), ratio(r[2], r[0]), back, ratio(back, r[0]), peak.megabytes())
+		row(name, r[0], r[1], back, peak.megabytes())
 	}
 	for _, count := range []int{100, 10_000, 80_000} {
 		compare(fmt.Sprint(count, " files"), b.generate(count))

@@ -28,6 +28,7 @@ var suites = []suite{
 	{"interfaces", true, interfacesSuite},
 	{"history", true, historySuite},
 	{"long", false, longSessionSuite},
+	{"huge", false, hugeSuite},
 	{"scale", false, scaleSuite},
 }
 
@@ -44,7 +45,7 @@ func main() {
 	log.SetFlags(0)
 	runs := flag.Int("runs", 11, "how often each command is timed; the median counts")
 	sizes := flag.String("sizes", "100,10000,80000,800000", "the file counts of the scale suite")
-	tree := flag.String("tree", "", "a real source tree, which the checkpoint suite copies and times too")
+	tree := flag.String("tree", "", "a real source tree, which the suites checkpoint and hooks copy and time too")
 	flag.Parse()
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(suites, func(s suite) bool { return s.name == name }) {

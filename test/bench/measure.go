@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -11,9 +12,8 @@ import (
 
 // sample is one timed run, or the median of many with the peak memory of all.
 type sample struct {
-	took      time.Duration
-	processor time.Duration // of the process and those that it waited for
-	memory    int64         // bytes
+	took   time.Duration
+	memory int64 // bytes
 }
 
 func (s sample) String() string {
@@ -21,10 +21,6 @@ func (s sample) String() string {
 		return fmt.Sprintf("%d ms", s.took.Round(time.Millisecond).Milliseconds())
 	}
 	return fmt.Sprintf("%.1f ms", float64(s.took)/float64(time.Millisecond))
-}
-
-func (s sample) withProcessorTime() string {
-	return fmt.Sprintf("%v (%v)", s, sample{took: s.processor})
 }
 
 func (s sample) megabytes() string { return fmt.Sprintf("%d MB", s.memory>>20) }
@@ -54,8 +50,6 @@ func inTurn(runs int, contenders ...func() sample) []sample {
 	for i, all := range samples {
 		slices.SortFunc(all, func(a, b sample) int { return int(a.took - b.took) })
 		medians[i] = all[len(all)/2]
-		slices.SortFunc(all, func(a, b sample) int { return int(a.processor - b.processor) })
-		medians[i].processor = all[len(all)/2].processor
 		for _, one := range all {
 			medians[i].memory = max(medians[i].memory, one.memory)
 		}
@@ -78,4 +72,33 @@ func row(cells ...any) {
 		fmt.Printf("| %v ", cell)
 	}
 	fmt.Println("|")
+}
+
+// columnTable is filled column by column. Its rows stand in the order in which they were first set.
+type columnTable struct {
+	titles, rows []string
+	cells        map[string]map[int]any
+}
+
+func (t *columnTable) start(title string) { t.titles = append(t.titles, title) }
+
+func (t *columnTable) set(row string, cell any) {
+	if t.cells == nil {
+		t.cells = map[string]map[int]any{}
+	}
+	if t.cells[row] == nil {
+		t.rows, t.cells[row] = append(t.rows, row), map[int]any{}
+	}
+	t.cells[row][len(t.titles)-1] = cell
+}
+
+func (t *columnTable) print(title string) {
+	table(title, append([]string{""}, t.titles...)...)
+	for _, name := range t.rows {
+		cells := []any{strings.TrimSpace(name)}
+		for column := range t.titles {
+			cells = append(cells, cmp.Or(t.cells[name][column], ""))
+		}
+		row(cells...)
+	}
 }

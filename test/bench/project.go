@@ -140,7 +140,6 @@ func (p *project) feed(input string, argv ...string) sample {
 	if err != nil {
 		panic(fmt.Sprintf("%s: %v\n%s", argv, err, &diagnostics))
 	}
-	result.processor = process.ProcessState.UserTime() + process.ProcessState.SystemTime()
 	result.memory = peakMemory(process.ProcessState.SysUsage())
 	return result
 }

@@ -4,27 +4,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // scaleSuite times each command and interface on trees of all sizes. Each row is a case, each column a size.
 func scaleSuite(b *bench) {
-	var names []string
-	cells := map[string][]any{}
-	columns := []string{"Case"}
+	var columns columnTable
 	for _, size := range b.sizes {
-		columns = append(columns, fmt.Sprint(size, " files"))
-		b.scaleCases(size, func(name string, cell any) {
-			if !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-			cells[name] = append(cells[name], cell)
-		})
+		columns.start(fmt.Sprint(size, " files"))
+		b.scaleCases(size, columns.set)
 	}
-	table("All sizes; the stock-git recipe in brackets", columns...)
-	for _, name := range names {
-		row(append([]any{name}, cells[name]...)...)
-	}
+	columns.print("All sizes; the stock-git recipe in brackets")
 }
 
 func (b *bench) scaleCases(size int, report func(name string, cell any)) {
@@ -58,9 +47,6 @@ func (b *bench) scaleCases(size int, report func(name string, cell any)) {
 	for _, changed := range []int{1, 100, 10_000} {
 		label := func(command string) string { return fmt.Sprintf("%s, %d changed", command, changed) }
 		if changed > size {
-			for _, command := range slices.Concat([]string{"checkpoint"}, sessionCommands) {
-				report(label(command), "")
-			}
 			continue
 		}
 		versusRecipe(label("checkpoint"), func() { p.edit(changed) })
