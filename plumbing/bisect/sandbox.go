@@ -77,11 +77,17 @@ func NewSandbox(w *workspace.Workspace, notStored []scan.Skipped, extras []strin
 // notePath is the file that holds the copy's path, so that the next bisect removes a copy that a kill left.
 func (s *Sandbox) notePath() string { return s.source.OwnPath("bisect-copy") }
 
+const removalPatience = 2 * time.Second
+
 func (s *Sandbox) removeCopy() {
 	dir, err := os.ReadFile(s.notePath())
 	if err == nil && strings.HasPrefix(filepath.Base(string(dir)), sandboxPrefix) {
-		// What cannot be removed is the system's to clear, with its other temporary files.
-		_, _ = os.RemoveAll(string(dir)), os.Remove(s.notePath())
+		// The test may have left a process that still writes there, as `git commit` does for its maintenance.
+		deadline := time.Now().Add(removalPatience)
+		for os.RemoveAll(string(dir)) != nil && time.Now().Before(deadline) {
+			time.Sleep(removalPatience / 100)
+		}
+		_ = os.Remove(s.notePath()) // what is left is the system's to clear, with its other temporary files
 	}
 }
 

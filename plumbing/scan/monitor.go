@@ -110,7 +110,7 @@ func isLarge(names int64, settings git.Settings) bool {
 }
 
 // IsLarge reports whether the tree's size, or the user's setting, calls for the monitor.
-func (r *Result) IsLarge() bool { return isLarge(r.names, r.Settings) }
+func (r *Result) IsLarge() bool { return isLarge(r.Names, r.Settings) }
 
 // wantsMonitor is false where the monitor saves little.
 func (s *scanner) wantsMonitor() bool {

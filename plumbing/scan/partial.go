@@ -65,7 +65,7 @@ func (s *scanner) runPartial(result *Result) (err error) {
 	}
 	result.State, result.indexStamp, result.Partial = result.Last.State, s.cache.trailer.indexStamp, true
 	last := s.cache.trailer
-	result.confirmed, result.names, result.token = last.confirmed, last.names, last.token
+	result.confirmed, result.Names, result.token = last.confirmed, last.names, last.token
 	tree := s.liveWorktree()
 	// A changed index is read, so that a file which the user has just taken out of it is not published.
 	if tree.indexChanged = s.indexStamp() != result.indexStamp; !tree.indexChanged {

@@ -94,6 +94,8 @@ type Result struct {
 	Partial bool
 	// Monitored says that Options.Monitored took effect. For a step it has the same consequence.
 	Monitored bool
+	// Names counts the files and folders that the last look at all of them has found.
+	Names int64
 	// UnwatchedNames counts those in folders that only a monitor which is started anew is sure to watch.
 	UnwatchedNames int64
 
@@ -101,7 +103,6 @@ type Result struct {
 	root       *folder
 	indexStamp stamp
 	confirmed  int64
-	names      int64
 	token      token
 	remembered bool
 }
@@ -222,8 +223,8 @@ func (s *scanner) runFull(result *Result) error {
 		}
 		result.State.Files, err = s.scanFiles(result.root)
 	}
-	if result.names = s.cache.trailer.names; !result.Monitored {
-		result.names = s.progress.Seen.Load()
+	if result.Names = s.cache.trailer.names; !result.Monitored {
+		result.Names = s.progress.Seen.Load()
 	}
 	if err := cmp.Or(beside.Wait(), storingIndex.Wait(), err); err != nil {
 		return err
@@ -327,7 +328,7 @@ func (r *Result) Remember(checkpoint git.ID) error {
 	}
 	r.remembered = true
 	end := trailer{
-		indexStamp: r.indexStamp, confirmed: r.confirmed, names: r.names, token: r.token, checkpoint: checkpoint,
+		indexStamp: r.indexStamp, confirmed: r.confirmed, names: r.Names, token: r.token, checkpoint: checkpoint,
 	}
 	return r.cache.save(r.root, end, !r.Partial && !r.Monitored)
 }

@@ -33,7 +33,7 @@ type Capture struct {
 	Objects snapshot.Objects
 	// Began is the disk's clock just before the scan. A file that the scan did not see is no older.
 	Began     time.Time
-	id        string // for a standalone checkpoint; it is made before the scan, since it tells the time
+	beganAt   time.Time // the same moment by the system's clock
 	workspace *Workspace
 	watch     *watch // nil for a Peek
 }
@@ -138,7 +138,7 @@ func (w *Workspace) capture(
 	if w.IsHome() {
 		options.MaxUntrackedBytes = maxUntrackedInHome
 	}
-	id := NewID(CheckpointPrefix)
+	beganAt := time.Now()
 	result, err := w.scan(objects, options)
 	if errors.Is(err, scan.ErrTooMuchUntracked) {
 		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; " +
@@ -148,10 +148,11 @@ func (w *Workspace) capture(
 		objects.Discard()
 		return nil, fmt.Errorf("cannot read the working tree: %w", err)
 	}
-	if w.isLarge = result.IsLarge(); w.isLarge {
+	w.isLarge = result.IsLarge()
+	if result.Names >= scan.MinMonitoredNames {
 		objects.Public.PreferPack()
 	}
-	return &Capture{Result: result, Objects: objects, Began: start, id: id, workspace: w}, nil
+	return &Capture{Result: result, Objects: objects, Began: start, beganAt: beganAt, workspace: w}, nil
 }
 
 func (w *Workspace) scan(objects snapshot.Objects, options scan.Options) (*scan.Result, error) {

@@ -82,7 +82,9 @@ func (w *Workspace) Checkpoint(rules config.Rollback, name string) (snapshot.Che
 
 // PublishStandalone stores the capture under a ref of its own.
 func (c *Capture) PublishStandalone(origin snapshot.Origin, name string, keep ...git.ID) (snapshot.Checkpoint, error) {
-	checkpoint, err := c.Commit(snapshot.Label{ID: c.id, Origin: origin, Name: name}, keep...)
+	// The id tells the time, and no file that is written after the scan may seem older.
+	id := newIDAt(CheckpointPrefix, c.beganAt)
+	checkpoint, err := c.Commit(snapshot.Label{ID: id, Origin: origin, Name: name}, keep...)
 	if err != nil {
 		return snapshot.Checkpoint{}, err
 	}

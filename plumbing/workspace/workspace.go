@@ -128,7 +128,11 @@ const (
 )
 
 // NewID returns a prefix with a ULID, so that ids sort by time.
-func NewID(prefix string) string { return prefix + ulid.MustNew(ulid.Now(), rand.Reader).String() }
+func NewID(prefix string) string { return newIDAt(prefix, time.Now()) }
+
+func newIDAt(prefix string, at time.Time) string {
+	return prefix + ulid.MustNew(ulid.Timestamp(at), rand.Reader).String()
+}
 
 // TimeOf is when an id was made, to the millisecond; zero for anything else.
 func TimeOf(id string) time.Time {
