@@ -66,6 +66,8 @@ type Entry struct {
 	TakenBack bool  `json:"taken_back"`
 	// Thinned says that a checkpoint beside the step is gone, so its changes are mixed with its neighbours'.
 	Thinned bool `json:"thinned,omitempty"`
+	// Asked says that the gate left the step to the user's consent, so it may never have run.
+	Asked bool `json:"asked,omitempty"`
 	// Damage says why the entry's changes cannot be read.
 	Damage string `json:"damage,omitempty"`
 	*Work         // set by Measure
@@ -181,6 +183,7 @@ func stepEntry(r *session.Recording, turn, step int) *Entry {
 	if isStep {
 		endIsGone := place+1 < len(r.Timeline) && r.Timeline[place+1].Thinned
 		e.Step, e.Thinned = mark.Step, mark.Thinned || endIsGone
+		e.Asked = mark.Asked
 	}
 	if r.Kind == session.Watch {
 		e.Tool, e.At = string(r.Kind), burstEnd(r, place, isStep).Truncate(time.Second)

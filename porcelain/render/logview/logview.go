@@ -260,6 +260,10 @@ func (l *Log) tally(e *timeline.Entry) (text string, cells int) {
 	if e.Work != nil && e.Risk != "" {
 		add(RiskColor(e.Risk), string(e.Risk))
 	}
+	// A step with changes has plainly run.
+	if e.Asked && cells == 0 {
+		add(render.Faint, "(needed consent)")
+	}
 	if e.TakenBack {
 		add(render.Faint, "(taken back)")
 	}
