@@ -69,7 +69,8 @@ func (a *Agent) PluginText(programs string) string {
 		return a.Plugin
 	}
 	suffix, _ := json.Marshal(":" + programs) // a string always encodes
-	env := "{ ...process.env, PATH: process.env.PATH + " + string(suffix) + ", " + LevelVariable + `: "` + userLevel + `" }`
+	env := "{ ...process.env, PATH: process.env.PATH + " + string(suffix) + ", " +
+		LevelVariable + `: "` + userLevel + `" }`
 	return strings.NewReplacer(
 		"env: process.env", "env: "+env,
 		"Install it, or remove this project's plugin.", "Install it, and run: git viberevert install --user",

@@ -222,7 +222,7 @@ func isMarkerName(words phrase) bool {
 	return isConstructor || slices.Equal(words, phrase{"user", "passes", "test"})
 }
 
-// isExtractor knows a parameter of Rust whose type lets only some callers in, such as `_: AdminUser`.
+// isExtractor recognises a parameter of Rust whose type lets only some callers in, such as `_: AdminUser`.
 func isExtractor(statement string, parameterType name) bool {
 	words := phraseOf(parameterType.text)
 	isType := endsWith(statement[:parameterType.start], ": ") && phraseOf(statement).hasAny("fn")
@@ -276,7 +276,8 @@ func enforcingCallIn(statement string) string {
 	return ""
 }
 
-// isEnforcingMethod knows a call whose receiver says what is demanded, as in `permissions.check` and `jwt.verify`.
+// isEnforcingMethod recognises a call whose receiver says what is demanded, as in `permissions.check` and
+// `jwt.verify`.
 func isEnforcingMethod(call name) bool {
 	own, receiver := phraseOf(call.last()), phraseOf(strings.TrimSuffix(call.withReceiver(), call.last()))
 	if receiver.hasAny("check", "guard") && receiver.enforces() {
@@ -287,7 +288,7 @@ func isEnforcingMethod(call name) bool {
 
 func startsWithName(rest string) bool { return len(rest) > 1 && rest[0] == ' ' && isNameByte(rest[1]) }
 
-// refusesOtherwise knows a refusal in an arm of a match, or at the end of a chain such as `.ok_or(Forbidden)?`.
+// refusesOtherwise recognises a refusal in an arm of a match, or at the end of a chain such as `.ok_or(Forbidden)?`.
 func (s *source) refusesOtherwise(number int) bool {
 	text, _ := s.statement(number)
 	words := phraseOf(text)

@@ -141,7 +141,7 @@ func comparesWithNothing(clause string) bool {
 	return endsWith(clause, " nil", " null", " None", " undefined", " 0", `""`, "''")
 }
 
-// comparesOwner knows the test that a record belongs to its caller, or to what the caller has access to.
+// comparesOwner recognises the test that a record belongs to its caller, or to what the caller has access to.
 func comparesOwner(clause string, body phrase) bool {
 	left, operator, right := cutOutside(clause, "!=", "==", " is not ", ".equals(", "->is(", ".eq(")
 	if operator == "" || comparesWithNothing(clause) {
@@ -163,7 +163,7 @@ func comparesOwner(clause string, body phrase) bool {
 	return isCallers || hidesRecord
 }
 
-// namesCaller knows `!session?.user` and `current_user.nil?`, but not the lookup of just any user.
+// namesCaller recognises `!session?.user` and `current_user.nil?`, but not the lookup of just any user.
 func namesCaller(clause string) bool {
 	words := phraseOf(clause)
 	if strings.Contains(clause, "$_SESSION[") {

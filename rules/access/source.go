@@ -84,7 +84,7 @@ func (l line) closes(opener line) bool {
 	return l.indent < opener.indent
 }
 
-// continuesHeader knows the `{` on a line of its own, and the `) {` that ends a long list of parameters.
+// continuesHeader recognises the `{` on a line of its own, and the `) {` that ends a long list of parameters.
 func (l line) continuesHeader() bool {
 	return l.text == "{" || l.endsParameters()
 }
@@ -155,7 +155,7 @@ func (s *source) isHead(number int) bool {
 	return hasParameters && opensBody && !strings.ContainsAny(before, "=.")
 }
 
-// isRoute knows `app.get("/notes", ...)` and `post '/notes' do`.
+// isRoute recognises `app.get("/notes", ...)` and `post '/notes' do`.
 func (s *source) isRoute(number int) bool {
 	head, _ := s.statement(number)
 	quote := strings.IndexAny(head, "\"'`")

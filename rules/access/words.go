@@ -248,7 +248,7 @@ func (p phrase) asks() bool {
 	return p[max(0, len(p)-1):].hasAny("admin", "staff") || p.hasAny("logged", "loggedin")
 }
 
-// isAboutInput knows the names that test the form of a value, such as `checkPasswordLength`.
+// isAboutInput recognises the names that test the form of a value, such as `checkPasswordLength`.
 func (p phrase) isAboutInput() bool { return p.hasAny("name", "format", "length", "strength") }
 
 // actions are what a caller can be allowed to do.
@@ -256,7 +256,7 @@ var actions = strings.Fields("access read write view see edit update delete remo
 	"modify change invite publish post comment moderate assign approve upload download share perform do use run " +
 	"execute list export import transfer join review merge push cancel submit administer this")
 
-// comparesInConstantTime knows the comparisons that hide how much of a secret was right.
+// comparesInConstantTime recognises the comparisons that hide how much of a secret was right.
 func (n name) comparesInConstantTime() bool {
 	if !containsAny(n.text, "ompare", "qual", "_eq", "_cmp") {
 		return false

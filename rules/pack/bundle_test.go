@@ -37,7 +37,8 @@ func TestBundleHasThePacks(t *testing.T) {
 		packs = append(packs, bundledPack{name: strings.TrimSuffix(filepath.Base(file), ".yaml"), rules: content.Rules})
 	}
 	if *update {
-		source := "// Code generated from packs/*.yaml by `go generate ./rules/pack`. DO NOT EDIT.\n\npackage pack\n\n" +
+		source := "// Code generated from packs/*.yaml by `go generate ./rules/pack`. DO NOT EDIT.\n\n" +
+			"package pack\n\n" +
 			"var bundle = " + literal(reflect.ValueOf(packs), true)
 		if err := os.WriteFile(bundleFile, must(format.Source([]byte(source))), 0o644); err != nil {
 			t.Fatal(err)

@@ -22,7 +22,7 @@ type testGist struct {
 	inFile []string // the names that are still in the test's file
 }
 
-// isTestingWord knows the names that belong to the test's framework, and not to what is tested.
+// isTestingWord recognises the names that belong to the test's framework, and not to what is tested.
 func isTestingWord(name string) bool {
 	end := 1
 	for end < len(name) && 'a' <= name[end] && name[end] <= 'z' {

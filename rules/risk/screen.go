@@ -91,7 +91,8 @@ func (f *changedFile) kinds() Kinds {
 
 // kinds are those of the files that the rule is about.
 func (r *rule) kinds() Kinds {
-	return kindsOf(slices.DeleteFunc(slices.Clone(pack.Roles), func(role pack.Role) bool { return !r.hasRole(role) })...)
+	isOther := func(role pack.Role) bool { return !r.hasRole(role) }
+	return kindsOf(slices.DeleteFunc(slices.Clone(pack.Roles), isOther)...)
 }
 
 // ask notes a question that files which were set aside might answer.

@@ -77,7 +77,7 @@ func inConnectionString(c *cursor) (span, bool) {
 		"sqlserver://")
 }
 
-// judgeAzureKey knows the key of the storage emulator, which everyone shares.
+// judgeAzureKey is judgeShape, except for the key of the storage emulator, which everyone shares.
 func judgeAzureKey(c candidate) confidence {
 	if bytes.HasPrefix(c.secret(), []byte("Eby8vdM02xNO")) {
 		return harmless

@@ -15,7 +15,7 @@ type Variable struct {
 	Value string // the secret part, such as the password of a URL
 }
 
-// IsEnvFile knows an environment file by its name.
+// IsEnvFile reports whether a file is named like an environment file.
 func IsEnvFile(file string) bool { return stake.IsEnvFile(file) }
 
 // InEnvFile returns the secrets of an environment file. It leaves out settings, placeholders and

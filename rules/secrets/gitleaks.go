@@ -163,7 +163,8 @@ func weighGeneric(c candidate) confidence {
 	return possible
 }
 
-// weighSquareToken knows that EAAA…, one form of it, is also how base64 spells zeros.
+// weighSquareToken needs Square's name nearby to be certain: one form of the token, EAAA…, is also how base64
+// spells zeros.
 func weighSquareToken(c candidate) confidence {
 	if mentions(c.secret(), "aaaaa") {
 		return harmless
@@ -178,7 +179,7 @@ func weighJWT(c candidate) confidence {
 	return certainIf(mentions(claims, `"service_role"`) && !mentions(claims, "supabase-demo"))
 }
 
-// weighGoogleKey knows that the key in a Firebase client's settings is public.
+// weighGoogleKey rates a key in a Firebase client's settings as only possible, since that key is public.
 func weighGoogleKey(c candidate) confidence {
 	return certainIf(!mentions(c.lead(), "firebase") && !mentions(c.around(200), "authdomain", `"current_key"`))
 }

@@ -114,7 +114,7 @@ func judgeShape(c candidate) confidence {
 	return certain
 }
 
-// judgeAWSKeyID knows that a signed URL shows its key's id by design.
+// judgeAWSKeyID is judgeShape, except that an id in a signed URL is only possible: such a URL shows it by design.
 func judgeAWSKeyID(c candidate) confidence {
 	return min(judgeShape(c), certainIf(!mentions(c.around(len("x-amz-credential=")), "x-amz-credential=")))
 }

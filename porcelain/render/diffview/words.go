@@ -37,15 +37,14 @@ func (v *View) words(w io.Writer, hunks string) error {
 	return flush()
 }
 
-// wordList is a text with the places of its words.
+// wordList has the places of a text's words.
 type wordList struct {
-	text         string
 	starts, ends []int
 	lines        []byte // each word as a line, which is how libgit2 can compare them
 }
 
 func splitWords(text string) wordList {
-	list := wordList{text: text}
+	var list wordList
 	at := 0
 	for word := range strings.FieldsFuncSeq(text, unicode.IsSpace) {
 		at += strings.Index(text[at:], word)
