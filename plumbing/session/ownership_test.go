@@ -139,6 +139,7 @@ func TestWhose(t *testing.T) {
 		{"after such a call", "turn; step no-report; activity; *; pause", f, user},
 
 		{"a question that is declined", "turn; step; approval of=1; *; interrupt", f, unsure(1, DoubtWaiting)},
+		{"a refusal that the agent reports", "turn; step; approval of=1; *; interrupt outcome=not-run", f, user},
 		{"a question that is accepted", "turn; step; approval of=1; *; after of=1; pause", f, step(1)},
 		{"typed during the question", "turn; step; approval of=1; *; after of=1 earlier=g; pause", g,
 			unsure(1, DoubtWaiting)},
@@ -153,6 +154,8 @@ func TestWhose(t *testing.T) {
 			"turn; step sub=x; pause; *; after of=1 sub=x; subagent-end sub=x", f, step(1)},
 		{"after a subagent's end", "turn; pause; step sub=x; subagent-end sub=x; *; turn", f, user},
 		{"a subagent's end is not its parent's", "turn; step; subagent-end sub=x; *; after of=1", f, step(1)},
+		{"a subagent's call whose end is not heard", "turn; step; after of=1; step sub=x; pause; *; turn", f,
+			unsure(2, DoubtUnheard)},
 		{"a subagent under older hooks", "turn; step sub=x; pause; *; turn", f, user},
 
 		{"a background command", "turn; step background; after of=1; pause; *; turn", f, unsure(1, DoubtBackground)},
