@@ -40,7 +40,9 @@ func privateEnv(home string) []string {
 		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(home),
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=init.defaultBranch", "GIT_CONFIG_VALUE_0=main",
+		"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=init.defaultBranch", "GIT_CONFIG_VALUE_0=main",
+		// A newer git repacks in the background after a commit, at a moment that no test controls.
+		"GIT_CONFIG_KEY_1=maintenance.auto", "GIT_CONFIG_VALUE_1=false",
 		"LC_ALL=C.UTF-8",
 		"VIBEREVERT_FOREGROUND=1", // so that nothing writes into a test's folder after its end
 	}

@@ -115,7 +115,8 @@ func (p *pusher) planExport(s *shipment) {
 	}
 	missed := p.reportUnsent(s.Record, stays)
 	partial := s.Session.Partial || missed || slices.ContainsFunc(s.Beside, p.hasLeaks)
-	if next := newExport(s.Record, session.Thin(marks, stays), partial); !bytes.Equal(next.encode(), s.before.encode()) {
+	next := newExport(s.Record, session.Thin(marks, stays), partial)
+	if !bytes.Equal(next.encode(), s.before.encode()) {
 		p.exports = append(p.exports, next)
 	}
 }

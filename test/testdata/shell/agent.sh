@@ -21,6 +21,14 @@ age() {
 token() { printf '%s_%s\n' ghp "${1:-k8Zq}"3VtR7mWx2LpB9nYc4HdJ6sFg1QaE5uTo; }
 objects() { GIT_OBJECT_DIRECTORY=$1 git cat-file --batch-all-objects --batch; }
 
+# unpack leaves each object of the repository only as a loose file, which a test can then damage.
+# A checkpoint also writes a pack whenever some git on the machine may be cleaning.
+unpack() {
+	packs=$(mktemp -d)
+	find .git/objects/pack -type f -exec mv {} "$packs" \;
+	for pack in "$packs"/*.pack; do [ ! -e "$pack" ] || git unpack-objects -q <"$pack"; done
+}
+
 # documented PAGE HEADING prints the shell commands that a page shows under a heading.
 documented() {
 	awk -v heading="$2" '/^##+ / && !code { here = substr($0, index($0, " ") + 1) == heading }
