@@ -48,6 +48,7 @@ var (
 	isTransient = matcher(`/(gc\.(pid|log)|fsmonitor--daemon|lfs/(tmp|incomplete)|viberevert-recovering|` +
 		`viberevert/(tmp|lock|stat-cache|git-answers|new-ref|watched-objects|damaged-objects|started-monitor|` +
 		`safe-copy|\.[^/]*)|` +
+		`viberevert/sessions/\w+/\.?harmless[^/]*|` +
 		`(objects|private/user-\d+)/((pack/|\w\w/)?(\.?tmp|incoming)[^/]*|pack/multi-pack-index[^/]*|` +
 		`info/(commit-graphs?|packs|viberevert-packs)))$`)
 	isUserStore = matcher(`/viberevert/private/user-\d+$`)

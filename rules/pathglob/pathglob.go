@@ -9,6 +9,7 @@ package pathglob
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gobwas/glob"
@@ -24,6 +25,44 @@ type Set struct {
 type pattern struct {
 	match func(string) bool
 	stem  string // the literal text before the first wildcard
+	// needs spare most paths the slow match: a path that matches contains one text of each.
+	needs [][]string
+}
+
+func (p *pattern) mayMatch(path string) bool {
+	lacks := func(anyOf []string) bool {
+		return !slices.ContainsFunc(anyOf, func(text string) bool { return strings.Contains(path, text) })
+	}
+	return strings.HasPrefix(path, p.stem) && !slices.ContainsFunc(p.needs, lacks)
+}
+
+// needsOf picks the literal parts of a valid glob, up to its first class, escape or nested braces.
+func needsOf(glob string) (needs [][]string) {
+	glob = glob[:strings.IndexAny(glob+"[", `[\`)]
+	for glob != "" {
+		plain, braced, _ := strings.Cut(glob, "{")
+		needs = append(needs, []string{longestLiteral(plain)})
+		inside, rest, isClosed := strings.Cut(braced, "}")
+		if !isClosed || strings.Contains(inside, "{") {
+			break
+		}
+		var anyOf []string
+		for alternative := range strings.SplitSeq(inside, ",") {
+			anyOf = append(anyOf, longestLiteral(alternative))
+		}
+		needs, glob = append(needs, anyOf), rest
+	}
+	return needs
+}
+
+// longestLiteral leaves out the slashes at its ends, since `**/` can match nothing.
+func longestLiteral(glob string) (longest string) {
+	for part := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' }) {
+		if part = strings.Trim(part, "/"); len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
 }
 
 // Compile builds a set, or names the first pattern that is not a glob.
@@ -36,7 +75,7 @@ func Compile(patterns ...string) (Set, error) {
 			return Set{}, fmt.Errorf("%q is not a valid glob: %w", text, err)
 		}
 		stem := normal[:strings.IndexAny(normal+"*", wildcards)]
-		set.patterns = append(set.patterns, pattern{match: compiled.Match, stem: stem})
+		set.patterns = append(set.patterns, pattern{match: compiled.Match, stem: stem, needs: needsOf(normal)})
 	}
 	return set, nil
 }
@@ -55,8 +94,9 @@ func (s Set) Empty() bool { return len(s.patterns) == 0 }
 
 // Match reports whether a pattern matches path or one of the folders above it.
 func (s Set) Match(path string) bool {
-	for _, p := range s.patterns {
-		if !strings.HasPrefix(path, p.stem) {
+	for i := range s.patterns {
+		p := &s.patterns[i]
+		if !p.mayMatch(path) {
 			continue
 		}
 		for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {

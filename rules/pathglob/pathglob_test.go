@@ -1,6 +1,10 @@
 package pathglob
 
-import "testing"
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
 
 func TestMatch(t *testing.T) {
 	for _, c := range []struct {
@@ -39,5 +43,32 @@ func TestMatchFolder(t *testing.T) {
 		if got := set.MatchFolder(folder); got != want {
 			t.Errorf("MatchFolder(%q) = %v, want %v", folder, got, want)
 		}
+	}
+}
+
+func TestLiteralPartsRuleOutNoMatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	join := func(parts ...string) (text string) {
+		for range 1 + random.IntN(6) {
+			text += parts[random.IntN(len(parts))]
+		}
+		return text
+	}
+	matches := 0
+	for range 5000 {
+		glob := join("a", "b", "ab", "/", "*", "**", "**/", "?", "{a,b/}", "{,a*b}", "{a,{b,c}}", "[ab]", `\*`, ",", "}")
+		set, err := Compile(glob)
+		for i := 0; err == nil && i < 20; i++ {
+			path, p := join("a", "b", "c", "a/b", "*", ",", "}"), set.patterns[0]
+			if !p.match(path) {
+				continue
+			}
+			if matches++; !p.mayMatch(path) && strings.HasPrefix(path, p.stem) {
+				t.Errorf("%q matches %q, which lacks its parts %q", glob, path, p.needs)
+			}
+		}
+	}
+	if matches < 1000 {
+		t.Errorf("only %d paths matched", matches)
 	}
 }
