@@ -83,7 +83,13 @@ func (s *search) losesAny(change snapshot.Change, texts map[string]bool) bool {
 	t := tracer{objects: s.history.Objects()}
 	before, beforeErr := t.read(change.From)
 	after, afterErr := t.read(change.To)
-	isLost := func(text string) bool { return texts[text] && !slices.Contains(after.texts, text) }
+	stays := map[string]bool{}
+	for _, text := range after.texts {
+		if texts[text] {
+			stays[text] = true
+		}
+	}
+	isLost := func(text string) bool { return texts[text] && !stays[text] }
 	return cmp.Or(beforeErr, afterErr) == nil && slices.ContainsFunc(before.texts, isLost)
 }
 

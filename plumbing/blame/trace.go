@@ -35,12 +35,25 @@ type line struct {
 // version is one content of a file.
 type version struct {
 	content git.ID
-	data    []byte // without carriage returns at the ends of lines
-	texts   []string
 	lines   []*line
+	// texts is needed only until lines is filled, and data only until the next version has been derived.
+	// Keeping them would make memory grow by the file's size with each edit.
+	texts []string
+	data  []byte // without carriage returns at the ends of lines
 }
 
 func (v *version) put(place int, l *line) { v.lines[place], l.seenIn, l.place = l, v, place }
+
+// takeData returns the version's text, and lets go of it.
+func (v *version) takeData() (data []byte) {
+	if data, v.data = v.data, nil; data != nil {
+		return data
+	}
+	for _, l := range v.lines {
+		data = append(append(data, l.text...), '\n')
+	}
+	return data
+}
 
 // location is a file in one working tree.
 type location struct{ tree, path string }
@@ -110,11 +123,12 @@ func (t *tracer) derive(parent *version, node snapshot.Node, revision *timeline.
 	}
 	for place, text := range next.texts {
 		if next.lines[place] == nil {
+			text = strings.Clone(text) // or it would keep all the others in memory
 			next.put(place, &line{text: text, written: revision})
 			t.byText[text] = append(t.byText[text], next.lines[place])
 		}
 	}
-	t.byContent[node.Content] = next
+	t.byContent[node.Content], next.texts = next, nil
 	return next, nil
 }
 
@@ -128,8 +142,10 @@ func (t *tracer) read(node snapshot.Node) (*version, error) {
 	if err != nil || odb.IsBinary(data) || len(data) == 0 {
 		return v, err
 	}
-	data = bom.Trim(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-	v.data = append(bytes.TrimSuffix(data, []byte("\n")), '\n')
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	}
+	v.data = append(bytes.TrimSuffix(bom.Trim(data), []byte("\n")), '\n')
 	v.texts = strings.Split(string(v.data[:len(v.data)-1]), "\n")
 	v.lines = make([]*line, len(v.texts))
 	return v, nil
@@ -140,7 +156,7 @@ func (v *version) inherit(parent *version) error {
 	for place, l := range parent.lines {
 		parent.put(place, l)
 	}
-	edits, err := changes.Text{Before: parent.data, After: v.data}.Edits()
+	edits, err := changes.Text{Before: parent.takeData(), After: v.data}.Edits()
 	from, to := 0, 0
 	for _, edit := range append(edits, changes.Edit{NewStart: len(v.lines)}) {
 		for ; err == nil && to < edit.NewStart; from, to = from+1, to+1 {
@@ -191,8 +207,11 @@ func (v *version) likeness(place int, candidate *line) int {
 }
 
 func (v *version) textAt(place int) (text string, isInside bool) {
-	if place < 0 || place >= len(v.texts) {
+	switch {
+	case place < 0 || place >= len(v.lines):
 		return "", false
+	case v.texts == nil:
+		return v.lines[place].text, true
 	}
 	return v.texts[place], true
 }

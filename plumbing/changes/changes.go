@@ -3,6 +3,7 @@
 package changes
 
 import (
+	"bytes"
 	"strings"
 
 	"viberevert/git"
@@ -208,6 +209,30 @@ func (s *Set) CountLines(file File) (added, removed int, binary bool, err error)
 	if err != nil {
 		return 0, 0, false, err
 	}
-	hunks, err := text.Hunks(0)
-	return strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-"), text.Binary, err
+	added, removed, err = text.countLines()
+	return added, removed, text.Binary, err
+}
+
+func (t Text) countLines() (added, removed int, err error) {
+	if t.Binary {
+		return 0, 0, nil
+	}
+	if len(t.Before) == 0 || len(t.After) == 0 {
+		return lineCount(t.After), lineCount(t.Before), nil
+	}
+	// Between several edits, which lines match depends on the whole file, and the counts must be those of the patch.
+	if _, _, isTrimmed := t.trimmed(); isTrimmed {
+		if edits, err := t.Edits(); err == nil && len(edits) == 1 {
+			return edits[0].NewEnd - edits[0].NewStart, edits[0].OldEnd - edits[0].OldStart, nil
+		}
+	}
+	hunks, err := t.Hunks(0)
+	return strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-"), err
+}
+
+func lineCount(text []byte) int {
+	if len(text) == 0 {
+		return 0
+	}
+	return bytes.Count(text[:len(text)-1], []byte("\n")) + 1
 }

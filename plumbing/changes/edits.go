@@ -13,6 +13,10 @@ type Edit struct {
 	NewStart, NewEnd int
 }
 
+func (e Edit) movedDown(lines int) Edit {
+	return Edit{e.OldStart + lines, e.OldEnd + lines, e.NewStart + lines, e.NewEnd + lines}
+}
+
 // LineDiff is a text change that can be taken back edit by edit.
 type LineDiff struct {
 	Before, After []string // lines, with their ends
@@ -31,10 +35,11 @@ func (t Text) LineDiff() (LineDiff, error) {
 
 // Edits lists the runs of changed lines, in order.
 func (t Text) Edits() (edits []Edit, err error) {
-	hunks, err := t.Hunks(0)
+	part, skipped, _ := t.trimmed()
+	hunks, err := part.Hunks(0)
 	for line := range strings.Lines(hunks) {
 		if strings.HasPrefix(line, "@@ ") {
-			edits = append(edits, ParseHunkHeader(line))
+			edits = append(edits, ParseHunkHeader(line).movedDown(skipped))
 		}
 	}
 	return edits, err

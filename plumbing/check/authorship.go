@@ -95,7 +95,7 @@ func (a *authorship) load() error {
 func recentSessions(w *workspace.Workspace) ([]*session.Session, error) {
 	recent, openErr := session.ListOpen(w)
 	ids, idsErr := session.IDs(w)
-	headCommit, _, headErr := w.Repo.ResolveCommit(head)
+	atHead, headErr := headBase(w)
 	if err := cmp.Or(openErr, idsErr, headErr); err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func recentSessions(w *workspace.Workspace) ([]*session.Session, error) {
 			continue // a damaged one must not block every commit; `sessions` reports it
 		}
 		end, err := lastState(w, s)
-		if err != nil || end.Head.Commit != headCommit {
+		if err != nil || end.Head.Commit != atHead.commit {
 			return recent, nil
 		}
 		recent = append(recent, s)

@@ -58,11 +58,20 @@ func findBase(w *workspace.Workspace, options Options) (base, error) {
 }
 
 func revisionBase(w *workspace.Workspace, revision, ifUnknown string) (base, error) {
+	if revision == head {
+		return headBase(w)
+	}
 	commit, found, err := w.Repo.ResolveCommit(revision)
-	if err == nil && !found && revision != head {
+	if err == nil && !found {
 		err = fmt.Errorf("%w %q: %s", ErrBase, secrets.Mask(revision), ifUnknown)
 	}
 	return base{kind: report.SinceGitRef, name: revision, commit: commit}, err
+}
+
+// headBase goes by the list of branches, which needs no git process while they stay as they are.
+func headBase(w *workspace.Workspace) (base, error) {
+	_, at, err := w.Repo.Branches()
+	return base{kind: report.SinceGitRef, name: head, commit: at.Commit}, err
 }
 
 func targetBase(t target.Target) base {
@@ -75,7 +84,7 @@ func targetBase(t target.Target) base {
 
 // defaultBase is the current session, or else HEAD.
 func defaultBase(w *workspace.Workspace) (base, error) {
-	atHead, err := revisionBase(w, head, "")
+	atHead, err := headBase(w)
 	if err != nil {
 		return base{}, err
 	}

@@ -56,16 +56,36 @@ func (r Rollback) Save(w *workspace.Workspace, written []snapshot.Change, before
 
 // ReadRollbacks lists the rollbacks and undos of all working trees, oldest first.
 // Of one without a readable note, only the emergency checkpoint tells.
-func ReadRollbacks(w *workspace.Workspace) (rollbacks []*Rollback) {
-	folders, _ := os.ReadDir(w.SharedPath("checkpoints")) // there is none before the first rollback
-	for _, folder := range folders {
+func ReadRollbacks(w *workspace.Workspace) []*Rollback { return ReadRollbacksSince(w, time.Time{}) }
+
+// ReadRollbacksSince is ReadRollbacks for those that finished at a time or later. It spares reading most others.
+func ReadRollbacksSince(w *workspace.Workspace, since time.Time) (rollbacks []*Rollback) {
+	for _, file := range notesSince(w, since) {
 		var r Rollback
-		if workspace.ReadJSON(w.SharedPath("checkpoints", folder.Name(), rollbackFile), &r) == nil {
+		if workspace.ReadJSON(file, &r) == nil && !r.At.Before(since) {
 			rollbacks = append(rollbacks, &r)
 		}
 	}
 	slices.SortFunc(rollbacks, func(a, b *Rollback) int { return cmp.Compare(a.Order(), b.Order()) })
 	return rollbacks
+}
+
+// MayHaveRollbacksSince tells without reading any note.
+func MayHaveRollbacksSince(w *workspace.Workspace, since time.Time) bool { return len(notesSince(w, since)) > 0 }
+
+// notesSince goes by the time in a checkpoint's id, when its rollback began, and by the disk's time of the note.
+func notesSince(w *workspace.Workspace, since time.Time) (files []string) {
+	since = since.Add(-2 * time.Second)                   // some disks keep times no more exactly
+	folders, _ := os.ReadDir(w.SharedPath("checkpoints")) // there is none before the first rollback
+	for _, folder := range folders {
+		file := w.SharedPath("checkpoints", folder.Name(), rollbackFile)
+		if workspace.TimeOf(folder.Name()).After(since) {
+			files = append(files, file)
+		} else if info, err := os.Stat(file); err == nil && info.ModTime().After(since) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // wrote reports whether a change ends at what the rollback left. r may be nil.

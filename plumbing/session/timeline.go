@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/segmentio/encoding/json" // history reads thousands of marks, and the standard one is four times slower
 )
@@ -42,6 +43,20 @@ func (s *Session) recentMarks() ([]Mark, error) {
 		_, data, _ = bytes.Cut(data, []byte("\n"))
 	}
 	return s.parseMarks(data)
+}
+
+// PreviousPromptTime is when the user sent the prompt before the latest. It is zero in the first turn.
+func (s *Session) PreviousPromptTime() (time.Time, error) {
+	for _, read := range []func() ([]Mark, error){s.recentMarks, s.Marks} {
+		marks, err := read()
+		if err != nil {
+			return time.Time{}, err
+		}
+		if prompts := keep(marks, func(m Mark) bool { return m.Kind == TurnMark }); len(prompts) > 1 {
+			return prompts[len(prompts)-2].At, nil
+		}
+	}
+	return time.Time{}, nil
 }
 
 // LastMark reads the timeline's last line.

@@ -73,7 +73,10 @@ func (r *Inspector) leaveOutRestored(work *Work, spans []session.Span) error {
 // restoredSince lists the paths of the spans that a later rollback has written.
 func (r *Inspector) restoredSince(spans []session.Span) map[string]bool {
 	written := map[string]bool{}
-	for _, rollback := range session.ReadRollbacks(r.workspace) {
+	if len(spans) == 0 {
+		return nil
+	}
+	for _, rollback := range session.ReadRollbacksSince(r.workspace, r.Session.StartedAt) {
 		isOthers := rollback.SessionID != "" && rollback.SessionID != r.Session.ID
 		if isOthers || rollback.Worktree != r.workspace.Name() || r.Session.Tree() != rollback.Worktree {
 			continue

@@ -1,6 +1,11 @@
 package secrets
 
-import "viberevert/rules/keyword"
+import (
+	"maps"
+	"slices"
+
+	"viberevert/rules/keyword"
+)
 
 // ruleSet finds the keywords of many rules in one pass.
 type ruleSet struct {
@@ -8,11 +13,16 @@ type ruleSet struct {
 	keywords []string
 	owners   []int // for each keyword, the index of its rule
 	index    *keyword.Index
+	// byPathAlone are the places of the rules that need no keyword.
+	byPathAlone []int
 }
 
 func newRuleSet(rules []*rule) *ruleSet {
 	set := &ruleSet{rules: rules}
 	for i, r := range rules {
+		if r.pattern == nil {
+			set.byPathAlone = append(set.byPathAlone, i)
+		}
 		for _, word := range r.keywords {
 			set.keywords, set.owners = append(set.keywords, word), append(set.owners, i)
 		}
@@ -24,11 +34,11 @@ func newRuleSet(rules []*rule) *ruleSet {
 // find returns the matches of every rule, in the order of the rules.
 func (s *ruleSet) find(path string, text []byte) []Match {
 	var matches []Match
-	for i, windows := range s.windows(text) {
-		r := s.rules[i]
-		if r.pattern != nil && len(windows) == 0 {
-			continue
-		}
+	byRule := s.windows(text)
+	places := slices.AppendSeq(slices.Clone(s.byPathAlone), maps.Keys(byRule))
+	slices.Sort(places)
+	for _, i := range slices.Compact(places) {
+		r, windows := s.rules[i], byRule[i]
 		if !r.appliesTo(path) {
 			continue
 		}
@@ -44,8 +54,8 @@ func (s *ruleSet) find(path string, text []byte) []Match {
 
 // windows lists, for each rule, where its pattern is worth running. Windows
 // that overlap are joined, so that no pattern reads a byte twice.
-func (s *ruleSet) windows(text []byte) [][]span {
-	windows := make([][]span, len(s.rules))
+func (s *ruleSet) windows(text []byte) map[int][]span {
+	windows := map[int][]span{}
 	cursor := cursor{text: text}
 	for i, offset := range s.index.Find(string(text)) {
 		cursor.keyword = span{offset, offset + len(s.keywords[i])}
