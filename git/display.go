@@ -1,6 +1,8 @@
 package git
 
 import (
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -29,8 +31,23 @@ func (r *Repo) Pager() (string, error) {
 
 // ColorsDiff reports whether color.diff and color.ui ask for colour.
 func (r *Repo) ColorsDiff(onTerminal bool) (bool, error) {
+	if isPlainPipe := !onTerminal && os.Getenv("GIT_PAGER_IN_USE") == ""; isPlainPipe && !r.maySetColors() {
+		return false, nil
+	}
 	answer, err := r.Command("config", "--get-colorbool", "color.diff", strconv.FormatBool(onTerminal)).Line()
 	return answer == "true", err
+}
+
+// colorKeys are those that can switch colour on where git would not.
+var colorKeys = []string{"color.diff", "color.ui", "diff.color"}
+
+// maySetColors starts no process while the configuration stays as it is.
+func (r *Repo) maySetColors() bool {
+	pairs, err := r.readSettings()
+	return err != nil || slices.ContainsFunc(pairs, func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "\n")
+		return slices.Contains(colorKeys, key)
+	})
 }
 
 // Color returns the escape sequence of a slot such as color.diff.new.

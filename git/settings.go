@@ -42,7 +42,8 @@ var settingsKeys = []string{
 
 func isSettingsKey(key string) bool {
 	namesHook := strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".event")
-	return namesHook || strings.HasPrefix(key, "filter.") || slices.Contains(settingsKeys, key)
+	return namesHook || strings.HasPrefix(key, "filter.") || slices.Contains(settingsKeys, key) ||
+		slices.Contains(colorKeys, key)
 }
 
 // Settings reads the configuration.
@@ -81,6 +82,7 @@ func (r *Repo) Settings() (Settings, error) {
 			if settings.Monitor = MonitorNever; enabled {
 				settings.Monitor = MonitorAlways
 			}
+		case "color.diff", "color.ui", "diff.color": // only ColorsDiff reads the colorKeys
 		default:
 			if name, isHook := strings.CutPrefix(strings.TrimSuffix(key, ".event"), "hook."); isHook {
 				hooks = append(hooks, name)

@@ -39,6 +39,9 @@ func ofName(w *workspace.Workspace, named []workspace.Listed) (Target, error) {
 
 // startByRef finds the start of a session whose folder is lost.
 func startByRef(w *workspace.Workspace, text string) (Target, error) {
+	if !workspace.IsID(workspace.SessionPrefix, text) && !workspace.IsID(workspace.CheckpointPrefix, text) {
+		return Target{}, unknown(text)
+	}
 	refs, err := w.Repo.Refs(workspace.SessionRefs)
 	if err != nil {
 		return Target{}, err
