@@ -31,7 +31,7 @@ func Follow(w *workspace.Workspace) error {
 	}
 	follower := flock.New(c.path(followerFile))
 	defer follower.Close()
-	if isFirst, err := follower.TryLock(); !isFirst {
+	if isFirst, err := c.becomeFollower(follower); !isFirst {
 		return err
 	}
 	for rest := restAfter(began); time.Since(began) < maxSilence; {
@@ -49,6 +49,16 @@ func Follow(w *workspace.Workspace) error {
 		}
 	}
 	return err
+}
+
+// becomeFollower tries the follower's lock. That creates a file, so it must not fall into a removal of the copy.
+func (c *Copy) becomeFollower(follower *flock.Flock) (isFirst bool, err error) {
+	lock := folderLock(c.path())
+	defer lock.Close()
+	if err := lock.Lock(); err != nil {
+		return false, err
+	}
+	return follower.TryLock()
 }
 
 // updateAnew opens the working tree again, since another repository may be there by now.

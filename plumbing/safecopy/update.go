@@ -31,7 +31,10 @@ var ErrOff = errors.New("this project gets no safe copy")
 
 type offError string
 
-const errSwitchedOff offError = SwitchKey + " is false"
+const (
+	errSwitchedOff offError = SwitchKey + " is false"
+	errNotEnabled  offError = "`git viberevert install --user` has not turned the copies on"
+)
 
 func (e offError) Error() string        { return string(e) }
 func (e offError) Is(target error) bool { return target == ErrOff }
@@ -51,6 +54,11 @@ func Update(w *workspace.Workspace) (*Copy, error) {
 	defer lock.Close()
 	if err := lock.Lock(); err != nil {
 		return nil, err
+	}
+	// Disable may have come in between, and would not see this copy again.
+	if !Enabled() {
+		_ = os.Remove(c.path()) // only if it is empty
+		return nil, errNotEnabled
 	}
 	var listed []file
 	// A manifest that cannot be read protects nothing, and is replaced.
@@ -74,7 +82,7 @@ func Update(w *workspace.Workspace) (*Copy, error) {
 func Wanted(w *workspace.Workspace) error {
 	switch {
 	case !Enabled():
-		return offError("`git viberevert install --user` has not turned the copies on")
+		return errNotEnabled
 	case isWithin(resolved(Folder()), w.Repo.Root):
 		return offError(Folder() + " lies inside the project")
 	case !isPresent(w.PrivateDir()):
