@@ -65,7 +65,7 @@ func foldersAbove(paths []string) map[string]bool {
 	return folders
 }
 
-// withoutLinkedFolders leaves out the paths that now lead through a symbolic link, which git refuses to findTaints.
+// withoutLinkedFolders leaves out the paths that now lead through a symbolic link, which git refuses to judge.
 func withoutLinkedFolders(root string, paths []string) []string {
 	links := map[string]bool{}
 	for folder := range foldersAbove(paths) {
