@@ -101,7 +101,7 @@ func runDiff(env *cli.Env, w *workspace.Workspace, options diffOptions) error {
 		}
 		return err
 	}
-	reading := first.Read(w)
+	reading := first.Inspect(w)
 	defer reading.Close()
 	stop := showProgress(env, w, "Comparing")
 	extent := target.WorkOptions{WithUnsure: options.unsure == restore.TakeUnsure, WithTakenBack: options.takenBack}

@@ -133,7 +133,7 @@ func showMoment(env *cli.Env, w *workspace.Workspace, of target.Target, options 
 	if options.asJSON {
 		return render.JSON(env.Stdout, map[string]any{
 			"target": moment.ID, "name": nullable(moment.Name), "at": nullable(moment.Time),
-			"files":  check.Unjudged(set),
+			"files":  check.ListFiles(set),
 			"branch": nullable(timeline.BranchName(moment.Head.Branch)), "head_sha": nullable(moment.Head.Commit),
 		})
 	}

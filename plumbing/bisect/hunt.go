@@ -40,7 +40,7 @@ func (*SkippedError) Error() string { return ErrOnlySkipped.Error() }
 // NewHunt prepares a copy of the project. A file that argv names, and that was added after the session, will
 // be there at every step.
 func NewHunt(w *workspace.Workspace, of target.Target, argv []string) (*Hunt, error) {
-	h := &Hunt{inspector: of.Read(w)}
+	h := &Hunt{inspector: of.Inspect(w)}
 	err := h.prepare(w, argv)
 	if err != nil {
 		h.inspector.Close()

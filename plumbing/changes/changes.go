@@ -1,13 +1,12 @@
 // Package changes shows the difference between two states as people read it:
 // files added, modified, deleted and renamed, with their lines.
+//
+// Of makes a Set from a comparison of two states, and SinceTree from a commit and a state. A Set reads
+// content only when asked: Set.Text gives both sides of a file, from which come its hunks and edits.
 package changes
 
 import (
-	"bytes"
-	"strings"
-
 	"viberevert/git"
-	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
 
@@ -23,12 +22,13 @@ const (
 	TypeChanged Status = 'T'
 )
 
-// Version is one side of a changed file: as git would store it, where git would. Mode is zero if there is none.
+// Version is one side of a changed file. It is the blob that git would store, or the exact bytes of a file
+// that git does not take. Mode is zero where the file does not exist.
 type Version struct {
 	Mode    git.Mode
 	ID      git.ID
-	Private bool // in the private store
-	pieces  git.ID
+	Private bool   // in the private store
+	pieces  git.ID // see snapshot.Node.Pieces
 }
 
 // File is a changed file.
@@ -49,15 +49,16 @@ type Set struct {
 	Files []File
 	// IgnoreSpace makes lines equal that differ only in blanks.
 	IgnoreSpace bool
-	Memo        *Memo
+	Memo        *Memo // may be nil
 	// ComparedContents says that the search for renames went beyond equal files.
 	ComparedContents bool
 
+	// unseen are the changes on disk that git does not see: see UnseenByGit.
 	unseen  []snapshot.Change
 	objects snapshot.Objects
 }
 
-// Of leaves out folders and rebuildable output, and finds renames.
+// Of makes a set of the files in a list of changes, and finds their renames. It leaves out folders and build output.
 func Of(objects snapshot.Objects, list []snapshot.Change) (*Set, error) {
 	return OfPart(objects, list, Unpaired{})
 }
@@ -90,23 +91,26 @@ func differsOnDisk(change snapshot.Change) bool {
 	return change.From.HasContent() && change.To.HasContent() && !change.From.SameOnDisk(change.To)
 }
 
+// describe makes a File of a change. isChanged is false if there is nothing to show.
 func describe(change snapshot.Change) (file File, isChanged bool) {
 	from, to := change.From, change.To
 	if isLeftOut(from) || isLeftOut(to) {
 		return File{}, false
 	}
 	file = File{Path: change.Path, Status: Modified, From: versionOf(from), To: versionOf(to)}
-	// Git has not seen a version in pieces or a guarded one, so both sides are compared by their exact bytes.
-	if !from.Pieces.IsZero() || !to.Pieces.IsZero() || from.Guarded || to.Guarded {
+	if hasStaleBlob(from) || hasStaleBlob(to) {
 		file.From, file.To = exactVersion(from), exactVersion(to)
 	}
 	isIgnoredAndGone := from.Class == snapshot.Ignored && file.To.Mode == 0
 	file.Ignored = to.Class == snapshot.Ignored || isIgnoredAndGone
-	if file.Unignored = from.Class == snapshot.Ignored && !file.Ignored; file.Unignored {
-		file.From = Version{}
+	file.Unignored = from.Class == snapshot.Ignored && !file.Ignored
+	if file.Unignored {
+		file.From = Version{} // to git it is new
 	}
+	isNoFile := file.From.Mode == 0 && file.To.Mode == 0
+	isSameFile := from.HasContent() && from.SameOnDisk(to) && !file.Unignored
 	switch {
-	case file.From.Mode == 0 && file.To.Mode == 0, from.SameOnDisk(to) && from.HasContent() && !file.Unignored:
+	case isNoFile, isSameFile:
 		return File{}, false
 	case file.From.Mode == 0:
 		file.Status = Added
@@ -122,7 +126,10 @@ func describe(change snapshot.Change) (file File, isChanged bool) {
 	return file, true
 }
 
-// isLeftOut reports whether a path is neither stored nor worth a row. A large or unreadable file gets one.
+// hasStaleBlob is true of a version whose content git has not been given, so that only its exact bytes show an edit.
+func hasStaleBlob(node snapshot.Node) bool { return !node.Pieces.IsZero() || node.Guarded }
+
+// isLeftOut reports whether a path is not stored and not worth listing. A large or unreadable file is listed.
 func isLeftOut(node snapshot.Node) bool {
 	return node.Kind == snapshot.NotStored && node.Reason != snapshot.TooLarge && node.Reason != snapshot.Unreadable
 }
@@ -152,87 +159,12 @@ func versionOf(node snapshot.Node) Version {
 	return Version{Mode: node.ModeOnDisk(), ID: node.Content, Private: true}
 }
 
-// Read returns one side of a file that is not withheld. A missing side is empty.
-func (s *Set) Read(version Version) ([]byte, error) {
-	return recall(s.Memo, memoKey{"content", [2]git.ID{version.ID}}, func() ([]byte, int, error) {
-		data, err := s.read(version)
-		return data, len(data), err
-	})
-}
-
-func (s *Set) read(version Version) ([]byte, error) {
-	switch {
-	case version.Mode == 0:
-		return nil, nil
-	case !version.pieces.IsZero():
-		return s.objects.ReadContent(snapshot.Node{Content: version.ID, Pieces: version.pieces})
-	case version.Private:
-		return s.objects.Private.Read(version.ID)
-	}
-	return s.objects.Public.Read(version.ID)
-}
-
-// Text is the content of a changed file.
-type Text struct {
-	Before, After []byte
-	Binary        bool
-	ignoreSpace   bool
-	memo          *Memo
-	ids           [2]git.ID
-}
-
-// Text reads both sides of a file that is not withheld.
-func (s *Set) Text(file File) (text Text, err error) {
-	if text.Before, err = s.Read(file.From); err == nil {
-		text.After, err = s.Read(file.To)
-	}
-	text.ignoreSpace, text.memo, text.ids = s.IgnoreSpace, s.Memo, [2]git.ID{file.From.ID, file.To.ID}
-	text.Binary = odb.IsBinary(text.Before) || odb.IsBinary(text.After)
-	return text, err
-}
-
-// Hunks is the unified diff from its first `@@` on; nothing for a binary file.
-func (t Text) Hunks(contextLines uint32) (string, error) {
-	if t.Binary {
-		return "", nil
-	}
-	options := odb.HunkOptions{ContextLines: contextLines, IgnoreSpace: t.ignoreSpace}
-	return recall(t.memo, memoKey{options, t.ids}, func() (string, int, error) {
-		hunks, err := odb.Hunks(t.Before, t.After, options)
-		return hunks, len(hunks), err
-	})
-}
-
-// CountLines counts the added and the removed lines of a file that is not withheld.
-func (s *Set) CountLines(file File) (added, removed int, binary bool, err error) {
-	text, err := s.Text(file)
-	if err != nil {
-		return 0, 0, false, err
-	}
-	added, removed, err = text.countLines()
-	return added, removed, text.Binary, err
-}
-
-func (t Text) countLines() (added, removed int, err error) {
-	if t.Binary {
-		return 0, 0, nil
-	}
-	if len(t.Before) == 0 || len(t.After) == 0 {
-		return lineCount(t.After), lineCount(t.Before), nil
-	}
-	// Between several edits, which lines match depends on the whole file, and the counts must be those of the patch.
-	if _, _, isTrimmed := t.trimmed(); isTrimmed {
-		if edits, err := t.Edits(); err == nil && len(edits) == 1 {
-			return edits[0].NewEnd - edits[0].NewStart, edits[0].OldEnd - edits[0].OldStart, nil
+// IgnoredPaths names the changed files that git ignores.
+func (s *Set) IgnoredPaths() (paths []string) {
+	for _, file := range s.Files {
+		if file.Ignored {
+			paths = append(paths, file.Path)
 		}
 	}
-	hunks, err := t.Hunks(0)
-	return strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-"), err
-}
-
-func lineCount(text []byte) int {
-	if len(text) == 0 {
-		return 0
-	}
-	return bytes.Count(text[:len(text)-1], []byte("\n")) + 1
+	return paths
 }

@@ -8,9 +8,8 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// SinceTree compares a commit's tree with a state as git sees it: without
-// ignored files, nested repositories and permission bits, and with the files
-// outside a sparse checkout.
+// SinceTree compares a commit's tree with a state as git sees it. So ignored files, nested repositories
+// and permission bits do not count, and files outside a sparse checkout are still there.
 func SinceTree(repo *git.Repo, objects snapshot.Objects, tree git.ID, now snapshot.Layers) (*Set, error) {
 	now.Modes = git.ID{}
 	list, err := objects.Diff(snapshot.Layers{Work: tree}, now)
@@ -33,10 +32,13 @@ func SinceTree(repo *git.Repo, objects snapshot.Objects, tree git.ID, now snapsh
 	set, err := Of(objects, slices.DeleteFunc(list, func(c snapshot.Change) bool {
 		return onlyGitCanTell(c) && !slices.Contains(modified, c.Path)
 	}))
+	if err != nil {
+		return nil, err
+	}
 	set.unseen = nil
-	if err != nil || now == (snapshot.Layers{Work: now.Work}) {
-		set.add(submodules)
-		return set, err
+	if isPlainTree := now == (snapshot.Layers{Work: now.Work}); isPlainTree {
+		set.add(submodules) // no working files have hidden any
+		return set, nil
 	}
 	return set, set.AddSubmodules(tree, now.Work)
 }
@@ -57,15 +59,16 @@ func (s *Set) add(files []File) {
 	slices.SortFunc(s.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 }
 
-// onlyGitCanTell is true of a tracked file that the scan did not hash as git
-// would, and whose entry in the index is unchanged.
+// onlyGitCanTell is true of a tracked file that the scan could not hash as git does, such as a very large one.
+// Its blob is then the index's, which says nothing of an edit that is not staged.
 func onlyGitCanTell(change snapshot.Change) bool {
 	to := change.To
 	unhashed := to.Chunked || to.Reason == snapshot.TooLarge || to.Reason == snapshot.Unreadable
 	return unhashed && !to.Blob.IsZero() && to.Blob == change.From.Blob
 }
 
-// movedSubmodules leaves out one that trades places with a file, which is that file's change.
+// movedSubmodules lists those that were added, deleted or set to another commit.
+// Where one replaces a file or a file replaces it, the file's change tells that already.
 func movedSubmodules(list []snapshot.Change) (files []File) {
 	for _, change := range list {
 		was, is := change.From.Mode == git.ModeSubmodule, change.To.Mode == git.ModeSubmodule

@@ -17,9 +17,9 @@ type dotenvLine struct {
 	valueAt int
 }
 
-// parseDotenv takes a line for a new setting only where it cannot be the rest of a value.
+// parseDotenv splits a .env file into lines. In doubt, a line continues the value before it, and so stays hidden.
 func parseDotenv(content string) (lines []dotenvLine) {
-	var key, closer string
+	var key, closer string // closer ends the value that is still open
 	for text := range strings.Lines(bom.Trim(content)) {
 		line, rest := dotenvLine{text: text, key: key}, strings.TrimSpace(text)
 		if closer == "" {
@@ -43,7 +43,7 @@ func parseDotenv(content string) (lines []dotenvLine) {
 	return lines
 }
 
-// isKey tells a name from the last line of some base64, which ends in = too.
+// isKey tells a setting's name from the last line of a base64 value, which has an = too.
 func isKey(name, value string) bool {
 	const nameBytes = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 	isMixed := name != strings.ToUpper(name) && name != strings.ToLower(name)
@@ -54,7 +54,7 @@ func isKey(name, value string) bool {
 	return name != "" && strings.Trim(name, nameBytes) == "" && secrets.Mask(name) == name
 }
 
-// opening finds what ends a value that may span lines, and returns the text after its start.
+// opening looks at the start of a value. For one that may span lines, it returns what will end it.
 func opening(value string) (closer, rest string) {
 	switch {
 	case value != "" && strings.Contains("\"'`", value[:1]):
@@ -85,7 +85,7 @@ type KeyChange struct {
 	Status Status
 }
 
-// ChangedKeys names the changed settings of a .env file, sorted. Any other file has none, nor has an unreadable one.
+// ChangedKeys names the changed settings of a .env file, sorted. It is empty for any other file, or an unreadable one.
 func (s *Set) ChangedKeys(file File) (keys []KeyChange) {
 	if !secrets.IsEnvFile(file.Path) || file.Withheld != "" || file.Unignored {
 		return nil
@@ -111,6 +111,7 @@ func (s *Set) ChangedKeys(file File) (keys []KeyChange) {
 	return keys
 }
 
+// conceal hides each value of an ignored .env file, and in any other file what looks like a secret.
 func conceal(file string, isIgnored bool, content []byte) string {
 	var out strings.Builder
 	hide := func(secret string) {

@@ -64,7 +64,7 @@ func parseRange(text string) (start, end int) {
 	return start, start + count
 }
 
-// Group joins edits into hunks as git does: those with little enough between them that their context would touch.
+// Group joins edits into hunks as git does: two are in one hunk if their context lines would touch.
 func (l LineDiff) Group(contextLines int) (hunks [][]Edit) {
 	for i, edit := range l.Edits {
 		if i > 0 && edit.NewStart-l.Edits[i-1].NewEnd <= 2*contextLines {
@@ -80,11 +80,12 @@ func (l LineDiff) Group(contextLines int) (hunks [][]Edit) {
 func (l LineDiff) Hunk(edits []Edit, contextLines int) string {
 	first, last := edits[0], edits[len(edits)-1]
 	floor, ceiling := 0, len(l.After)
-	if i := slices.Index(l.Edits, first); i > 0 {
-		floor = l.Edits[i-1].NewEnd
+	start, _ := slices.BinarySearchFunc(l.Edits, first, func(a, b Edit) int { return a.NewStart - b.NewStart })
+	if start > 0 {
+		floor = l.Edits[start-1].NewEnd
 	}
-	if i := slices.Index(l.Edits, last); i+1 < len(l.Edits) {
-		ceiling = l.Edits[i+1].NewStart
+	if next := start + slices.Index(l.Edits[start:], last) + 1; next < len(l.Edits) {
+		ceiling = l.Edits[next].NewStart
 	}
 	lead, trail := min(contextLines, first.NewStart-floor), min(contextLines, ceiling-last.NewEnd)
 	var hunk strings.Builder

@@ -14,7 +14,7 @@ import (
 // maxEnvFileSize is far above any that people write.
 const maxEnvFileSize = 1 << 20
 
-// EnvSecrets knows the secrets of a working tree's .env files. No pattern finds one that is pasted elsewhere.
+// EnvSecrets knows the secrets in a working tree's .env files. Pasted into another file, they may match no pattern.
 type EnvSecrets struct {
 	tree     fs.FS
 	byFolder map[string][]string
@@ -32,9 +32,9 @@ func (e *EnvSecrets) Around(file string) (values []string) {
 	}
 	for folder := file; folder != "." && folder != "/"; {
 		folder = path.Dir(folder)
-		values = append(values, e.in(folder)...)
+		values = append(values, e.inFolder(folder)...)
 	}
-	// One secret may be the start of another.
+	// The longest is replaced first, since one secret may be the start of another.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return values
 }
@@ -48,8 +48,8 @@ func (e *EnvSecrets) Conceal(file string, isIgnored bool, content []byte) string
 	return text
 }
 
-// in leaves out a default that was copied from a template.
-func (e *EnvSecrets) in(folder string) []string {
+// inFolder lists the secrets of one folder, without the defaults that were copied from a template.
+func (e *EnvSecrets) inFolder(folder string) []string {
 	values, isKnown := e.byFolder[folder]
 	if isKnown {
 		return values

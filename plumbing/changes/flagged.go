@@ -18,12 +18,13 @@ func (s *Set) WithFlagged() []File {
 		}
 		text, err := s.Text(file)
 		if err != nil || !bytes.Equal(withoutCR(text.Before), withoutCR(text.After)) {
-			files = append(files, file) // an error comes again where its lines are wanted
+			files = append(files, file) // whoever reads its lines meets the error again
 		}
 	}
 	return files
 }
 
+// exactVersion is a file as it is on disk, where versionOf prefers the blob that git would store.
 func exactVersion(node snapshot.Node) Version {
 	version := versionOf(node)
 	if node.HasContent() {

@@ -9,8 +9,9 @@ import (
 // maxMemoBytes bounds what a Memo keeps. Past it, the Memo starts again.
 const maxMemoBytes = 16 << 20
 
-// Memo spares the sets of neighbouring steps from reading and comparing the same versions again.
-// Nobody may change the bytes that such a set returns. A nil Memo keeps nothing. It is safe for concurrent use.
+// Memo keeps contents and diffs, since one step's new version of a file is the next step's old one.
+// The bytes that a set with a Memo returns are shared, and must not be changed.
+// A nil Memo keeps nothing. It is safe for concurrent use.
 type Memo struct {
 	mutex sync.Mutex
 	known map[memoKey]any

@@ -8,7 +8,7 @@ import (
 	"viberevert/git/odb"
 )
 
-// Beyond these, only files of equal content count as renamed, since each pair has to be compared.
+// Finding similar files means comparing each pair. Beyond these limits, only equal files count as renamed.
 const (
 	maxComparedFiles = 10_000
 	maxComparedPairs = 1_000_000
@@ -19,8 +19,8 @@ const (
 type Unpaired struct{ Added, Deleted, Bytes int }
 
 func (u Unpaired) areWorthComparing() bool {
-	pairs := u.Added * u.Deleted
-	return pairs > 0 && pairs <= maxComparedPairs && u.Added+u.Deleted <= maxComparedFiles && u.Bytes <= maxComparedBytes
+	pairs, files := u.Added*u.Deleted, u.Added+u.Deleted
+	return pairs > 0 && pairs <= maxComparedPairs && files <= maxComparedFiles && u.Bytes <= maxComparedBytes
 }
 
 // CanBeRenamed reports whether the file is a rename, or could be one end of it.
@@ -57,7 +57,7 @@ func (s *Set) pairRenames(others Unpaired) error {
 	return err
 }
 
-// rename turns the added file into the rename, and blanks the deleted one.
+// rename turns the added file into the rename. It clears the status of the deleted one, which pairRenames then drops.
 func rename(deleted, added *File, similarity int) {
 	added.Status, added.PreviousPath, added.From, added.Similarity = Renamed, deleted.Path, deleted.From, similarity
 	deleted.Status = 0

@@ -17,14 +17,14 @@ type Assessor struct {
 	settings *config.Config
 	checker  *risk.Checker
 	detected func() detection
-	// trustAllow is nil where no added allow comment counts.
+	// trustAllow says whether an added allow comment counts. Where it is nil, none does.
 	trustAllow func(path, line string) bool
-	// mayBeLarge spares most files the question for their size, which costs as much
-	// as reading them. It is nil where a scan has withheld the large ones.
+	// mayBeLarge picks the files whose size is asked before they are read, which costs as much as
+	// reading a small one. It is nil for a set from a scan, where large files are withheld already.
 	mayBeLarge func(path string) bool
 }
 
-// NewAssessor prepares the rules. Its assessor trusts no allow comment that a change adds.
+// NewAssessor prepares the rules. No allow comment that a change adds will count.
 func NewAssessor(w *workspace.Workspace, settings *config.Config) (*Assessor, error) {
 	checker, err := risk.New(settings)
 	detected := sync.OnceValue(func() detection { return detect(w.Repo.Root, settings) })
@@ -36,8 +36,8 @@ var statuses = map[changes.Status]report.Status{
 	changes.Renamed: report.Renamed, changes.TypeChanged: report.TypeChanged,
 }
 
-// Unjudged lists the files of a set as a report does, without applying any rule.
-func Unjudged(set *changes.Set) []report.ChangedFile {
+// ListFiles lists the files of a set as a report does, without applying any rule.
+func ListFiles(set *changes.Set) []report.ChangedFile {
 	var files []report.ChangedFile
 	for _, file := range set.Files {
 		if !file.Ignored {
@@ -46,11 +46,11 @@ func Unjudged(set *changes.Set) []report.ChangedFile {
 			})
 		}
 	}
-	return WithMaskedPaths(report.Assess(files, nil)).ChangedFiles
+	return MaskPaths(report.Assess(files, nil)).ChangedFiles
 }
 
-// Assess gives the findings of a set and the risk of each of its files, but for
-// those that git ignores. The task is optional.
+// Assess gives the findings of a set, and the risk of each file. It leaves out the files that git ignores.
+// The task is optional.
 func (a *Assessor) Assess(set *changes.Set, task string) (report.Assessment, error) {
 	input := a.prepare(set, task)
 	defer input.close()

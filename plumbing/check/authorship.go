@@ -12,32 +12,32 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// authorship tells the lines that people wrote from those that appeared during
-// a session which is open, or which ended with HEAD where it is now. It reads
-// nothing until it is asked, which only an added allow comment makes happen.
+// authorship tells the lines that people wrote from those that appeared during a recent session.
+// It reads nothing until it is asked, and it is asked only about an added allow comment.
 type authorship struct {
 	workspace *workspace.Workspace
 
-	mutex    sync.Mutex
-	loaded   bool
-	readings []*target.Inspector
-	work     []stretch
-	err      error
+	mutex      sync.Mutex
+	loaded     bool
+	inspectors []*target.Inspector
+	work       []sessionSpan
+	err        error
 }
 
-// stretch is a span of a session, with its two ends in the working tree and in the index.
-type stretch struct {
+// sessionSpan is the paths that a span changed, with the states before and after it.
+type sessionSpan struct {
 	changed       map[string]bool
 	before, after *stateText
 }
 
 func (a *authorship) close() {
-	for _, reading := range a.readings {
-		reading.Close()
+	for _, inspector := range a.inspectors {
+		inspector.Close()
 	}
 }
 
-// byPerson is safe for concurrent use. After a failure, which err keeps, it trusts nothing.
+// byPerson reports whether no recent session has added a line to a file. It is safe for concurrent use.
+// After a failure it reports false, and err says why.
 func (a *authorship) byPerson(path, line string) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
@@ -69,26 +69,28 @@ func (a *authorship) load() error {
 		if err != nil {
 			return err
 		}
-		reading := whole.Read(a.workspace)
-		a.readings = append(a.readings, reading)
-		spans, err := reading.JoinedSpans()
+		inspector := whole.Inspect(a.workspace)
+		a.inspectors = append(a.inspectors, inspector)
+		spans, err := inspector.JoinedSpans()
 		if err != nil {
 			return err
 		}
 		for _, span := range spans {
-			changed := map[string]bool{}
-			for _, change := range span.Files {
-				changed[change.Path] = true
-			}
-			for _, change := range span.Index {
-				changed[change.Path] = true
-			}
-			a.work = append(a.work, stretch{
-				changed, newStateText(reading.Objects(), span.From), newStateText(reading.Objects(), span.To),
-			})
+			a.work = append(a.work, newSessionSpan(inspector.Objects(), span))
 		}
 	}
 	return nil
+}
+
+func newSessionSpan(objects snapshot.Objects, span session.Span) sessionSpan {
+	changed := map[string]bool{}
+	for _, change := range span.Files {
+		changed[change.Path] = true
+	}
+	for _, change := range span.Index {
+		changed[change.Path] = true
+	}
+	return sessionSpan{changed: changed, before: newStateText(objects, span.From), after: newStateText(objects, span.To)}
 }
 
 // recentSessions lists the open sessions, and those that ended since HEAD last moved.
@@ -118,7 +120,7 @@ type stateText struct {
 	objects snapshot.Objects
 	views   [2]*snapshot.View
 	path    string
-	text    []byte // both versions
+	text    []byte // as on disk, and then as in the index
 }
 
 func newStateText(objects snapshot.Objects, state snapshot.State) *stateText {

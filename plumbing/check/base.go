@@ -24,9 +24,8 @@ type base struct {
 	target.Target // zero for a git revision
 	kind          report.SinceKind
 	name          string
-	commit        git.ID   // zero before the first commit
-	until         git.ID   // the other end, if that is a commit
-	others        []string // after compare, the changed files that are not the session's
+	commit        git.ID // zero before the first commit
+	until         git.ID // the other end, if that is a commit
 }
 
 func findBase(w *workspace.Workspace, options Options) (base, error) {
@@ -76,7 +75,7 @@ func headBase(w *workspace.Workspace) (base, error) {
 
 func targetBase(t target.Target) base {
 	from := base{Target: t, kind: report.SinceCheckpointID, name: t.String(), commit: t.Checkpoint.Head.Commit}
-	if t.Session != nil && t.Step == 0 && t.Turn == 0 {
+	if t.IsWholeSession() {
 		from.kind = report.SinceSessionID
 	}
 	return from
@@ -100,8 +99,8 @@ func defaultBase(w *workspace.Workspace) (base, error) {
 	return from, err
 }
 
-// currentSession is the active session, else the latest if it is open or HEAD
-// has not moved since its end, else nil.
+// currentSession is the session of `start`, `run` or `shell`. Failing that it is the latest one,
+// unless that has ended and HEAD has moved since. It is nil if there is none.
 func currentSession(w *workspace.Workspace, headCommit git.ID) (*session.Session, error) {
 	if active, err := session.Active(w); active != nil || err != nil {
 		return active, err

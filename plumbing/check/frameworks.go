@@ -15,7 +15,7 @@ import (
 // Frameworks names those of the config, or else those that the working tree shows.
 func Frameworks(root string, settings *config.Config) []string { return detect(root, settings).names }
 
-// detection is the frameworks of the working tree, with the files that were looked for.
+// detection is the frameworks of a tree. As a file system, it notes each name that the search consults.
 type detection struct {
 	fs.FS
 	names     []string
@@ -41,14 +41,14 @@ func detect(root string, settings *config.Config) detection {
 }
 
 // frameworks looks at both ends of a change, so that deleting a framework's mark does not switch its rules off.
-func (j *judged) frameworks() []string {
-	present := j.assessor.detected()
-	maps.Copy(j.askedPaths, present.consulted)
+func (in *ruleInput) frameworks() []string {
+	present := in.assessor.detected()
+	maps.Copy(in.askedPaths, present.consulted)
 	isConsulted := func(file changes.File) bool { return present.consulted[cmp.Or(file.PreviousPath, file.Path)] }
-	if !slices.ContainsFunc(j.set.Files, isConsulted) {
+	if !slices.ContainsFunc(in.set.Files, isConsulted) {
 		return present.names
 	}
-	before := detection{FS: j.set.Before(present.FS), consulted: j.askedPaths}
+	before := detection{FS: in.set.Before(present.FS), consulted: in.askedPaths}
 	names := slices.Concat(present.names, framework.Detect(before))
 	slices.Sort(names)
 	return slices.Compact(names)

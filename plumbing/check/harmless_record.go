@@ -80,10 +80,11 @@ func (s *screening) recordsOf(i int) iter.Seq2[string, record] {
 		if file.IsUnpaired() {
 			r.state = unpaired
 		}
-		if yield(file.Path, r) && file.PreviousPath != "" {
-			yield(file.PreviousPath,
-				record{key: keyOf(file.PreviousPath), content: r.content, kinds: r.kinds, side: left, state: renamedAway})
+		if !yield(file.Path, r) || file.PreviousPath == "" {
+			return
 		}
+		old := record{key: keyOf(file.PreviousPath), content: r.content, kinds: r.kinds, side: left, state: renamedAway}
+		yield(file.PreviousPath, old)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// WithMaskedPaths hides a key that has become part of a file's name, as a
-// mistyped redirection makes it. It changes the assessment's lists in place.
-func WithMaskedPaths(assessment report.Assessment) report.Assessment {
+// MaskPaths hides a key that has become part of a file's name, as a mistyped
+// redirection makes it. It changes the assessment's lists in place, and returns it.
+func MaskPaths(assessment report.Assessment) report.Assessment {
 	var names pathList
 	for _, file := range assessment.ChangedFiles {
 		names.add(file.Path, file.PreviousPath)

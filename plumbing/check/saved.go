@@ -33,8 +33,8 @@ var (
 	ErrStalePrompt = errors.New("cannot remove the old fix prompt")
 )
 
-// Selection names a saved report. With neither field it means that of the
-// active session, if there is one, or else this working tree's newest.
+// Selection names a saved report. The zero value means the active session's
+// report, or else the newest one of this working tree.
 type Selection struct {
 	Session string // as target.Resolve reads it
 	Report  string // a complete id
@@ -60,7 +60,7 @@ func Find(w *workspace.Workspace, selection Selection) (*Saved, error) {
 		return nil, fmt.Errorf("%w: %.60q is not a complete %s id; a session's report is selected by its session",
 			ErrInvalidSelection, secrets.Mask(selection.Report), workspace.ReportPrefix)
 	}
-	return read(w, selection.Report,
+	return readSaved(w, selection.Report,
 		fmt.Sprintf("as %s; only the newest %d are kept, and `git viberevert check` makes another",
 			selection.Report, maxAdHocReports))
 }
@@ -73,7 +73,7 @@ func findOfSession(w *workspace.Workspace, name string) (*Saved, error) {
 		}
 		name = found.Session.ID
 	}
-	return read(w, name, fmt.Sprintf("for session %s; run `git viberevert check --since %[1]s`", name))
+	return readSaved(w, name, fmt.Sprintf("for session %s; run `git viberevert check --since %[1]s`", name))
 }
 
 func findDefault(w *workspace.Workspace) (*Saved, error) {
@@ -83,18 +83,19 @@ func findDefault(w *workspace.Workspace) (*Saved, error) {
 		return nil, err
 	}
 	if active != nil {
-		if saved, err := read(w, active.ID, advice); !errors.Is(err, ErrNoReport) {
+		if saved, err := readSaved(w, active.ID, advice); !errors.Is(err, ErrNoReport) {
 			return saved, err
 		}
 	}
 	newest, _ := os.ReadFile(w.OwnPath(newestFile)) // without it there is no id
 	if id := string(newest); workspace.IsID(workspace.ReportPrefix, id) || workspace.IsID(workspace.SessionPrefix, id) {
-		return read(w, id, advice)
+		return readSaved(w, id, advice)
 	}
 	return nil, fmt.Errorf("%w %s", ErrNoReport, advice)
 }
 
-func read(w *workspace.Workspace, id, ifMissing string) (*Saved, error) {
+// readSaved takes the rest of the sentence that says that the report is missing.
+func readSaved(w *workspace.Workspace, id, ifMissing string) (*Saved, error) {
 	saved := &Saved{folder: folderOf(w, id)}
 	var err error
 	if saved.data, err = os.ReadFile(saved.path()); errors.Is(err, fs.ErrNotExist) {
@@ -102,13 +103,16 @@ func read(w *workspace.Workspace, id, ifMissing string) (*Saved, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
-	lacksEvidence := func(finding report.Finding) bool { return len(finding.Evidence) == 0 }
-	if json.Unmarshal(saved.data, &saved.File) != nil ||
-		saved.SchemaVersion != report.SchemaVersion || saved.ReportID != id ||
-		slices.ContainsFunc(slices.Concat(saved.Report.Results, saved.Report.Findings()), lacksEvidence) {
+	if json.Unmarshal(saved.data, &saved.File) != nil || !saved.isSound(id) {
 		return nil, fmt.Errorf("%w: %s; run `git viberevert check` again", ErrDamaged, w.Relative(saved.path()))
 	}
 	return saved, nil
+}
+
+func (s *Saved) isSound(id string) bool {
+	lacksEvidence := func(finding report.Finding) bool { return len(finding.Evidence) == 0 }
+	all := slices.Concat(s.Report.Results, s.Report.Findings())
+	return s.SchemaVersion == report.SchemaVersion && s.ReportID == id && !slices.ContainsFunc(all, lacksEvidence)
 }
 
 func (s *Saved) path() string { return filepath.Join(s.folder, reportFile) }
@@ -126,7 +130,7 @@ func (s *Saved) SetPrompt(text string) error {
 		if err := removeIfThere(s.PromptPath()); err != nil {
 			return fmt.Errorf("%w: %w", ErrStalePrompt, err)
 		}
-	} else if err := replace(s.PromptPath(), []byte(text)); err != nil {
+	} else if err := replaceUnsynced(s.PromptPath(), []byte(text)); err != nil {
 		return fmt.Errorf("%w: %w", ErrPromptWrite, err)
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // screening is the blocking findings of a set, with all that they rest on.
 type screening struct {
 	risk.Screening
-	*judged
+	*ruleInput
 	// pathSecrets are the keys that stand in the names of its files.
 	pathSecrets []string
 }
@@ -27,7 +27,7 @@ func (a *Assessor) screen(set *changes.Set, task string, rest risk.Rest) (*scree
 	if err != nil {
 		return nil, err
 	}
-	result := &screening{Screening: found, judged: input}
+	result := &screening{Screening: found, ruleInput: input}
 	var names pathList
 	for i, file := range input.files {
 		if isExcluded := found.Files[i].Kinds == 0; !isExcluded {

@@ -54,7 +54,7 @@ func OwnWork(w *workspace.Workspace, s *session.Session) (Work, error) {
 		return Work{}, err
 	}
 	assessment, err := assessor.AssessSession(set, s)
-	result := Result{File: targetBase(whole).describe(w.Repo.Format, assessment), Settings: settings}
+	result := Result{File: targetBase(whole).reportOf(w.Repo.Format, assessment), Settings: settings}
 	return Work{
 		Result: result, Ignored: set.IgnoredPaths(), Unsure: session.ChangedPaths(objects, unsure), Losses: losses,
 	}, err
@@ -82,8 +82,8 @@ func taskOf(s *session.Session, marks []session.Mark) string {
 	return strings.Join(asked, "\n")
 }
 
-// Remaining leads from before the spans to now, in the files that they changed.
-// So it leaves out what the user or a rollback has undone since.
+// Remaining is what is left of the spans' work: each file that they changed, from before them until now.
+// What the user or a rollback has undone since is not part of it.
 func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) (*changes.Set, error) {
 	list, err := remainingChanges(objects, spans, now)
 	if err != nil {
@@ -120,14 +120,14 @@ func startTree(spans []session.Span, now snapshot.Layers) git.ID {
 	return spans[0].From.Files.Work
 }
 
-// sessionsPart is what remains of a session's own and unsure changes from the target on,
-// and names the other files that have changed since.
-func sessionsPart(reading *target.Inspector) (set *changes.Set, others []string, err error) {
-	now, nowErr := reading.Now()
-	all, allErr := reading.Since()
-	query := reading.Query()
-	query.Wanted, query.Joined = reading.Reaches, true
-	spans, spansErr := reading.Session.Spans(query)
+// sessionsPart is what remains of a session's own and unsure changes, from the target on.
+// others names the files that only somebody else has changed in that time.
+func sessionsPart(inspector *target.Inspector) (set *changes.Set, others []string, err error) {
+	now, nowErr := inspector.Now()
+	all, allErr := inspector.Since()
+	query := inspector.Query()
+	query.Wanted, query.Joined = inspector.Reaches, true
+	spans, spansErr := inspector.Session.Spans(query)
 	if err := cmp.Or(nowErr, allErr, spansErr); err != nil {
 		return nil, nil, err
 	}
@@ -138,11 +138,14 @@ func sessionsPart(reading *target.Inspector) (set *changes.Set, others []string,
 		}
 	}
 	for _, change := range all {
+		if isSessions[change.Path] {
+			continue
+		}
 		isCheckable := change.To.HasContent() && change.To.Class != snapshot.Ignored
-		if isCheckable && !isSessions[change.Path] && !change.From.SameOnDisk(change.To) {
+		if isCheckable && !change.From.SameOnDisk(change.To) {
 			others = append(others, change.Path)
 		}
 	}
-	set, err = Remaining(reading.Objects(), spans, now.Files)
+	set, err = Remaining(inspector.Objects(), spans, now.Files)
 	return set, others, err
 }

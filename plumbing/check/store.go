@@ -36,10 +36,12 @@ func Save(w *workspace.Workspace, file report.File) error {
 		return err
 	}
 	folder := folderOf(w, file.ReportID)
-	err = errors.Join(replace(filepath.Join(folder, reportFile), append(data, '\n')),
-		removeIfThere(filepath.Join(folder, promptFile)))
+	err = errors.Join(
+		replaceUnsynced(filepath.Join(folder, reportFile), append(data, '\n')),
+		removeIfThere(filepath.Join(folder, promptFile)),
+	)
 	if err == nil {
-		err = errors.Join(replace(w.OwnPath(newestFile), []byte(file.ReportID)), dropOldest(w))
+		err = errors.Join(replaceUnsynced(w.OwnPath(newestFile), []byte(file.ReportID)), removeOldestReports(w))
 	}
 	if err != nil {
 		return fmt.Errorf("the report was not saved: %w", err)
@@ -47,9 +49,9 @@ func Save(w *workspace.Workspace, file report.File) error {
 	return nil
 }
 
-// replace writes a file whole. Unlike workspace.WriteFile it does not wait for
-// the disk: every commit would, for a file that another check makes again.
-func replace(name string, data []byte) error {
+// replaceUnsynced writes a file whole, and does not wait for the disk. That would slow
+// every commit, for the sake of a report that another check can make again.
+func replaceUnsynced(name string, data []byte) error {
 	if err := workspace.MkdirAll(filepath.Dir(name)); err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func removeIfThere(name string) error {
 	return nil
 }
 
-func dropOldest(w *workspace.Workspace) error {
+func removeOldestReports(w *workspace.Workspace) error {
 	entries, _ := os.ReadDir(w.SharedPath("reports")) // none, where only sessions were checked
 	var errs []error
 	for _, entry := range entries[:max(len(entries)-maxAdHocReports, 0)] {

@@ -1,5 +1,5 @@
 // Package inventory lists all that is stored, by joining our refs with the
-// sessions' folders. Backups, pruning and the search for damage start from it.
+// sessions' folders. Backups, pruning and the search for damage start from List.
 package inventory
 
 import (
@@ -26,9 +26,9 @@ var ErrNoFolder = errors.New("its timeline is lost")
 type Record struct {
 	ID   string
 	Refs map[string]git.ID
-	// Checkpoints are all that the record holds. A session's start comes first.
+	// Checkpoints are all those of the record. A session's start comes first.
 	Checkpoints []git.ID
-	Time        time.Time      // of the last that happened in it
+	Time        time.Time      // of its last activity
 	Label       snapshot.Label // of a standalone checkpoint
 	Err         error          // why the record cannot be read whole
 
@@ -89,9 +89,7 @@ func List(w *workspace.Workspace) ([]*Record, error) {
 		if r.IsSession() {
 			r.readSession(w)
 		} else {
-			r.Checkpoints = slices.Collect(maps.Values(r.Refs))
-			r.Label, _, r.Err = snapshot.ReadLabel(w.Public, r.Checkpoints[0])
-			r.Time = r.Label.Time
+			r.readCheckpoint(w)
 		}
 	}
 	slices.SortFunc(records, func(a, b *Record) int {
@@ -101,35 +99,55 @@ func List(w *workspace.Workspace) ([]*Record, error) {
 	return records, nil
 }
 
+func (r *Record) readCheckpoint(w *workspace.Workspace) {
+	r.Checkpoints = slices.Collect(maps.Values(r.Refs))
+	r.Label, _, r.Err = snapshot.ReadLabel(w.Public, r.Checkpoints[0])
+	r.Time = r.Label.Time
+}
+
 func (r *Record) readSession(w *workspace.Workspace) {
-	s, err := session.Read(w, r.ID)
-	var marks []session.Mark
-	if errors.Is(err, fs.ErrNotExist) {
-		err = ErrNoFolder
-	} else if err == nil {
-		marks, err = s.Marks()
-	}
-	var link git.ID
-	if r.Err = err; err == nil {
-		last := marks[len(marks)-1]
-		r.Session, r.Marks, r.Checkpoints, r.Time, link = s, marks, session.Checkpoints(marks), last.At, last.Link
+	var lastLink git.ID
+	r.Session, r.Marks, r.Err = readTimeline(w, r.ID)
+	if r.Err == nil {
+		last := r.Marks[len(r.Marks)-1]
+		r.Checkpoints, r.Time, lastLink = session.Checkpoints(r.Marks), last.At, last.Link
 	} else if start, exists := r.Refs[workspace.SessionRefs+r.ID]; exists {
 		label, _, _ := snapshot.ReadLabel(w.Public, start) // the record has its error already
 		r.Checkpoints, r.Time = []git.ID{start}, label.Time
 	}
-	// After a kill or a loss, the chain may hold more than the timeline says.
-	if tip, exists := r.Refs[workspace.StepRefs+r.ID]; exists && tip != link {
+	// After a kill or a loss, the ref of the steps may reach checkpoints that the timeline does not name.
+	if tip, exists := r.Refs[workspace.StepRefs+r.ID]; exists && tip != lastLink {
 		chained, err := session.ChainCheckpoints(w.Public, tip)
 		r.Err = cmp.Or(r.Err, err)
-		for _, commit := range chained {
-			if !slices.Contains(r.Checkpoints, commit) {
-				r.Checkpoints = append(r.Checkpoints, commit)
-			}
+		r.addCheckpoints(chained)
+	}
+}
+
+func readTimeline(w *workspace.Workspace, id string) (*session.Session, []session.Mark, error) {
+	s, err := session.Read(w, id)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, ErrNoFolder
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	marks, err := s.Marks()
+	if err != nil {
+		return nil, nil, err
+	}
+	return s, marks, nil
+}
+
+func (r *Record) addCheckpoints(commits []git.ID) {
+	known := Checkpoints([]*Record{r})
+	for _, commit := range commits {
+		if !known[commit] {
+			known[commit], r.Checkpoints = true, append(r.Checkpoints, commit)
 		}
 	}
 }
 
-// findBeside pairs the sessions whose work overlapped. Those from a backup say so themselves.
+// findBeside sets Beside for the sessions whose work overlapped.
 func findBeside(records []*Record) {
 	type work struct {
 		session.Period
@@ -176,7 +194,7 @@ func Checkpoints(records []*Record) map[git.ID]bool {
 	return all
 }
 
-// RequireSoundRefs fails while a ref of ours is broken, since List then misses what it held.
+// RequireSoundRefs fails while a ref of ours is broken, since List then misses its checkpoints.
 func RequireSoundRefs(w *workspace.Workspace) error {
 	broken, err := w.Repo.BrokenRefs(workspace.RefPrefix)
 	if err == nil && len(broken) > 0 {

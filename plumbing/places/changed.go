@@ -34,7 +34,7 @@ func ChangedElsewhere(
 }
 
 func (p Part) changedPaths(options target.WorkOptions) ([]string, error) {
-	reading := p.Target.Read(p.Workspace)
+	reading := p.Target.Inspect(p.Workspace)
 	defer reading.Close()
 	work, err := reading.Work(options)
 	return session.ChangedPaths(reading.Objects(), []session.Span{{Files: work.Changes}}), err

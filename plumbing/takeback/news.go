@@ -8,8 +8,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// SincePreviousTurn lists the files that rollbacks and restores have written in a
-// session's tree between its last two prompts. What an undo has put back is left out.
+// SincePreviousTurn lists the files that rollbacks and restores have written in a session's
+// tree since the prompt before the latest. What an undo has put back is left out.
 func SincePreviousTurn(w *workspace.Workspace, s *session.Session) ([]string, error) {
 	if !session.MayHaveRollbacksSince(w, s.StartedAt) {
 		return nil, nil

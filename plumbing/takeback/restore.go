@@ -39,7 +39,7 @@ func Restore(
 	var sources []restore.Source
 	if source == nil {
 		receipt, err = restore.FoundFiles(w, func(now *workspace.Capture) (_ []restore.Source, err error) {
-			sources, err = latestOthers(w, now, all)
+			sources, err = latestDifferingOfAll(w, now, all)
 			return sources, err
 		}, options)
 	} else if sources, err = allFrom(w, *source, all); err == nil {
@@ -60,7 +60,7 @@ func Restore(
 
 func allFrom(w *workspace.Workspace, source snapshot.Checkpoint, all []Wanted) (sources []restore.Source, err error) {
 	for _, wanted := range all {
-		if err := requireHeld(w.Reader(), source, wanted); err != nil {
+		if err := requireStored(w.Reader(), source, wanted); err != nil {
 			return nil, err
 		}
 		sources = append(sources, restore.Source{Checkpoint: source, Wants: wanted.Path})
@@ -68,9 +68,9 @@ func allFrom(w *workspace.Workspace, source snapshot.Checkpoint, all []Wanted) (
 	return sources, nil
 }
 
-func latestOthers(w *workspace.Workspace, now *workspace.Capture, all []Wanted) (sources []restore.Source, err error) {
+func latestDifferingOfAll(w *workspace.Workspace, now *workspace.Capture, all []Wanted) (sources []restore.Source, err error) {
 	for _, wanted := range all {
-		found, err := latestOther(w, now, wanted)
+		found, err := latestDiffering(w, now, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func latestOthers(w *workspace.Workspace, now *workspace.Capture, all []Wanted) 
 	return sources, nil
 }
 
-func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wanted) error {
+func requireStored(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wanted) error {
 	entry, err := objects.View(source.Files).At(wanted.Name)
 	if err != nil {
 		return err
@@ -87,9 +87,10 @@ func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wa
 	exists := entry.Kind != snapshot.Absent
 	if !exists && wanted.root() != wanted.Name {
 		matches, err := restore.Source{Checkpoint: source, Wants: wanted.Path}.Changes(objects, snapshot.State{})
-		if exists = len(matches) > 0; err != nil {
+		if err != nil {
 			return err
 		}
+		exists = len(matches) > 0
 	}
 	switch name := target.Short(source.ID); {
 	case !exists:
@@ -100,8 +101,8 @@ func requireHeld(objects snapshot.Objects, source snapshot.Checkpoint, wanted Wa
 	return nil
 }
 
-// latestOther finds the latest checkpoint from which something that is wanted would come back.
-func latestOther(w *workspace.Workspace, now *workspace.Capture, wanted Wanted) (restore.Source, error) {
+// latestDiffering finds the latest checkpoint from which something that is wanted would come back.
+func latestDiffering(w *workspace.Workspace, now *workspace.Capture, wanted Wanted) (restore.Source, error) {
 	source, isRecorded := restore.Source{Wants: wanted.Path}, false
 	bringsContent := func(edit snapshot.Change) bool { return edit.To.HasContent() }
 	for version, err := range timeline.Versions(w, wanted.root()) {

@@ -1,10 +1,9 @@
-// Package takeback holds the commands that change the user's files or index:
-// rollback, restore, stage and undo. The command line and the browser both call it.
+// Package takeback turns a request for a rollback, a restore or an undo into the work of package restore.
+// The command line and the browser both call it. Start at NewRollback, Restore or Undo.
 package takeback
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ type Rollback struct {
 	Options restore.Options
 
 	workspace *workspace.Workspace
+	// These are for the receipt: the target as the user named it, and the selection in words.
 	named     target.Target
 	selection string
 }
@@ -38,16 +38,17 @@ func NewRollback(
 		return r, nil
 	}
 	var err error
-	if r.Options.Pick = selectors.Pick(); r.Options.Pick != nil {
+	r.Options.Pick = selectors.Pick()
+	if r.Options.Pick != nil {
 		if r.Target, err = firstPicked(w, to, selectors); err != nil {
 			return nil, err
 		}
 		r.named = target.Target{Session: to.Session}
 	}
-	reading := r.Target.Read(w)
-	defer reading.Close()
+	inspector := r.Target.Inspect(w)
+	defer inspector.Close()
 	r.Options.OnlyHere = selectors.ChoosesFiles()
-	r.Options.Select, err = selectors.Select(reading, r.findingsIn)
+	r.Options.Select, err = selectors.Select(inspector, r.findingsIn)
 	return r, err
 }
 
@@ -59,15 +60,17 @@ func firstPicked(w *workspace.Workspace, of target.Target, selectors selection.S
 	var picked []target.Target
 	for _, step := range selectors.Steps {
 		part, err := of.At(w, step, 0)
-		if picked = append(picked, part); err != nil {
+		if err != nil {
 			return of, err
 		}
+		picked = append(picked, part)
 	}
 	for _, turn := range selectors.Turns {
 		part, err := of.At(w, 0, turn)
-		if picked = append(picked, part); err != nil {
+		if err != nil {
 			return of, err
 		}
+		picked = append(picked, part)
 	}
 	marks, err := of.Session.Marks()
 	for _, mark := range marks {
@@ -81,30 +84,30 @@ func firstPicked(w *workspace.Workspace, of target.Target, selectors selection.S
 
 // describe says in words what the selectors choose.
 func describe(selectors selection.Selectors) string {
-	var parts []string
-	for _, kind := range []struct {
-		noun    string
-		numbers []int
-	}{{"turn", selectors.Turns}, {"step", selectors.Steps}} {
-		var numbers []string
-		for _, number := range slices.Compact(slices.Sorted(slices.Values(kind.numbers))) {
-			numbers = append(numbers, strconv.Itoa(number))
-		}
-		if len(numbers) > 1 {
-			kind.noun += "s"
-		}
-		if len(numbers) > 0 {
-			parts = append(parts, kind.noun+" "+strings.Join(numbers, ", "))
-		}
-	}
-	steps := strings.Join(parts, " and ")
+	parts := []string{numbered("turn", selectors.Turns), numbered("step", selectors.Steps)}
+	steps := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " and ")
 	switch choosesFiles := selectors.ChoosesFiles() || selectors.Except != nil; {
 	case choosesFiles && steps != "":
-		return fmt.Sprint("the chosen files of ", steps)
+		return "the chosen files of " + steps
 	case choosesFiles:
 		return "the chosen files"
 	}
 	return steps
+}
+
+// numbered writes a list such as "steps 2, 5". It is empty for no numbers.
+func numbered(noun string, numbers []int) string {
+	var words []string
+	for _, number := range slices.Compact(slices.Sorted(slices.Values(numbers))) {
+		words = append(words, strconv.Itoa(number))
+	}
+	switch len(words) {
+	case 0:
+		return ""
+	case 1:
+		return noun + " " + words[0]
+	}
+	return noun + "s " + strings.Join(words, ", ")
 }
 
 // findingsIn judges changes as `check` does for the target.
@@ -126,10 +129,11 @@ func (r *Rollback) LimitToHunks(chosen map[string]bool, partial map[string]resto
 // Run previews or applies, as the options say.
 func (r *Rollback) Run() (*restore.Receipt, error) { return r.runWith(r.Options) }
 
-// Preview shows the edits to review, if that is not nil, and leaves no receipt behind.
+// Preview changes nothing and saves no receipt. It hands the planned edits to review, which may be nil.
 func (r *Rollback) Preview(review restore.Review) (*restore.Receipt, error) {
 	options := r.Options
-	if options.Apply, options.Review = false, review; review == nil {
+	options.Apply, options.Review = false, review
+	if review == nil {
 		options.Review = restore.NoReview
 	}
 	return r.runWith(options)

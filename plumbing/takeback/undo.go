@@ -20,8 +20,11 @@ func Undo(w *workspace.Workspace, options restore.Options) (*restore.Receipt, er
 // WorkedSinceUndoPoint returns a session that has changed this working tree since what Undo would reverse, or nil.
 func WorkedSinceUndoPoint(w *workspace.Workspace) (*session.Session, error) {
 	point, err := places.LastUndoPoint(w)
-	if interrupted, _ := restore.Interrupted(w); err != nil || point == "" || interrupted != "" {
+	if err != nil || point == "" {
 		return nil, err
+	}
+	if interrupted, _ := restore.Interrupted(w); interrupted != "" { // Undo reports a failure
+		return nil, nil // Undo would reverse that, and not the undo point
 	}
 	return session.WorkedSince(w, workspace.TimeOf(point))
 }

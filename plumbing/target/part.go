@@ -8,7 +8,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// OfSession is the target of a whole session. Its checkpoint is the session's first in the tree that it is seen in.
+// OfSession is the target of a whole session. Its checkpoint is the first that the session has of its Tree.
 func OfSession(w *workspace.Workspace, s *session.Session) (Target, error) {
 	start := s.Start
 	if s.Tree() != s.Worktree {
@@ -45,7 +45,7 @@ func (t Target) At(w *workspace.Workspace, step, turn int) (Target, error) {
 	if step > 0 {
 		t.Session = t.Session.In(t.Session.TreeOf(marks[i]))
 	}
-	// A turn may have begun in another tree. Here it then begins with its first mark here.
+	// For a turn that began in another tree, its first mark in this one counts as its start.
 	if here := slices.IndexFunc(marks[i:], t.isInTree); here >= 0 {
 		i += here
 	} else {
@@ -64,8 +64,8 @@ func (t Target) beginsAt(mark session.Mark) bool {
 
 func (t Target) isInTree(mark session.Mark) bool { return t.Session.TreeOf(mark) == t.Session.Tree() }
 
-// ShareIn is the target's share in one working tree of a session, which may be a guest of the target's.
-// It has none if no wanted step has touched that tree.
+// ShareIn is the same step or turn in another working tree, w. The session s records that tree: it is the
+// target's own, or its guest in another repository. There is no share if no wanted step has touched the tree.
 func (t Target) ShareIn(
 	w *workspace.Workspace, s *session.Session, wanted func(turn, step int) bool,
 ) (_ Target, hasShare bool, err error) {

@@ -8,7 +8,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// StashCommit stores the target's Moment as a commit in the shape of a stash.
+// StashCommit returns the target's Moment as a commit in the shape of a stash. For a step it stores a new commit.
 func (t Target) StashCommit(w *workspace.Workspace) (git.ID, error) {
 	moment, err := t.Moment(w)
 	if isCommit := moment.Origin != snapshot.Step; err != nil || isCommit {

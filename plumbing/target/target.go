@@ -1,26 +1,23 @@
 // Package target turns what a user types into a session, a part of one, or a checkpoint.
+//
+// Start at Resolve. Target.Moment then gives one state, and Target.Inspect what has changed.
 package target
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
 	"viberevert/rules/config"
 	"viberevert/rules/secrets"
 )
-
-// minPrefix is the fewest characters of an id or a commit that name it.
-const minPrefix = 4
 
 // ErrUnknown reports text that names nothing of ours.
 var ErrUnknown = errors.New("`git viberevert sessions` and `git viberevert checkpoints` list what there is")
@@ -31,7 +28,7 @@ type Target struct {
 	Checkpoint snapshot.Checkpoint
 	Session    *session.Session // nil for a checkpoint
 	Step, Turn int              // at most one is set
-	ByName     bool
+	ByName     bool             // the checkpoint was found by the name that the user gave it
 	// Before says that the name ended in ^, so that its Moment is the state before it.
 	Before bool
 }
@@ -66,7 +63,7 @@ func (t Target) Config(w *workspace.Workspace) *config.Config {
 	return config.Default()
 }
 
-// Rules says what to protect: what the config in force does, less what was excluded when the target was recorded.
+// Rules are those of the config in force. What was excluded when the target was recorded stays excluded.
 func (t Target) Rules(w *workspace.Workspace) (rules config.Rollback, err error) {
 	rules = t.Config(w).Rollback
 	recorded, err := w.Reader().Exclude(t.Checkpoint.Local)
@@ -78,9 +75,11 @@ func (t Target) Rules(w *workspace.Workspace) (rules config.Rollback, err error)
 	return rules, err
 }
 
-// Resolve reads a checkpoint's name; an id, a ref or a commit, or a unique start or end of an id;
-// `SESSION@N` for a step and `SESSION@tN` for a turn, each also with a `^`; or `SESSION@last`,
-// `SESSION@mN` and `@{TIME}` for a checkpoint. Where the session is left out, the latest is meant.
+// Resolve reads any of these. Where SESSION is left out, the latest is meant.
+//   - a checkpoint's name, an id, a ref, a commit, or a unique start or end of an id
+//   - SESSION@N for a step, and SESSION@tN for a turn
+//   - a session, step or turn with ^ after it, for the state before it
+//   - SESSION@last, SESSION@mN and SESSION@{TIME} for one checkpoint of a session
 func Resolve(w *workspace.Workspace, text string) (Target, error) {
 	if text == "" || text == "@" {
 		latest, err := session.Latest(w)
@@ -91,7 +90,7 @@ func Resolve(w *workspace.Workspace, text string) (Target, error) {
 	}
 	at := strings.LastIndexByte(text, '@')
 	found, err := Target{}, ErrUnknown
-	if at != 0 { // no name begins with one
+	if at != 0 { // no name begins with an @
 		found, err = byName(w, text)
 	}
 	name, isBefore := strings.CutSuffix(text, "^")
@@ -99,14 +98,14 @@ func Resolve(w *workspace.Workspace, text string) (Target, error) {
 	case !errors.Is(err, ErrUnknown):
 		return found, err
 	case isBefore && name != "":
-		return before(w, name)
+		return stateBefore(w, name)
 	case at >= 0:
 		return ofPart(w, text[:at], text[at+1:])
 	}
 	return Target{}, err
 }
 
-func before(w *workspace.Workspace, name string) (Target, error) {
+func stateBefore(w *workspace.Workspace, name string) (Target, error) {
 	found, err := Resolve(w, name)
 	isMoment := found.Session == nil || found.Before
 	if err == nil && isMoment {
@@ -142,7 +141,7 @@ func ofPart(w *workspace.Workspace, sessionName, part string) (Target, error) {
 	return whole.At(w, number, 0)
 }
 
-// unknown reports text that names nothing, with the target that it may stand for.
+// unknown is the error for text that names nothing. It suggests the target that may have been meant.
 func unknown(text string) error {
 	hint := ""
 	if _, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSuffix(text, "^"), "t"), 10, 16); err == nil {
@@ -162,73 +161,22 @@ func ResolveSession(w *workspace.Workspace, text string) (Target, error) {
 	return found, err
 }
 
-func byName(w *workspace.Workspace, text string) (Target, error) {
-	text = strings.TrimPrefix(strings.TrimPrefix(text, workspace.CheckpointRefs), workspace.SessionRefs)
-	var checkpoints []workspace.Listed
-	ids, err := session.IDs(w)
-	if err == nil && !slices.Contains(ids, text) {
-		checkpoints, err = w.Checkpoints()
-	}
-	if err != nil {
-		return Target{}, err
-	}
-	named := slices.DeleteFunc(slices.Clone(checkpoints), func(c workspace.Listed) bool { return c.Name != text })
-	if len(named) > 0 {
-		return ofName(w, named)
-	}
-	matches := map[string]func() (Target, error){}
-	for _, c := range checkpoints {
-		namesCommit := len(text) >= minPrefix && strings.HasPrefix(c.Commit.String(), text)
-		if namesCommit || abbreviates(c.ID, text) {
-			matches[c.ID] = func() (Target, error) { return ofCheckpoint(w, c.ID, c.Commit) }
+// ResolveWithPath reads TARGET or TARGET:PATH. A time or a name may have a colon in it, so each colon is tried.
+func ResolveWithPath(w *workspace.Workspace, text string) (found Target, path *string, err error) {
+	for at, r := range text + ":" {
+		isInTime := at < len(text) && strings.Count(text[:at], "@{") > strings.Count(text[:at], "}")
+		if r != ':' || isInTime {
+			continue
+		}
+		found, failure := Resolve(w, text[:at])
+		switch {
+		case failure != nil:
+			err = cmp.Or(err, failure)
+		case at == len(text):
+			return found, nil, nil
+		default:
+			return found, new(text[at+1:]), nil
 		}
 	}
-	for _, id := range ids {
-		if start := workspace.StartID(id); abbreviates(id, text) {
-			matches[id] = func() (Target, error) { return loadSession(w, id) }
-		} else if abbreviates(start, text) {
-			matches[start] = func() (Target, error) { return ofSessionStart(w, id) }
-		}
-	}
-	names := slices.Sorted(maps.Keys(matches))
-	switch len(names) {
-	case 0:
-		return startByRef(w, text)
-	case 1:
-		return matches[names[0]]()
-	}
-	choices := strings.Join(names[:min(len(names), 5)], ", ")
-	return Target{}, fmt.Errorf("%q is ambiguous; give more of the id: %s", text, choices)
-}
-
-// abbreviates reports whether text is the start or the end of an id, in any letter case. The prefix is optional.
-func abbreviates(id, text string) bool {
-	prefix, unique, _ := strings.Cut(strings.ToUpper(id), "_")
-	text = strings.TrimPrefix(strings.ToUpper(text), prefix+"_")
-	isStart := len(text) >= minPrefix && strings.HasPrefix(unique, text)
-	isEnd := len(text) >= shortIDLength && strings.HasSuffix(unique, text)
-	return isStart || isEnd
-}
-
-func loadSession(w *workspace.Workspace, id string) (Target, error) {
-	s, err := session.Read(w, id)
-	if err != nil {
-		return Target{}, fmt.Errorf("%w; its start is still checkpoint %s", err, workspace.StartID(id))
-	}
-	return OfSession(w, s)
-}
-
-// ofSessionStart goes by the ref, so that it works when the session's files are damaged.
-func ofSessionStart(w *workspace.Workspace, sessionID string) (Target, error) {
-	commit, found, err := w.Repo.ResolveCommit(workspace.SessionRefs + sessionID)
-	if !found {
-		return Target{}, cmp.Or(err, fmt.Errorf("the ref of %s is gone; %w", sessionID, ErrUnknown))
-	}
-	return ofCheckpoint(w, workspace.StartID(sessionID), commit)
-}
-
-func ofCheckpoint(w *workspace.Workspace, id string, commit git.ID) (Target, error) {
-	checkpoint, err := w.Reader().ReadCheckpoint(commit)
-	checkpoint.ID = id
-	return Target{Checkpoint: checkpoint}, err
+	return Target{}, nil, err
 }

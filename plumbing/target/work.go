@@ -7,7 +7,7 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// WorkOptions add to a target's own changes that are still in place.
+// WorkOptions widen Work, which otherwise has only the target's own changes that are still in place.
 type WorkOptions struct{ WithUnsure, WithTakenBack bool }
 
 // Work is what a session, a turn or a step changed, or else what has changed since a moment.
@@ -19,43 +19,43 @@ type Work struct {
 }
 
 // Work sums up the target. A single step comes as it was recorded, even after its rollback.
-func (r *Inspector) Work(options WorkOptions) (work Work, err error) {
-	if r.Session == nil || r.Before {
-		work.Changes, err = r.Since()
+func (in *Inspector) Work(options WorkOptions) (work Work, err error) {
+	if in.Session == nil || in.Before {
+		work.Changes, err = in.Since()
 		return work, err
 	}
-	query := r.Query()
-	query.Joined = len(r.Session.TakenBack) == 0 // rollbacks are remembered span by span
-	spans, err := r.Session.Spans(query)
+	query := in.Query()
+	query.Joined = len(in.Session.TakenBack) == 0 // rollbacks are remembered span by span
+	spans, err := in.Session.Spans(query)
 	if err != nil {
 		return work, err
 	}
-	work.WasTakenBack = slices.ContainsFunc(spans, r.Session.IsTakenBack)
-	asRecorded := options.WithTakenBack || r.Step > 0
+	work.WasTakenBack = slices.ContainsFunc(spans, in.Session.IsTakenBack)
+	asRecorded := options.WithTakenBack || in.Step > 0
 	if !asRecorded {
-		spans = slices.DeleteFunc(spans, r.Session.IsTakenBack)
+		spans = slices.DeleteFunc(spans, in.Session.IsTakenBack)
 	}
 	if !options.WithUnsure {
 		spans, work.Unsure = session.SplitUnsure(spans)
 	}
-	if work.Changes = session.NetChanges(r.objects, spans); asRecorded {
+	if work.Changes = session.NetChanges(in.objects, spans); asRecorded {
 		return work, nil
 	}
-	return work, r.leaveOutRestored(&work, spans)
+	return work, in.leaveOutRestored(&work, spans)
 }
 
-// leaveOutRestored covers the rollbacks that took back no whole span: those of some files or hunks,
-// and those to a checkpoint. What one of them wrote counts only as far as it is still there.
-func (r *Inspector) leaveOutRestored(work *Work, spans []session.Span) error {
-	written := r.restoredSince(spans)
+// leaveOutRestored accounts for a rollback of some files or hunks, or to a checkpoint, which marks no span as
+// taken back. For each file that such a rollback wrote, the change now ends at the file's present version.
+func (in *Inspector) leaveOutRestored(work *Work, spans []session.Span) error {
+	written := in.restoredSince(spans)
 	if len(written) == 0 {
 		return nil
 	}
-	now, err := r.Now()
+	now, err := in.Now()
 	if err != nil {
 		return err
 	}
-	view := r.objects.View(now.Files)
+	view := in.objects.View(now.Files)
 	for i, change := range work.Changes {
 		if !written[change.Path] {
 			continue
@@ -64,21 +64,22 @@ func (r *Inspector) leaveOutRestored(work *Work, spans []session.Span) error {
 		if err != nil {
 			return err
 		}
-		work.Changes[i] = session.Rebased(r.objects, change, present.Node)
+		work.Changes[i] = session.Rebased(in.objects, change, present.Node)
 		work.WasTakenBack = work.WasTakenBack || !present.SameOnDisk(change.To)
 	}
 	return nil
 }
 
 // restoredSince lists the paths of the spans that a later rollback has written.
-func (r *Inspector) restoredSince(spans []session.Span) map[string]bool {
+func (in *Inspector) restoredSince(spans []session.Span) map[string]bool {
 	written := map[string]bool{}
 	if len(spans) == 0 {
 		return nil
 	}
-	for _, rollback := range session.ReadRollbacksSince(r.workspace, r.Session.StartedAt) {
-		isOthers := rollback.SessionID != "" && rollback.SessionID != r.Session.ID
-		if isOthers || rollback.Worktree != r.workspace.Name() || r.Session.Tree() != rollback.Worktree {
+	for _, rollback := range session.ReadRollbacksSince(in.workspace, in.Session.StartedAt) {
+		isOthers := rollback.SessionID != "" && rollback.SessionID != in.Session.ID
+		isHere := rollback.Worktree == in.workspace.Name() && rollback.Worktree == in.Session.Tree()
+		if isOthers || !isHere {
 			continue
 		}
 		for _, span := range spans {

@@ -100,10 +100,10 @@ func (h *History) readGuests(s *session.Session) (guests []guest) {
 		if part.Workspace.Repo.CommonDir == h.workspace.Repo.CommonDir {
 			continue
 		}
-		reading := part.Target.Read(part.Workspace)
-		h.toClose = append(h.toClose, reading.Close)
-		spans, _ := reading.Spans()
-		guests = append(guests, guest{placed{part.Workspace, reading.Objects(), spans}, part.Target.Session})
+		inspector := part.Target.Inspect(part.Workspace)
+		h.toClose = append(h.toClose, inspector.Close)
+		spans, _ := inspector.Spans()
+		guests = append(guests, guest{placed{part.Workspace, inspector.Objects(), spans}, part.Target.Session})
 	}
 	return guests
 }

@@ -133,12 +133,12 @@ func (o *outline) slots() []slot {
 
 // isOf reports whether the history is about a session.
 func (h *History) isOf(sessionID string) bool {
-	return h.reading.Session == nil || h.reading.Session.ID == sessionID
+	return h.inspector.Session == nil || h.inspector.Session.ID == sessionID
 }
 
 // period is the time of the target: up to the next step or turn, or else to the session's end.
 func (h *History) period() (from, to int64) {
-	of := h.reading.Target
+	of := h.inspector.Target
 	if of.Session == nil {
 		return 0, math.MaxInt64
 	}
@@ -156,7 +156,7 @@ func (h *History) period() (from, to int64) {
 
 // isInTrees reports whether the history is about a working tree.
 func (h *History) isInTrees(tree string) bool {
-	return h.reading.Session == nil || slices.Contains(h.reading.Session.Trees(), tree)
+	return h.inspector.Session == nil || slices.Contains(h.inspector.Session.Trees(), tree)
 }
 
 func (h *History) covers(passage *session.Passage, from, to int64) bool {
@@ -166,7 +166,7 @@ func (h *History) covers(passage *session.Passage, from, to int64) bool {
 func (o *outline) placeSession(r *session.Recording, passagesOf map[session.StepID][]*session.Passage) {
 	for place := range r.Timeline {
 		mark := &r.Timeline[place]
-		if !o.reading.Contains(mark.Turn, mark.Step) {
+		if !o.inspector.Contains(mark.Turn, mark.Step) {
 			continue
 		}
 		placeStep := func(step int) {
@@ -174,7 +174,7 @@ func (o *outline) placeSession(r *session.Recording, passagesOf map[session.Step
 			o.place(mark.Order, func() []*Entry { return o.stepEntries(stepEntry(r, mark.Turn, step), passages) })
 		}
 		beginsTurn := place == 0 || mark.Turn > r.Timeline[place-1].Turn
-		if followsWantedStep := o.reading.Step > 0 && mark.Kind != session.StepMark; followsWantedStep {
+		if followsWantedStep := o.inspector.Step > 0 && mark.Kind != session.StepMark; followsWantedStep {
 			continue
 		}
 		if beginsTurn && mark.Turn > 0 {
@@ -187,7 +187,7 @@ func (o *outline) placeSession(r *session.Recording, passagesOf map[session.Step
 		}
 	}
 	for _, block := range r.Blocks() {
-		if order := block.At.UnixNano(); o.reading.Session == nil || o.holds(order) {
+		if order := block.At.UnixNano(); o.inspector.Session == nil || o.holds(order) {
 			o.placeEntry(order, blockedEntry(r, block))
 		}
 	}
@@ -282,7 +282,7 @@ func (o *outline) placeRollbacksAndCheckpoints() {
 	for _, rollback := range o.Archive.Rollbacks {
 		noted[rollback.CheckpointID] = true
 		isMeanwhile := rollback.SessionID == "" && o.isInTrees(rollback.Worktree) && o.holds(rollback.Order())
-		isOfWhole := o.reading.Step+o.reading.Turn == 0 && o.isOf(rollback.SessionID)
+		isOfWhole := o.inspector.Step+o.inspector.Turn == 0 && o.isOf(rollback.SessionID)
 		if isMeanwhile || isOfWhole {
 			o.place(rollback.Order(), func() []*Entry { return []*Entry{o.withWritten(rollback)} })
 		}

@@ -149,7 +149,7 @@ func (h *History) fileEntries(scope session.Scope, since time.Time) iter.Seq[*En
 // tellsOf reports whether a revision belongs to the history's target, which lasted from one order to another.
 func (h *History) tellsOf(revision Revision, from, to int64) bool {
 	if revision.By != nil {
-		return h.isOf(revision.By.ID) && h.reading.Contains(revision.Turn, revision.Step)
+		return h.isOf(revision.By.ID) && h.inspector.Contains(revision.Turn, revision.Step)
 	}
 	return h.covers(revision.Passage, from, to)
 }

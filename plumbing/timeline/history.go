@@ -21,7 +21,7 @@ type History struct {
 	Archive *session.Archive
 
 	workspace *workspace.Workspace
-	reading   *target.Inspector
+	inspector *target.Inspector
 	memo      changes.Memo
 	judging   sync.Mutex
 	assessors map[string]*check.Assessor // by a session's id, and by its config
@@ -53,7 +53,7 @@ func OpenRecorded(w *workspace.Workspace, of target.Target) (*History, error) {
 
 func open(w *workspace.Workspace, of target.Target, needsPresent bool) (*History, error) {
 	h := &History{
-		workspace: w, reading: of.Read(w), assessors: map[string]*check.Assessor{}, guests: map[string][]guest{},
+		workspace: w, inspector: of.Inspect(w), assessors: map[string]*check.Assessor{}, guests: map[string][]guest{},
 	}
 	var scan sync.WaitGroup
 	defer scan.Wait()
@@ -74,19 +74,19 @@ func (h *History) Close() {
 	for _, release := range slices.Backward(h.toClose) {
 		release()
 	}
-	h.reading.Close()
+	h.inspector.Close()
 }
 
 // Objects can read all that the history has returned so far.
-func (h *History) Objects() snapshot.Objects { return h.reading.Objects() }
+func (h *History) Objects() snapshot.Objects { return h.inspector.Objects() }
 
 // Now is the present state of this working tree.
-func (h *History) Now() (snapshot.State, error) { return h.reading.Now() }
+func (h *History) Now() (snapshot.State, error) { return h.inspector.Now() }
 
 // Shares sorts what changed in a passage by whose it is.
 func (h *History) Shares(passage *session.Passage, scope session.Scope) ([]session.Share, error) {
 	if passage.To.IsNow() {
-		return passage.Shares(h.reading.Query(), scope)
+		return passage.Shares(h.inspector.Query(), scope)
 	}
 	return passage.Shares(session.Query{Objects: h.Objects()}, scope)
 }

@@ -76,7 +76,7 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 		assessment.ChangedFiles[i].Path = w.Spell(w, file.Path)
 	}
 	return Progress{
-		Session: s, Last: last, Changes: check.WithMaskedPaths(assessment), Losses: losses,
+		Session: s, Last: last, Changes: check.MaskPaths(assessment), Losses: losses,
 		Elsewhere: masked(elsewhere),
 		Ignored:   set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
 	}, err

@@ -106,7 +106,7 @@ func (h *History) workIn(e *Entry, part placed) (work Work, err error) {
 	if e.Kind == StepEntry {
 		err = h.assess(&work, e.Of, part, set)
 	} else {
-		work.Files, work.Uncounted = check.Unjudged(set), len(set.Files) > maxCountedFiles
+		work.Files, work.Uncounted = check.ListFiles(set), len(set.Files) > maxCountedFiles
 	}
 	if err == nil && !work.Uncounted {
 		err = work.countLines(set)
@@ -127,7 +127,7 @@ func (h *History) assess(work *Work, of *session.Recording, part placed, set *ch
 	if err != nil {
 		return err
 	}
-	assessment = check.WithMaskedPaths(assessment)
+	assessment = check.MaskPaths(assessment)
 	if work.Files, work.Findings = assessment.ChangedFiles, assessment.Results; len(work.Findings) > 0 {
 		work.Risk = assessment.RiskLevel
 	}

@@ -13,8 +13,8 @@ import (
 	"viberevert/rules/risk"
 )
 
-// judged hands a set to the rules, and notes what they read of it. It ends with close.
-type judged struct {
+// ruleInput hands a set to the rules, and notes what they read of it. It ends with close.
+type ruleInput struct {
 	assessor *Assessor
 	set      *changes.Set
 	files    []changes.File // those that the rules see
@@ -28,59 +28,59 @@ type judged struct {
 	askedPaths map[string]bool
 }
 
-func (a *Assessor) prepare(set *changes.Set, task string) *judged {
+func (a *Assessor) prepare(set *changes.Set, task string) *ruleInput {
 	files := slices.DeleteFunc(set.WithFlagged(), func(file changes.File) bool { return file.Ignored })
 	ignorer := a.repo.Ignorer(a.repo.Root) // starts git only if a value of an environment file turns up
-	j := &judged{
+	in := &ruleInput{
 		assessor: a, set: set, files: files, close: func() { ignorer.Close() },
 		sizes: make([]int, len(files)), isUnread: make([]bool, len(files)), askedPaths: map[string]bool{},
 	}
-	j.change = risk.Change{
-		Files: make([]risk.File, len(files)), Frameworks: j.frameworks(), Task: task, TrustAllow: a.trustAllow,
-		Load: j.load, Tree: os.DirFS(a.repo.Root), Committed: j.committed,
+	in.change = risk.Change{
+		Files: make([]risk.File, len(files)), Frameworks: in.frameworks(), Task: task, TrustAllow: a.trustAllow,
+		Load: in.load, Tree: os.DirFS(a.repo.Root), Committed: in.committed,
 		IsIgnored: func(path string) bool {
 			ignored, err := ignorer.Ignored([]string{path})
 			return err != nil || ignored[0] // in doubt, the values are private
 		},
 	}
 	for i, file := range files {
-		j.change.Files[i] = risk.File{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]}
+		in.change.Files[i] = risk.File{Path: file.Path, PreviousPath: file.PreviousPath, Status: statuses[file.Status]}
 	}
-	return j
+	return in
 }
 
 // committed returns a file as it was before the change, if git had it then.
-func (j *judged) committed(path string) string {
-	j.mutex.Lock()
-	j.askedPaths[path] = true
-	j.mutex.Unlock()
+func (in *ruleInput) committed(path string) string {
+	in.mutex.Lock()
+	in.askedPaths[path] = true
+	in.mutex.Unlock()
 	var text []byte // stays empty for a file that is new or cannot be read
 	isFile := func(file changes.File) bool { return path == file.Path || path == file.PreviousPath }
-	if at := slices.IndexFunc(j.set.Files, isFile); at < 0 {
-		text, _ = j.assessor.repo.Command("cat-file", "blob", "HEAD:"+path).Output()
-	} else if file := j.set.Files[at]; !file.Ignored && path == cmp.Or(file.PreviousPath, file.Path) {
-		text, _ = j.set.Read(file.From)
+	if at := slices.IndexFunc(in.set.Files, isFile); at < 0 {
+		text, _ = in.assessor.repo.Command("cat-file", "blob", "HEAD:"+path).Output()
+	} else if file := in.set.Files[at]; !file.Ignored && path == cmp.Or(file.PreviousPath, file.Path) {
+		text, _ = in.set.Read(file.From)
 	}
 	return string(text)
 }
 
-func (j *judged) load(i int) (risk.Content, error) {
-	file := j.files[i]
+func (in *ruleInput) load(i int) (risk.Content, error) {
+	file := in.files[i]
 	if file.Withheld != "" {
 		return risk.Content{Unscanned: file.Withheld}, nil
 	}
-	content, err := j.read(file)
-	j.sizes[i], j.isUnread[i] = len(content.Old)+len(content.New), content.Unscanned != ""
+	content, err := in.read(file)
+	in.sizes[i], in.isUnread[i] = len(content.Old)+len(content.New), content.Unscanned != ""
 	return content, err
 }
 
 var tooLarge = risk.Content{Unscanned: fmt.Sprintf("larger than %d MiB", risk.MaxFileSize>>20)}
 
-func (j *judged) read(file changes.File) (risk.Content, error) {
-	if j.isTooLarge(file) {
+func (in *ruleInput) read(file changes.File) (risk.Content, error) {
+	if in.isTooLarge(file) {
 		return tooLarge, nil
 	}
-	text, err := j.set.Text(file)
+	text, err := in.set.Text(file)
 	if errors.Is(err, odb.ErrMissing) {
 		return risk.Content{Unscanned: "a version of it is missing from this clone"}, nil
 	}
@@ -99,12 +99,12 @@ func (j *judged) read(file changes.File) (risk.Content, error) {
 }
 
 // isTooLarge tells without reading the file.
-func (j *judged) isTooLarge(file changes.File) bool {
-	if j.set.Exceeds(file.From, risk.MaxFileSize) {
+func (in *ruleInput) isTooLarge(file changes.File) bool {
+	if in.set.Exceeds(file.From, risk.MaxFileSize) {
 		return true
 	}
-	mayBeLarge := j.assessor.mayBeLarge
-	return mayBeLarge != nil && mayBeLarge(file.Path) && j.set.Exceeds(file.To, risk.MaxFileSize)
+	mayBeLarge := in.assessor.mayBeLarge
+	return mayBeLarge != nil && mayBeLarge(file.Path) && in.set.Exceeds(file.To, risk.MaxFileSize)
 }
 
 // hunkOf numbers an edit as a diff does: from one, and an empty range by the line before it.
