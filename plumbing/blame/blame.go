@@ -1,5 +1,7 @@
 // Package blame finds the step and the prompt behind each line of a file. It follows the
 // lines themselves through the recorded changes, so commits and rebases do not matter to it.
+//
+// Start at Of. A search gathers the file's revisions, and a tracer replays them, oldest first.
 package blame
 
 import (
@@ -32,8 +34,8 @@ type Owner string
 const (
 	Agent  Owner = "agent"
 	Unsure Owner = "unsure" // the step, or somebody else
-	User   Owner = "user"   // no agent, and it is not committed
-	Commit Owner = "commit" // no agent that is recorded
+	User   Owner = "user"   // no agent wrote it, and it is not committed
+	Commit Owner = "commit" // no recorded agent wrote it, and it is committed
 )
 
 // Line is one line, with its secrets hidden.
@@ -63,7 +65,7 @@ type Origin struct {
 type File struct {
 	Path  string `json:"path"`
 	Lines []Line `json:"lines"`
-	// Damage names what could not be read. The lines that it hides count as no agent's.
+	// Damage names what could not be read. Lines that were written there are not credited to an agent.
 	Damage  []string `json:"damage,omitempty"`
 	Ignored bool     `json:"ignored,omitempty"`
 }
@@ -112,16 +114,22 @@ func Of(w *workspace.Workspace, path string) (*File, error) {
 	if err != nil && node.Class == snapshot.Tracked {
 		s.damage = append(s.damage, err.Error())
 	}
-	file := &File{Path: path, Lines: []Line{}, Damage: s.damage, Ignored: node.Class == snapshot.Ignored}
+	file := &File{Path: path, Lines: make([]Line, len(traced.lines)), Damage: s.damage}
+	file.Ignored = node.Class == snapshot.Ignored
 	texts := strings.Split(changes.NewEnvSecrets(w.Repo.Root).Conceal(path, file.Ignored, content), "\n")
+	origins := map[lineSource]Origin{} // many lines share one, and working it out reads commits
 	for i, l := range traced.lines {
+		source := lineSource{l.written, committed[i+1]}
+		if _, isKnown := origins[source]; !isKnown {
+			origins[source] = s.originOf(source)
+		}
 		text := strings.TrimSuffix(texts[min(i, len(texts)-1)], "\r")
-		file.Lines = append(file.Lines, Line{Number: i + 1, Text: text, Origin: s.originOf(l.written, committed[i+1])})
+		file.Lines[i] = Line{Number: i + 1, Text: text, Origin: origins[source]}
 	}
 	return file, nil
 }
 
-// startGitBlame asks git beside our own search.
+// startGitBlame runs `git blame` while our own search goes on.
 func startGitBlame(repo *git.Repo, path string) (wait func() (map[int]*git.Authorship, error)) {
 	wait = sync.OnceValues(func() (map[int]*git.Authorship, error) { return repo.Blame(path, nil) })
 	go func() { _, _ = wait() }()

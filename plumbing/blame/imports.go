@@ -13,8 +13,8 @@ import (
 // maxOwnCommits is how many commits of one step are looked at.
 const maxOwnCommits = 200
 
-// mayBringBack tells a checkout, a merge or an undo from writing. An agent that
-// writes a line anew is its author, even if an earlier attempt had the same line.
+// mayBringBack reports whether a revision may restore old lines, as a checkout, a merge or an undo does.
+// Otherwise an agent that writes a line is its author, even if an earlier attempt had the same line.
 func mayBringBack(commits odb.Reader, revision *timeline.Revision) bool {
 	if revision == nil || revision.By == nil || importsCommits(commits, revision) {
 		return true
@@ -27,7 +27,7 @@ func cameWithCommit(commits odb.Reader, written *timeline.Revision, committed *g
 	if committed == nil || !importsCommits(commits, written) {
 		return false
 	}
-	// Commits keep only seconds. Within the step's first, its command decides.
+	// Commits keep only seconds. For a commit from the second in which the step began, its command decides.
 	if began := written.Passage.From.At.Unix(); committed.At.Unix() != began {
 		return committed.At.Unix() < began
 	}
@@ -49,14 +49,18 @@ func importsCommits(commits odb.Reader, step *timeline.Revision) bool {
 		if err != nil || len(commit.Parents) > 1 || commit.Time.Unix() < step.Passage.From.At.Unix() {
 			return true
 		}
-		if amends := slices.Equal(commit.Parents, before.Parents); amends || len(commit.Parents) == 0 {
-			return !amends
+		if amends := slices.Equal(commit.Parents, before.Parents); amends {
+			return false
+		}
+		if len(commit.Parents) == 0 {
+			return true
 		}
 		id = commit.Parents[0]
 	}
 	return id != step.Move.From.Commit
 }
 
+// namesImport reports whether a step's command is one that can bring in commits.
 func namesImport(step *timeline.Revision) bool {
 	return runsGit(step, "rebase", "merge", "pull", "switch", "checkout", "cherry-pick", "reset")
 }

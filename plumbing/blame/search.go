@@ -10,7 +10,7 @@ import (
 	"viberevert/plumbing/timeline"
 )
 
-// search is the hunt for the lines of one file.
+// search finds out where the lines of one file come from.
 type search struct {
 	history *timeline.History
 	at      location
@@ -52,7 +52,7 @@ const (
 	maxDonorFiles    = 50
 )
 
-// donors lists the files that lost a line just when it appeared here without an agent.
+// donors lists the files from which the user may have moved a line here: they lost it just when the user added it.
 func (s *search) donors(traced *version) (paths []string) {
 	var passages []*session.Passage
 	appeared := map[*session.Passage]map[string]bool{}
@@ -93,8 +93,16 @@ func (s *search) losesAny(change snapshot.Change, texts map[string]bool) bool {
 	return cmp.Or(beforeErr, afterErr) == nil && slices.ContainsFunc(before.texts, isLost)
 }
 
-func (s *search) originOf(written *timeline.Revision, committed *git.Authorship) (origin Origin) {
-	if origin.Owner = User; written != nil {
+// lineSource is what the recording and git say of a line. Either may be nil.
+type lineSource struct {
+	written   *timeline.Revision
+	committed *git.Authorship
+}
+
+func (s *search) originOf(source lineSource) Origin {
+	written, committed := source.written, source.committed
+	origin := Origin{Owner: User}
+	if written != nil {
 		origin.At = timeline.EntryOf(written.Passage, written.Share).At
 	}
 	if committed != nil {

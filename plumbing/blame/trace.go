@@ -14,8 +14,8 @@ import (
 	"viberevert/rules/bom"
 )
 
-// A line that comes back is known again by its surroundings: by so many letters and digits
-// in a row, as in `git blame -M`, or by so many lines, of which an end of the file is one.
+// A line that comes back or moves is recognised if the lines around it are the same as before. The run of equal
+// lines needs enough letters and digits, as in `git blame -M`, or enough lines. An end of the file counts as a line.
 const (
 	minMatchedLetters = 20
 	minMatchedLines   = 3
@@ -26,7 +26,7 @@ const (
 // line is one line through all the versions that have it.
 type line struct {
 	text    string
-	written *timeline.Revision // nil if it was there before, or came unseen
+	written *timeline.Revision // nil if no recorded change wrote it
 	// seenIn and place say where it stood last.
 	seenIn *version
 	place  int
@@ -103,7 +103,8 @@ func (t *tracer) arriveAt(at location, node snapshot.Node) (*version, error) {
 	return t.derive(t.current[at], node, nil)
 }
 
-// derive gives each line of a new version to the one that it continues, or else to the revision.
+// derive reads a new version. Each of its lines continues one of the parent, is recognised from
+// earlier, or else is new and written by the revision.
 func (t *tracer) derive(parent *version, node snapshot.Node, revision *timeline.Revision) (*version, error) {
 	bringsBack := mayBringBack(t.objects.Public, revision)
 	if known := t.byContent[node.Content]; known != nil && bringsBack {
@@ -132,7 +133,7 @@ func (t *tracer) derive(parent *version, node snapshot.Node, revision *timeline.
 	return next, nil
 }
 
-// read takes what is absent, binary or too large for a file without lines.
+// read gives a version without lines for a file that is absent, binary or too large.
 func (t *tracer) read(node snapshot.Node) (*version, error) {
 	v := &version{content: node.Content}
 	if !node.HasContent() || node.Chunked {
@@ -153,7 +154,7 @@ func (t *tracer) read(node snapshot.Node) (*version, error) {
 
 // inherit takes over the lines that a change has left alone.
 func (v *version) inherit(parent *version) error {
-	for place, l := range parent.lines {
+	for place, l := range parent.lines { // they may have been seen in another version since
 		parent.put(place, l)
 	}
 	edits, err := changes.Text{Before: parent.takeData(), After: v.data}.Edits()
@@ -195,7 +196,8 @@ func (v *version) likeness(place int, candidate *line) int {
 			if here != there || isInside != wasInside {
 				break
 			}
-			if lines, letters = lines+1, letters+countLetters(here); !isInside {
+			lines, letters = lines+1, letters+countLetters(here)
+			if !isInside {
 				break
 			}
 		}

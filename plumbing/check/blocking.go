@@ -37,7 +37,7 @@ type screener struct {
 
 	harmless *harmlessList
 	// scope has the files to judge. It is nil for all.
-	scope *pathScope
+	scope *session.PathSet
 	// mustSave says that the next stop would have to repeat work unless the list is written anew.
 	mustSave bool
 	// compared counts the changes that the latest screening has gone through, judged or not.
@@ -98,7 +98,7 @@ func (c *screener) screenChanged() (*screening, error) {
 		if err != nil {
 			return nil, err
 		}
-		needed = append(needed, slices.DeleteFunc(result.lookedUp(), c.scope.holds)...)
+		needed = append(needed, slices.DeleteFunc(result.lookedUp(), c.scope.Has)...)
 		if len(needed) == 0 {
 			return result, nil
 		}
@@ -116,7 +116,7 @@ func (c *screener) scopeToChanged() error {
 	if err != nil {
 		return err
 	}
-	c.scope = newPathScope()
+	c.scope = session.NewPathSet()
 	c.include(c.harmless.Kept...)
 	c.include(c.session.Placeholders...) // whether a path is one depends on what lies in it
 	for _, change := range changed {
@@ -125,7 +125,7 @@ func (c *screener) scopeToChanged() error {
 			if c.harmless.hasFilesIn(change.Path) {
 				return errStale
 			}
-			c.scope.addFolder(change.Path)
+			c.scope.AddFolder(change.Path)
 		}
 	}
 	if hasAllChanged := len(c.harmless.removed) > 0 && c.harmless.Totals.Records == 0; hasAllChanged {
@@ -146,8 +146,7 @@ func changesWhatIsKnownInside(change snapshot.Change) bool {
 
 func (c *screener) include(paths ...string) {
 	for _, path := range paths {
-		if !c.scope.paths[path] {
-			c.scope.add(path)
+		if c.scope.Add(path) {
 			c.harmless.remove(path)
 		}
 	}
@@ -178,7 +177,7 @@ func (c *screener) screen() (*screening, error) {
 	// The index matters only to which span is the first.
 	query := session.Query{Objects: c.objects, Joined: true, WithoutIndex: c.harmless.HasStart}
 	if c.scope != nil {
-		query.Scope = session.Scope{Path: c.scope.holds, Folder: c.scope.enters}
+		query.Scope = c.scope.Scope()
 	}
 	spans, err := c.course.Spans(query)
 	if err != nil {

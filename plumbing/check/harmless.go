@@ -88,7 +88,7 @@ func (l *harmlessList) remove(path string) {
 	r := l.at(i)
 	l.removed[key] = r
 	l.Totals.count(r, -1)
-	for name := range foldersAbove(path) {
+	for name := range session.FoldersAbove(path) {
 		if folder := l.folder(name); folder != nil {
 			folder.count(r, -1)
 		}
@@ -207,7 +207,7 @@ func (l *harmlessList) save(bookmark session.Bookmark, result *screening, kept m
 }
 
 func countIn(folders map[string]*folderCount, path string, r record) {
-	for name := range foldersAbove(path) {
+	for name := range session.FoldersAbove(path) {
 		if folders[name] == nil {
 			folders[name] = &folderCount{Path: name}
 		}

@@ -147,7 +147,7 @@ func decodeChangeList(fields string, scope Scope) (found difference, isComplete 
 		path, _ := strconv.Unquote(quoted) // the checksum vouches for it
 		isIgnored := from == ignoredNode || to == ignoredNode
 		switch {
-		case !scope.holds(path, isIgnored):
+		case !scope.has(path, isIgnored):
 		case isIgnored || from == unlistedNode || to == unlistedNode:
 			return difference{}, false
 		default:

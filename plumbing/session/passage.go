@@ -49,29 +49,6 @@ func (p *Passage) Steps() (steps []StepID) {
 	return steps
 }
 
-// Scope narrows what is read of a passage. The zero value holds all.
-type Scope struct {
-	Path func(path string) bool
-	// Folder, if set, says which folders may hold such a path.
-	Folder         func(folder string) bool
-	WithoutIgnored bool
-}
-
-func (s Scope) holds(path string, isIgnored bool) bool {
-	if isIgnored && s.WithoutIgnored {
-		return false
-	}
-	return s.Path == nil || s.Path(path)
-}
-
-// Diff lists the paths in the scope that differ between two states.
-func (s Scope) Diff(objects snapshot.Objects, from, to snapshot.Layers) ([]snapshot.Change, error) {
-	list, err := objects.DiffWithin(from, to, s.Folder)
-	return slices.DeleteFunc(list, func(c snapshot.Change) bool {
-		return !s.holds(c.Path, c.From.Class == snapshot.Ignored || c.To.Class == snapshot.Ignored)
-	}), err
-}
-
 // HeadMove is a change of HEAD's commit or branch. The zero value is none.
 type HeadMove struct{ From, To git.Head }
 

@@ -71,7 +71,9 @@ func ReadRollbacksSince(w *workspace.Workspace, since time.Time) (rollbacks []*R
 }
 
 // MayHaveRollbacksSince tells without reading any note.
-func MayHaveRollbacksSince(w *workspace.Workspace, since time.Time) bool { return len(notesSince(w, since)) > 0 }
+func MayHaveRollbacksSince(w *workspace.Workspace, since time.Time) bool {
+	return len(notesSince(w, since)) > 0
+}
 
 // notesSince goes by the time in a checkpoint's id, when its rollback began, and by the disk's time of the note.
 func notesSince(w *workspace.Workspace, since time.Time) (files []string) {

@@ -12,13 +12,13 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// Kind says what an entry tells of.
+// Kind says what an entry is about.
 type Kind string
 
 // The kinds.
 const (
 	TurnEntry       Kind = "turn"
-	StepEntry       Kind = "step" // step 0 holds what run or start recorded without hooks
+	StepEntry       Kind = "step" // step 0 has what run or start recorded without hooks
 	UserEntry       Kind = "user" // changes that no agent made
 	CommitEntry     Kind = "commit"
 	HeadEntry       Kind = "head" // any other move of HEAD
@@ -33,19 +33,19 @@ const (
 // applyKinds are those of the commands that take an emergency checkpoint.
 var applyKinds = []Kind{RollbackEntry, UndoEntry, RestoreEntry, StageEntry}
 
-// IsApply reports whether undo could have reversed such an entry.
+// IsApply reports whether the entry is of a command that `undo` reverses.
 func (k Kind) IsApply() bool { return slices.Contains(applyKinds, k) }
 
 // Entry is one row of a log.
 type Entry struct {
 	Kind Kind `json:"kind"`
-	// At is, for the user's changes, when they were first recorded.
+	// At is when it happened. For the user's changes it is when they were first recorded.
 	At        time.Time `json:"at"`
 	SessionID string    `json:"session_id,omitempty"`
 	Agent     string    `json:"agent,omitempty"` // its name, or else what opened the session
 	Turn      int       `json:"turn"`
 	Step      int       `json:"step"`
-	// Target names a step or a turn, and else the state after the entry, if that is recorded.
+	// Target names the step or turn. For other entries it names the state after them, if that is recorded.
 	Target string `json:"target,omitempty"`
 	// Before names the state before the user's changes, or before a rollback.
 	Before   string  `json:"before,omitempty"`
@@ -73,9 +73,9 @@ type Entry struct {
 	*Work         // set by Measure
 
 	// Of is the session, if the entry belongs to one.
-	Of     *session.Recording `json:"-"`
-	shares []session.Share
-	away   []placed // a step's changes outside this working tree
+	Of        *session.Recording `json:"-"`
+	shares    []session.Share
+	elsewhere []placeChanges // a step's changes outside this working tree
 }
 
 // HasChanges reports whether the entry is of a kind that changes files.
@@ -92,21 +92,11 @@ func Sum(steps []*Entry) *Entry {
 		for _, share := range step.shares {
 			sum.add(share)
 		}
-		for _, part := range step.away {
-			sum.addAway(part, step.TakenBack)
+		for _, part := range step.elsewhere {
+			sum.addElsewhere(part, step.TakenBack)
 		}
 	}
 	return sum
-}
-
-// Changes sums up what entries changed in their own working tree, without what is unsure. They are given oldest first.
-func (h *History) Changes(entries ...*Entry) []snapshot.Change {
-	var spans []session.Span
-	for _, e := range entries {
-		spans = append(spans, e.spans()...)
-	}
-	sure, _ := session.SplitUnsure(spans)
-	return session.NetChanges(h.Objects(), sure)
 }
 
 // UnsureChanges lists what may be the step's work, or somebody else's.
@@ -123,22 +113,22 @@ func (e *Entry) spans() (spans []session.Span) {
 }
 
 func (e *Entry) add(share session.Share) {
-	e.noteFate(share.TakenBack)
+	e.noteTakenBack(share.TakenBack)
 	e.shares = append(e.shares, share)
 }
 
-func (e *Entry) addAway(part placed, isTakenBack bool) {
-	e.noteFate(isTakenBack)
-	e.away = append(e.away, part)
+func (e *Entry) addElsewhere(part placeChanges, isTakenBack bool) {
+	e.noteTakenBack(isTakenBack)
+	e.elsewhere = append(e.elsewhere, part)
 }
 
-// noteFate lets an entry count as taken back only if all its changes are.
-func (e *Entry) noteFate(isTakenBack bool) {
+// noteTakenBack is called before changes are added. An entry counts as taken back only if all of them are.
+func (e *Entry) noteTakenBack(isTakenBack bool) {
 	allWere := e.TakenBack || e.isEmpty()
 	e.TakenBack = allWere && isTakenBack
 }
 
-func (e *Entry) isEmpty() bool { return len(e.shares)+len(e.away) == 0 }
+func (e *Entry) isEmpty() bool { return len(e.shares)+len(e.elsewhere) == 0 }
 
 // entryAt begins an entry of a session at one of its marks.
 func entryAt(kind Kind, r *session.Recording, mark session.Mark) *Entry {
@@ -165,7 +155,7 @@ func promptOf(r *session.Recording, turn int) string {
 	return r.Task
 }
 
-// stepPlace finds where a step begins in a timeline. What a turn changed outside its steps begins with the turn.
+// stepPlace finds the mark at which a step begins. For changes outside any step it finds the turn's first mark.
 func stepPlace(r *session.Recording, turn, step int) (place int, isStep bool) {
 	place, _ = slices.BinarySearchFunc(r.Timeline, [2]int{turn, step}, func(m session.Mark, wanted [2]int) int {
 		return cmp.Or(cmp.Compare(m.Turn, wanted[0]), cmp.Compare(m.Step, wanted[1]))
@@ -179,7 +169,7 @@ func stepEntry(r *session.Recording, turn, step int) *Entry {
 	place, isStep := stepPlace(r, turn, step)
 	mark := r.Timeline[place]
 	e := entryAt(StepEntry, r, mark)
-	e.Tool, e.Command, e.Paths = mark.Tool, mark.Command, masked(mark.Paths)
+	e.Tool, e.Command, e.Paths = mark.Tool, mark.Command, maskedPaths(mark.Paths)
 	if isStep {
 		endIsGone := place+1 < len(r.Timeline) && r.Timeline[place+1].Thinned
 		e.Step, e.Thinned = mark.Step, mark.Thinned || endIsGone
@@ -203,7 +193,7 @@ func burstEnd(r *session.Recording, place int, isStep bool) time.Time {
 	return time.Now().UTC()
 }
 
-// EntryOf tells of one share of a passage.
+// EntryOf is the entry for one share of a passage.
 func EntryOf(passage *session.Passage, share session.Share) (e *Entry) {
 	switch {
 	case share.By != nil:
@@ -218,7 +208,7 @@ func EntryOf(passage *session.Passage, share session.Share) (e *Entry) {
 }
 
 func passageEntry(kind Kind, passage *session.Passage) *Entry {
-	e := &Entry{Kind: kind, At: endOf(passage).Truncate(time.Second), Worktree: linked(passage.Tree)}
+	e := &Entry{Kind: kind, At: endOf(passage).Truncate(time.Second), Worktree: linkedTree(passage.Tree)}
 	e.Before, e.Target = target.NameOf(passage.From), target.NameOf(passage.To)
 	return e
 }
@@ -230,7 +220,7 @@ func endOf(passage *session.Passage) time.Time {
 	return passage.To.At
 }
 
-func linked(tree string) *string {
+func linkedTree(tree string) *string {
 	if tree == "" {
 		return nil
 	}
@@ -240,8 +230,8 @@ func linked(tree string) *string {
 func rollbackEntry(rollback *session.Rollback) *Entry {
 	e := &Entry{
 		Kind: RollbackEntry, At: rollback.At.Truncate(time.Second), SessionID: rollback.SessionID,
-		Text:   rollback.Target,
-		Before: rollback.CheckpointID, Steps: rollback.Steps, Worktree: linked(rollback.Worktree),
+		Text: rollback.Target, Before: rollback.CheckpointID, Steps: rollback.Steps,
+		Worktree: linkedTree(rollback.Worktree),
 	}
 	if rollback.IsUndo {
 		e.Kind = UndoEntry
@@ -255,8 +245,8 @@ func rollbackEntry(rollback *session.Rollback) *Entry {
 	return e
 }
 
-// masked hides a key that has become part of a file's name.
-func masked(paths []string) (safe []string) {
+// maskedPaths hides a key that has become part of a file's name.
+func maskedPaths(paths []string) (safe []string) {
 	for _, path := range paths {
 		safe = append(safe, secrets.Mask(path))
 	}

@@ -14,19 +14,14 @@ import (
 
 // Below is the scope of some files and folders, named from the top of the working tree.
 func Below(paths ...string) session.Scope {
-	isBelow := func(name, folder string) bool {
-		if rest, begins := strings.CutPrefix(name, folder); begins && folder != "." {
-			return rest == "" || rest[0] == '/'
-		}
-		return folder == "."
+	if slices.Contains(paths, ".") {
+		return session.Scope{Path: func(string) bool { return true }, Folder: func(string) bool { return true }}
 	}
-	holds := func(name string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return isBelow(name, path) })
+	set := session.NewPathSet()
+	for _, path := range paths {
+		set.AddFolder(path)
 	}
-	leadsTo := func(folder string) bool {
-		return slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(path, folder) })
-	}
-	return session.Scope{Path: holds, Folder: func(folder string) bool { return holds(folder) || leadsTo(folder) }}
+	return set.Scope()
 }
 
 // Revision is what one step, one rollback or the user did to some files in a passage.
@@ -41,9 +36,10 @@ type Revision struct {
 // came by a rename is followed under its old name too. A passage that cannot be read comes with an error.
 func (h *History) Follow(scope session.Scope) iter.Seq2[Revision, error] {
 	return func(yield func(Revision, error) bool) {
-		scope := scope
+		oldNames := session.NewPathSet()
+		followed := either(scope, oldNames.Scope())
 		for _, passage := range slices.Backward(h.Archive.Passages) {
-			revisions, err := h.revisions(passage, scope)
+			revisions, err := h.revisions(passage, followed)
 			if err != nil && !yield(Revision{Passage: passage}, err) {
 				return
 			}
@@ -52,9 +48,7 @@ func (h *History) Follow(scope session.Scope) iter.Seq2[Revision, error] {
 					return
 				}
 				for _, old := range revision.Renames {
-					if !scope.Path(old.Path) {
-						scope = either(scope, Below(old.Path))
-					}
+					oldNames.AddFolder(old.Path)
 				}
 			}
 		}
@@ -71,6 +65,7 @@ func either(a, b session.Scope) session.Scope {
 
 func (h *History) revisions(passage *session.Passage, scope session.Scope) (revisions []Revision, err error) {
 	shares, err := h.Shares(passage, scope)
+	var renames map[string]snapshot.Change
 	for _, share := range shares {
 		share.Files = slices.DeleteFunc(share.Files, func(c snapshot.Change) bool {
 			return !changesFile(c) && !c.LosesNotStored()
@@ -78,13 +73,15 @@ func (h *History) revisions(passage *session.Passage, scope session.Scope) (revi
 		if len(share.Files) == 0 {
 			continue
 		}
-		revision := Revision{Passage: passage, Share: share}
-		if slices.ContainsFunc(share.Files, isAddition) {
-			revision.Renames, err = h.renames(passage, scope)
+		if renames == nil && slices.ContainsFunc(share.Files, isAddition) {
+			renames, err = h.renames(passage)
 		}
-		maps.DeleteFunc(revision.Renames, func(path string, _ snapshot.Change) bool {
-			return !slices.ContainsFunc(share.Files, func(c snapshot.Change) bool { return c.Path == path })
-		})
+		revision := Revision{Passage: passage, Share: share, Renames: map[string]snapshot.Change{}}
+		for _, change := range share.Files {
+			if old, isRenamed := renames[change.Path]; isRenamed {
+				revision.Renames[change.Path] = old
+			}
+		}
 		revisions = append(revisions, revision)
 	}
 	return revisions, err
@@ -92,39 +89,46 @@ func (h *History) revisions(passage *session.Passage, scope session.Scope) (revi
 
 func isAddition(change snapshot.Change) bool { return change.From.Kind == snapshot.Absent }
 
-// renames pairs the scope's new files with any that went in the same passage.
-func (h *History) renames(passage *session.Passage, scope session.Scope) (map[string]snapshot.Change, error) {
+// renames maps the new path of each file that was renamed in a passage to its deletion at the old one.
+func (h *History) renames(passage *session.Passage) (map[string]snapshot.Change, error) {
 	shares, err := h.Shares(passage, session.Scope{WithoutIgnored: true})
 	if err != nil {
 		return nil, err
 	}
-	byPath := map[string]snapshot.Change{}
+	deleted := map[string]snapshot.Change{}
 	for _, share := range shares {
 		for _, change := range share.Files {
-			if isAddition(change) || change.To.Kind == snapshot.Absent {
-				byPath[change.Path] = change
+			if change.To.Kind == snapshot.Absent {
+				deleted[change.Path] = change
 			}
 		}
 	}
-	byName := func(a, b snapshot.Change) int { return strings.Compare(a.Path, b.Path) }
-	set, err := changes.Of(h.Objects(), slices.SortedFunc(maps.Values(byPath), byName))
 	renames := map[string]snapshot.Change{}
+	if len(deleted) == 0 {
+		return renames, nil
+	}
+	list := slices.Collect(maps.Values(deleted))
+	for _, share := range shares {
+		list = append(list, slices.DeleteFunc(share.Files, func(c snapshot.Change) bool { return !isAddition(c) })...)
+	}
+	slices.SortFunc(list, func(a, b snapshot.Change) int { return strings.Compare(a.Path, b.Path) })
+	set, err := changes.Of(h.Objects(), slices.Compact(list)) // an unsure change can be in several shares
 	for _, file := range set.Files {
-		if file.Status == changes.Renamed && scope.Path(file.Path) {
-			renames[file.Path] = byPath[file.PreviousPath]
+		if file.Status == changes.Renamed {
+			renames[file.Path] = deleted[file.PreviousPath]
 		}
 	}
 	return renames, err
 }
 
-// fileEntries makes one entry of a step's revisions that follow each other.
+// fileEntries lists the entries that changed some files. Revisions of one step in a row become one entry.
 func (h *History) fileEntries(scope session.Scope, since time.Time) iter.Seq[*Entry] {
 	return func(yield func(*Entry) bool) {
-		from, to := h.period()
+		during := h.targetPeriod()
 		var waiting *Entry
 		for revision, err := range h.Follow(scope) {
 			passage := revision.Passage
-			if endOf(passage).Before(since) || !h.tellsOf(revision, from, to) {
+			if endOf(passage).Before(since) || !h.isAboutRevision(revision, during) {
 				continue
 			}
 			next := EntryOf(passage, revision.withOldNames())
@@ -146,19 +150,23 @@ func (h *History) fileEntries(scope session.Scope, since time.Time) iter.Seq[*En
 	}
 }
 
-// tellsOf reports whether a revision belongs to the history's target, which lasted from one order to another.
-func (h *History) tellsOf(revision Revision, from, to int64) bool {
+func (h *History) isAboutRevision(revision Revision, during period) bool {
 	if revision.By != nil {
-		return h.isOf(revision.By.ID) && h.inspector.Contains(revision.Turn, revision.Step)
+		return h.isAbout(revision.By.ID) && h.inspector.Contains(revision.Turn, revision.Step)
 	}
-	return h.covers(revision.Passage, from, to)
+	return h.isAboutPassage(revision.Passage, during)
 }
 
 // withOldNames adds the other half of each rename, so that it shows as one.
 func (r Revision) withOldNames() session.Share {
+	isListed := map[string]bool{}
+	for _, change := range r.Files {
+		isListed[change.Path] = true
+	}
+	r.Files = slices.Clip(r.Files) // they are shared
 	for _, old := range r.Renames {
-		if !slices.Contains(r.Files, old) {
-			r.Files = append(slices.Clip(r.Files), old)
+		if !isListed[old.Path] {
+			r.Files = append(r.Files, old)
 		}
 	}
 	return r.Share

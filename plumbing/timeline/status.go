@@ -26,7 +26,7 @@ type Progress struct {
 	Elsewhere []string
 }
 
-// Present lists the open sessions, newest first, and what a checkpoint taken now would not hold.
+// Present lists the open sessions, newest first, and what a checkpoint taken now would leave out.
 func Present(w *workspace.Workspace) (open []Progress, notStored []scan.Skipped, err error) {
 	sessions, err := session.ListOpen(w)
 	if err != nil {
@@ -77,8 +77,8 @@ func progressOf(w *workspace.Workspace, s *session.Session, now *workspace.Captu
 	}
 	return Progress{
 		Session: s, Last: last, Changes: check.MaskPaths(assessment), Losses: losses,
-		Elsewhere: masked(elsewhere),
-		Ignored:   set.IgnoredPaths(), Unsure: masked(session.ChangedPaths(now.Objects, unsure)),
+		Elsewhere: maskedPaths(elsewhere),
+		Ignored:   set.IgnoredPaths(), Unsure: maskedPaths(session.ChangedPaths(now.Objects, unsure)),
 	}, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"viberevert/git/odb"
 	"viberevert/plumbing/session"
@@ -12,11 +13,11 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// Summary says what a session holds.
+// Summary is a session in short, for a list of them.
 type Summary struct {
 	Session *session.Session
 	Last    session.Mark
-	Branch  string // at its last mark
+	Branch  string // at its last mark; empty if that cannot be read
 	// Files are those that it changed and git does not ignore, up to its last mark. They are nil after damage.
 	Files []string
 	// TakenBack says that rollbacks have removed all of those changes.
@@ -26,16 +27,23 @@ type Summary struct {
 // Summaries sums up each session, newest first, and lists those of which nothing can be read.
 // It does not look at the working tree.
 func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
-	files, isDamaged, inPlace := h.ownFiles()
-	for _, r := range h.Archive.Recordings {
-		summary := Summary{Session: r.Session, Last: r.Timeline[len(r.Timeline)-1]}
-		summary.TakenBack = len(files[r.ID]) > 0 && !inPlace[r.ID]
-		// Without it, the branch is unknown.
-		ancestry, _ := snapshot.ReadAncestry(h.workspace.Public, summary.Last.Commit)
-		if summary.Branch = BranchName(ancestry.Branch); !isDamaged[r.ID] {
-			summary.Files = append([]string{}, slices.Sorted(maps.Keys(files[r.ID]))...)
+	summaries = make([]Summary, len(h.Archive.Recordings))
+	var branches sync.WaitGroup
+	branches.Go(func() {
+		for i, r := range h.Archive.Recordings {
+			last := r.Timeline[len(r.Timeline)-1]
+			ancestry, _ := snapshot.ReadAncestry(h.workspace.Public, last.Commit) // see Summary.Branch
+			summaries[i] = Summary{Session: r.Session, Last: last, Branch: BranchName(ancestry.Branch)}
 		}
-		summaries = append(summaries, summary)
+	})
+	bySession := h.ownFiles()
+	branches.Wait()
+	for i := range summaries {
+		own := bySession[summaries[i].Session.ID]
+		summaries[i].TakenBack = len(own.names) > 0 && !own.isAnyInPlace
+		if !own.isDamaged {
+			summaries[i].Files = append([]string{}, slices.Sorted(maps.Keys(own.names))...)
+		}
 	}
 	for _, damage := range h.Archive.Damaged {
 		if s, err := session.Read(h.workspace, damage.ID); err == nil { // only its timeline is damaged
@@ -48,41 +56,54 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 	return summaries, damaged
 }
 
-// ownFiles gives, by a session's id, the masked names of the files that it changed,
-// whether some of its changes cannot be read, and whether any has not been taken back.
-func (h *History) ownFiles() (files map[string]map[string]bool, isDamaged, inPlace map[string]bool) {
-	query := session.Query{Objects: h.Objects()}
-	files, isDamaged, inPlace = map[string]map[string]bool{}, map[string]bool{}, map[string]bool{}
-	safeNames := map[string]string{}
+// ownFiles are those that one session has surely changed.
+type ownFiles struct {
+	names        map[string]bool // masked
+	isDamaged    bool            // some of its changes cannot be read
+	isAnyInPlace bool            // some have not been taken back
+}
+
+// ownFiles gives those of each session, by its id.
+func (h *History) ownFiles() map[string]*ownFiles {
+	bySession, maskedNames := map[string]*ownFiles{}, map[string]string{}
 	for _, r := range h.Archive.Recordings {
-		files[r.ID] = map[string]bool{}
+		bySession[r.ID] = &ownFiles{names: map[string]bool{}}
 	}
 	for _, passage := range h.Archive.Passages {
 		steps := passage.Steps()
 		if len(steps) == 0 {
 			continue
 		}
-		shares, err := passage.Shares(query, session.Scope{WithoutIgnored: true})
-		for _, step := range steps {
-			isDamaged[step.Session] = isDamaged[step.Session] || err != nil
+		shares, err := passage.Shares(session.Query{Objects: h.Objects()}, session.Scope{WithoutIgnored: true})
+		if err != nil {
+			for _, step := range steps {
+				bySession[step.Session].isDamaged = true
+			}
 		}
 		for _, share := range shares {
-			for _, change := range share.Files {
-				if share.Owner != session.Own || !changesFile(change) {
-					continue
-				}
-				if safeNames[change.Path] == "" {
-					safeNames[change.Path] = secrets.Mask(change.Path)
-				}
-				files[share.By.ID][safeNames[change.Path]] = true
-				inPlace[share.By.ID] = inPlace[share.By.ID] || !share.TakenBack
+			if share.Owner == session.Own {
+				bySession[share.By.ID].add(share, maskedNames)
 			}
 		}
 	}
-	return files, isDamaged, inPlace
+	return bySession
 }
 
-// Uncommitted lists what a checkpoint holds beyond its HEAD, without ignored files.
+// add masks each name once for all sessions, by way of maskedNames.
+func (o *ownFiles) add(share session.Share, maskedNames map[string]string) {
+	for _, change := range share.Files {
+		if !changesFile(change) {
+			continue
+		}
+		if maskedNames[change.Path] == "" {
+			maskedNames[change.Path] = secrets.Mask(change.Path)
+		}
+		o.names[maskedNames[change.Path]] = true
+		o.isAnyInPlace = o.isAnyInPlace || !share.TakenBack
+	}
+}
+
+// Uncommitted lists how a checkpoint differs from its HEAD, without ignored files.
 func Uncommitted(objects snapshot.Objects, checkpoint snapshot.Checkpoint) (list []snapshot.Change, err error) {
 	var head odb.CommitData
 	if !checkpoint.Head.Commit.IsZero() {
@@ -95,7 +116,7 @@ func Uncommitted(objects snapshot.Objects, checkpoint snapshot.Checkpoint) (list
 	return slices.DeleteFunc(list, func(change snapshot.Change) bool { return !changesFile(change) }), err
 }
 
-// RollbackOf tells of a rollback, with the prompt of the first step that it took back.
+// RollbackOf is a rollback's entry, with the prompt of the first step that it took back.
 func RollbackOf(w *workspace.Workspace, rollback *session.Rollback) *Entry {
 	e := rollbackEntry(rollback)
 	s, err := session.Load(w, rollback.SessionID)

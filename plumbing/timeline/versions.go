@@ -12,7 +12,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// Version is a file or a folder as a checkpoint holds it.
+// Version is a file or a folder as it is in a checkpoint.
 type Version struct {
 	snapshot.Entry
 	// Checkpoint is the last with this version. Its ID is a name that target.Resolve accepts, and its Time is set.
@@ -28,8 +28,8 @@ type candidate struct {
 	until *session.Passage
 }
 
-// Versions lists what the checkpoints of this working tree hold at a path, newest first, each version once in a row.
-// It leaves out those in which the path is absent or not held. A checkpoint that cannot be read comes as an error.
+// Versions lists the versions of a path in the checkpoints of this working tree, newest first. It leaves out
+// a repeat of the one before, and checkpoints that do not store the path. An unreadable one comes as an error.
 func Versions(w *workspace.Workspace, path string) iter.Seq2[Version, error] {
 	return func(yield func(Version, error) bool) {
 		candidates, err := candidatesOf(w)
@@ -40,13 +40,14 @@ func Versions(w *workspace.Workspace, path string) iter.Seq2[Version, error] {
 		var later snapshot.Entry
 		for _, next := range candidates {
 			version, err := next.version(w.Reader(), path)
-			isHeld := version.HasContent() || version.Kind == snapshot.Folder
+			isStored := version.HasContent() || version.Kind == snapshot.Folder
 			isRepeat := version.SameOnDisk(later.Node) && version.Inside == later.Inside
-			isNew := isHeld && !isRepeat
+			isNew := isStored && !isRepeat
 			if err == nil && !isNew {
 				continue
 			}
-			if later = version.Entry; !yield(version, err) {
+			later = version.Entry
+			if !yield(version, err) {
 				return
 			}
 		}
@@ -80,19 +81,20 @@ func candidatesOf(w *workspace.Workspace) (candidates []candidate, err error) {
 	return candidates, err
 }
 
-func (s candidate) version(objects snapshot.Objects, path string) (Version, error) {
-	if s.until != nil && !s.until.To.IsNow() {
-		shares, err := s.until.Shares(session.Query{Objects: objects}, Below(path))
+// version is zero if the passage that follows shows, without any tree being read, that the path stayed the same.
+func (c candidate) version(objects snapshot.Objects, path string) (Version, error) {
+	if c.until != nil && !c.until.To.IsNow() {
+		shares, err := c.until.Shares(session.Query{Objects: objects}, Below(path))
 		hasFiles := func(share session.Share) bool { return len(share.Files) > 0 }
 		if err == nil && !slices.ContainsFunc(shares, hasFiles) {
 			return Version{}, nil
 		}
 	}
-	checkpoint, err := objects.ReadCheckpoint(s.commit)
+	checkpoint, err := objects.ReadCheckpoint(c.commit)
 	if err != nil {
 		return Version{}, err
 	}
-	checkpoint.ID, checkpoint.Time = s.name, s.at
+	checkpoint.ID, checkpoint.Time = c.name, c.at
 	entry, err := objects.View(checkpoint.Files).At(path)
 	return Version{Entry: entry, Checkpoint: checkpoint}, err
 }

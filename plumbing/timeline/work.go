@@ -7,6 +7,7 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,14 +32,14 @@ type Work struct {
 	Uncounted bool             `json:"lines_uncounted,omitempty"`
 	Risk      pack.Level       `json:"risk_level,omitempty"` // empty without findings
 	Findings  []report.Finding `json:"findings"`
-	// Losses are what the step changed although no checkpoint holds it.
+	// Losses are what the step changed although no checkpoint has stored it.
 	Losses []snapshot.Loss `json:"losses,omitempty"`
 	// UnsureFiles may be the step's work or somebody else's. They count in none of the above.
 	UnsureFiles  []string      `json:"unsure_files,omitempty"`
 	UnsureReason session.Doubt `json:"unsure_reason,omitempty"`
 }
 
-// maxCountedFiles bounds the files of an entry that is no step whose lines are counted.
+// maxCountedFiles is the most files in which lines are counted, except for a step's.
 const maxCountedFiles = 200
 
 // Measured is Entries, each with its Work. It measures a few ahead, on all cores.
@@ -56,7 +57,8 @@ func (h *History) Measured(selection Selection) iter.Seq[*Entry] {
 			return !slices.ContainsFunc(batch, func(e *Entry) bool { return !yield(e) })
 		}
 		for e := range h.Entries(selection) {
-			if batch = append(batch, e); len(batch) < batchSize {
+			batch = append(batch, e)
+			if len(batch) < batchSize {
 				continue
 			}
 			if !flush() {
@@ -90,19 +92,19 @@ func (h *History) measure(e *Entry) error {
 		if err != nil {
 			return err
 		}
-		e.absorb(work, func(path string) string { return h.workspace.Spell(part.place, path) })
+		e.Work.add(work, func(path string) string { return h.workspace.Spell(part.place, path) })
 	}
 	return nil
 }
 
-// workIn measures an entry in one place, under the paths of that place, which the rules go by.
-func (h *History) workIn(e *Entry, part placed) (work Work, err error) {
+// workIn measures an entry in one place. The paths are still those of that place, since the rules go by them.
+func (h *History) workIn(e *Entry, part placeChanges) (work Work, err error) {
 	set, err := changes.Of(part.objects, part.sureChanges())
 	if err != nil {
 		return work, err
 	}
 	set.Memo = &h.memo
-	work.IgnoredFiles = masked(set.IgnoredPaths())
+	work.IgnoredFiles = maskedPaths(set.IgnoredPaths())
 	if e.Kind == StepEntry {
 		err = h.assess(&work, e.Of, part, set)
 	} else {
@@ -114,9 +116,10 @@ func (h *History) workIn(e *Entry, part placed) (work Work, err error) {
 	return work, err
 }
 
-func (h *History) assess(work *Work, of *session.Recording, part placed, set *changes.Set) error {
+func (h *History) assess(work *Work, of *session.Recording, part placeChanges, set *changes.Set) error {
 	_, unsure := session.SplitUnsure(part.spans)
-	if work.UnsureFiles = masked(session.ChangedPaths(part.objects, unsure)); len(work.UnsureFiles) > 0 {
+	work.UnsureFiles = maskedPaths(session.ChangedPaths(part.objects, unsure))
+	if len(work.UnsureFiles) > 0 {
 		work.UnsureReason = unsure[0].Doubt
 	}
 	assessor, err := h.assessorOf(of)
@@ -128,15 +131,16 @@ func (h *History) assess(work *Work, of *session.Recording, part placed, set *ch
 		return err
 	}
 	assessment = check.MaskPaths(assessment)
-	if work.Files, work.Findings = assessment.ChangedFiles, assessment.Results; len(work.Findings) > 0 {
+	work.Files, work.Findings = assessment.ChangedFiles, assessment.Results
+	if len(work.Findings) > 0 {
 		work.Risk = assessment.RiskLevel
 	}
 	work.Losses, err = session.Losses(part.objects, part.spans)
 	return err
 }
 
-// absorb adds the work in one place, whose paths spell translates.
-func (w *Work) absorb(other Work, spell func(string) string) {
+// add takes in the work of one place. spell turns that place's paths into those that the user knows here.
+func (w *Work) add(other Work, spell func(string) string) {
 	spellAll := func(paths []string) (spelled []string) {
 		for _, path := range paths {
 			spelled = append(spelled, spell(path))
@@ -144,7 +148,8 @@ func (w *Work) absorb(other Work, spell func(string) string) {
 		return spelled
 	}
 	for _, file := range other.Files {
-		if file.Path = spell(file.Path); file.PreviousPath != "" {
+		file.Path = spell(file.Path)
+		if file.PreviousPath != "" {
 			file.PreviousPath = spell(file.PreviousPath)
 		}
 		w.Files = append(w.Files, file)
@@ -173,8 +178,8 @@ func (w *Work) absorb(other Work, spell func(string) string) {
 
 // assessorOf prepares the rules once for all sessions that have the same config.
 func (h *History) assessorOf(r *session.Recording) (assessor *check.Assessor, err error) {
-	h.judging.Lock()
-	defer h.judging.Unlock()
+	h.assessorsMutex.Lock()
+	defer h.assessorsMutex.Unlock()
 	if assessor = h.assessors[r.ID]; assessor != nil {
 		return assessor, nil
 	}
@@ -189,19 +194,41 @@ func (h *History) assessorOf(r *session.Recording) (assessor *check.Assessor, er
 	return assessor, err
 }
 
+// countLines works on all cores, since one step can have most of the files of a log.
 func (w *Work) countLines(set *changes.Set) error {
-	for _, file := range set.Files {
-		if file.Ignored || file.Withheld != "" {
-			continue
-		}
-		if set.Exceeds(file.From, risk.MaxFileSize) || set.Exceeds(file.To, risk.MaxFileSize) {
-			continue
-		}
-		added, removed, _, err := set.CountLines(file)
-		if err != nil && !errors.Is(err, odb.ErrMissing) {
-			return err
-		}
-		w.Added, w.Removed = w.Added+added, w.Removed+removed
+	const filesPerJob = 64
+	var added, removed atomic.Int64
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for files := range slices.Chunk(set.Files, filesPerJob) {
+		workers.Go(func() error {
+			for _, file := range files {
+				plus, minus, err := countLinesOf(set, file)
+				if err != nil {
+					return err
+				}
+				added.Add(int64(plus))
+				removed.Add(int64(minus))
+			}
+			return nil
+		})
 	}
-	return nil
+	err := workers.Wait()
+	w.Added, w.Removed = int(added.Load()), int(removed.Load())
+	return err
+}
+
+// countLinesOf counts none in a file that a check would not read.
+func countLinesOf(set *changes.Set, file changes.File) (added, removed int, err error) {
+	if file.Ignored || file.Withheld != "" {
+		return 0, 0, nil
+	}
+	if set.Exceeds(file.From, risk.MaxFileSize) || set.Exceeds(file.To, risk.MaxFileSize) {
+		return 0, 0, nil
+	}
+	added, removed, _, err = set.CountLines(file)
+	if errors.Is(err, odb.ErrMissing) {
+		return 0, 0, nil
+	}
+	return added, removed, err
 }

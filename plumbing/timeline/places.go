@@ -10,8 +10,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// placed is what was changed in one working tree, or outside any.
-type placed struct {
+// placeChanges is what was changed in one working tree, or outside any.
+type placeChanges struct {
 	place   *workspace.Workspace
 	objects snapshot.Objects
 	spans   []session.Span
@@ -23,7 +23,8 @@ type Piece struct {
 	Changes []snapshot.Change
 }
 
-// Pieces is Changes in every place that the entries have reached, this working tree first.
+// Pieces sums up what entries surely changed, for each place that they reached, this working tree first.
+// The entries are given oldest first.
 func (h *History) Pieces(entries ...*Entry) (pieces []Piece) {
 	for _, part := range h.byPlace(entries...) {
 		if list := part.sureChanges(); len(list) > 0 {
@@ -33,32 +34,33 @@ func (h *History) Pieces(entries ...*Entry) (pieces []Piece) {
 	return pieces
 }
 
-func (p placed) sureChanges() []snapshot.Change {
+func (p placeChanges) sureChanges() []snapshot.Change {
 	sure, _ := session.SplitUnsure(p.spans)
 	return session.NetChanges(p.objects, sure)
 }
 
-func (h *History) byPlace(entries ...*Entry) []placed {
-	all := []placed{{place: h.workspace, objects: h.Objects()}}
+func (h *History) byPlace(entries ...*Entry) []placeChanges {
+	all := []placeChanges{{place: h.workspace, objects: h.Objects()}}
 	for _, e := range entries {
 		all[0].spans = append(all[0].spans, e.spans()...)
-		for _, away := range e.away {
-			i := slices.IndexFunc(all, func(known placed) bool { return known.place.Repo.Root == away.place.Repo.Root })
+		for _, other := range e.elsewhere {
+			isSame := func(known placeChanges) bool { return known.place.Repo.Root == other.place.Repo.Root }
+			i := slices.IndexFunc(all, isSame)
 			if i < 0 {
-				i, all = len(all), append(all, placed{place: away.place, objects: away.objects})
+				i, all = len(all), append(all, placeChanges{place: other.place, objects: other.objects})
 			}
-			all[i].spans = append(all[i].spans, away.spans...)
+			all[i].spans = append(all[i].spans, other.spans...)
 		}
 	}
-	return slices.DeleteFunc(all, func(part placed) bool { return len(part.spans) == 0 })
+	return slices.DeleteFunc(all, func(part placeChanges) bool { return len(part.spans) == 0 })
 }
 
-// addToStep keeps apart what a session did in another working tree besides this one.
+// addToStep gives a step a share. If the session worked here and the share is of another tree, it is kept apart.
 func (h *History) addToStep(step *Entry, tree string, share session.Share) {
 	if here := h.workspace.Name(); tree != here && slices.Contains(step.Of.Trees(), here) {
-		if place, gone := h.workspace.Sibling(tree); gone == nil {
+		if place, err := h.workspace.Sibling(tree); err == nil {
 			span := session.Span{Verdict: share.Verdict, Files: share.Files}
-			step.addAway(placed{place, h.Objects(), []session.Span{span}}, share.TakenBack)
+			step.addElsewhere(placeChanges{place, h.Objects(), []session.Span{span}}, share.TakenBack)
 			return
 		}
 	}
@@ -67,7 +69,7 @@ func (h *History) addToStep(step *Entry, tree string, share session.Share) {
 
 // guest is a session's work in another repository, or outside any.
 type guest struct {
-	placed
+	placeChanges
 	session *session.Session
 }
 
@@ -82,7 +84,7 @@ func (h *History) addGuests(step *Entry) {
 	for _, g := range h.guests[step.Of.ID] {
 		for _, span := range g.spans {
 			if span.Turn == step.Turn && span.Step == step.Step {
-				step.addAway(placed{g.place, g.objects, []session.Span{span}}, g.session.IsTakenBack(span))
+				step.addElsewhere(placeChanges{g.place, g.objects, []session.Span{span}}, g.session.IsTakenBack(span))
 			}
 		}
 	}
@@ -103,7 +105,7 @@ func (h *History) readGuests(s *session.Session) (guests []guest) {
 		inspector := part.Target.Inspect(part.Workspace)
 		h.toClose = append(h.toClose, inspector.Close)
 		spans, _ := inspector.Spans()
-		guests = append(guests, guest{placed{part.Workspace, inspector.Objects(), spans}, part.Target.Session})
+		guests = append(guests, guest{placeChanges{part.Workspace, inspector.Objects(), spans}, part.Target.Session})
 	}
 	return guests
 }
