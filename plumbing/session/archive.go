@@ -73,7 +73,7 @@ func readRecording(w *workspace.Workspace, id string) (*Recording, error) {
 	return newRecording(s, marks), nil
 }
 
-// Archive holds the session and those that worked beside it. It is right only for the session's own time.
+// Archive reads the session and those that worked beside it. It is right only for the session's own time.
 func (s *Session) Archive() (*Archive, error) {
 	marks, err := s.Marks()
 	if err != nil {
@@ -152,7 +152,7 @@ func (r *Recording) appendClaims(claims []*claim, tree string) []*claim {
 	return claims
 }
 
-// addPassages leaves out those in which nothing changed. With untilNow, the last one is still open.
+// addPassages adds those of one track in which something changed. With untilNow, the last one is still open.
 func (a *Archive) addPassages(on track, moments []Moment, claims []*claim, untilNow bool) {
 	slices.SortStableFunc(moments, func(a, b Moment) int { return cmp.Compare(a.Order, b.Order) })
 	slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.from, b.from) })

@@ -27,13 +27,14 @@ const (
 	maxListedChanges = 200
 )
 
-// These stand for a node that only the checkpoint describes. The id of private content stays in the private store.
+// These stand for a node that a line cannot describe, so that the reader goes to the checkpoint.
+// The id of private content, for one, must stay in the private store.
 const (
 	unlistedNode = "?"
 	ignoredNode  = "!"
 )
 
-// changeList is the line for a capture that is about to be published as a checkpoint, or empty.
+// changeList is the line for a capture that is about to be published as a checkpoint. A large change gets none.
 func changeList(capture *workspace.Capture, checkpoint git.ID) string {
 	last := capture.Last
 	if last == nil || last.Commit == checkpoint {
@@ -44,7 +45,8 @@ func changeList(capture *workspace.Capture, checkpoint git.ID) string {
 		folders++
 		return folders <= maxListedFolders
 	})
-	if err != nil || folders > maxListedFolders || len(changes) > maxListedChanges {
+	isLarge := folders > maxListedFolders || len(changes) > maxListedChanges
+	if err != nil || isLarge {
 		return ""
 	}
 	fields := []string{listKey(last.Commit, checkpoint), encodeHead(last.Head), encodeHead(capture.State.Head)}
@@ -132,7 +134,7 @@ func (s *Session) readChangeLists() map[string]string {
 	return lists
 }
 
-// decodeChangeList gives what a scope holds of a line, unless that needs the checkpoints.
+// decodeChangeList reads a line's changes in a scope. It is not complete if one of them needs the checkpoints.
 func decodeChangeList(fields string, scope Scope) (found difference, isComplete bool) {
 	before, fields, _ := strings.Cut(fields, "\t")
 	after, fields, _ := strings.Cut(fields, "\t")

@@ -10,7 +10,8 @@ type claimer struct {
 	session *Session
 	marks   []Mark
 	calls   []*call
-	// The hooks of release 1.0.0 report no end of a command. Where ends are reported, a missing one means something.
+	// These say that the agent has reported the end of such a call, which the hooks of release 1.0.0 did not.
+	// Only then does a missing report cast doubt.
 	hearsCommands, hearsEdits bool
 	claims                    []*claim
 	// touched has, for each step, the looks at the other working trees that it touches.
@@ -46,6 +47,7 @@ func (s *Session) claimsOf(marks []Mark) []*claim {
 	return c.claims
 }
 
+// add claims a time for a step, in its own tree and in each other that it touches. An empty time claims nothing.
 func (c *claimer) add(kind claimKind, step Mark, from, to int64, doubt Doubt) *claim {
 	added := &claim{
 		kind: kind, session: c.session.ID, tree: c.session.TreeOf(step), turn: step.Turn, step: step.Step,
@@ -64,7 +66,8 @@ func (c *claimer) add(kind claimKind, step Mark, from, to int64, doubt Doubt) *c
 	return added
 }
 
-// addSilent claims the time of a call that reported no end. Once a later call has overtaken it, it may never have run.
+// addSilent claims the time of a silent call: one that reported no end.
+// From the moment that a later call has overtaken it, the claim is doubtful, since it may never have run.
 func (c *claimer) addSilent(kind claimKind, call *call, end int64, doubt Doubt) {
 	overtaken := min(orderOf(call.overtaken), end)
 	c.add(kind, call.Mark, call.Order, overtaken, doubt)
@@ -113,7 +116,7 @@ func (c *claimer) claimCommand(call *call) {
 
 func (c *claimer) claimSilentCommand(call *call) {
 	cut := call.cut
-	// A subagent's own end may not be wired. Its parent's stop is then the best that is known.
+	// A subagent's own end may have no hook. Its parent's stop is then the best that is known.
 	outlivesParent := call.parentStop != nil && !isHeard(cut)
 	if outlivesParent {
 		cut = call.parentStop
@@ -143,9 +146,9 @@ func (c *claimer) doubtOfSilent(call *call, cut *Mark) Doubt {
 		}
 		return ""
 	}
-	// The user has put `run`, or `start` and `end`, around it, and nothing more could have been heard.
-	bracketed := cut != nil && cut.Kind == EndMark && c.session.Kind != Agent && !c.session.Interrupted
-	if bracketed && !c.hearsCommands {
+	// Under `run`, or between `start` and `end`, the session's end is as good as a report that these hooks never send.
+	isEndedByHand := cut != nil && cut.Kind == EndMark && c.session.Kind != Agent && !c.session.Interrupted
+	if isEndedByHand && !c.hearsCommands {
 		return ""
 	}
 	return DoubtUnheard
@@ -179,8 +182,8 @@ func endsBackground(mark, step Mark) bool {
 	return mark.Kind == ExitMark
 }
 
-// claimUnannouncedBackground covers a stop that counts running commands of which we know none:
-// the user, or a time limit, has moved one to the background. It goes with the latest command.
+// claimUnannouncedBackground handles a stop that reports running commands although we know of none.
+// The user or a time limit has then moved one to the background. The latest command gets the claim.
 func (c *claimer) claimUnannouncedBackground() {
 	latest := map[string]Mark{}
 	for _, mark := range c.marks {
@@ -188,7 +191,8 @@ func (c *claimer) claimUnannouncedBackground() {
 			latest[mark.Agent] = mark
 		}
 		step, hasRunAny := latest[mark.Agent]
-		if mark.Kind != PauseMark || mark.Running == nil || *mark.Running == 0 || !hasRunAny {
+		reportsRunning := mark.Kind == PauseMark && mark.Running != nil && *mark.Running > 0
+		if !reportsRunning || !hasRunAny {
 			continue
 		}
 		covers := func(known *claim) bool {
@@ -200,15 +204,16 @@ func (c *claimer) claimUnannouncedBackground() {
 	}
 }
 
-// claimWithoutHooks gives run, start, shell and watch all changes up to their next mark, and our own rollbacks theirs.
+// claimWithoutHooks makes the claims that no call of an agent stands behind. Each lasts until the next mark.
+// They are those of run, start, shell and watch, and of our own rollbacks.
 func (c *claimer) claimWithoutHooks() {
 	for i, mark := range c.marks {
 		var next *Mark
 		if i+1 < len(c.marks) {
 			next = &c.marks[i+1]
 		}
-		typed := mark.Kind == StepMark && mark.Agent == ""
-		goesOn := mark.Kind == RolledBackMark && c.session.ownsAll()
+		isTypedCommand := mark.Kind == StepMark && mark.Agent == ""
+		resumesAfterRollback := mark.Kind == RolledBackMark && c.session.ownsAll()
 		var doubt Doubt
 		isLast := next == nil || next.Kind == EndMark
 		if isLast && c.session.Interrupted {
@@ -222,7 +227,7 @@ func (c *claimer) claimWithoutHooks() {
 				mark.Step++ // what changes from here on becomes the next step
 			}
 			c.add(watching, mark, mark.Order, orderOf(next), doubt)
-		case mark.Kind == StartMark || typed || goesOn:
+		case mark.Kind == StartMark || isTypedCommand || resumesAfterRollback:
 			c.add(running, mark, mark.Order, orderOf(next), doubt)
 		}
 	}

@@ -11,14 +11,14 @@ type history struct {
 	marks []Mark
 }
 
-// intervals cuts the time of a session in its Tree into intervals, with the claims of all sessions on each.
+// intervals cuts a session's time in its Tree at the marks of all sessions, and gives each piece their claims.
 func (s *Session) intervals(marks []Mark) ([]interval, error) {
 	isRecording := s.isRecordingHere()
 	others, err := s.beside(marks, isRecording)
 	return intervalsOf(history{s, marks}, others, s.Tree(), isRecording), err
 }
 
-// beside finds the sessions that had marks in the tree while this one lasted, or around it.
+// beside finds the other sessions of the tree whose time overlaps this one's.
 func (s *Session) beside(marks []Mark, untilNow bool) (others []history, err error) {
 	ids := marks[0].Beside
 	if !s.Fetched() {
@@ -26,7 +26,7 @@ func (s *Session) beside(marks []Mark, untilNow bool) (others []history, err err
 	}
 	first, last := marks[0].Order, marks[len(marks)-1].Order
 	for _, id := range ids {
-		// Without another session's timeline, its changes count as the user's or ours.
+		// A session that cannot be read is passed over. Its changes then count as the user's, or as this one's.
 		end, err := (&Session{ID: id, workspace: s.workspace}).LastMark()
 		endedBefore := end.Kind == EndMark && end.Order < first
 		if id == s.ID || err != nil || endedBefore {
@@ -46,7 +46,7 @@ func (s *Session) beside(marks []Mark, untilNow bool) (others []history, err err
 	return others, err
 }
 
-// moment is a mark of the viewer, or of a session beside it.
+// moment is a mark of the viewer, which is the session that asks, or of a session beside it.
 type moment struct {
 	*Mark
 	place int // in the viewer's timeline; negative for another's
@@ -75,7 +75,8 @@ func intervalsOf(viewer history, others []history, tree string, untilNow bool) (
 	return intervals
 }
 
-// sweep tells which claims last beyond a moment. The claims are sorted by their starts, and so are the questions.
+// sweep returns a function that lists the claims in force just after an Order.
+// The claims are sorted by their starts, and the function must be asked in rising order.
 func sweep(claims []*claim) (activeAt func(order int64) []*claim) {
 	var active []*claim
 	return func(order int64) []*claim {
@@ -115,7 +116,7 @@ func withoutOtherWatches(claims []*claim, viewer string) []*claim {
 	return keep(claims, func(c *claim) bool { return c.kind != watching || c.session == viewer })
 }
 
-// inForce leaves out the claims of a session that is being rolled back.
+// inForce picks the active claims that count from a moment on. Those of a session that is being rolled back do not.
 func inForce(active []*claim, viewer history, from moment) []*claim {
 	// Checkpoints are thinned out only where all changes around them are the session's.
 	if from.Thinned && from.place >= 0 {
@@ -142,9 +143,12 @@ func (s *Session) MayHaveUnsure() (bool, error) {
 		return false, err
 	}
 	intervals, err := s.intervals(marks)
-	return slices.ContainsFunc(intervals, func(i interval) bool {
-		return slices.ContainsFunc(i.claims, func(c *claim) bool {
-			return c.session != i.viewer || len(c.earlier) > 0 || i.doubtOf(c, subject{}) != ""
-		})
-	}), err
+	return slices.ContainsFunc(intervals, interval.mayHaveUnsure), err
+}
+
+func (i interval) mayHaveUnsure() bool {
+	return slices.ContainsFunc(i.claims, func(c *claim) bool {
+		isOthers, waitedForConsent := c.session != i.viewer, len(c.earlier) > 0
+		return isOthers || waitedForConsent || i.doubtOf(c, subject{}) != ""
+	})
 }

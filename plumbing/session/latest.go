@@ -22,16 +22,17 @@ func Latest(w *workspace.Workspace) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	var best, idle, fetched *Session
+	var best, idle, fetched *Session // in the order of preference
 	var bestOrder int64
 	for _, next := range candidates {
 		if next.order <= bestOrder {
-			break
+			break // no session works after its last mark
 		}
 		s, err := Read(w, next.id)
 		// A damaged session is not passed over: a rollback of the one before would be a surprise.
 		isNewest := best == nil || next.id > best.ID
-		if err = cmp.Or(err, next.damage); err != nil && isNewest {
+		err = cmp.Or(err, next.damage)
+		if err != nil && isNewest {
 			return nil, fmt.Errorf("the latest session cannot be read, so name the one that you mean: %w", err)
 		}
 		if err != nil || s.Tree() != w.Name() {
@@ -91,14 +92,14 @@ func (s *Session) lastWorkFrom(tree string) int64 {
 	return order
 }
 
-// lastWork is the Order at which the session last set to work here. It is zero for a conversation that changed nothing.
+// lastWork is the Order at which the session last began a change here. It is zero for a conversation that made none.
 // What cannot be read counts as work.
 func (s *Session) lastWork() int64 {
 	marks, err := s.Marks()
 	if err != nil {
 		return stillOpen
 	}
-	if s.Kind != Agent && s.Kind != MCP && s.Kind != Watch {
+	if opensByItself := s.Kind == Agent || s.Kind == MCP || s.Kind == Watch; !opensByItself {
 		return s.lastOrderByHand(marks)
 	}
 	return s.lastChange(marks)
@@ -142,7 +143,7 @@ func (s *Session) lastChange(marks []Mark) int64 {
 		}
 		for _, span := range keep(spans, reader.wants) {
 			if span.changesAnything() {
-				latest = max(latest, span.began())
+				latest = max(latest, span.callOrder())
 			}
 		}
 	}
@@ -162,7 +163,7 @@ func (s *Session) lastOrderByHand(marks []Mark) int64 {
 	return marks[0].Order
 }
 
-// peekOnce reads the working tree when it is first asked to.
+// peekOnce returns a function for Query.Now, which scans the working tree at its first call.
 func (s *Session) peekOnce() (now func() (snapshot.State, snapshot.Objects, error), release func()) {
 	var capture *workspace.Capture
 	now = func() (snapshot.State, snapshot.Objects, error) {
@@ -186,9 +187,9 @@ func (s Span) changesAnything() bool {
 	return s.OwnsHead || len(s.Index) > 0 || slices.ContainsFunc(s.Files, isWork)
 }
 
-// began is the Order at which the span's call started. Going by the start
-// keeps a server that the call left running from making its session the latest for ever.
-func (s Span) began() (order int64) {
+// callOrder is the Order at which the span's call started. If its end counted, a server
+// that the call left running would keep its session the latest for ever.
+func (s Span) callOrder() (order int64) {
 	for _, c := range s.interval.claims {
 		if c.session == s.interval.viewer && c.step == s.Step {
 			order = max(order, c.began)

@@ -9,7 +9,7 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// SplitUnsure parts the session's own spans from the unsure ones.
+// SplitUnsure separates the session's own spans from the unsure ones.
 func SplitUnsure(spans []Span) (own, unsure []Span) {
 	for _, span := range spans {
 		if span.Owner == Unsure {
@@ -22,7 +22,7 @@ func SplitUnsure(spans []Span) (own, unsure []Span) {
 }
 
 // NetChanges sums up what the spans did to each file, sorted by path.
-// What others changed in a file between two spans stands on both sides, where it can be merged.
+// What others changed in a file between two spans is no part of the difference: see Rebased.
 func NetChanges(objects snapshot.Objects, spans []Span) []snapshot.Change {
 	count := 0
 	for _, span := range spans {
@@ -47,13 +47,15 @@ func NetChanges(objects snapshot.Objects, spans []Span) []snapshot.Change {
 	return net
 }
 
-// Rebased makes a change end at a later version of its file. What was edited since goes into its start too,
-// so that it is no part of the difference. Where that cannot be merged, the start stays.
+// Rebased makes a change end at a later version of its file. The edits since are merged into its start too,
+// so that they are no part of the difference. If they do not merge cleanly, the start stays as it is.
+// The merged start is added to objects.
 func Rebased(objects snapshot.Objects, change snapshot.Change, later snapshot.Node) snapshot.Change {
 	start, end := change.From, change.To
 	change.To = later
 	isPlain := func(node snapshot.Node) bool { return node.Kind == snapshot.File && node.Content == node.Blob }
-	if later.Content == end.Content || !isPlain(start) || !isPlain(end) || !isPlain(later) {
+	canMerge := isPlain(start) && isPlain(end) && isPlain(later)
+	if later.Content == end.Content || !canMerge {
 		return change
 	}
 	base, baseErr := objects.ReadContent(end)
@@ -81,7 +83,7 @@ func ChangedPaths(objects snapshot.Objects, spans []Span) (paths []string) {
 	return paths
 }
 
-// Losses lists what the spans changed, emptied or deleted although no checkpoint holds it.
+// Losses lists what the spans changed, emptied or deleted although no checkpoint has stored it.
 func Losses(objects snapshot.Objects, spans []Span) ([]snapshot.Loss, error) {
 	wasNotStored := func(change snapshot.Change) bool { return change.From.Kind == snapshot.NotStored }
 	mayHaveLoss := func(span Span) bool { return slices.ContainsFunc(span.Files, wasNotStored) }

@@ -13,14 +13,15 @@ type Moment struct {
 	*Mark
 	Of    *Recording
 	Place int // in its timeline
-	// Rollback is set in the place of those two for an emergency checkpoint.
+	// Rollback is set for an emergency checkpoint, which is in no session's timeline.
 	Rollback *Rollback
 }
 
 // IsNow reports whether the moment is the present.
 func (m Moment) IsNow() bool { return m.Mark == nil }
 
-// Passage is the time between two neighbouring moments of a working tree. Unlike an interval, it has no viewer.
+// Passage is the time between two neighbouring moments of a working tree, for a history of all sessions.
+// An interval is the same time as one session sees it.
 type Passage struct {
 	Tree     string
 	From, To Moment

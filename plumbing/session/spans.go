@@ -9,7 +9,7 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// Span is what one step changed, surely or perhaps, between two checkpoints.
+// Span is what one step changed between two checkpoints. Its Verdict says whether that is sure.
 type Span struct {
 	Verdict
 	Mark     int // the place in the timeline of the mark before it
@@ -25,7 +25,7 @@ type Span struct {
 // Began is when the state From was recorded.
 func (s Span) Began() time.Time { return s.interval.from.At }
 
-// BeganOnDisk is a time that no file which was written during the span is older than.
+// BeganOnDisk is when the span began by the disk's clock. A file that was written during it is no older.
 func (s Span) BeganOnDisk() time.Time {
 	if from := s.interval.from; from.Scanned != 0 {
 		return time.Unix(0, from.Scanned)
@@ -41,7 +41,7 @@ func (s Span) OwnsBranch(name string) bool {
 // Query says which spans to read.
 type Query struct {
 	Objects snapshot.Objects
-	// Now reads the working tree, and returns objects that hold it. If it is nil, the spans end at the last mark.
+	// Now scans the working tree, and returns objects that can read it. If it is nil, the spans end at the last mark.
 	Now func() (snapshot.State, snapshot.Objects, error)
 	// Wanted, if set, picks the steps. The checkpoints of the others are not read.
 	Wanted func(turn, step int) bool
@@ -82,16 +82,16 @@ func (c *Course) Spans(query Query) ([]Span, error) {
 
 // join merges neighbouring intervals whose changes are all the session's.
 func join(intervals []interval) (joined []interval) {
-	lastIsWhole := false
+	lastIsAllOwn := false
 	for _, next := range intervals {
-		sole := next.soleClaim()
-		if last := len(joined) - 1; sole != nil && lastIsWhole && joined[last].to.Commit == next.from.Commit {
-			whole := &claim{kind: running, session: next.viewer, turn: sole.turn, step: sole.step, to: stillOpen}
-			joined[last].to, joined[last].claims = next.to, []*claim{whole}
+		sole, last := next.soleClaim(), len(joined)-1
+		if sole != nil && lastIsAllOwn && joined[last].to.Commit == next.from.Commit {
+			coversAll := &claim{kind: running, session: next.viewer, turn: sole.turn, step: sole.step, to: stillOpen}
+			joined[last].to, joined[last].claims = next.to, []*claim{coversAll}
 		} else {
 			joined = append(joined, next)
 		}
-		lastIsWhole = sole != nil
+		lastIsAllOwn = sole != nil
 	}
 	return joined
 }
@@ -110,6 +110,7 @@ func (s *Session) newSpanReader(query Query) *spanReader {
 	return &spanReader{Query: query, placeholders: s.Placeholders, states: map[git.ID]snapshot.State{}}
 }
 
+// needs reports whether an interval can have a span that the query wants.
 func (r *spanReader) needs(i interval) bool {
 	wanted := func(c *claim) bool { return c.session == i.viewer && r.Wanted(c.turn, c.step) }
 	canBeRead := i.to != nil || r.Now != nil
@@ -121,6 +122,7 @@ func (r *spanReader) wants(span Span) bool {
 	return isSessions && r.Wanted(span.Turn, span.Step)
 }
 
+// state reads the checkpoint of a mark. For no mark it scans the present, and goes on with the objects of that scan.
 func (r *spanReader) state(mark *Mark) (state snapshot.State, err error) {
 	if mark == nil {
 		state, r.Objects, err = r.Now()
@@ -161,8 +163,8 @@ func (r *spanReader) spans(i interval) ([]Span, error) {
 		verdict := i.whose(changed)
 		place := slices.IndexFunc(spans, func(span Span) bool { return span.Verdict == verdict })
 		if place < 0 {
-			place, spans = len(spans),
-				append(spans, Span{Verdict: verdict, Mark: i.place, From: from, To: to, interval: i})
+			place = len(spans)
+			spans = append(spans, Span{Verdict: verdict, Mark: i.place, From: from, To: to, interval: i})
 		}
 		return &spans[place]
 	}

@@ -10,14 +10,14 @@ type Part struct {
 	Mark   int  `json:"mark"`
 	Step   int  `json:"step"`
 	Unsure bool `json:"unsure,omitempty"`
-	// Picked says that it went back by a selection, from among later steps that stayed.
+	// Picked says that a selection took it back, while later steps stayed.
 	Picked bool `json:"picked,omitempty"`
 }
 
 // allSteps stands for every span that follows a mark.
 const allSteps = -1
 
-// WholeMarks reads the places by which format 1 names what was taken back.
+// WholeMarks converts from storage format 1, which names what was taken back by the places of marks.
 func WholeMarks(places []int) (parts []Part) {
 	for _, place := range places {
 		parts = append(parts, Part{Mark: place, Step: allSteps})
@@ -45,8 +45,8 @@ func (s *Session) IsTakenBack(span Span) bool {
 	return s.IsRewound(span) || s.hasTakenBack(picked)
 }
 
-// IsRewound reports whether the span went back with all that followed it. A later rollback passes over it.
-// It does not pass over a picked one, since the steps around that merge best when they are reversed together.
+// IsRewound reports whether the span was taken back together with all that followed it. A later rollback skips
+// such a span. It does not skip a picked one, since the steps around that merge best if all are reversed.
 func (s *Session) IsRewound(span Span) bool {
 	whole := Part{Mark: span.Mark, Step: allSteps}
 	return s.hasTakenBack(span.Part()) || slices.Contains(s.TakenBack, whole)
