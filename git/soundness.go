@@ -2,7 +2,8 @@ package git
 
 // CheckConnected fails if an object is missing that a ref, a reflog or an index needs. It walks the whole history.
 func (r *Repo) CheckConnected() error {
-	return r.plumb("rev-list", "--quiet", "--objects", "--missing=allow-promisor",
+	// With --missing=allow-promisor, a newer git passes over every missing commit.
+	return r.plumb("rev-list", "--quiet", "--objects", "--exclude-promisor-objects",
 		"--all", "--reflog", "--indexed-objects").Run()
 }
 
