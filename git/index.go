@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -111,11 +110,7 @@ func readPlainIndex(file string, format ObjectFormat) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(opened, data); err != nil {
-		return nil, fmt.Errorf("read %s: %w", file, err)
-	}
-	index, err := parseIndex(data, format)
+	index, err := parseIndex(opened, info.Size(), format)
 	if errors.Is(err, errIndexDamaged) {
 		return nil, fmt.Errorf("%s: %w; move the file away, and run this again", file, err)
 	}

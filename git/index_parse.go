@@ -1,10 +1,12 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"unsafe"
+	"io"
+	"strings"
 )
 
 var (
@@ -25,24 +27,34 @@ const (
 	prefixCompressed = 4 // the version in which a path continues the one before
 )
 
-// parseIndex reads versions 2 to 4. The paths point into data.
-func parseIndex(data []byte, format ObjectFormat) (*Index, error) {
-	if len(data) < indexHeaderSize+format.Size() || string(data[:4]) != "DIRC" {
+// maxIndexRowSize is far above what a path that the system can open needs.
+const maxIndexRowSize = 32 << 10
+
+// parseIndex reads versions 2 to 4, from a file of the given size. Only the rows are kept in memory.
+func parseIndex(file io.Reader, size int64, format ObjectFormat) (*Index, error) {
+	size -= int64(format.Size()) // the checksum
+	input := bufio.NewReaderSize(io.LimitReader(file, size), maxIndexRowSize+int(min(max(size, 0), 8*maxIndexRowSize)))
+	var header [indexHeaderSize]byte
+	if _, err := io.ReadFull(input, header[:]); err != nil || string(header[:4]) != "DIRC" {
 		return nil, errIndexDamaged
 	}
-	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
-	rest := data[indexHeaderSize : len(data)-format.Size()]
-	if version < 2 || version > prefixCompressed || int64(count) > int64(len(rest)/indexStatSize) {
+	version, count := binary.BigEndian.Uint32(header[4:]), binary.BigEndian.Uint32(header[8:])
+	if version < 2 || version > prefixCompressed || int64(count) > size/indexStatSize {
 		return nil, errIndexDamaged
 	}
 	rows := make(IndexRows, count)
-	previous := ""
+	parser := rowParser{format: format, version: version}
 	for i := range rows {
-		size := parseIndexRow(&rows[i], rest, format, version, previous)
-		if size == 0 {
+		data, _ := input.Peek(maxIndexRowSize) // less is left at the end
+		used := parser.parse(&rows[i], data)
+		if used == 0 {
 			return nil, errIndexDamaged
 		}
-		rest, previous = rest[size:], rows[i].Path
+		_, _ = input.Discard(used) // they have been read
+	}
+	rest, err := io.ReadAll(input)
+	if err != nil {
+		return nil, err
 	}
 	trees, err := readIndexExtensions(rest)
 	if err != nil {
@@ -57,8 +69,28 @@ func parseIndex(data []byte, format ObjectFormat) (*Index, error) {
 	return &Index{Rows: rows, trees: trees, format: format}, nil
 }
 
-// parseIndexRow returns the number of bytes that it used, or zero if they make no row.
-func parseIndexRow(row *IndexRow, data []byte, format ObjectFormat, version uint32, previous string) int {
+type rowParser struct {
+	format   ObjectFormat
+	version  uint32
+	previous string          // the path of the row before
+	paths    strings.Builder // many to one allocation
+}
+
+func (p *rowParser) newPath(stem string, rest []byte) string {
+	if size := len(stem) + len(rest); p.paths.Len()+size > p.paths.Cap() {
+		p.paths = strings.Builder{}
+		p.paths.Grow(max(size, maxIndexRowSize))
+	}
+	start := p.paths.Len()
+	p.paths.WriteString(stem)
+	p.paths.Write(rest)
+	p.previous = p.paths.String()[start:]
+	return p.previous
+}
+
+// parse returns the number of bytes that it used, or zero if they make no row.
+func (p *rowParser) parse(row *IndexRow, data []byte) int {
+	format, version, previous := p.format, p.version, p.previous
 	flagsAt := indexStatSize + format.Size()
 	if len(data) < flagsAt+2*indexFlagsSize {
 		return 0
@@ -93,7 +125,7 @@ func parseIndexRow(row *IndexRow, data []byte, format ObjectFormat, version uint
 	if length < 0 {
 		return 0
 	}
-	row.Path = stem + unsafe.String(&data[at], length)
+	row.Path = p.newPath(stem, data[at:at+length])
 	if int(flags&pathLengthMask) != min(len(row.Path), pathLengthMask) {
 		return 0
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -33,10 +34,10 @@ func TestIndexReadsAsGitListsIt(t *testing.T) {
 	for i := range 6 {
 		format, other, version := ObjectFormats[i%2], ObjectFormats[1-i%2], 2+i/2
 		data, want := gitIndex(t, format, version)
-		if _, err := parseIndex(data, other); err == nil {
+		if _, err := parseIndex(bytes.NewReader(data), int64(len(data)), other); err == nil {
 			t.Errorf("version %d in %s also reads as %s", version, format, other)
 		}
-		index, err := parseIndex(data, format)
+		index, err := parseIndex(bytes.NewReader(data), int64(len(data)), format)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,7 +61,7 @@ func FuzzIndex(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		index, err := parseIndex(data, SHA1)
+		index, err := parseIndex(bytes.NewReader(data), int64(len(data)), SHA1)
 		if err != nil {
 			return
 		}

@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"bufio"
-	"errors"
 	"os"
 	"unsafe"
 
@@ -22,6 +20,7 @@ type cache struct {
 	opened  disk.File
 	data    []byte // mapped
 	trailer trailer
+	draft   *cacheWriter // of the file that is to take its place
 }
 
 type trailer struct {
@@ -58,6 +57,7 @@ func openCache(file string, objects snapshot.Objects) (*cache, *snapshot.Checkpo
 func (c *cache) close() {
 	disk.Unmap(c.data)
 	c.opened.Close()
+	c.draft.discard()
 	c.data, c.opened = nil, disk.File{}
 }
 
@@ -73,60 +73,25 @@ func (c *cache) header(offset int64) (header recordHeader) {
 // save appends the folders that changed, or starts a new file when most of this one is outdated.
 // For that the scan must have loaded all records.
 func (c *cache) save(root *folder, end trailer, hasAllRecords bool) error {
-	name, flags, size := c.file, os.O_WRONLY|os.O_APPEND, len(c.data)
-	mostlyOutdated := hasAllRecords && size > 2*liveSize(root)+1<<20
-	rewrite := size == 0 || mostlyOutdated
-	if rewrite {
-		name, flags = c.file+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC
+	var err error
+	switch size := len(c.data); {
+	case c.draft != nil:
+	case size == 0, hasAllRecords && size > 2*liveSize(root)+1<<20:
+		if c.draft, err = newDraft(c.file); err != nil {
+			return err
+		}
+		c.draft.rewritesAll = true
+	default:
+		file, err := os.OpenFile(c.file, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		return newCacheWriter(file, int64(size)).finish(root, end)
 	}
-	file, err := os.OpenFile(name, flags, 0o600)
-	if err != nil {
-		return err
-	}
-	w := cacheWriter{out: bufio.NewWriterSize(file, 256<<10), offset: int64(size), everything: rewrite}
-	if rewrite {
-		w.offset = 0
-		w.write([]byte(cacheMagic))
-	}
-	end.root, end.entrySize = w.folder(root), uint32(entrySize)
-	seal(bytesOf(&end, 1))
-	w.write(bytesOf(&end, 1))
-	if err := errors.Join(w.out.Flush(), file.Close()); err != nil || !rewrite {
-		return err
-	}
-	// Without a file to replace, the rename does not wait for the disk.
-	_ = os.Remove(c.file)
-	return os.Rename(name, c.file)
+	return c.draft.finish(root, end)
 }
 
 func liveSize(root *folder) (size int) {
 	root.each(func(f *folder) { size += f.size() })
 	return size
-}
-
-type cacheWriter struct {
-	out        *bufio.Writer
-	offset     int64
-	everything bool
-	buffer     []byte
-}
-
-func (w *cacheWriter) write(data []byte) {
-	_, _ = w.out.Write(data) // Flush reports the failure
-	w.offset += int64(len(data))
-}
-
-// folder writes a folder after its subfolders, and returns where it is.
-func (w *cacheWriter) folder(f *folder) int64 {
-	if !f.changed && !w.everything {
-		return f.offset
-	}
-	f.edit()
-	for _, child := range f.children {
-		f.entries[child.slot].child = w.folder(child)
-	}
-	offset := w.offset
-	w.buffer = f.appendTo(w.buffer[:0])
-	w.write(w.buffer)
-	return offset
 }

@@ -23,42 +23,58 @@ const (
 	maxVouchedBytes  = 32 << 20
 )
 
-// doubtful lists the files whose content may have changed although their stamps have not.
-func (s *scanner) doubtful(root *folder) []unreadFile {
-	since := cmp.Or(s.cache.trailer.confirmed, s.start) - int64(mappedWindow)
-	isFirstScan := s.cache.data == nil
-	var files []unreadFile
-	var justRead []bool
-	recent, older := selection{limit: maxRecentVouched, order: byRecency}, selection{limit: maxFirstVouched, order: bySize}
-	root.each(func(f *folder) {
-		justRead = append(justRead[:0], make([]bool, len(f.entries))...)
-		for _, file := range f.unread {
-			justRead[file.slot] = file.entry().traits&vouched == 0
+// doubts gathers the files whose content may have changed although their stamps have not.
+// It is safe for concurrent use.
+type doubts struct {
+	since       int64
+	isFirstScan bool
+
+	mutex         sync.Mutex
+	read          []unreadFile // by an earlier scan
+	recent, small selection    // of those that the index has vouched for
+	justRead      []bool
+}
+
+func (s *scanner) newDoubts() *doubts {
+	return &doubts{
+		since: cmp.Or(s.cache.trailer.confirmed, s.start) - int64(mappedWindow), isFirstScan: s.cache.data == nil,
+		recent: selection{limit: maxRecentVouched, order: byRecency},
+		small:  selection{limit: maxFirstVouched, order: bySize},
+	}
+}
+
+func (d *doubts) add(f *folder) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	d.justRead = append(d.justRead[:0], make([]bool, len(f.entries))...)
+	for _, file := range f.unread {
+		d.justRead[file.slot] = file.entry().traits&vouched == 0
+	}
+	for i := range f.entries {
+		e, file := &f.entries[i], unreadFile{folder: f, slot: i, wasHeld: true}
+		isRecent := e.stamp.Changed > d.since || f.disk.InMemory
+		mayDiffer := isRecent || d.isFirstScan
+		if !mayDiffer || e.node.Kind != snapshot.File || d.justRead[i] {
+			continue
 		}
-		for i := range f.entries {
-			e := &f.entries[i]
-			isRecent := e.stamp.Changed > since || f.disk.InMemory
-			mayDiffer := isRecent || isFirstScan
-			if !mayDiffer || e.node.Kind != snapshot.File || justRead[i] {
-				continue
-			}
-			switch file := (unreadFile{folder: f, slot: i, wasHeld: true}); {
-			case e.traits&vouched == 0:
-				files = append(files, file)
-			case isRecent:
-				recent.offer(file)
-				fallthrough
-			default:
-				if isFirstScan {
-					older.offer(file)
-				}
-			}
+		if e.traits&vouched == 0 {
+			d.read = append(d.read, file)
+			continue
 		}
-	})
-	// Git may have added a file through a filter that is gone by now. Such files are mostly small.
-	newest := recent.best()
-	smallest := slices.DeleteFunc(older.best(), func(file unreadFile) bool { return slices.Contains(newest, file) })
-	return append(files, withinBytes(append(newest, smallest...), maxVouchedBytes)...)
+		if isRecent {
+			d.recent.offer(file)
+		}
+		// Git may have added a file through a filter that is gone by now. Such files are mostly small.
+		if d.isFirstScan {
+			d.small.offer(file)
+		}
+	}
+}
+
+func (d *doubts) files() []unreadFile {
+	newest := d.recent.best()
+	smallest := slices.DeleteFunc(d.small.best(), func(file unreadFile) bool { return slices.Contains(newest, file) })
+	return append(d.read, withinBytes(append(newest, smallest...), maxVouchedBytes)...)
 }
 
 func byRecency(a, b unreadFile) int {
@@ -84,7 +100,7 @@ func (s *selection) offer(file unreadFile) {
 
 func (s *selection) best() []unreadFile {
 	slices.SortFunc(s.files, s.order)
-	s.files = s.files[:min(len(s.files), s.limit)]
+	s.files = slices.Delete(s.files, min(len(s.files), s.limit), len(s.files))
 	return s.files
 }
 
@@ -99,9 +115,10 @@ func withinBytes(files []unreadFile, limit int64) []unreadFile {
 }
 
 // misremembered reads the doubtful files, and returns those that are not as recorded.
-func (s *scanner) misremembered(root *folder) (wrong []unreadFile) {
+func (s *scanner) misremembered(root *folder) (wrong []unreadFile, err error) {
+	root.each(s.doubts.add)
 	var mutex sync.Mutex
-	_ = s.forEach(s.doubtful(root), func(file *unreadFile) error { // the work never fails
+	_ = s.forEach(s.doubts.files(), func(file *unreadFile) error { // the work never fails
 		if id, err := s.hashAgain(file); err != nil || id != file.entry().node.Content {
 			mutex.Lock()
 			defer mutex.Unlock()
@@ -111,13 +128,16 @@ func (s *scanner) misremembered(root *folder) (wrong []unreadFile) {
 	})
 	for i := range wrong {
 		file := &wrong[i]
+		if file.folder.isCopy {
+			return nil, errNeedsFullScan // its record has been written out
+		}
 		file.folder.editWithParents()
 		e := file.entry()
 		// Git takes the file for unchanged, so the public trees keep git's version.
 		file.keepsBlob = e.traits&vouched != 0
 		e.traits, e.node.Pieces = e.traits&^vouched, git.ID{}
 	}
-	return wrong
+	return wrong, nil
 }
 
 func (s *scanner) hashAgain(file *unreadFile) (git.ID, error) {

@@ -147,25 +147,35 @@ func (s *scanner) readPlain(file *unreadFile) error {
 	return s.read(file, true)
 }
 
-// readIndexed handles a file whose stat data matches the index. It takes git's blob unread, where that is safe.
+// readIndexed handles a file whose stat data matches the index.
 func (s *scanner) readIndexed(file *unreadFile) error {
-	e := file.entry()
-	size, found := s.objects.Public.Store().Size(file.row.ID)
-	if found = found && !s.options.Lost[file.row.ID]; found {
-		e.node.Blob, e.node.Guarded = file.row.ID, false
+	hasBlob, isVouched := s.takeIndexed(file)
+	if isVouched {
+		return nil
 	}
+	file.converts = file.converts && !hasBlob
+	return s.read(file, !hasBlob && file.entry().traits&borrowed == 0)
+}
+
+// takeIndexed gives such a file git's blob, if that is stored, and takes it for the exact bytes where that is safe.
+func (s *scanner) takeIndexed(file *unreadFile) (hasBlob, isVouched bool) {
+	e := file.entry()
+	size, hasBlob := s.objects.Public.Store().Size(file.row.ID)
+	if !hasBlob || s.options.Lost[file.row.ID] {
+		return false, false
+	}
+	e.node.Blob, e.node.Guarded = file.row.ID, false
 	// Converting line ends changes the size, so an equal size means equal bytes.
 	// A filter may keep it, and may have been in force when the file was added.
 	attributesAreNewer := file.folder.scope.attributesChanged > e.stamp.Changed
 	mayBeFiltered := file.converts || s.settings.HasOwnFilter || attributesAreNewer
-	if found && size == e.stamp.Size && !mayBeFiltered && !s.mustHold(file.folder.path, file.name()) {
-		e.traits |= vouched
-		e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
-		s.progress.Read.Add(1)
-		return nil
+	if size != e.stamp.Size || mayBeFiltered || s.mustHold(file.folder.path, file.name()) {
+		return true, false
 	}
-	file.converts = file.converts && !found
-	return s.read(file, !found && e.traits&borrowed == 0)
+	e.traits |= vouched
+	e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
+	s.progress.Read.Add(1)
+	return true, true
 }
 
 // convert has git say what it would store. If a filter fails, the file stays private.

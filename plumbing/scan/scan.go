@@ -60,6 +60,8 @@ type Options struct {
 	// Start is a reading of the file system's clock from just before the scan.
 	Start    time.Time
 	Progress *Progress // optional
+
+	keepsAllFolders bool // in memory, even in a first scan
 }
 
 // looksAgain reports whether the options distrust what the cache has.
@@ -122,6 +124,8 @@ type scanner struct {
 	sparseIgnorer    *git.Ignorer
 	private          *privateList
 	room             *room // nil while everything fits
+	doubts           *doubts
+	draft            *cacheWriter // set where folders are finished early
 
 	monitoring
 
@@ -157,7 +161,7 @@ func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, er
 	if result, err := attempt((*scanner).runFull); !errors.Is(err, errNeedsFullScan) {
 		return result, err
 	}
-	options.Monitored = false
+	options.Monitored, options.keepsAllFolders = false, true
 	return attempt((*scanner).runFull)
 }
 
@@ -208,6 +212,11 @@ func (s *scanner) runFull(result *Result) error {
 	early.Go(func() (err error) { gitFiles, err = s.repo.ReadGitFiles(); return err })
 	beside.Go(func() (err error) { branches, result.State.Head, err = s.repo.Branches(); return err })
 	s.openCache(result)
+	s.doubts = s.newDoubts()
+	if s.isFirstStored() && !s.options.keepsAllFolders {
+		s.draft, _ = newDraft(s.options.CacheFile) // without it, all folders stay in memory
+		s.cache.draft = s.draft
+	}
 	tree := s.openIndex(result, &storingIndex)
 	if result.confirmed = s.cache.trailer.confirmed; s.confirms() {
 		result.confirmed = s.start
@@ -235,10 +244,9 @@ func (s *scanner) runFull(result *Result) error {
 }
 
 // confirms reports whether a full scan reads the doubtful files.
-func (s *scanner) confirms() bool {
-	isFirstStored := s.cache.data == nil && !s.options.Preview
-	return s.options.Recount || isFirstStored
-}
+func (s *scanner) confirms() bool { return s.options.Recount || s.isFirstStored() }
+
+func (s *scanner) isFirstStored() bool { return s.cache.data == nil && !s.options.Preview }
 
 func (s *scanner) openCache(result *Result) {
 	s.cache, result.Last = openCache(s.options.CacheFile, s.objects)
@@ -260,7 +268,11 @@ func (s *scanner) scanFiles(root *folder) (snapshot.Layers, error) {
 		return snapshot.Layers{}, err
 	}
 	if root.named == nil && s.confirms() {
-		if err := s.readContents(s.misremembered(root)); err != nil {
+		wrong, err := s.misremembered(root)
+		if err == nil {
+			err = s.readContents(wrong)
+		}
+		if err != nil {
 			return snapshot.Layers{}, err
 		}
 	}

@@ -35,6 +35,7 @@ type folder struct {
 	// reported is what the monitor has seen in the folder. With nothing, the folder may be left untouched too.
 	reported      reported
 	isOnOtherDisk bool // than the top folder
+	isCopy        bool // of a folder that was finished early, for another look at its files
 	// skipped and vanished tell the parent that there was no folder to list.
 	skipped  snapshot.Reason
 	vanished bool
@@ -139,7 +140,7 @@ func (s *scanner) visit(f *folder) error {
 			}
 		}
 	}
-	return nil
+	return s.finishEarly(f)
 }
 
 func (f *folder) child(slot int) *folder {

@@ -14,6 +14,9 @@ const (
 	firstCollection = 32 << 20
 	// idleCollection is the size of the heap, with its garbage, from which CollectWhileIdle collects.
 	idleCollection = 10 << 20
+	// A heap grows by at most ampleRoom between two collections, or by slowestPace percent if that is more.
+	ampleRoom   = 64 << 20
+	slowestPace = 33
 )
 
 var (
@@ -40,9 +43,18 @@ func resume(ofRound int) {
 	mutex.Lock()
 	defer mutex.Unlock()
 	if ofRound == round {
-		debug.SetGCPercent(usualPace())
+		debug.SetGCPercent(pace())
 		debug.SetMemoryLimit(math.MaxInt64)
+		runtime.AddCleanup(new([64]byte), resume, round)
 	}
+}
+
+// pace is the usual one, but does not let a large heap double between two collections.
+func pace() int {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	live := max(samples[0].Value.Uint64(), 1)
+	return min(usualPace(), max(int(100*ampleRoom/live), slowestPace))
 }
 
 // CollectWhileIdle is for a server between two requests. It collects now, so that the next request need not.
