@@ -12,7 +12,9 @@ import (
 
 	"viberevert/hooks/notice"
 	"viberevert/hooks/recorder"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
 	"viberevert/porcelain/cli"
 	"viberevert/porcelain/memory"
 	"viberevert/porcelain/render"
@@ -49,8 +51,16 @@ func runResident(args []string) error {
 		}
 		return reply, err
 	}
-	resident.Post{Root: args[0], GitDir: args[1], Conversation: args[2]}.Serve(record, memory.CollectWhileIdle)
-	return nil
+	post := resident.Post{Root: args[0], GitDir: args[1], Conversation: args[2]}
+	if isSilent := post.Serve(record, memory.CollectWhileIdle); !isSilent {
+		return nil
+	}
+	w, err := workspace.Open(post.Root)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return session.StopUnusedMonitor(w, resident.MaxIdle/2)
 }
 
 func runRecord(env *cli.Env) error {

@@ -123,8 +123,9 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	if mark.Kind == StepMark || mark.Kind == AfterMark {
 		reading.LargeBudget = &budget
 		// A turn begins and ends with a look at everything, which finds what the monitor cannot see.
-		reading.Monitored, reading.StartsMonitor = true, true
+		reading.Monitored = true
 	}
+	reading.StartsMonitor = reading.Monitored || mark.Kind == TurnMark
 	capture, err := w.Capture(reading)
 	if err == nil && capture.Partial && !s.isLatestInTree(capture.Last, last) {
 		// What it did not look at would seem to have changed back.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -200,19 +199,6 @@ func (s *Session) close(killed bool) error {
 	}
 	defer s.stopIdleMonitors()
 	return s.eachOpenFile(removeOpenFile)
-}
-
-// stopIdleMonitors ends the file monitor in each of the session's trees that has no open session.
-func (s *Session) stopIdleMonitors() {
-	trees, _ := s.workspace.Linked() // the monitor of a tree that is gone ends by itself
-	for _, tree := range trees {
-		if !slices.Contains(s.Trees(), tree.Name()) {
-			continue
-		}
-		if open, err := openIDs(tree); err == nil && len(open) == 0 {
-			tree.StopMonitor()
-		}
-	}
 }
 
 // Remove deletes a session's folder, which goes whole or not at all. The caller holds the lock.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -138,5 +139,41 @@ func TestAnEditOfASecretFindsItsCopyInAnotherFolder(t *testing.T) {
 	got := tree.record(CaptureOptions{Only: []string{".env"}})
 	if tree.isPublic(got, "a/copy") || tree.isPublic(got, "a/deep/copy") || !tree.isPublic(got, "a/deep/file") {
 		t.Error("the copies must become private, and nothing else")
+	}
+}
+
+// A first checkpoint writes most folders out early, which a preview never does.
+func TestAFirstCheckpointEqualsAPreviewAndLeavesASoundCache(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			tree, random := newTestTree(t), rand.New(rand.NewPCG(uint64(seed), 2))
+			tree.shell("mkdir -p plain/one plain/two empty; echo 1 >plain/one/file; echo 2 >plain/two/file")
+			for range 15 {
+				randomChange(tree, random)
+			}
+			time.Sleep(10 * time.Millisecond) // or the stamps are too young to be trusted
+			tree.shell("git add .")
+			randomChange(tree, random)
+			reader, err := Open(tree.Repo.Root)
+			tree.check(err)
+			defer reader.Close()
+			want, err := reader.Peek(CaptureOptions{})
+			tree.check(err)
+			defer want.Close()
+			if got := tree.record(CaptureOptions{}); got.State != want.State {
+				t.Fatalf("the checkpoint differs: %+v", tree.diff(got, want))
+			}
+			tree.shell("echo more >>plain/one/file")
+			got := tree.record(CaptureOptions{})
+			if got.Last == nil {
+				t.Error("the next checkpoint has found no cache")
+			}
+			if drafts, _ := filepath.Glob(tree.OwnPath(".new-cache-*")); len(drafts) > 0 {
+				t.Errorf("%v are left", drafts)
+			}
+			if want := tree.fresh(); got.State != want.State {
+				t.Fatalf("the next checkpoint differs: %+v", tree.diff(got, want))
+			}
+		})
 	}
 }

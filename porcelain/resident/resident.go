@@ -29,8 +29,8 @@ const (
 	greetingPatience = 250 * time.Millisecond
 	// noticePatience is how long the resident waits for a gate to send its notice, or to take the reply.
 	noticePatience = 5 * time.Second
-	// maxIdle ends a resident whose agent has left without a word.
-	maxIdle = 10 * time.Minute
+	// MaxIdle ends a resident whose agent may have left without a word.
+	MaxIdle = 10 * time.Minute
 	// checkInterval is how often an idle resident looks whether its session is still open.
 	checkInterval = time.Second
 )
@@ -57,21 +57,22 @@ func takes(n notice.Notice) bool {
 	return staysInTree && slices.Contains(frequent, n.Kind)
 }
 
-// unrelatedVariables differ between the hooks of one conversation, and mean nothing to the recorder or to git.
-var unrelatedVariables = []string{"PWD", "OLDPWD", "SHLVL", "_", agents.LevelVariable}
+// relevantVariables begin the names of those that the recorder or git reads. Agents vary others from hook to hook.
+var relevantVariables = []string{"HOME=", "TMPDIR=", "SUDO_UID=", "XDG_", "GIT_", "VIBEREVERT_"}
 
 // address is different for each program file and environment, so a gate finds only a resident that is
 // what the gate would have started itself.
 func (p Post) address(program string) string {
 	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(unrelatedVariables, name)
+		begins := func(prefix string) bool { return strings.HasPrefix(pair, prefix) }
+		return !slices.ContainsFunc(relevantVariables, begins) || begins(agents.LevelVariable+"=")
 	})
 	slices.Sort(environment)
+	git, _ := exec.LookPath("git") // PATH itself differs between the user's hooks and a project's
 	var version syscall.Stat_t
 	_ = syscall.Stat(program, &version)           // one that is missing starts no resident
 	mounts, _ := os.Readlink("/proc/self/ns/mnt") // a sandbox has its own
-	return p.name(fmt.Sprint(program, version.Ino, version.Size, mounts, environment))
+	return p.name(fmt.Sprint(program, version.Ino, version.Size, git, mounts, environment))
 }
 
 func (p Post) name(purpose string) string {
@@ -144,12 +145,13 @@ const (
 	monopolyDescriptor = 4
 )
 
-// Serve records one notice after the other, until the conversation's session is over. It calls rest after each.
-func (p Post) Serve(record notice.Recorder, rest func()) {
+// Serve records one notice after the other, and calls rest after each.
+// It returns once the conversation's session is over, or has been silent for MaxIdle.
+func (p Post) Serve(record notice.Recorder, rest func()) (isSilent bool) {
 	dropInherited(listenerDescriptor, monopolyDescriptor)
 	listener := os.NewFile(listenerDescriptor, "listener")
 	defer listener.Close()
-	for lastUsed := time.Now(); time.Since(lastUsed) < maxIdle; {
+	for lastUsed := time.Now(); time.Since(lastUsed) < MaxIdle; {
 		if isReadable(listener, checkInterval) {
 			connection, err := accept(listener)
 			if err == nil {
@@ -158,9 +160,10 @@ func (p Post) Serve(record notice.Recorder, rest func()) {
 			}
 			lastUsed = time.Now()
 		} else if !notice.HasOpenSession(p.GitDir, p.Conversation) {
-			return
+			return false
 		}
 	}
+	return true
 }
 
 // answer leaves it to the gate to report a broken connection.

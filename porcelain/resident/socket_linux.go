@@ -17,7 +17,8 @@ func open(name string, use func(socket int, address unix.Sockaddr) error) (*os.F
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(use(socket, &unix.SockaddrUnix{Name: "@" + name}), unix.SetNonblock(socket, false)); err != nil {
+	address := &unix.SockaddrUnix{Name: "@" + name}
+	if err := errors.Join(use(socket, address), unix.SetNonblock(socket, false)); err != nil {
 		_ = unix.Close(socket)
 		return nil, err
 	}

@@ -39,7 +39,8 @@ func (b *bench) timeBesidePeers(p *project, columns *columnTable) {
 	defer peers.stop()
 	const session = "tuned"
 	defer p.endSession(session)
-	r := inTurn(3*b.runs, slices.Concat(peers.snapshots(), []func() sample{p.timing(recipe...)}, p.callHooks(session))...)
+	contenders := slices.Concat(peers.snapshots(), []func() sample{p.timing(recipe...)}, p.callHooks(session))
+	r := inTurn(3*b.runs, contenders...)
 	faster := slices.MinFunc(r[:2], func(a, b sample) int { return cmp.Compare(a.took, b.took) })
 	report := func(names []string, results []sample) {
 		for i, name := range names {
@@ -124,7 +125,8 @@ func (p *project) otherHooks(session string) []func() sample {
 		}),
 		after(func() { p.run("git", "add", made) }),
 		func() sample {
-			return p.hook("turn-start", session, fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":"%d"`, count))
+			prompt := fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":"%d"`, count)
+			return p.hook("turn-start", session, prompt)
 		},
 		func() sample { return p.hook("stop", session, `"hook_event_name":"Stop"`) },
 	}
