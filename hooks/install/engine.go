@@ -277,6 +277,9 @@ func removal(adapter Adapter, outcome Outcome, options Options) Result {
 	result := Result{
 		Adapter: adapter.Name, Status: Uninstalled, Text: "taken out of " + outcome.Paths(), Outcome: outcome,
 	}
+	if options.DryRun {
+		result.Text = "would be " + result.Text
+	}
 	if len(outcome.Files) == 0 {
 		result.Text = "only its record was left"
 	}
