@@ -12,7 +12,7 @@ type Action int
 // The actions.
 const (
 	Write      Action = iota // replace a file
-	Edit                     // noteChange parts of a file
+	Edit                     // change parts of a file
 	Append                   // add to a file
 	MakeFolder               // create a folder
 	Displace                 // move a file or a folder away, or change its permissions
