@@ -11,7 +11,7 @@ import (
 
 const alternatesVariable = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
-// ObjectFolders lists a folder of objects, and then all that git reads besides it.
+// ObjectFolders lists dir, and then the alternates that git reads besides it, recursively.
 func (r *Repo) ObjectFolders(dir string) []string {
 	folders := []string{dir}
 	seen := []string{resolved(dir)}
@@ -21,7 +21,8 @@ func (r *Repo) ObjectFolders(dir string) []string {
 				folder = base + "/" + folder // not Join, since `..` must follow symlinks
 			}
 			if folder = resolved(folder); !slices.Contains(seen, folder) {
-				folders, seen = append(folders, folder), append(seen, folder)
+				folders = append(folders, folder)
+				seen = append(seen, folder)
 			}
 		}
 	}

@@ -14,7 +14,8 @@ type Authorship struct {
 	At     time.Time // the author's time, which a rebase keeps
 }
 
-// Blame maps the number of each committed line of a file to its commit. A text, if given, stands for the file.
+// Blame maps the number of each committed line of a file to its commit. If text is
+// not nil, it is blamed in place of the file's content.
 func (r *Repo) Blame(path string, text []byte) (map[int]*Authorship, error) {
 	args := []string{"-c", "blame.ignoreRevsFile=", "blame", "--incremental", "--no-textconv"}
 	if text != nil {
@@ -48,7 +49,8 @@ func (r *Repo) Blame(path string, text []byte) (map[int]*Authorship, error) {
 			current = byCommit[id]
 			first, _ := strconv.Atoi(numbers[1]) // git wrote both
 			count, _ := strconv.Atoi(numbers[2])
-			for number := first; number < first+count && strings.Trim(key, "0") != ""; number++ {
+			isCommitted := !id.IsZero()
+			for number := first; isCommitted && number < first+count; number++ {
 				byLine[number] = current
 			}
 		}

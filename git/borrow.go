@@ -26,11 +26,3 @@ func (r *Repo) InitBorrowing(dir string) (*Repo, error) {
 	alternates := filepath.Join(repo.ObjectsDir, "info", "alternates")
 	return repo, errors.Join(err, os.WriteFile(alternates, FormatAlternates(r.ObjectFolders(r.ObjectsDir)), 0o666))
 }
-
-// ForgetScope drops the variables that would send a child's git commands to
-// this repository, wherever the child runs.
-func ForgetScope() {
-	for _, name := range inheritedScope {
-		_ = os.Unsetenv(name) // fails only for an invalid name
-	}
-}

@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// maxUntrustedSize bounds what is set aside on the word of a header, which may be corrupt.
+// maxUntrustedSize bounds how much memory is allocated at once for the size in a header, which may be corrupt.
 const maxUntrustedSize = 64 << 20
 
 var errUnreadable = errors.New("git cannot read it")
@@ -120,7 +120,8 @@ func (c *catProcess) start() error {
 
 func (c *catProcess) stop() {
 	if c.process != nil {
-		_, _ = c.process.Process.Kill(), c.process.Wait() // it holds no lock, and has nothing more to say
+		_ = c.process.Process.Kill() // cat-file holds no lock
+		_ = c.process.Wait()
 		c.process = nil
 	}
 }

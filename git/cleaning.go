@@ -9,22 +9,20 @@ import (
 	"viberevert/git/disk"
 )
 
-// cleaningCommands delete or rearrange objects by what they saw at their start.
+// cleaningCommands delete or rearrange objects, going by the refs that they saw when they started.
 var cleaningCommands = []string{"gc", "prune", "prune-packed", "repack", "multi-pack-index"}
 
-// AnnouncesCleaning reports whether a `git gc` or `git maintenance` has its lock file here, from whichever machine.
-func (r *Repo) AnnouncesCleaning() bool {
+// HasCleaningLock reports whether the lock file of `git gc` or `git
+// maintenance` exists. That also shows a run on another machine.
+func (r *Repo) HasCleaningLock() bool {
 	locks := []string{filepath.Join(r.CommonDir, "gc.pid"), filepath.Join(r.ObjectsDir, "maintenance.lock")}
-	return slices.ContainsFunc(locks, func(lock string) bool {
-		_, err := os.Lstat(lock)
-		return err == nil
-	})
+	return slices.ContainsFunc(locks, exists)
 }
 
 // MayBeCleaning reports whether git may be deleting objects at this moment.
 // A bare `git prune` or `git repack` takes no lock, so it is looked for among the machine's processes.
 func (r *Repo) MayBeCleaning() bool {
-	if r.AnnouncesCleaning() {
+	if r.HasCleaningLock() {
 		return true
 	}
 	processes, err := disk.Processes(isGitProgram)
@@ -41,9 +39,10 @@ func (r *Repo) isElsewhere(p disk.Process) bool {
 		case "--git-dir", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR":
 			return false
 		case "GIT_DIR":
-			if gitDirs = []string{value}; !filepath.IsAbs(value) {
-				gitDirs[0] = p.Folder + "/" + value
+			if !filepath.IsAbs(value) {
+				value = p.Folder + "/" + value
 			}
+			gitDirs = []string{value}
 		}
 	}
 	ours, err := os.Stat(r.ObjectsDir)
@@ -63,5 +62,5 @@ func isCleaningCommand(word string) bool {
 	return slices.Contains(cleaningCommands, strings.TrimPrefix(filepath.Base(word), "git-"))
 }
 
-// isGitProgram tells the name of git's own program, or of a link to it that cleans.
+// isGitProgram reports whether a program is git itself, or one such as git-repack.
 func isGitProgram(name string) bool { return name == "git" || isCleaningCommand(name) }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-
 	"viberevert/git/disk"
 )
 
@@ -143,7 +142,7 @@ func joinNUL(fields []string) io.Reader {
 	return strings.NewReader(strings.Join(fields, "\x00") + "\x00")
 }
 
-// plumb prepares a command that works for us alone: it runs none of the
+// plumb prepares a command for our own bookkeeping: it runs none of the
 // repository's hooks, and fetches nothing into a partial clone.
 func (r *Repo) plumb(args ...string) *Cmd {
 	quiet := []string{
@@ -178,4 +177,12 @@ func (c *Cmd) unkillable(r *Repo) *Cmd {
 func (c *Cmd) in(tree string) *Cmd {
 	c.process.Dir = tree
 	return c.Env("GIT_WORK_TREE=" + tree)
+}
+
+// ForgetScope drops the variables that would send a child's git commands to
+// this repository, wherever the child runs.
+func ForgetScope() {
+	for _, name := range inheritedScope {
+		_ = os.Unsetenv(name) // fails only for an invalid name
+	}
 }

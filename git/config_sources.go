@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// readSettings returns those that Settings needs, in git's order. Each is a key, or a key, a newline and a value.
-// The others, which may be secret, are not kept.
+// readSettings returns the settings that isSettingsKey accepts, in git's order. Each is a key, or a key,
+// a newline and a value. The other settings may be secret, and are not cached.
 func (r *Repo) readSettings() ([]string, error) {
 	out, err := r.answers.ask(r.configQuestion(), func() (string, []string, error) {
 		listing, err := r.Command("config", "--list", "--show-origin", "-z").Output()

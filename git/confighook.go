@@ -19,29 +19,3 @@ func (r *Repo) RunsConfigHook(name, event string) bool {
 	names, err := r.Command("hook", "list", event).Line()
 	return err == nil && slices.Contains(strings.Split(names, "\n"), name)
 }
-
-// ConfigIsFalse reports whether a key of git's configuration is set, to false in any of its spellings.
-func (r *Repo) ConfigIsFalse(key string) (bool, error) {
-	value, err := r.Command("config", "--type=bool", "--default=true", "--get", key).Line()
-	return value == "false", err
-}
-
-// IgnoresUntracked reports whether a path is ignored, and not in the index.
-func (r *Repo) IgnoresUntracked(path string) (bool, error) {
-	err := r.plumb("check-ignore", "--quiet", "--", "./"+path).Run()
-	if ExitedWith(err, 1) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Tracks reports whether the index has a path.
-func (r *Repo) Tracks(path string) bool {
-	return r.plumb("ls-files", "--error-unmatch", "--", ":(literal)"+path).Run() == nil
-}
-
-// StagedPaths lists the files that a commit would change.
-func (r *Repo) StagedPaths() ([]string, error) {
-	names, err := r.Command("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z").Line()
-	return strings.Split(names, "\x00"), err
-}

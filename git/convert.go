@@ -31,8 +31,8 @@ func (r *Repo) Filtered(paths []string, entries []IndexEntry) (map[string]bool, 
 	return filtered, err
 }
 
-// Clean stores what `git add` would store for each path, and returns the blobs.
-// Their entries in the index, and attribute files that are only there, bear on the conversion.
+// Clean stores what `git add` would store for each path, and returns the blobs. tracked has what else bears on the
+// conversion: the paths' index entries, and attribute files that are only in the index.
 func (r *Repo) Clean(paths []string, tracked []IndexEntry) (map[string]ID, error) {
 	draft, err := r.scratchIndex(tracked)
 	if err != nil {

@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// What git would discard, asked without changing anything. Pathspecs count from dir, which is in the working tree.
+// This file asks what a git command would discard, and changes nothing.
+// Pathspecs are relative to dir, a folder in the working tree.
 
 // Dirty is a path that differs from HEAD or from the index.
 type Dirty struct {
@@ -63,8 +64,8 @@ type Authored struct {
 	Subject string
 }
 
-// Orphans lists up to limit commits of tips that no tag, no remote's branch and none of
-// the kept commits has, and no branch but the leaving ones, which are named without their prefix.
+// Orphans lists up to limit commits that tips reach, and that no tag, branch, remote-tracking branch or commit
+// in kept reaches. The branches in leaving, named without their prefix, do not count.
 func (r *Repo) Orphans(tips, kept []ID, leaving []string, limit int) (commits []Authored, err error) {
 	options := []string{fmt.Sprint("--max-count=", limit), "--not"}
 	for _, name := range leaving {

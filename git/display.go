@@ -41,7 +41,7 @@ func (r *Repo) ColorsDiff(onTerminal bool) (bool, error) {
 // colorKeys are those that can switch colour on where git would not.
 var colorKeys = []string{"color.diff", "color.ui", "diff.color"}
 
-// maySetColors starts no process while the configuration stays as it is.
+// maySetColors reports whether one of the colorKeys is set. It starts no process while the config is unchanged.
 func (r *Repo) maySetColors() bool {
 	pairs, err := r.readSettings()
 	return err != nil || slices.ContainsFunc(pairs, func(pair string) bool {

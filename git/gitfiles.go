@@ -101,8 +101,7 @@ func (r *Repo) gitFilePath(name string) string {
 func (f GitFiles) Commits() []ID {
 	var commits []ID
 	for name, data := range f {
-		if base := path.Base(name); name == "MERGE_HEAD" || slices.Contains(operationRefs, name) ||
-			base == "orig-head" || base == "onto" || base == "autostash" || base == "head" {
+		if namesCommits(name) {
 			for hex := range strings.FieldsSeq(string(data)) {
 				if id, err := ParseID(hex); err == nil {
 					commits = append(commits, id)
@@ -111,6 +110,15 @@ func (f GitFiles) Commits() []ID {
 		}
 	}
 	return commits
+}
+
+// namesCommits reports whether a file of an operation in progress has commit ids in it.
+func namesCommits(name string) bool {
+	switch path.Base(name) {
+	case "orig-head", "onto", "autostash", "head":
+		return true
+	}
+	return name == "MERGE_HEAD" || slices.Contains(operationRefs, name)
 }
 
 // WriteGitFile replaces one of the GitFiles.
@@ -123,7 +131,7 @@ func (r *Repo) WriteGitFile(name string, data []byte) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		return r.UpdateRefs("viberevert", RefUpdate{Name: name, To: id})
+		return r.UpdateRefs(ownReason, RefUpdate{Name: name, To: id})
 	}
 	file := r.gitFilePath(name)
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
@@ -135,7 +143,7 @@ func (r *Repo) WriteGitFile(name string, data []byte) error {
 // RemoveGitFile removes one of the GitFiles, and an operation's folder with its last file.
 func (r *Repo) RemoveGitFile(name string) error {
 	if slices.Contains(operationRefs, name) {
-		return r.UpdateRefs("viberevert", RefUpdate{Name: name})
+		return r.UpdateRefs(ownReason, RefUpdate{Name: name})
 	}
 	if err := os.Remove(r.gitFilePath(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -49,7 +49,7 @@ type IgnoreRules struct {
 	IgnoreCase  bool
 }
 
-// IgnoredBy judges paths by other rules than today's. It lays those out in a temporary repository.
+// IgnoredBy judges paths by the given rules instead of today's. It writes them into a temporary repository.
 func (r *Repo) IgnoredBy(rules IgnoreRules, paths []string) ([]bool, error) {
 	dir, err := os.MkdirTemp("", "viberevert-rules-")
 	if err != nil {
@@ -89,7 +89,7 @@ func (g *Ignorer) Ignored(paths []string) ([]bool, error) {
 	if err := g.start(); err != nil {
 		return nil, err
 	}
-	// Written beside the reading, or both pipes could fill up. A failure shows there too.
+	// Write while reading, or both pipes could fill up. A failed write shows as a failed read.
 	go func(questions io.Writer) {
 		// The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
 		_, _ = io.WriteString(questions, "./"+strings.Join(paths, "\x00./")+"\x00")
@@ -103,7 +103,8 @@ func (g *Ignorer) Ignored(paths []string) ([]bool, error) {
 				return nil, g.stoppedAt(paths[i])
 			}
 		}
-		ignored[i] = fields[2] != "\x00" && fields[2][0] != '!'
+		pattern := fields[2] // with its NUL; empty if no rule matches
+		ignored[i] = pattern != "\x00" && pattern[0] != '!'
 	}
 	return ignored, nil
 }

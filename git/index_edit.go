@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
-	"time"
 )
 
 // keepSparseFlags stops git from clearing skip-worktree on files that exist.
@@ -119,9 +117,9 @@ func (d *IndexDraft) addIntended(entries []IndexEntry) error {
 		"add", "-N", "--force", "--pathspec-from-file=-", "--pathspec-file-nul").in(tree).Run()
 }
 
-// Refresh brings the stat data of entries up to date, whose files should have their
-// content. Without it, `git merge --abort` takes a rewritten file for a changed
-// one. `update-index --refresh` would look at every file, and skip one whose size changed.
+// Refresh updates the stat data of entries whose files should now match them. Without it,
+// `git merge --abort` takes a rewritten file for a changed one. `update-index --refresh`
+// would look at every file, and skip one whose size changed.
 func (d *IndexDraft) Refresh(entries []IndexEntry) error {
 	paths := make([]string, len(entries))
 	for i, entry := range entries {
@@ -137,6 +135,7 @@ func (d *IndexDraft) Refresh(entries []IndexEntry) error {
 	if err != nil {
 		return err
 	}
+	// Where a file differs after all, git has staged it. Put those entries back.
 	return d.Replace(nil, slices.DeleteFunc(entries, func(entry IndexEntry) bool {
 		stages := rows.Stages(entry.Path)
 		return len(stages) == 1 && stages[0].IndexEntry == entry
@@ -167,45 +166,3 @@ func (d *IndexDraft) isCurrent() bool {
 
 // ErrIndexMoved reports that another git command wrote the index during an edit.
 var ErrIndexMoved = errors.New("another git command changed the index meanwhile")
-
-// Our index.lock is a symlink with this target: one system call makes it and
-// marks it as ours, so that a kill never leaves a lock of unknown origin.
-const indexLockMark = "held-by-viberevert"
-
-// LockIndex takes git's own lock on the index. It waits briefly for another holder.
-func (r *Repo) LockIndex() (unlock func(), err error) {
-	lock := r.IndexFile() + ".lock"
-	for deadline := time.Now().Add(2 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-		err := os.Symlink(indexLockMark, lock)
-		if errors.Is(err, syscall.EPERM) || errors.Is(err, errors.ErrUnsupported) {
-			err = createMarked(lock) // FAT and some network shares have no symlinks
-		}
-		switch {
-		case err == nil:
-			return r.ReleaseIndexLock, nil
-		case !errors.Is(err, fs.ErrExist):
-			return nil, err
-		case time.Now().After(deadline):
-			return nil, fmt.Errorf("%s exists: another git command is running; "+
-				"let it end, or remove the file if it has crashed, and run this again", lock)
-		}
-	}
-}
-
-func createMarked(lock string) error {
-	file, err := os.OpenFile(lock, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(indexLockMark)
-	return errors.Join(err, file.Close())
-}
-
-// ReleaseIndexLock removes the lock on the index if it is one of ours.
-func (r *Repo) ReleaseIndexLock() {
-	lock := r.IndexFile() + ".lock"
-	// Either form is as long as the mark, which no index is.
-	if info, err := os.Lstat(lock); err == nil && info.Size() == int64(len(indexLockMark)) {
-		_ = os.Remove(lock) // if it stays, the next LockIndex names it
-	}
-}

@@ -39,7 +39,8 @@ func parseIndex(file io.Reader, size int64, format ObjectFormat) (*Index, error)
 		return nil, errIndexDamaged
 	}
 	version, count := binary.BigEndian.Uint32(header[4:]), binary.BigEndian.Uint32(header[8:])
-	if version < 2 || version > prefixCompressed || int64(count) > size/indexStatSize {
+	isKnownVersion := version >= 2 && version <= prefixCompressed
+	if !isKnownVersion || int64(count) > size/indexStatSize {
 		return nil, errIndexDamaged
 	}
 	rows := make(IndexRows, count)
@@ -73,7 +74,7 @@ type rowParser struct {
 	format   ObjectFormat
 	version  uint32
 	previous string          // the path of the row before
-	paths    strings.Builder // many to one allocation
+	paths    strings.Builder // many paths share one allocation
 }
 
 func (p *rowParser) newPath(stem string, rest []byte) string {
@@ -96,9 +97,11 @@ func (p *rowParser) parse(row *IndexRow, data []byte) int {
 		return 0
 	}
 	word := func(i int) uint32 { return binary.BigEndian.Uint32(data[4*i:]) }
+	// The ten words are ctime (two), mtime (two), device, inode, mode, user, group and size.
 	row.Stat = IndexStat{word(0), word(1), word(2), word(3), word(5), word(9)}
 	row.Mode, row.ID = Mode(word(6)), format.ID(data[indexStatSize:])
-	flags, at := binary.BigEndian.Uint16(data[flagsAt:]), flagsAt+indexFlagsSize
+	flags := binary.BigEndian.Uint16(data[flagsAt:])
+	at := flagsAt + indexFlagsSize
 	row.Stage = uint8(flags >> 12 & 3)
 	if flags&assumeValidBit != 0 {
 		row.Flags |= AssumeUnchanged
@@ -132,6 +135,7 @@ func (p *rowParser) parse(row *IndexRow, data []byte) int {
 	if version == prefixCompressed {
 		return at + length + 1
 	}
+	// One to eight NULs pad the row to a multiple of eight bytes.
 	if padded := (at + length + 8) &^ 7; padded <= len(data) {
 		return padded
 	}

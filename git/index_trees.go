@@ -5,15 +5,15 @@ import (
 	"strconv"
 )
 
-// cachedTree is git's note of the tree that a folder's rows make.
+// cachedTree is an entry of the index's cache tree: the tree that a folder's rows make.
 type cachedTree struct {
 	id   ID
 	rows int
 }
 
-// Folded returns the rows with one in the place of each folder whose tree git
-// has noted. As in a sparse index, such a row has ModeTree and a path that ends
-// in a slash. Git drops the notes of the folders above each change.
+// Folded returns the rows, with a single row for each folder that has a valid entry in the cache
+// tree. As in a sparse index, such a row has ModeTree and a path that ends in a slash. Git
+// invalidates the entries of the folders above each change.
 func (index *Index) Folded() IndexRows {
 	trees := parseCachedTrees(index.trees, index.format)
 	var folded IndexRows
@@ -36,11 +36,12 @@ func (index *Index) Folded() IndexRows {
 	return folded
 }
 
-// parseCachedTrees reads the TREE extension, but for the folders inside a noted one. Damage gives none.
+// parseCachedTrees reads the TREE extension, without the folders inside a valid
+// entry. It returns nil if the extension is damaged.
 func parseCachedTrees(data []byte, format ObjectFormat) map[string]cachedTree {
 	type parent struct {
 		folder   string
-		covered  bool // by its own note, or by one above it
+		covered  bool // by its own valid entry, or by one above it
 		children int  // still to come
 	}
 	trees := map[string]cachedTree{}
@@ -56,7 +57,8 @@ func parseCachedTrees(data []byte, format ObjectFormat) map[string]cachedTree {
 			return nil
 		}
 		var id ID
-		if data = rest; rows >= 0 {
+		data = rest
+		if rows >= 0 { // an invalidated entry has -1, and no id
 			id, data = format.ID(rest), rest[format.Size():]
 		}
 		for len(above) > 0 && above[len(above)-1].children == 0 {
@@ -66,7 +68,8 @@ func parseCachedTrees(data []byte, format ObjectFormat) map[string]cachedTree {
 		if len(above) > 0 {
 			outer := &above[len(above)-1]
 			outer.children--
-			if this.covered = outer.covered || rows >= 0; !outer.covered {
+			this.covered = outer.covered || rows >= 0
+			if !outer.covered {
 				this.folder = outer.folder + string(name) + "/"
 				trees[this.folder] = cachedTree{id: id, rows: rows}
 			}

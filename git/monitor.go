@@ -30,12 +30,12 @@ type MonitorReport struct {
 	Token string
 	// IsComplete is false if the monitor cannot tell what has changed, as after a restart.
 	IsComplete bool
-	// Paths count from the top. A folder's stands for all in it.
+	// Paths are relative to the top. A folder's path stands for everything in it.
 	Paths []string
 }
 
-// MonitorStart is a time before the monitor began to watch, by the clock that stamps files.
-// Git's first token has it, as in `builtin:0.PID.20270102T175512.345678Z:7`.
+// MonitorStart returns a time before the monitor began to watch, by the clock that stamps files. Git's
+// token has that time in it, as in `builtin:0.PID.20270102T175512.345678Z:7`.
 func (r MonitorReport) MonitorStart() (_ time.Time, isKnown bool) {
 	var pid int
 	var rest string
@@ -50,7 +50,7 @@ func (r MonitorReport) MonitorStart() (_ time.Time, isKnown bool) {
 // ChangedSince asks the monitor what has changed since an earlier report's token, which may be empty.
 func (r *Repo) ChangedSince(token string) (MonitorReport, error) {
 	if token == "" {
-		token = "builtin:none:0"
+		token = "builtin:none:0" // well-formed, and no monitor's: the answer is a fresh token
 	}
 	answer, err := r.askMonitor(token)
 	if err != nil {
@@ -64,7 +64,7 @@ func (r *Repo) ChangedSince(token string) (MonitorReport, error) {
 	return MonitorReport{Token: fields[0], IsComplete: !slices.Contains(fields, everything), Paths: fields[1:]}, nil
 }
 
-// MonitorSocket is made once the monitor watches the whole tree.
+// MonitorSocket is the path of the socket, which git makes once the monitor watches the whole tree.
 func (r *Repo) MonitorSocket() string { return filepath.Join(r.GitDir, monitorSocket) }
 
 // StartMonitor returns once the monitor watches the whole tree. It changes no setting.

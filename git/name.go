@@ -12,7 +12,8 @@ func StorableName(name string, mode Mode) bool {
 	if name == "" || name == "." || name == ".." || strings.Contains(name, "/") {
 		return false
 	}
-	if !strings.ContainsAny(name, "~\\") && name[0] != '.' && name[0] <= unicode.MaxASCII {
+	startsPlainly := name[0] != '.' && name[0] <= unicode.MaxASCII
+	if startsPlainly && !strings.ContainsAny(name, "~\\") {
 		return true
 	}
 	// HFS+ ignores formatting characters; NTFS ignores streams and trailing dots.

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ObjectsBetween lists the objects that tips reach and bases do not, missing ones
-// too. It may list more: of the trees of bases, git looks only at the nearest.
+// ObjectsBetween lists the objects that tips reach and bases do not, missing ones too. It may
+// list more, since git looks only at the trees of the nearest bases.
 func (r *Repo) ObjectsBetween(tips, bases []ID) ([]ID, error) {
 	return listedIDs(r.rawRevList(tips, bases, "--objects", "--no-object-names", "--missing=print"))
 }

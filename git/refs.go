@@ -169,3 +169,21 @@ func (r *Repo) CheckedOutElsewhere() (map[string]string, error) {
 	}
 	return folders, err
 }
+
+// askAboutRefs runs a command whose output depends only on HEAD and on the given paths in the common git directory.
+func (r *Repo) askAboutRefs(question string, paths []string, args ...string) (string, error) {
+	return r.answers.ask(question+" "+r.GitDir, func() (string, []string, error) {
+		sources := []string{r.GitDir + "/HEAD", r.GitDir + "/" + reftableList}
+		for _, path := range append([]string{"packed-refs", reftableList}, paths...) {
+			sources = append(sources, r.CommonDir+"/"+path)
+		}
+		out, err := r.plumb(args...).Output()
+		if ExitedWith(err, 1) { // which is how `-q` says that there is no such ref
+			err = nil
+		}
+		return string(out), sources, err
+	})
+}
+
+// reftableList is rewritten at each change of a ref in a reftable.
+const reftableList = "reftable/tables.list"

@@ -19,10 +19,13 @@ func (r *Repo) looseRefs(prefix string) (names []string, err error) {
 			if isAbsent(err) {
 				return nil
 			}
-			if err == nil && !entry.IsDir() && !strings.HasSuffix(name, ".lock") {
+			if err != nil {
+				return err
+			}
+			if !entry.IsDir() && !strings.HasSuffix(name, ".lock") {
 				names = append(names, name)
 			}
-			return err
+			return nil
 		})
 	return names, err
 }
@@ -44,8 +47,9 @@ func (r *Repo) BrokenRefs(prefix string) (broken []string, err error) {
 		data, readErr := os.ReadFile(filepath.Join(r.CommonDir, name))
 		text := strings.TrimSpace(string(data))
 		id, _ := ParseID(text)
-		holdsID := !id.IsZero() && id.Format() == r.Format
-		if readErr == nil && !holdsID && !strings.HasPrefix(text, "ref: ") {
+		hasID := !id.IsZero() && id.Format() == r.Format
+		isSound := hasID || strings.HasPrefix(text, "ref: ")
+		if readErr == nil && !isSound {
 			broken = append(broken, name)
 		}
 	}
@@ -67,6 +71,9 @@ func isAbsent(err error) bool {
 // IsBranchName reports whether name is the complete and well-formed name of a branch.
 func (r *Repo) IsBranchName(name string) bool {
 	short, isBranch := strings.CutPrefix(name, BranchPrefix)
-	return isBranch && short != "HEAD" && !strings.HasPrefix(short, "-") &&
-		r.plumb("check-ref-format", name).Run() == nil
+	isReserved := short == "HEAD" || strings.HasPrefix(short, "-")
+	if !isBranch || isReserved {
+		return false
+	}
+	return r.plumb("check-ref-format", name).Run() == nil
 }

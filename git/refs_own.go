@@ -18,8 +18,8 @@ func Signature(at time.Time) string {
 	return fmt.Sprintf("viberevert <viberevert@localhost> %d +0000", at.Unix())
 }
 
-// SetOwnRefs durably sets refs that no other program writes, one after the other. The caller holds our lock.
-// It writes their files itself where that is plainly possible, since starting git would double the cost of a step.
+// SetOwnRefs durably sets refs that no other program writes, one after the other. The caller holds our lock. Where it
+// safely can, it writes the refs' files itself, since starting git would double the cost of a step.
 func (r *Repo) SetOwnRefs(updates ...RefUpdate) error {
 	for _, update := range updates {
 		if r.writeLooseRef(update) != nil {
@@ -31,10 +31,11 @@ func (r *Repo) SetOwnRefs(updates ...RefUpdate) error {
 
 var errNeedsGit = errors.New("only git can set this ref")
 
-// writeLooseRef fails for our very first ref, where a reflog has yet to be made, and with a reftable.
+// writeLooseRef writes a ref's file without git. It fails where git is needed: for our very first ref,
+// for a new reflog, for a deletion or a conditional update, and with a reftable.
 func (r *Repo) writeLooseRef(update RefUpdate) error {
-	_, noReftable := os.Lstat(filepath.Join(r.CommonDir, reftableList))
-	if noReftable == nil || update.To.IsZero() || update.From != nil {
+	isPlainUpdate := !update.To.IsZero() && update.From == nil
+	if exists(filepath.Join(r.CommonDir, reftableList)) || !isPlainUpdate {
 		return errNeedsGit
 	}
 	file := filepath.Join(r.CommonDir, update.Name)
@@ -59,11 +60,19 @@ func (r *Repo) writeLooseRef(update RefUpdate) error {
 	}
 	// `git pack-refs` locks a ref, sees that it has the packed value, and deletes the file. If we came in
 	// between, either the lock is still there or the file is gone. Taking no lock, we never leave one behind.
-	_, noLock := os.Lstat(file + ".lock")
-	if after, _ := os.ReadFile(file); err != nil || noLock == nil || string(after) != content {
+	isLocked := exists(file + ".lock")
+	after, _ := os.ReadFile(file)
+	mayHaveRaced := isLocked || string(after) != content
+	if err != nil || mayHaveRaced {
 		return errNeedsGit
 	}
 	return nil
+}
+
+// exists does not follow a symlink at the end of the path.
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func (r *Repo) appendToReflog(update RefUpdate, before []byte) error {

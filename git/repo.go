@@ -1,6 +1,7 @@
-// Package git asks stock git what only it knows: where a repository is, its
-// index, ignore rules, attributes, refs and remotes. Objects are the job of
-// the odb sub-package.
+// Package git asks stock git what only it knows: where a repository is, its index, ignore rules,
+// attributes, refs and remotes. Objects are the job of the odb sub-package.
+//
+// Start at Discover, which returns a Repo. Each topic has its own file, and cmd.go runs the processes.
 package git
 
 import (
@@ -28,20 +29,21 @@ type Repo struct {
 	Prefix     string // the caller's folder relative to Root: empty, or ending in a slash
 	Format     ObjectFormat
 
-	// Guard is a locked file that stays locked until the last ref update has ended.
+	// Guard is our lock file while we hold the lock. The git processes that update refs inherit it,
+	// so that it stays locked until they have ended, even if we are killed.
 	Guard *os.File
 
-	answers *answers
+	answers *answerCache
 }
 
 // Discover finds the working tree that contains dir.
 func Discover(dir string) (*Repo, error) { return discover(dir, os.Environ()) }
 
 func discover(dir string, env []string) (*Repo, error) {
-	place := guessPlace(dir, env)
-	out, err := place.answers.ask("place "+place.dir, func() (string, []string, error) {
+	guess := guessRepo(dir, env)
+	out, err := guess.answers.ask("place "+guess.key, func() (string, []string, error) {
 		out, err := locate(dir, env)
-		return out, place.sourcesOf(out), err
+		return out, guess.sourcesOf(out), err
 	})
 	if failure, ok := errors.AsType[*Error](err); ok && saysNoWorkTree(failure.Stderr) {
 		return nil, ErrNoRepository
@@ -50,12 +52,13 @@ func discover(dir string, env []string) (*Repo, error) {
 		return nil, err
 	}
 	repo, err := parseRepo(out)
-	if err == nil && repo.GitDir == place.gitDir {
-		repo.answers = place.answers
+	if err == nil && repo.GitDir == guess.gitDir {
+		repo.answers = guess.answers
 	}
 	return repo, err
 }
 
+// parseRepo reads the output of locate.
 func parseRepo(out string) (*Repo, error) {
 	fields := strings.SplitN(out, "\n", 7)
 	if len(fields) != 7 || !filepath.IsAbs(fields[2]) {

@@ -79,11 +79,12 @@ func (r *Repo) Settings() (Settings, error) {
 		case "core.fsmonitor":
 			refusesMonitor = !enabled
 		case "viberevert.monitor":
-			if settings.Monitor = MonitorNever; enabled {
+			settings.Monitor = MonitorNever
+			if enabled {
 				settings.Monitor = MonitorAlways
 			}
 		case "color.diff", "color.ui", "diff.color": // only ColorsDiff reads the colorKeys
-		default:
+		default: // a hook or a filter
 			if name, isHook := strings.CutPrefix(strings.TrimSuffix(key, ".event"), "hook."); isHook {
 				hooks = append(hooks, name)
 				continue
@@ -96,6 +97,7 @@ func (r *Repo) Settings() (Settings, error) {
 		settings.Monitor = MonitorNever
 	}
 	settings.AttributesFiles = []string{"/etc/gitattributes", userAttributes, r.gitFilePath(InfoAttributes)}
+	// `git -c` cannot spell a key with an equals sign in it.
 	hooksByRepo.Store(r.GitDir, slices.DeleteFunc(hooks, func(name string) bool { return strings.Contains(name, "=") }))
 	return settings, nil
 }

@@ -16,15 +16,6 @@ func (r *Repo) Remotes() ([]string, error) {
 	return strings.Fields(names), err
 }
 
-// ConfigValue reads one key of git's configuration; "" if it is not set.
-func (r *Repo) ConfigValue(key string) (string, error) {
-	value, err := r.Command("config", "--get", key).Line()
-	if ExitedWith(err, 1) {
-		return "", nil
-	}
-	return value, err
-}
-
 // RemoteURLs tells where a configured remote is read from, and where it is pushed to.
 func (r *Repo) RemoteURLs(name string) (fetch string, push []string, err error) {
 	if fetch, err = r.Command("remote", "get-url", "--", name).Line(); err != nil {
@@ -52,7 +43,8 @@ func (r *Repo) RemoteRefs(remote string) ([]Ref, error) {
 	return refs, err
 }
 
-// refusesFormat knows git's words for it, and how git 2.39 stumbles over a null id of the other length.
+// refusesFormat recognises a remote with another hash: by git's message, or by how
+// git 2.39 stumbles over a null id of the other length.
 func refusesFormat(stderr string) bool {
 	return strings.Contains(stderr, "hash algorithm") || strings.Contains(stderr, "unexpected capabilities^{}")
 }

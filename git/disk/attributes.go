@@ -21,8 +21,8 @@ func CopyAttributes(from, to string) {
 		return
 	}
 	for name := range strings.SplitSeq(string(buffer[:size]), "\x00") {
-		// These vouch for the old content.
-		if name == "security.capability" || name == "security.ima" || name == "security.evm" {
+		switch name {
+		case "security.capability", "security.ima", "security.evm": // these vouch for the old content
 			continue
 		}
 		if size, err := unix.Lgetxattr(from, name, buffer); err == nil {

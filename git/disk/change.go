@@ -60,7 +60,8 @@ func (f Folder) Chmod(name string, perm uint16) error {
 // Chmod sets the permission bits of a file, in the form that Stat.Perm has.
 func Chmod(file string, perm uint16) error { return unix.Chmod(file, uint32(perm)) }
 
-// PassOwnerOn gives a file the owner of an entry or, if there is none, of the folder, as far as we may.
+// PassOwnerOn gives file the owner of the entry name or, if there is no such entry, of
+// the folder. It changes only what we have the right to change.
 func (f Folder) PassOwnerOn(name, file string) error {
 	var model unix.Stat_t
 	if unix.Fstatat(int(f), name, &model, unix.AT_SYMLINK_NOFOLLOW) != nil {

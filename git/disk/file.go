@@ -1,9 +1,7 @@
 package disk
 
 import (
-	"errors"
 	"os"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,7 +16,10 @@ func Map(name string) []byte {
 // ReadOwnFile returns a file's content, or nil if it cannot be read or belongs to another user.
 func ReadOwnFile(name string) []byte {
 	var stat unix.Stat_t
-	if unix.Lstat(name, &stat) != nil || int(stat.Uid) != os.Geteuid() || !statOf(&stat).IsFile() {
+	if unix.Lstat(name, &stat) != nil {
+		return nil
+	}
+	if int(stat.Uid) != os.Geteuid() || !statOf(&stat).IsFile() {
 		return nil
 	}
 	data, _ := os.ReadFile(name)
@@ -30,26 +31,8 @@ func Unmap(data []byte) {
 	_ = unix.Munmap(data) // fails only for memory that is not mapped
 }
 
-// TryLock takes an exclusive lock on an open file, unless another process has one. Closing the file releases it.
-func TryLock(file *os.File) (locked bool, err error) {
-	err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if errors.Is(err, unix.EWOULDBLOCK) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// Clock reads the time as a file's disk keeps it, which may lag behind the system's.
-// It touches the file, which takes only the right to write it.
-func Clock(file *os.File) (time.Time, error) {
-	if err := unix.Utimes(file.Name(), nil); err != nil {
-		return time.Time{}, &os.PathError{Op: "touch", Path: file.Name(), Err: err}
-	}
-	stat, err := Fstat(file)
-	return time.Unix(0, stat.Changed), err
-}
-
-// File is open for many small reads, which it makes without the locks of package os. The zero value is empty.
+// File is a file that is open for many small reads, without the locking of
+// package os. The zero value reads as an empty file.
 type File struct {
 	descriptor int
 	isOpen     bool

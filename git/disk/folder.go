@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Folder is an open folder. Names in it stay in it, whatever is renamed above.
+// Folder is an open folder. Names are looked up in that very folder, even if it or a parent is renamed.
 type Folder int
 
 // OpenFolder opens a folder to look names up in it.
@@ -53,7 +53,7 @@ func (f Folder) Names(limit int) ([]string, error) {
 	return names, err
 }
 
-// Open opens a file for reading. It neither follows nor waits for what may have taken the file's place.
+// Open opens a file for reading. It does not follow a symlink, or wait for a pipe, that has taken the file's place.
 func (f Folder) Open(path string) (*os.File, error) {
 	file, err := unix.Openat(int(f), path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {

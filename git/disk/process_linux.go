@@ -62,7 +62,8 @@ func eachOpenFile(visit func(pid, descriptor, file string)) {
 	})
 }
 
-// kernelThreads are most of a machine's processes, and one file lists them. A container sees none.
+// kernelThreads lists the kernel's own threads, which are most of a machine's
+// processes, from a single file. A container sees none.
 func kernelThreads(proc int) map[string]bool {
 	if programName(proc, "2") != "kthreadd" {
 		return nil

@@ -1,5 +1,8 @@
-// Package disk holds the file-system calls that package os lacks, or that
-// differ between systems, and what we know of the kinds of file system.
+// Package disk has the file-system calls that package os lacks or that differ between
+// systems, and what we know of each kind of file system.
+//
+// Start at Folder, through which a scan and a restore reach the working tree,
+// and at Stat. Send and Flush make writes durable.
 package disk
 
 import (
@@ -14,7 +17,8 @@ import (
 // PathMax is the length from which the system refuses a path.
 const PathMax = unix.PathMax
 
-// Stat is what lstat says of a path. It holds no pointer, and equal values compare equal.
+// Stat is what lstat says of a path. It has no pointers, so the stat cache can map
+// it from a file, and values can be compared with ==.
 type Stat struct {
 	Size     int64
 	Modified int64 // nanoseconds
@@ -42,8 +46,8 @@ func (s Stat) HasOtherNames() bool { return s.Links > 1 && !s.IsFolder() }
 // Perm is the permission bits, with set-uid, set-gid and sticky.
 func (s Stat) Perm() uint16 { return uint16(s.Mode & 0o7777) }
 
-// ChangedBefore reports whether the last change lies safely before a reading of a Clock, so that
-// any later one gets another time. A round time points to a file system that counts coarsely.
+// ChangedBefore reports whether the last change was safely before a reading of Clock, so that any later
+// change gets another time. A round time suggests a file system with a coarse clock.
 func (s Stat) ChangedBefore(clock int64) bool {
 	const second, exFATTick = int64(time.Second), int64(10 * time.Millisecond)
 	switch {

@@ -33,10 +33,11 @@ type Batch struct {
 	own    *Batch // see Own
 	shared *Batch // the batch whose Own this is
 
-	trusting        bool
-	prefersPack     bool
-	lost, abandoned map[git.ID]bool
-	watch           *Watch
+	trustsStore bool            // see TrustStore
+	prefersPack bool            // see PreferPack
+	lost        map[git.ID]bool // see Distrust
+	abandoned   map[git.ID]bool // see Abandon
+	soundFiles  *SoundFiles     // see SetSoundFiles
 
 	mutex        sync.Mutex
 	added        map[git.ID]source
@@ -71,7 +72,8 @@ func (s *Store) NewBatch() *Batch {
 	return b
 }
 
-// Own takes what the other users of the store must not read. It is read, committed and discarded with b.
+// Own is the batch for objects that other users of the store must not read. It is read, committed and
+// discarded together with b. In a store that is not shared, it is b itself.
 func (b *Batch) Own() *Batch {
 	if b.own != nil {
 		return b.own
@@ -79,7 +81,7 @@ func (b *Batch) Own() *Batch {
 	return b
 }
 
-// Whole leads back from Own.
+// Whole returns the batch whose Own this is, or else b itself.
 func (b *Batch) Whole() *Batch { return cmp.Or(b.shared, b) }
 
 func (s *Store) stagingPath() string { return filepath.Join(s.dir, stagingFolder) }
@@ -119,9 +121,8 @@ func (b *Batch) Put(kind Type, data []byte) (git.ID, error) {
 	return id, b.add(object{id, kind, data}, source{inMemory: true, data: data})
 }
 
-// PutFile adds the blob that a file holds. Reading it from the batch reads the
-// file again, so that memory does not grow with the files. An empty name makes
-// the blob unreadable until Commit.
+// PutFile adds a blob whose content is that of a file. Reading the blob from the batch reads the file again, so that
+// memory does not grow with the files. If file is empty, the blob is unreadable until Commit.
 func (b *Batch) PutFile(id git.ID, data []byte, file string) error {
 	if b.has(id, true) {
 		return nil
@@ -145,9 +146,11 @@ func (b *Batch) add(o object, from source) error {
 		b.mutex.Unlock()
 		return b.stage(o.id, compress(o.kind, header(o.kind, len(o.data)), o.data))
 	}
-	b.waiting, b.waitingBytes = append(b.waiting, o), b.waitingBytes+len(o.data)
+	b.waiting = append(b.waiting, o)
+	b.waitingBytes += len(o.data)
 	var ready []object
-	if b.pack != nil || len(b.waiting) > maxLooseObjects || b.waitingBytes > maxExposedBytes {
+	isTooMuchForLoose := len(b.waiting) > maxLooseObjects || b.waitingBytes > maxExposedBytes
+	if b.pack != nil || isTooMuchForLoose {
 		ready = b.takeForPack()
 	} else if large {
 		b.waiting[len(b.waiting)-1].data = bytes.Clone(o.data) // the caller may use its buffer again
@@ -157,7 +160,7 @@ func (b *Batch) add(o object, from source) error {
 	return pack.addAll(ready)
 }
 
-// takeForPack starts the pack if need be, and hands over what has waited.
+// takeForPack starts the pack if need be, and returns the waiting objects for the caller to add to it.
 func (b *Batch) takeForPack() (ready []object) {
 	if b.pack == nil {
 		b.pack = b.store.newPack(b.staging)
@@ -166,7 +169,8 @@ func (b *Batch) takeForPack() (ready []object) {
 	return ready
 }
 
-// has reports whether an object needs no adding. What is only in Own does, for the other users' sake.
+// has reports whether an object needs no adding. An object that is only in Own still needs
+// adding to the shared batch, so that other users can read it.
 func (b *Batch) has(id git.ID, isFile bool) bool {
 	b.mutex.Lock()
 	_, isNew := b.added[id]
@@ -190,7 +194,7 @@ func (b *Batch) source(id git.ID) (from source, isNew bool) {
 // ErrSourceChanged reports that a file no longer has the bytes that PutFile was given.
 var ErrSourceChanged = errors.New("is being changed by another program; run this again")
 
-// View lends the content of an object of the batch, or of its store.
+// View passes the content of an object of the batch, or of its store, to use. The data is valid only during that call.
 func (b *Batch) View(id git.ID, use func(data []byte) error) error {
 	from, isNew := b.Whole().source(id)
 	switch {
@@ -220,68 +224,3 @@ func (b *Batch) Require(id git.ID) error {
 
 // Read returns an object of the batch, or of its store.
 func (b *Batch) Read(id git.ID) ([]byte, error) { return readCopy(b.View, id) }
-
-// Commit moves the objects into the store. When it returns they survive a power cut.
-// In the repository's store, Store.AfterRefs must follow once the refs are set.
-func (b *Batch) Commit() error {
-	defer b.Discard()
-	if err := b.commit(); err != nil {
-		return fmt.Errorf("store objects in %s: %w", b.store.dir, err)
-	}
-	return nil
-}
-
-func (b *Batch) commit() error {
-	// Content goes before the trees that name it, so a kill leaves no tree with a hole.
-	if b.own != nil {
-		if err := b.own.commit(); err != nil {
-			return err
-		}
-		b.store.listPacks()
-	}
-	if b.store.isRepository() {
-		wantsPack := b.prefersPack || b.store.repo.AnnouncesCleaning()
-		if len(b.waiting) > 0 && wantsPack {
-			ready := b.takeForPack()
-			_ = b.pack.addAll(ready) // installing it reports a failure
-		}
-		b.store.exposed = append(b.store.exposed, b.waiting...)
-	}
-	if err := b.stageWaiting(); err != nil {
-		return err
-	}
-	if err := b.installStaged(); err != nil || b.pack == nil {
-		return err
-	}
-	defer b.store.listPacks()
-	if err := b.pack.installRolledUp(b.store, b.watch); err != nil {
-		return err
-	}
-	b.removeDamagedCopies()
-	return nil
-}
-
-// removeDamagedCopies removes the loose files of lost objects that the new pack has,
-// of which `git fsck` would complain.
-func (b *Batch) removeDamagedCopies() {
-	for id := range b.lost {
-		if b.pack.has[id] {
-			_ = os.Remove(loosePath(b.store.dir, id)) // most have none
-		}
-	}
-}
-
-// Discard drops what has not been committed, and leaves the batch empty.
-func (b *Batch) Discard() {
-	if b.own != nil {
-		b.own.Discard()
-	}
-	if b.pack != nil {
-		b.pack.close()
-	}
-	if !b.dryRun {
-		b.store.removeStaging()
-	}
-	clear(b.added)
-	b.waiting, b.waitingBytes, b.staged, b.pack, b.staging = nil, 0, nil, nil, b.store.newStaging()
-}

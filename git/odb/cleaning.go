@@ -33,18 +33,19 @@ func (s *Store) AfterRefs() error {
 		}
 		s.exposed = nil
 	}
-	if s.keeps {
+	if s.hasKeepFiles {
 		s.ReleaseKeeps()
 	}
 	return err
 }
 
-// LostExposed reports whether git has taken a loose object away since it was committed.
+// LostExposed reports whether git has deleted one of the loose objects that were committed since the last AfterRefs.
 func (s *Store) LostExposed() bool {
 	return slices.ContainsFunc(s.exposed, func(o object) bool { return !exists(loosePath(s.dir, o.id)) })
 }
 
-// PackExposed writes the objects that were committed as loose ones again, where no cleaning reaches them.
+// PackExposed writes the loose objects that were committed since the last
+// AfterRefs again, into a pack with a .keep file.
 func (s *Store) PackExposed() error {
 	pack := s.newPack(s.newStaging())
 	defer s.removeStaging()
@@ -54,7 +55,7 @@ func (s *Store) PackExposed() error {
 		return fmt.Errorf("store objects in %s: %w", s.dir, err)
 	}
 	s.exposed = nil
-	s.listPacks()
+	s.refreshPacks()
 	return nil
 }
 
@@ -69,16 +70,17 @@ func (s *Store) KeepUnreached(tips []git.ID) error {
 	if err != nil || name.IsZero() {
 		return err
 	}
-	defer s.listPacks()
+	defer s.refreshPacks()
 	return s.installPack(filepath.Join(dir, "pack-"+name.String()), s.packPath(name))
 }
 
+// keepPack writes the .keep file for a pack that is about to appear in the repository's store.
 func (s *Store) keepPack(pack string) error {
 	if !s.isRepository() || exists(pack+".keep") {
 		return nil
 	}
-	s.keeps = true
-	// Renamed into place, so that a kill leaves none that cannot be told for ours.
+	s.hasKeepFiles = true
+	// Renamed into place, so that a kill never leaves a .keep file without our note.
 	draft := filepath.Join(s.stagingPath(), "keep")
 	if err := os.WriteFile(draft, []byte(keepNote), 0o600); err != nil {
 		return err
@@ -89,7 +91,7 @@ func (s *Store) keepPack(pack string) error {
 
 // ReleaseKeeps removes our .keep files, those of a killed process too. The caller holds the lock.
 func (s *Store) ReleaseKeeps() {
-	s.keeps = false
+	s.hasKeepFiles = false
 	for _, name := range packFolder(s.dir) {
 		if !strings.HasSuffix(name, ".keep") {
 			continue

@@ -25,12 +25,13 @@ func (b *Batch) PutIndexTree(rows git.IndexRows, folder string, include func(*gi
 
 func (b *Batch) hashIndexTree(rows git.IndexRows, folder string, include func(*git.IndexRow) bool) (tree hashedTree) {
 	for child := range rows.Children(folder) {
-		if folded := child.Rows[0]; folded.Mode == git.ModeTree && len(folded.Path) == len(folder)+len(child.Name)+1 {
+		subfolderLength := len(folder) + len(child.Name) + len("/")
+		if folded := child.Rows[0]; folded.Mode == git.ModeTree && len(folded.Path) == subfolderLength {
 			tree.data = TreeEntry{Name: child.Name, Mode: git.ModeTree, ID: folded.ID}.AppendTo(tree.data)
 			continue
 		}
 		if child.IsFolder {
-			subtree := b.hashIndexTree(child.Rows, child.Rows[0].Path[:len(folder)+len(child.Name)+1], include)
+			subtree := b.hashIndexTree(child.Rows, child.Rows[0].Path[:subfolderLength], include)
 			if !subtree.id.IsZero() {
 				tree.subtrees = append(tree.subtrees, subtree)
 				tree.data = TreeEntry{Name: child.Name, Mode: git.ModeTree, ID: subtree.id}.AppendTo(tree.data)

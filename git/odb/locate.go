@@ -12,7 +12,7 @@ import (
 // place is a file that holds a copy of an object.
 type place struct {
 	file   string
-	folder string // of objects, if the file is a loose one
+	folder string // the folder of objects that has the loose file; empty for a pack
 }
 
 func (p place) isLoose() bool { return p.folder != "" }
@@ -50,7 +50,8 @@ func exists(file string) bool {
 // maxListings bounds the search for an object that repacks beside us keep moving.
 const maxListings = 10
 
-// find calls try for each copy of an object until it succeeds.
+// find calls try for each copy of an object until one succeeds. If none does, it lists
+// the packs again, since a repack may have moved the object.
 func (s *Store) find(id git.ID, try func(place) bool) (found bool) {
 	for range maxListings {
 		searched := s.packs.Load()
@@ -58,15 +59,15 @@ func (s *Store) find(id git.ID, try func(place) bool) (found bool) {
 			found = try(p)
 			return !found
 		})
-		if found || s.listPacks() == searched {
+		if found || s.refreshPacks() == searched {
 			break
 		}
 	}
 	return found
 }
 
-// listPacks notes the packs that have come and gone. It returns the same list as before if none has.
-func (s *Store) listPacks() *[]*storedPack {
+// refreshPacks notes the packs that have come and gone. It returns the same list as before if none has.
+func (s *Store) refreshPacks() *[]*storedPack {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var packs []*storedPack
@@ -76,7 +77,8 @@ func (s *Store) listPacks() *[]*storedPack {
 			stem, isIndex := strings.CutSuffix(name, ".idx")
 			_, hasPack := slices.BinarySearch(names, stem+".pack")
 			// A repack writes its packs under names that begin with a dot.
-			if !isIndex || !hasPack || name[0] == '.' {
+			isUnfinished := !hasPack || name[0] == '.'
+			if !isIndex || isUnfinished {
 				continue
 			}
 			path := filepath.Join(folder, "pack", stem)

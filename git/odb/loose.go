@@ -67,16 +67,18 @@ func (b *Batch) stageWaiting() error {
 	return writes.Wait()
 }
 
-// isLooseAlready spares a sync for what a batch for the repository holds only to protect it.
+// isLooseAlready reports whether the repository has a sound loose copy of an object. That spares a
+// sync for an object that is in the batch only to be protected from cleaning.
 func (b *Batch) isLooseAlready(id git.ID) bool {
 	file := loosePath(b.store.dir, id)
-	if !b.store.isRepository() || b.lost[id] || !exists(file) {
+	mayReuse := b.store.isRepository() && !b.lost[id]
+	if !mayReuse || !exists(file) {
 		return false
 	}
-	if !b.watch.vouches(file) && inflatesWhole(file) != nil {
+	if !b.soundFiles.keepIfUnchanged(file) && inflatesWhole(file) != nil {
 		return false
 	}
-	b.watch.add(file)
+	b.soundFiles.add(file)
 	return true
 }
 
@@ -93,7 +95,7 @@ func (b *Batch) installStaged() error {
 		if err := b.store.install(filepath.Join(b.store.stagingPath(), id.String()), target, changed); err != nil {
 			return err
 		}
-		b.watch.add(target)
+		b.soundFiles.add(target)
 	}
 	return b.store.syncFolders(changed)
 }

@@ -1,6 +1,8 @@
-// Package odb does objects. libgit2 reads, compares and merges them, except that
-// git reads those of SHA-256; a Batch writes them durably. Only the object
-// database is opened, so the format of the index and of the refs does not matter here.
+// Package odb reads and writes git objects. libgit2 reads, compares and merges them, except that git reads those of
+// SHA-256. Only the object database is opened, so the format of the index and of the refs does not matter here.
+//
+// Start at Store, which reads, and at Batch, which writes durably. cleaning.go
+// explains how new objects survive a concurrent `git gc`.
 package odb
 
 import (
@@ -49,7 +51,7 @@ var (
 
 func missing(id git.ID) error { return fmt.Errorf("object %s %w", id, ErrMissing) }
 
-// objectReader reads one copy of an object. What view lends has been checked against its id.
+// objectReader reads one copy of an object. view passes on only data that matches the id.
 type objectReader interface {
 	view(id git.ID, at place, use func(Type, []byte)) error
 	header(id git.ID, at place) (Type, int64, error)
@@ -63,7 +65,7 @@ type Store struct {
 
 	repo    *git.Repo
 	dir     string
-	folders []string // dir, its alternates, and that of own
+	folders []string // dir, its alternates, and the folder of own
 	own     *Store   // see OpenWithOwn
 	reader  objectReader
 	packs   atomic.Pointer[[]*storedPack]
@@ -71,8 +73,8 @@ type Store struct {
 	mutex  sync.Mutex
 	opened map[string]*storedPack
 
-	exposed []object // see AfterRefs
-	keeps   bool     // a pack may have our .keep file
+	exposed      []object // committed as loose objects, and not yet protected by a ref; see AfterRefs
+	hasKeepFiles bool     // a pack may have our .keep file
 }
 
 // Open opens a folder of objects, which need not exist yet.
@@ -82,8 +84,8 @@ func Open(repo *git.Repo, dir string) *Store {
 	return store
 }
 
-// OpenWithOwn opens a folder of objects that other users may share. What they must
-// not read goes into ownDir, once that exists: see Batch.Own. Both read as one store.
+// OpenWithOwn opens a folder of objects that other users may share. Objects that they must not read go
+// into ownDir, once that folder exists: see Batch.Own. Reads look in both folders.
 func OpenWithOwn(repo *git.Repo, dir, ownDir string) *Store {
 	store := &Store{repo: repo, dir: dir, own: &Store{repo: repo, dir: ownDir}}
 	store.open()
@@ -103,7 +105,7 @@ func (s *Store) open() {
 		s.reader = gitReader{s.repo.CatFile(s.folders)}
 	}
 	s.opened = map[string]*storedPack{}
-	s.listPacks()
+	s.refreshPacks()
 }
 
 func (s *Store) hasOwn() bool { return s.own != nil && exists(s.own.dir) }
@@ -136,7 +138,7 @@ func (s *Store) Folders() []string { return slices.Clone(s.folders) }
 // isRepository tells the repository's own store, in which git deletes objects, from a private one.
 func (s *Store) isRepository() bool { return s.dir == s.repo.ObjectsDir }
 
-// view lends the first sound copy of an object, and tells where that is.
+// view passes the first sound copy of an object to use, and tells where that copy is.
 func (s *Store) view(id git.ID, use func(Type, []byte)) (at place, err error) {
 	failure := missing(id)
 	found := s.find(id, func(p place) bool {
@@ -152,7 +154,7 @@ func (s *Store) view(id git.ID, use func(Type, []byte)) (at place, err error) {
 	return at, nil
 }
 
-// View lends an object's verified content to use, without a copy.
+// View passes an object's verified content to use. The data is valid only during that call.
 func (s *Store) View(id git.ID, use func(data []byte) error) (useErr error) {
 	_, err := s.view(id, func(_ Type, data []byte) { useErr = use(data) })
 	if err == nil {

@@ -50,6 +50,7 @@ func (s *Store) newPack(staging func() (string, error)) *packWriter {
 }
 
 func (p *packWriter) add(o object) error {
+	// The header has the type and the low four bits of the size. The top bit says that more of the size follows.
 	record := []byte{byte(o.kind)<<4 | byte(len(o.data)&0x0f)}
 	if rest := uint64(len(o.data)) >> 4; rest > 0 {
 		record[0] |= 0x80

@@ -16,7 +16,7 @@ const (
 	fanOutSize     = 256 * 4
 )
 
-// packIndex tells which objects a pack holds. The zero value holds none.
+// packIndex tells which objects a pack has. The zero value has none.
 type packIndex struct {
 	format git.ObjectFormat
 	count  int
@@ -25,7 +25,7 @@ type packIndex struct {
 	stride int    // from one id to the next
 }
 
-// parsePackIndex reads version 1 or 2. A file that is cut short holds nothing.
+// parsePackIndex reads version 1 or 2. A file that is cut short gives an empty index.
 func parsePackIndex(format git.ObjectFormat, data []byte) packIndex {
 	index := packIndex{format: format, stride: format.Size()}
 	data, isVersion2 := bytes.CutPrefix(data, []byte(packIndexMagic))
@@ -117,8 +117,8 @@ func (x packIndex) ids() []git.ID {
 	return ids
 }
 
-// isSealed reports whether the index has objects, and its file matches the checksum at its end.
-func (x packIndex) isSealed(file []byte) bool {
+// matchesChecksum reports whether the index has objects, and its file matches the checksum at its end.
+func (x packIndex) matchesChecksum(file []byte) bool {
 	if x.count == 0 {
 		return false
 	}
@@ -127,7 +127,8 @@ func (x packIndex) isSealed(file []byte) bool {
 	return bytes.Equal(hash.Sum(nil), file[end:])
 }
 
-// entries is for what packWriter wrote for a small pack: version 2, without large offsets.
+// entries lists the objects with their checksums and offsets. It reads only what
+// packWriter writes for a small pack: version 2, without large offsets.
 func (x packIndex) entries() []packEntry {
 	checksums := x.tables[x.count*x.stride:]
 	offsets := checksums[x.count*4:]

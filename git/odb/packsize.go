@@ -10,8 +10,8 @@ import (
 	"viberevert/git"
 )
 
-// A first scan asks for the size of every blob of the index. libgit2 takes a global lock for each,
-// and git a round trip, which would be half of that scan. The size stands at the start of a pack's entry.
+// A first scan asks for the size of every blob in the index. Asking libgit2, which takes a global lock each time,
+// or git, which takes a round trip, would be half of that scan. So sizes are read from the packs directly.
 
 // The kinds of entry in a pack that stand for an object by its difference from another.
 const (
@@ -62,7 +62,7 @@ func (p *storedPack) sizeAt(offset int64, format git.ObjectFormat) (size int64, 
 	return sizeAfterDelta(bytes.Clone(rest)) // a copy, so that the buffer stays on the stack
 }
 
-// cutNumber reads a number of seven bits to the byte. The rest is nil if there is none.
+// cutNumber reads a number that is stored as seven bits in each byte. The rest is nil if there is no number.
 func cutNumber(data []byte) (number uint64, rest []byte) {
 	number, size := binary.Uvarint(data)
 	if size <= 0 {

@@ -1,14 +1,10 @@
 package odb
 
 import (
-	"bufio"
 	"errors"
-	"io"
-	"os"
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/zlib"
 	git2go "github.com/libgit2/git2go/v34"
 
 	"viberevert/git"
@@ -92,33 +88,4 @@ func (r *libgit2Reader) close() {
 	for _, database := range r.databases {
 		database.Free()
 	}
-}
-
-// inflater is kept for the next object, since making one costs more than reading a small tree.
-type inflater struct {
-	input  *bufio.Reader
-	stream io.ReadCloser
-	start  io.ReadCloser // reads the start of a stream, without its checksum
-}
-
-var inflaters = sync.Pool{New: func() any { return &inflater{input: bufio.NewReaderSize(nil, 32<<10)} }}
-
-func inflatesWhole(name string) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	i := inflaters.Get().(*inflater)
-	defer inflaters.Put(i)
-	i.input.Reset(file)
-	if used, isUsed := i.stream.(zlib.Resetter); isUsed {
-		err = used.Reset(i.input, nil)
-	} else {
-		i.stream, err = zlib.NewReader(i.input)
-	}
-	if err == nil {
-		_, err = io.Copy(io.Discard, i.stream)
-	}
-	return err
 }

@@ -8,11 +8,11 @@ import (
 	"viberevert/git"
 )
 
-// TrustStore says whether any copy in the repository's store spares the batch a write. Git may
-// be about to delete such a copy, so the caller must Secure each one that no ref is known to reach.
-func (b *Batch) TrustStore(trust bool) { b.trusting = trust }
+// TrustStore says whether any copy of an object in the repository's store spares the batch a write. Git may be about
+// to delete such a copy, so the caller must Secure each one that no ref is known to reach.
+func (b *Batch) TrustStore(trust bool) { b.trustsStore = trust }
 
-// Secure takes an object of the store into the batch, as if it were new.
+// Secure copies an object of the store into the batch, so that Commit protects it from cleaning like a new one.
 func (b *Batch) Secure(id git.ID) error {
 	if b.IsNew(id) {
 		return nil
@@ -47,14 +47,15 @@ func (b *Batch) canReuse(id git.ID, isFile bool) (reusable bool) {
 	if b.lost[id] {
 		return false
 	}
-	if b.dryRun || b.trusting {
+	if b.dryRun || b.trustsStore {
 		b.store.places(id, func(place) bool {
 			reusable = true
 			return false
 		})
 		return reusable
 	}
-	// A file is stored again only to be sure of a state that is secured already.
+	// Git may be deleting the repository's copy. File contents are the exception: with TrustStore off,
+	// a file is only put again to double-check a state whose objects have been secured.
 	if b.store.isRepository() && !isFile {
 		return false
 	}
@@ -62,9 +63,9 @@ func (b *Batch) canReuse(id git.ID, isFile bool) (reusable bool) {
 		if b.own != nil && strings.HasPrefix(p.file, b.own.store.dir) {
 			return true // other users cannot read this copy
 		}
-		// For a pack, the watch vouches only for those objects that were needed last time.
-		vouched := p.isLoose() && b.watch.vouches(p.file)
-		reusable = vouched || b.readsWell(id)
+		// An unchanged pack proves only that the objects which were needed last time are sound.
+		vouched := p.isLoose() && b.soundFiles.keepIfUnchanged(p.file)
+		reusable = vouched || b.verifyAndRemember(id)
 		return false
 	})
 	return reusable
@@ -75,7 +76,7 @@ func (s *Store) MayBePromised() bool {
 	return slices.ContainsFunc(*s.packs.Load(), func(pack *storedPack) bool { return exists(pack.path + ".promisor") })
 }
 
-// Quiet reads from the batch without telling OnDamage, where an object may well be absent.
+// Quiet returns a reader of the batch that does not call OnDamage. It is for objects that may well be absent.
 func (b *Batch) Quiet() Reader { return quietReader{b} }
 
 type quietReader struct{ batch *Batch }

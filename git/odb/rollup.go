@@ -16,7 +16,7 @@ import (
 const (
 	rollUpCount  = 12
 	maxSmallPack = 8 << 20
-	// ownPacksFile lists those, since a pack's name must be the usual one for other tools to find it.
+	// ownPacksFile lists our small packs, since a pack's name must be the usual one for other tools to find it.
 	ownPacksFile = "info/viberevert-packs"
 )
 
@@ -47,14 +47,15 @@ func (s *Store) isPinned(pack string) bool {
 	})
 }
 
-func (s *Store) listOwnPacks(packs []string) {
+func (s *Store) saveOwnPacks(packs []string) {
 	var list strings.Builder
 	for _, pack := range packs {
 		list.WriteString(strings.TrimPrefix(filepath.Base(pack), "pack-") + "\n")
 	}
 	file := filepath.Join(s.dir, ownPacksFile)
 	// Losing the list loses no object. A file that is truncated would be flushed, so it is made anew.
-	_, _ = s.makeFolder(filepath.Dir(file)), os.Remove(file)
+	_ = s.makeFolder(filepath.Dir(file))
+	_ = os.Remove(file)
 	if created, err := s.create(file); err == nil {
 		_, _ = created.WriteString(list.String())
 		_ = created.Close()
@@ -66,7 +67,7 @@ func (p *packWriter) absorb(pack string) bool {
 	index, indexErr := os.ReadFile(pack + ".idx")
 	data, dataErr := os.ReadFile(pack + ".pack")
 	parsed := parsePackIndex(p.format, index)
-	if indexErr != nil || dataErr != nil || !parsed.isSealed(index) {
+	if cmp.Or(indexErr, dataErr) != nil || !parsed.matchesChecksum(index) {
 		return false
 	}
 	entries := parsed.entries()
@@ -99,7 +100,8 @@ func countLargeOld(packs []string) (count int) {
 		later += sizes[i]
 	}
 	for ; count < len(packs)/2; count++ {
-		if later -= sizes[count]; sizes[count] <= later/2 {
+		later -= sizes[count]
+		if sizes[count] <= later/2 {
 			break
 		}
 	}
@@ -107,7 +109,7 @@ func countLargeOld(packs []string) (count int) {
 }
 
 // installRolledUp installs the pack, in the place of the small ones before it if those are many.
-func (p *packWriter) installRolledUp(store *Store, watch *Watch) error {
+func (p *packWriter) installRolledUp(store *Store, soundFiles *SoundFiles) error {
 	small := store.ownSmallPacks()
 	var absorbed []string
 	if len(small) >= rollUpCount && store.mayRollUp() {
@@ -119,21 +121,24 @@ func (p *packWriter) installRolledUp(store *Store, watch *Watch) error {
 	if err != nil {
 		return err
 	}
-	watch.add(installed + ".pack")
-	watch.add(installed + ".idx")
+	soundFiles.add(installed + ".pack")
+	soundFiles.add(installed + ".idx")
 	if p.size < maxSmallPack {
 		small = append(small, installed)
 	}
-	store.listOwnPacks(small)
-	// One that stays only holds its objects a second time.
+	store.saveOwnPacks(small)
+	// Removing the absorbed packs is optional: one that stays only has second copies.
 	if len(absorbed) == 0 || !store.mayRollUp() {
 		return nil
 	}
 	for _, pack := range absorbed {
-		if pack != installed && !store.isPinned(pack) && os.Remove(pack+".idx") == nil {
+		if pack == installed || store.isPinned(pack) {
+			continue
+		}
+		if os.Remove(pack+".idx") == nil {
 			_ = os.Remove(pack + ".pack")
-			watch.remove(pack + ".pack")
-			watch.remove(pack + ".idx")
+			soundFiles.remove(pack + ".pack")
+			soundFiles.remove(pack + ".idx")
 		}
 	}
 	return nil

@@ -41,7 +41,7 @@ func (s *Store) containers() ([]container, error) {
 		} else if !c.isPack() {
 			return nil
 		} else if c.objects, err = s.packedObjects(c.index()); errors.Is(err, ErrDamaged) {
-			return nil // what it holds is unknown, so it stays
+			return nil // the pack's objects are unknown, so it stays
 		} else if err != nil {
 			return fmt.Errorf("read %s: %w", c.index(), err)
 		}
@@ -51,14 +51,14 @@ func (s *Store) containers() ([]container, error) {
 	return found, err
 }
 
-// packedObjects lists a pack. One that a kill has left without its index has nothing to give.
+// packedObjects lists the objects of a pack by its index. A pack that a kill has left without an index has none.
 func (s *Store) packedObjects(index string) (ids []git.ID, err error) {
 	if _, err := os.Stat(index); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	data, err := os.ReadFile(index)
 	parsed := parsePackIndex(s.Format(), data)
-	if err == nil && !parsed.isSealed(data) {
+	if err == nil && !parsed.matchesChecksum(data) {
 		return nil, ErrDamaged
 	}
 	return parsed.ids(), err
@@ -81,9 +81,9 @@ func (s *Store) Sizes() (map[git.ID]int64, error) {
 	return sizes, err
 }
 
-// Sweep removes every object that is not live, and counts as the store's one
-// Batch meanwhile. It is not for a store that git looks after. A kill loses no
-// live object: a pack goes only when those in it are durable in a new one.
+// Sweep removes every object that is not live. No Batch may write meanwhile, and the store must not be the
+// repository's own. A kill loses no live object: a pack is removed only once its live objects are durable in a new
+// one.
 func (s *Store) Sweep(live map[git.ID]bool) error {
 	if s.hasOwn() {
 		if err := s.own.Sweep(live); err != nil {

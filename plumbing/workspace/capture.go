@@ -110,7 +110,7 @@ func (w *Workspace) captureOnce(
 	}
 	objects := w.Writer()
 	for _, batch := range []*odb.Batch{objects.Public, objects.Private} {
-		batch.SetWatch(watch.Watch)
+		batch.SetSoundFiles(watch.SoundFiles)
 		batch.Distrust(lost)
 	}
 	objects.Public.Abandon(abandoned)

@@ -25,7 +25,7 @@ const watchSlack = 200
 
 // watch tells when the objects that the stat cache vouches for need another look.
 type watch struct {
-	*odb.Watch
+	*odb.SoundFiles
 	checkpoint git.ID // that the files were noted for
 	limit      int
 	intact     bool
@@ -46,14 +46,14 @@ func (w *Workspace) readWatch() *watch {
 			v.saved[file] = stamp
 		}
 	}
-	v.Watch, v.intact = odb.NewWatch(v.saved)
+	v.SoundFiles, v.intact = odb.NewSoundFiles(v.saved)
 	v.intact = v.intact && len(v.saved) == count && count <= v.limit
 	return v
 }
 
 // distrustAll has every object read, since damage need not change a file's stamp.
 func (v *watch) distrustAll() {
-	v.Watch, _ = odb.NewWatch(nil)
+	v.SoundFiles, _ = odb.NewSoundFiles(nil)
 	v.intact, v.sawDamage = false, true
 }
 
@@ -71,7 +71,7 @@ func (w *Workspace) saveWatch(v *watch, checkpoint git.ID) {
 	if v.sawDamage {
 		_ = os.Remove(w.OwnPath(damageFile)) // if it stays, the next checkpoint looks again
 	}
-	files := v.Files()
+	files := v.Stamps()
 	if !v.intact {
 		v.limit = 2*len(files) + watchSlack
 	} else if checkpoint == v.checkpoint && maps.Equal(files, v.saved) {

@@ -7,10 +7,12 @@ import (
 	"strings"
 )
 
-// place is where a folder's repository seems to be. It only serves to find what git has said of it before.
-type place struct {
-	dir, top, gitDir string
-	answers          *answers // nil where git has to be asked each time
+// repoGuess is a guess at where a folder's repository is, made without git. It only serves
+// to find git's cached answer, and is never trusted by itself.
+type repoGuess struct {
+	key         string // the folder, after the discoveryVariables that are set
+	top, gitDir string
+	answers     *answerCache // nil where git has to be asked each time
 }
 
 // discoveryVariables change how git finds a repository.
@@ -19,8 +21,8 @@ var discoveryVariables = []string{
 	"GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM",
 }
 
-// guessPlace looks for the nearest `.git` at or above a folder.
-func guessPlace(dir string, env []string) place {
+// guessRepo looks for the nearest `.git` at or above a folder.
+func guessRepo(dir string, env []string) repoGuess {
 	var setting []string
 	for _, pair := range env {
 		if name, _, _ := strings.Cut(pair, "="); slices.Contains(discoveryVariables, name) {
@@ -34,7 +36,7 @@ func guessPlace(dir string, env []string) place {
 	}
 	start, err := filepath.EvalSymlinks(start)
 	if err != nil {
-		return place{}
+		return repoGuess{}
 	}
 	for top := start; top != filepath.Dir(top); top = filepath.Dir(top) {
 		gitDir := filepath.Join(top, ".git")
@@ -43,19 +45,22 @@ func guessPlace(dir string, env []string) place {
 				gitDir = GitFileTarget(top, pointer)
 			}
 			dir := strings.Join(append(setting, start), " ")
-			return place{dir: dir, top: top, gitDir: gitDir, answers: loadAnswers(gitDir)}
+			return repoGuess{key: dir, top: top, gitDir: gitDir, answers: loadAnswers(gitDir)}
 		}
 		if _, err := os.Lstat(filepath.Join(top, "HEAD")); err == nil {
 			break // it may be a git directory
 		}
 	}
-	return place{}
+	return repoGuess{}
 }
 
 // sourcesOf lists the paths on which git's answer depends. It lists none if the guess was wrong.
-func (p place) sourcesOf(answer string) []string {
+func (p repoGuess) sourcesOf(answer string) []string {
 	repo, err := parseRepo(answer)
-	if err != nil || repo.Root != p.top || repo.GitDir != p.gitDir {
+	if err != nil {
+		return nil
+	}
+	if repo.Root != p.top || repo.GitDir != p.gitDir {
 		return nil
 	}
 	repo.answers = p.answers

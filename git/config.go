@@ -19,7 +19,7 @@ func (r *Repo) ConfigSections(keys string) (sections []ConfigSection, err error)
 	}
 	files := []string{filepath.Join(r.CommonDir, "config")}
 	for _, gitDir := range gitDirs {
-		files = append(files, filepath.Join(gitDir, "config.worktree"))
+		files = append(files, filepath.Join(gitDir, worktreeConfig))
 	}
 	for _, file := range files {
 		if _, err := os.Stat(file); err != nil {
@@ -63,4 +63,19 @@ func ForgetWorktreeSetting(gitDir string) error {
 		return nil
 	}
 	return err
+}
+
+// ConfigValue reads one key of git's configuration; "" if it is not set.
+func (r *Repo) ConfigValue(key string) (string, error) {
+	value, err := r.Command("config", "--get", key).Line()
+	if ExitedWith(err, 1) {
+		return "", nil
+	}
+	return value, err
+}
+
+// ConfigIsFalse reports whether a key of git's configuration is set, to false in any of its spellings.
+func (r *Repo) ConfigIsFalse(key string) (bool, error) {
+	value, err := r.Command("config", "--type=bool", "--default=true", "--get", key).Line()
+	return value == "false", err
 }
