@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
 	"viberevert/git/disk"
 )
 

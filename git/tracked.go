@@ -1,8 +1,6 @@
 package git
 
-import (
-	"strings"
-)
+import "strings"
 
 // Modified returns those of the tracked paths whose files differ from the index.
 func (r *Repo) Modified(paths []string) ([]string, error) {

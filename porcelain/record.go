@@ -112,7 +112,7 @@ func replyTo(n notice.Notice, outcome *recorder.Outcome) (reply notice.Reply) {
 		return reply
 	}
 	if savesOnlyNamed := n.NoRepository && outcome.Home != nil; savesOnlyNamed {
-		if outcome.Home.FirstTime("told-init") && recoverHint(n.Dir) == "" {
+		if outcome.Home.ClaimFirstTime("told-init") && recoverHint(n.Dir) == "" {
 			reply.ForUser = cmp.Or(backupHint(n.Dir), outsideHint)
 		}
 	}

@@ -64,8 +64,8 @@ func (b *Batch) canReuse(id git.ID, isFile bool) (reusable bool) {
 			return true // other users cannot read this copy
 		}
 		// An unchanged pack proves only that the objects which were needed last time are sound.
-		vouched := p.isLoose() && b.soundFiles.keepIfUnchanged(p.file)
-		reusable = vouched || b.verifyAndRemember(id)
+		isUnchanged := p.isLoose() && b.soundFiles.keepIfUnchanged(p.file)
+		reusable = isUnchanged || b.verifyAndRemember(id)
 		return false
 	})
 	return reusable

@@ -95,12 +95,12 @@ func (b *Batch) IsSound(id git.ID) bool {
 	if _, isNew := b.source(id); isNew {
 		return true
 	}
-	vouched := false
+	isUnchanged := false
 	b.store.places(id, func(p place) bool {
-		vouched = b.soundFiles.keepIfUnchanged(p.file)
-		return !vouched
+		isUnchanged = b.soundFiles.keepIfUnchanged(p.file)
+		return !isUnchanged
 	})
-	return vouched || b.verifyAndRemember(id)
+	return isUnchanged || b.verifyAndRemember(id)
 }
 
 func (b *Batch) verifyAndRemember(id git.ID) bool {

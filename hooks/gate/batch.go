@@ -10,9 +10,9 @@ import (
 	"viberevert/hooks/notice"
 )
 
-// A call that the agent refuses by itself has no event of its own, and its step would
-// stay open. So each call has a memo until its end is heard, and the end of its batch
-// closes those that are left. Without memos, every batch would start the recorder.
+// When the agent itself refuses a call, no event ends it, and its step would stay open. So each
+// call has a memo until its end is heard, and the end of its batch closes the calls that still
+// have one. Without the memos, every batch would have to start the recorder.
 
 func (h hook) openCallsDir() string { return memoPath(h.Agent, h.Session+" "+h.Subagent, callsMemo) }
 
@@ -22,7 +22,7 @@ func (h hook) openCallPath(id string) string {
 
 func (h hook) tracksCalls() bool { return h.Agent.Wires(agents.BatchEnd) }
 
-// rememberCall keeps no command, which could hold a secret.
+// rememberCall writes a call's memo. It leaves out the command, which could have a secret in it.
 func (h hook) rememberCall(n notice.Notice) {
 	if h.tracksCalls() && n.CallID != "" {
 		memo, _ := json.Marshal(notice.Notice{CallID: n.CallID, Tool: n.Tool, Paths: n.Paths}) // strings always encode
@@ -55,7 +55,7 @@ func (h hook) endBatch() agents.Answer {
 		if slices.Contains(h.EndedCalls, n.CallID) { // any other is a command of a skill, and has run
 			n.Outcome = notice.NotRun
 		}
-		warnings = append(warnings, h.report(n))
+		warnings = append(warnings, h.recordOrWarn(n))
 	}
 	return h.Answer(agents.Notify, message(warnings...))
 }

@@ -11,7 +11,7 @@ import (
 
 // briefing tells the agent the rules in a few lines, so that it need not find them by being blocked.
 func (p *project) briefing(warning string) (string, error) {
-	configs, err := p.configs()
+	configs, err := p.loadConfigs()
 	if err != nil || len(configs) == 0 {
 		return message(p.warning(), "Until then, only reading and edits of that file go ahead.", warning), err
 	}

@@ -14,7 +14,7 @@ import (
 // readCall returns the payload's call with absolute paths.
 func (h hook) readCall() (agents.Call, error) {
 	call, err := h.Call()
-	h.project.locate(&call)
+	h.project.makeAbsolute(&call)
 	return call, err
 }
 
@@ -45,8 +45,9 @@ func (h hook) noticeOf(kind notice.Kind, call agents.Call, effects policy.Effect
 
 func (h hook) beforeCall() (agents.Answer, error) {
 	call, err := h.readCall()
-	if h.Event == agents.PreRead { // whatever the tool is called, it was wired as one that only reads
-		call.Kind, call.SQL, err = agents.Quiet, "", nil
+	if h.Event == agents.PreRead { // this hook is installed only for tools that read, whatever their names
+		call.Kind, call.SQL = agents.Quiet, ""
+		err = nil
 	}
 	if err != nil {
 		return agents.Answer{}, err
@@ -66,11 +67,12 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	cannotAsk := asks && !h.canAsk()
 	var consent string
 	if decision.Verdict == pack.Block || cannotAsk {
-		allowed, id := h.redeem(call, decision)
+		allowed, id := h.redeemConsent(call, decision)
 		if !allowed {
 			return h.refuse(call, decision, id), nil
 		}
-		decision.Verdict, decision.Hits, asks = policy.Allow, nil, false
+		decision.Verdict, decision.Hits = policy.Allow, nil
+		asks = false
 		consent = "the user has allowed this call, once."
 	}
 	var reply notice.Reply
@@ -87,7 +89,7 @@ func (h hook) beforeCall() (agents.Answer, error) {
 	switch {
 	case asks:
 		return h.Answer(agents.Ask, text), err
-	case h.share.RecordedElsewhere: // that hook says the rest
+	case h.share.RecordedElsewhere: // the other hook for this call passes on the warnings
 		return h.pass(), nil
 	case text == "":
 		return h.Answer(agents.Notify, message(reply.ForUser)), err
@@ -111,17 +113,18 @@ func (h hook) refuse(call agents.Call, decision policy.Decision, id string) agen
 
 func (h hook) beforeQuietCall(call agents.Call) agents.Answer {
 	if call.StartsSession {
-		return h.Answer(agents.Notify, message(h.report(notice.Notice{Kind: notice.Activity, Tool: call.Tool})))
+		return h.Answer(agents.Notify, message(h.recordOrWarn(notice.Notice{Kind: notice.Activity, Tool: call.Tool})))
 	}
 	return h.Answer(agents.Notify, message(h.endFormatterTime()))
 }
 
-// endFormatterTime tells the recorder of a call that is no step, if it waits for one.
+// endFormatterTime ends the time after an edit in which a formatter may still change the file. It tells
+// the recorder of a call that is no step, but only if the recorder waits for one.
 func (h hook) endFormatterTime() (warning string) {
 	if !notice.AwaitsActivity(h.project.home.GitDir, notice.SessionKey(h.Agent.Key, h.Session)) {
 		return ""
 	}
-	return h.report(notice.Notice{Kind: notice.Activity})
+	return h.recordOrWarn(notice.Notice{Kind: notice.Activity})
 }
 
 func (h hook) awaitApproval() (agents.Answer, error) {
@@ -129,16 +132,16 @@ func (h hook) awaitApproval() (agents.Answer, error) {
 	if err != nil {
 		return agents.Answer{}, err
 	}
-	return h.Answer(agents.Notify, message(h.reportStep(notice.Approval, call))), nil
+	return h.Answer(agents.Notify, message(h.recordStepOrWarn(notice.Approval, call))), nil
 }
 
-// reportStep records an event of a call, unless the call is no step.
-func (h hook) reportStep(kind notice.Kind, call agents.Call) (warning string) {
+// recordStepOrWarn records an event of a call, unless the call is no step.
+func (h hook) recordStepOrWarn(kind notice.Kind, call agents.Call) (warning string) {
 	effects := h.project.effects(call)
 	if effects.ReadOnly {
 		return ""
 	}
-	return h.report(h.noticeOf(kind, call, effects))
+	return h.recordOrWarn(h.noticeOf(kind, call, effects))
 }
 
 func (h hook) afterCall() (agents.Answer, error) {
@@ -152,9 +155,9 @@ func (h hook) afterCall() (agents.Answer, error) {
 	if call.Kind == agents.Quiet {
 		return h.endBackgroundCalls(), nil
 	}
-	warning := h.reportStep(notice.AfterCall, call)
+	warning := h.recordStepOrWarn(notice.AfterCall, call)
 	if h.Interrupted {
-		interrupt := h.report(notice.Notice{Kind: notice.Interrupt, EventID: h.EventID})
+		interrupt := h.recordOrWarn(notice.Notice{Kind: notice.Interrupt, EventID: h.EventID})
 		return h.Answer(agents.Notify, message(warning, interrupt)), nil
 	}
 	decision, err := h.judgeEdits(call)
@@ -172,7 +175,7 @@ func (h hook) afterCall() (agents.Answer, error) {
 	return h.Answer(agents.Inform, message(append(forModel, warning)...)), nil
 }
 
-// judgeEdits applies the rules for edits that have been made. Of a shell command, that is its patch.
+// judgeEdits applies the rules for edits that have been made. A shell command's edits are those of a patch in it.
 func (h hook) judgeEdits(call agents.Call) (policy.Decision, error) {
 	if len(call.Edits) == 0 || call.Outcome != "" {
 		return policy.Decision{}, nil
@@ -185,7 +188,7 @@ func (h hook) lateWarnings(call agents.Call) string {
 	if !h.Agent.WarnsAfterCall {
 		return ""
 	}
-	// A failure or a block at this point is the call's own doing, or it would not have run.
+	// The call has run, so it was not blocked then. An error or a block now comes from what it has changed.
 	earlier, _ := h.project.decide(pack.PreEdit, call)
 	earlier.Hits = slices.DeleteFunc(earlier.Hits, func(hit policy.Hit) bool { return hit.Verdict == pack.Block })
 	return earlier.Reason()

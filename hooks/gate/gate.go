@@ -1,5 +1,8 @@
 // Package gate answers an agent's hooks. It runs before and after every tool
 // call, so it loads nothing that it does not need.
+//
+// Start at Run, and at hook.answer, which picks the handler for each event. call.go handles tool calls and turn.go all
+// other events. project.go finds where a call runs, and decide.go judges it by the configs there.
 package gate
 
 import (
@@ -41,7 +44,8 @@ func answerWithin(deadline time.Duration, event agents.Event, stdin io.Reader, r
 	if !event.Known() {
 		return fail(agents.Unread(event), fmt.Errorf("%q is not an event; use one of %v", event, agents.Events()))
 	}
-	read, answered := make(chan agents.Payload, 1), make(chan agents.Answer, 1)
+	read := make(chan agents.Payload, 1)
+	answered := make(chan agents.Answer, 1)
 	go func() { answered <- readAndAnswer(event, stdin, record, read) }()
 	select {
 	case answer := <-answered:
@@ -55,7 +59,8 @@ func answerWithin(deadline time.Duration, event agents.Event, stdin io.Reader, r
 	}
 }
 
-// readAndAnswer passes on the payload as soon as its sender is known.
+// readAndAnswer answers one hook. It sends the payload on read as soon as that is parsed,
+// so that a timeout can be answered in the agent's own format.
 func readAndAnswer(
 	event agents.Event, stdin io.Reader, record notice.Recorder, read chan<- agents.Payload,
 ) (answer agents.Answer) {
@@ -84,17 +89,17 @@ func readAndAnswer(
 
 func newHook(payload agents.Payload, record notice.Recorder) hook {
 	if payload.Agent.NestsSessions && payload.Subagent != "" {
-		payload.Session = conversationOf(payload)
+		payload.Session = noteConversation(payload)
 	}
 	project := findProject(payload)
-	return hook{Payload: payload, recorder: record, project: project, share: shareOf(payload, project.home.Root)}
+	return hook{Payload: payload, recorder: record, project: project, share: claimShare(payload, project.home.Root)}
 }
 
 func (h hook) answer() (agents.Answer, error) {
 	if h.project.home.LeftOut() {
 		return h.answerLeftOut()
 	}
-	h.stamp()
+	h.stampFired()
 	switch {
 	case h.Event.Guards(), h.Event == agents.PreRead:
 		return h.beforeCall()
@@ -132,7 +137,7 @@ func fail(p agents.Payload, err error) agents.Answer {
 	return p.Answer(agents.Notify, message(err.Error()))
 }
 
-// record completes a notice with what all of an event's have in common, and sends it.
+// record adds the agent, session and folder to a notice, and sends it to the recorder.
 func (h hook) record(n notice.Notice) (notice.Reply, error) {
 	if h.share.RecordedElsewhere {
 		return notice.Reply{}, nil
@@ -147,8 +152,8 @@ func (h hook) record(n notice.Notice) (notice.Reply, error) {
 	return reply, nil
 }
 
-// report records a notice whose failure must hold nothing up. It returns what there is to say of it.
-func (h hook) report(n notice.Notice) string {
+// recordOrWarn records a notice whose failure must not block the agent. It returns the warning or the error as text.
+func (h hook) recordOrWarn(n notice.Notice) string {
 	reply, err := h.record(n)
 	if err != nil {
 		return err.Error()
@@ -156,9 +161,10 @@ func (h hook) report(n notice.Notice) string {
 	return reply.Warning
 }
 
-// message joins the parts that are there, and says who is speaking.
+// message joins the parts that are not empty, behind our prefix.
 func message(parts ...string) string {
-	if parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }); len(parts) == 0 {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
+	if len(parts) == 0 {
 		return ""
 	}
 	return prefix + strings.Join(parts, "\n")

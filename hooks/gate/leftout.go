@@ -23,7 +23,8 @@ func (h hook) answerLeftOut() (agents.Answer, error) {
 		return h.pass(), nil
 	}
 	for _, file := range h.project.home.OwnConfigs() {
-		_ = exec.Command("git", "config", "--file", file, "--unset-all", policy.EnabledKey).Run() // it is in only one
+		// This fails for the files that do not have the key.
+		_ = exec.Command("git", "config", "--file", file, "--unset-all", policy.EnabledKey).Run()
 	}
 	_, err := h.afterCall()
 	return h.Answer(agents.Object, message(optOutUndone)), err
@@ -35,5 +36,8 @@ func (h hook) endsOpaqueCall() bool {
 		return false
 	}
 	call, err := h.readCall()
-	return err == nil && !call.OnlyEdits && !h.project.effects(call).ReadOnly
+	if err != nil || call.OnlyEdits {
+		return false
+	}
+	return !h.project.effects(call).ReadOnly
 }

@@ -13,8 +13,8 @@ import (
 	"viberevert/rules/userstate"
 )
 
-// A memo is a small file with what one event of a conversation says and a later one
-// needs. It belongs to no repository. The gate can do without one, so failures pass.
+// A memo is a small file in which one event of a conversation leaves something for a later one.
+// It belongs to no repository. The gate can do without any memo, so failures are ignored.
 
 const (
 	memoLifetime   = 30 * 24 * time.Hour
@@ -66,10 +66,10 @@ func isUnattended(p agents.Payload) bool {
 
 func forgetUnattended(p agents.Payload) { _ = os.Remove(memoPath(p.Agent, p.Session, unattendedMemo)) }
 
-// shareOf leaves an event to the agent's own hooks only once they have been heard.
-// It does not load those that are installed while it runs.
-func shareOf(p agents.Payload, root string) agents.Share {
-	if isTwin(p) {
+// claimShare decides which of several hooks for one event records it. An imported hook leaves an event to the agent's
+// own hooks only once those have been heard, since an agent does not load hooks that are installed while it runs.
+func claimShare(p agents.Payload, root string) agents.Share {
+	if findTwinOrClaim(p) {
 		return agents.Share{RecordedElsewhere: true, AskedElsewhere: true}
 	}
 	share := p.Share(root)
@@ -81,14 +81,14 @@ func shareOf(p agents.Payload, root string) agents.Share {
 	case readMemo(memo) != "":
 	case !p.Imported:
 		writeMemo(memo, "yes")
-	case share.RecordedElsewhere && writeMemo(memo, ""): // so they could have left theirs
+	case share.RecordedElsewhere && writeMemo(memo, ""): // memos work, so the own hooks have not run
 		return agents.Share{}
 	}
 	return share
 }
 
-// conversationOf follows a subagent's parents up to the user's conversation.
-func conversationOf(p agents.Payload) string {
+// noteConversation follows a subagent's parents up to the user's conversation.
+func noteConversation(p agents.Payload) string {
 	conversation := cmp.Or(readMemo(memoPath(p.Agent, p.Session, subagentMemo)), p.Session)
 	if own := memoPath(p.Agent, p.Subagent, subagentMemo); readMemo(own) != conversation {
 		writeMemo(own, conversation)

@@ -20,8 +20,8 @@ func (p *project) reach(call agents.Call, effects policy.Effects) policy.Reach {
 	return reach
 }
 
-// addRulesOf lets the rules of the other trees that a call touches apply beside the project's,
-// and those of the tree in which the agent started.
+// addRulesOf adds to a decision the hits of other trees' rules: those of the trees that
+// the call touches, and of the tree in which the agent started.
 func (p *project) addRulesOf(
 	trees []policy.Place, event pack.Event, call agents.Call, decision *policy.Decision,
 ) error {
@@ -31,7 +31,7 @@ func (p *project) addRulesOf(
 			continue
 		}
 		seen = append(seen, tree)
-		configs, err := (&project{place: tree, sessions: p.sessions}).configs()
+		configs, err := (&project{place: tree, sessions: p.sessions}).loadConfigs()
 		if err != nil {
 			return err
 		}

@@ -13,13 +13,13 @@ import (
 	"viberevert/rules/stake"
 )
 
-// ask sends a question, which adds nothing to the timeline. So each of two hooks for one call may send it.
+// ask sends the recorder a question. That adds nothing to the timeline, so two hooks for one call may both ask.
 func (h hook) ask(question notice.Notice) (notice.Reply, error) {
 	question.Agent, question.AgentSession, question.Dir = h.Agent.Key, h.Session, h.project.recordDir
 	return h.recorder(question)
 }
 
-// assessor has the recorder say what is at stake. A call is judged by several configs, and asks once.
+// assessor asks the recorder what is at stake. It keeps the answers, since several configs judge each call.
 type assessor struct {
 	hook    hook
 	answers map[string][]stake.Finding
@@ -37,8 +37,9 @@ func (a assessor) Assess(threats []stake.Threat) ([]stake.Finding, error) {
 	return reply.Stakes, err
 }
 
-// redeem asks whether the user has allowed a blocked call. If not, it returns the id with which they can.
-func (h hook) redeem(call agents.Call, decision policy.Decision) (allowed bool, id string) {
+// redeemConsent uses up the user's consent for a blocked call, if there is one. If not, it
+// returns the id with which the user can allow the call.
+func (h hook) redeemConsent(call agents.Call, decision policy.Decision) (allowed bool, id string) {
 	var rules []string
 	for _, hit := range decision.Hits {
 		rules = append(rules, hit.ID)

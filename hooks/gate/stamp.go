@@ -16,7 +16,7 @@ func stampPath(agent *agents.Agent, root string) string {
 	return memoPath(agent, root, stampMemo(agent))
 }
 
-func (h hook) stamp() {
+func (h hook) stampFired() {
 	path, now := stampPath(h.Agent, h.project.home.Root), time.Now()
 	if os.Chtimes(path, now, now) != nil {
 		writeMemo(path, "")

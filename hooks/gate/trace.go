@@ -11,8 +11,8 @@ import (
 	"viberevert/rules/policy"
 )
 
-// traceBlock adds a line to the open session's blocked.jsonl, for `log`. The line has no
-// text of the call, which the gate cannot mask. A block stands without it, so failures pass.
+// traceBlock adds a line to the open session's blocked.jsonl, for `log`. The line has no text of the call, since the
+// gate cannot mask secrets. The block stands without the line, so failures are ignored.
 func (h hook) traceBlock(call agents.Call, hit policy.Hit, id string) {
 	if h.project.place.GitDir == "" || h.share.RecordedElsewhere {
 		return
@@ -22,7 +22,8 @@ func (h hook) traceBlock(call agents.Call, hit policy.Hit, id string) {
 			SessionID string `json:"session_id"`
 		}
 		data, err := os.ReadFile(h.project.frozenPath(name))
-		if err != nil || json.Unmarshal(data, &open) != nil || !filepath.IsLocal(open.SessionID) {
+		isRead := err == nil && json.Unmarshal(data, &open) == nil
+		if !isRead || !filepath.IsLocal(open.SessionID) {
 			continue
 		}
 		line, _ := json.Marshal(map[string]any{ // these always encode

@@ -12,7 +12,7 @@ func (h hook) startSession() (agents.Answer, error) {
 	forgetUnattended(h.Payload) // a conversation can be resumed at a terminal
 	warning := ""
 	if _, err := os.Stat(h.project.frozenPath(notice.ManualSession)); err == nil {
-		warning = h.report(notice.Notice{Kind: notice.Activity})
+		warning = h.recordOrWarn(notice.Notice{Kind: notice.Activity})
 	}
 	text, err := h.project.briefing(warning)
 	return h.Answer(agents.Inform, text), err
@@ -22,20 +22,21 @@ func (h hook) startTurn() (agents.Answer, error) {
 	if h.Unattended {
 		rememberUnattended(h.Payload)
 	}
-	if !h.Automatic && h.Subagent == "" && !isOwnFeedback(h.Prompt) {
+	mayBeFromUser := !h.Automatic && h.Subagent == ""
+	if mayBeFromUser && !isOwnFeedback(h.Prompt) {
 		reply, err := h.record(notice.Notice{Kind: notice.TurnStart, EventID: h.EventID, Prompt: h.Prompt})
 		return h.Answer(agents.Inform, message(reply.Warning)), err
 	}
 	if len(h.EndedCalls) > 0 {
 		return h.endBackgroundCalls(), nil
 	}
-	return h.Answer(agents.Notify, message(h.report(notice.Notice{Kind: notice.Activity}))), nil
+	return h.Answer(agents.Notify, message(h.recordOrWarn(notice.Notice{Kind: notice.Activity}))), nil
 }
 
 func (h hook) endBackgroundCalls() agents.Answer {
 	var warnings []string
 	for _, call := range h.EndedCalls {
-		warnings = append(warnings, h.report(notice.Notice{Kind: notice.Activity, CallID: call}))
+		warnings = append(warnings, h.recordOrWarn(notice.Notice{Kind: notice.Activity, CallID: call}))
 	}
 	return h.Answer(agents.Notify, message(warnings...))
 }
@@ -67,7 +68,8 @@ func (h hook) endTurn() (agents.Answer, error) {
 	h.forgetCalls()
 	reply, err := h.record(n)
 	act := agents.Notify
-	if n.Kind == notice.TurnEnd && reply.Findings != "" && !h.Continued {
+	isFirstStop := n.Kind == notice.TurnEnd && !h.Continued
+	if isFirstStop && reply.Findings != "" {
 		act = agents.Resume
 	}
 	return h.Answer(act, message(reply.Findings, reply.Warning)), err

@@ -23,8 +23,9 @@ const (
 	maxClaims     = 100
 )
 
-// isTwin reports whether another of our hooks has taken this payload.
-func isTwin(p agents.Payload) bool {
+// findTwinOrClaim reports whether another of our hooks has taken this payload.
+// If none has, it leaves a claim for this one.
+func findTwinOrClaim(p agents.Payload) bool {
 	memo, err := openMemo(memoPath(p.Agent, p.Session, claimsMemo))
 	if err != nil {
 		return false
@@ -39,7 +40,8 @@ func isTwin(p agents.Payload) bool {
 	own := event + fmt.Sprint(agents.HookScope()) + " "
 	// An agent that imports Claude Code's hooks runs those of each file, and their commands are alike.
 	isClaimed := func(claim string) bool { return strings.HasPrefix(claim, event) }
-	if p.Imported && p.EventID != "" && slices.ContainsFunc(claims, isClaimed) {
+	mayRunTwice := p.Imported && p.EventID != ""
+	if mayRunTwice && slices.ContainsFunc(claims, isClaimed) {
 		return true
 	}
 	byOtherLevel := func(claim string) bool { return isClaimed(claim) && !strings.HasPrefix(claim, own) }

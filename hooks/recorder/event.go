@@ -15,7 +15,7 @@ var markKinds = map[notice.Kind]session.MarkKind{
 	notice.SubagentEnd: session.SubagentEndMark, notice.TurnEnd: session.PauseMark, notice.SessionEnd: session.ExitMark,
 }
 
-// eventOf puts a notice, which has arrived at a moment, into the recorder's terms.
+// eventOf turns a notice into an event to record. arrived is when the notice came in.
 func eventOf(n notice.Notice, arrived time.Time) places.Event {
 	event := session.Event{AgentName: n.Agent, Anonymous: n.AgentSession == "", Placeholders: n.Placeholders}
 	event.Mark = session.Mark{

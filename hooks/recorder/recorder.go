@@ -1,4 +1,5 @@
-// Package recorder acts on what the gate passes on: it records an agent's events, and answers the gate's questions.
+// Package recorder acts on the notices that the gate sends. Record adds an agent's event
+// to its session, and Answer replies to the gate's questions.
 package recorder
 
 import (
@@ -41,7 +42,7 @@ func Answer(n notice.Notice) (reply notice.Reply, isQuestion bool, err error) {
 // Outcome is a recorded event, with what the agent should hear. It ends with Close.
 type Outcome struct {
 	*places.Recording
-	// NoRepository also holds where the gate has seen a `.git` that git does not accept.
+	// NoRepository is also set where the gate has seen a `.git` that git does not accept.
 	NoRepository bool
 	// TakenBack names the files that the user has taken back since the previous prompt.
 	TakenBack []string
@@ -101,7 +102,7 @@ func (o *Outcome) addFindings(place places.Place, reachesAgent bool) {
 	o.Findings = append(o.Findings, fresh...)
 }
 
-// Unprotected lists what the first checkpoint does not hold, but for what the project leaves out on purpose.
+// Unprotected lists the paths that the first checkpoint does not store, except those that are left out on purpose.
 func (o *Outcome) Unprotected() []scan.Skipped {
 	onPurpose := []snapshot.Reason{snapshot.Rebuildable, snapshot.Excluded, snapshot.Worktree}
 	return slices.DeleteFunc(o.Skipped, func(path scan.Skipped) bool { return slices.Contains(onPurpose, path.Reason) })

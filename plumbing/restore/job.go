@@ -111,7 +111,7 @@ func (j *job) scan(mustStore []string) (*workspace.Capture, error) {
 }
 
 func (j *job) scanBy(rules config.Rollback, mustStore []string) (*workspace.Capture, error) {
-	options := workspace.CaptureOptions{Rules: rules, Hold: mustStore, FollowUp: true}
+	options := workspace.CaptureOptions{Rules: rules, MustStore: mustStore, FollowUp: true}
 	if j.options.Apply {
 		return j.workspace.Capture(options)
 	}

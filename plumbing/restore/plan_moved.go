@@ -142,7 +142,7 @@ func (p *planner) isStoredSize(size int64, evidence *moveEvidence) bool {
 		evidence.storedSizes = map[int64]bool{}
 		for _, history := range p.histories {
 			if goal := history.goal(); goal.HasContent() {
-				if size, found := p.objects.Holder(goal).Store().Size(goal.Content); found {
+				if size, found := p.objects.BatchFor(goal).Store().Size(goal.Content); found {
 					evidence.storedSizes[size] = true
 				}
 			}

@@ -29,7 +29,7 @@ func checkObjects(objects snapshot.Objects, delta Delta) error {
 		}
 		parts, err := objects.Parts(edit.To)
 		for _, part := range parts {
-			err = cmp.Or(err, objects.Holder(edit.To).Require(part))
+			err = cmp.Or(err, objects.BatchFor(edit.To).Require(part))
 		}
 		if err != nil {
 			return atPath(edit.Path, err)
@@ -83,7 +83,7 @@ func (w *writer) secure(isBusy func(name string, now fs.FileInfo) bool) (misread
 		var content git.ID
 		file := w.absolute(edit.Path)
 		if edit.seen, err = os.Lstat(file); err == nil {
-			content, err = readInto(w.objects.Holder(edit.From), file, edit.From)
+			content, err = readInto(w.objects.BatchFor(edit.From), file, edit.From)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):

@@ -46,7 +46,7 @@ func (w *writer) readBack(edit *fileEdit) (found snapshot.Node, err error) {
 		found.Kind, found.Perm = snapshot.File, stat.Perm()
 	}
 	if found.Kind == edit.To.Kind && found.HasContent() {
-		found.Content, err = readInto(w.workspace.Reader().Holder(edit.To), w.absolute(edit.Path), edit.To)
+		found.Content, err = readInto(w.workspace.Reader().BatchFor(edit.To), w.absolute(edit.Path), edit.To)
 	}
 	return found, err
 }

@@ -108,7 +108,7 @@ func requireWanted(w *workspace.Workspace) error {
 
 // ClaimFirstRequest reports whether no update of this repository has been asked for yet, and records that one
 // now has. From then on it costs one stat.
-func ClaimFirstRequest(w *workspace.Workspace) bool { return w.FirstTime("safe-copy-asked") }
+func ClaimFirstRequest(w *workspace.Workspace) bool { return w.ClaimFirstTime("safe-copy-asked") }
 
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {

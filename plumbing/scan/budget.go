@@ -38,25 +38,25 @@ func (f *folder) countBudgeted() usage {
 	return f.budgeted
 }
 
-// claim is what the budget admits or refuses as one: a file, or all the files of a store.
-type claim struct {
-	files   []unreadFile
-	usage   usage
-	wasHeld bool
+// budgetItem is what the budget admits or refuses as a whole: one file, or all the files of a datastore.
+type budgetItem struct {
+	files     []unreadFile
+	usage     usage
+	wasStored bool
 }
 
-func (c *claim) rank() int64 {
-	if c.wasHeld {
+func (item *budgetItem) rank() int64 {
+	if item.wasStored {
 		return -1
 	}
-	return c.usage.bytes
+	return item.usage.bytes
 }
 
-// applyBudget returns the files to read. Of the ignored ones it admits those
-// that were held before, and then the smallest.
+// applyBudget returns the files to read. Of the ignored files, it first admits
+// those that the last scan stored, and then the smallest.
 func (s *scanner) applyBudget(root *folder) (admitted []unreadFile) {
-	var claims []*claim
-	ofStore := map[*folder]*claim{}
+	var items []*budgetItem
+	ofDatastore := map[*folder]*budgetItem{}
 	count := 0
 	root.eachChanged(func(f *folder) { count += len(f.unread) })
 	admitted = make([]unreadFile, 0, count)
@@ -66,27 +66,30 @@ func (s *scanner) applyBudget(root *folder) (admitted []unreadFile) {
 				admitted = append(admitted, file)
 				continue
 			}
-			inStore, c := f.belongsToStore(file.name()), ofStore[f.scope.store]
-			if c == nil || !inStore {
-				c = &claim{}
-				claims = append(claims, c)
+			inDatastore := f.belongsToDatastore(file.name())
+			item := ofDatastore[f.scope.datastore]
+			if item == nil || !inDatastore {
+				item = &budgetItem{}
+				items = append(items, item)
 			}
-			if inStore {
-				ofStore[f.scope.store] = c
+			if inDatastore {
+				ofDatastore[f.scope.datastore] = item
 			}
-			c.files, c.wasHeld = append(c.files, file), c.wasHeld || file.wasHeld
-			c.usage = c.usage.plus(usage{bytes: file.entry().stamp.Size, files: 1})
+			item.files = append(item.files, file)
+			item.wasStored = item.wasStored || file.wasStored
+			item.usage = item.usage.plus(usage{bytes: file.entry().stamp.Size, files: 1})
 		}
 	})
 	used := root.countBudgeted()
-	slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.rank(), b.rank()) })
-	for _, c := range claims {
-		if used.plus(c.usage).fits() {
-			admitted, used = append(admitted, c.files...), used.plus(c.usage)
+	slices.SortStableFunc(items, func(a, b *budgetItem) int { return cmp.Compare(a.rank(), b.rank()) })
+	for _, item := range items {
+		if used.plus(item.usage).fits() {
+			admitted = append(admitted, item.files...)
+			used = used.plus(item.usage)
 			continue
 		}
-		for i := range c.files {
-			s.leaveFileOut(&c.files[i], snapshot.OverBudget)
+		for i := range item.files {
+			s.leaveFileOut(&item.files[i], snapshot.OverBudget)
 		}
 	}
 	return admitted

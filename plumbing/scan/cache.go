@@ -20,17 +20,18 @@ type cache struct {
 	opened  disk.File
 	data    []byte // mapped
 	trailer trailer
-	draft   *cacheWriter // of the file that is to take its place
+	draft   *cacheWriter // writes the new file that will replace this one, if any
 }
 
+// trailer ends the file. Like a record, it is stored as it lies in memory.
 type trailer struct {
-	_          uint32 // the checksum
-	entrySize  uint32
-	root       int64
-	indexStamp stamp
-	confirmed  int64 // when the doubtful files were last read
-	names      int64 // how many the last scan of every folder saw
-	token      token // from before the records were last compared with the disk
+	_           uint32 // the checksum
+	entrySize   uint32
+	root        int64
+	indexStamp  stamp
+	recheckedAt int64 // when files were last read again; see recheck.go
+	names       int64 // see Result.Names
+	token       token // the monitor's, from just before the records were last compared with the disk
 	// checkpoint reaches every object that the records name. Once it is pruned they are worthless.
 	checkpoint git.ID
 }
@@ -44,7 +45,7 @@ func openCache(file string, objects snapshot.Objects) (*cache, *snapshot.Checkpo
 	if len(c.data) >= len(cacheMagic)+trailerSize && string(c.data[:len(cacheMagic)]) == cacheMagic {
 		end := c.data[len(c.data)-trailerSize:]
 		copy(bytesOf(&c.trailer, 1), end)
-		if isSealed(end) && int(c.trailer.entrySize) == entrySize {
+		if matchesChecksum(end) && int(c.trailer.entrySize) == entrySize {
 			if last, err := objects.ReadCheckpoint(c.trailer.checkpoint); err == nil && !last.Foreign {
 				return c, &last
 			}
@@ -61,21 +62,23 @@ func (c *cache) close() {
 	c.data, c.opened = nil, disk.File{}
 }
 
-// header reads a record without its entries, at a tenth of the cost of touching the map. It is zero if unsound.
+// header reads a record without its entries, at a tenth of the cost of a page
+// fault in the map. It returns zero for a damaged header.
 func (c *cache) header(offset int64) (header recordHeader) {
 	raw := bytesOf(&header, 1)
-	if offset <= 0 || c.opened.ReadAt(raw, offset) != headerSize || !isSealed(raw) {
+	isRead := offset > 0 && c.opened.ReadAt(raw, offset) == headerSize
+	if !isRead || !matchesChecksum(raw) {
 		return recordHeader{}
 	}
 	return header
 }
 
-// save appends the folders that changed, or starts a new file when most of this one is outdated.
-// For that the scan must have loaded all records.
+// save appends the folders that changed. It starts a new file instead when most of this
+// one is outdated, provided that the scan has loaded all records.
 func (c *cache) save(root *folder, end trailer, hasAllRecords bool) error {
 	var err error
 	switch size := len(c.data); {
-	case c.draft != nil:
+	case c.draft != nil: // a first scan has begun the new file already
 	case size == 0, hasAllRecords && size > 2*liveSize(root)+1<<20:
 		if c.draft, err = newDraft(c.file); err != nil {
 			return err
@@ -94,4 +97,11 @@ func (c *cache) save(root *folder, end trailer, hasAllRecords bool) error {
 func liveSize(root *folder) (size int) {
 	root.each(func(f *folder) { size += f.size() })
 	return size
+}
+
+// CachedCheckpoint tells which checkpoint a stat cache relies on; zero if none.
+func CachedCheckpoint(file string, objects snapshot.Objects) git.ID {
+	c, _ := openCache(file, objects)
+	defer c.close()
+	return c.trailer.checkpoint
 }

@@ -6,17 +6,16 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/snapshot"
-	"viberevert/rules/rebuildable"
 )
 
 // candidate is a name in a folder, on disk or in the index or both.
 type candidate struct {
 	diskEntry
 	exists  bool
-	tracked git.IndexChild // of the same type as what is on disk; without rows if there is none
+	tracked git.IndexChild // the index's entry, if it is of the same type as what is on disk
 	gitName string         // if the index spells the name differently
 	ignored bool
-	// untouched is a cached entry that a partial scan takes over as it is.
+	// untouched marks a name that a partial scan does not look at. Its cached entry is copied as it is.
 	untouched bool
 }
 
@@ -25,7 +24,7 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 	if err := s.askIgnored(f, candidates); err != nil {
 		return err
 	}
-	header.isStore = f.scope.store == f
+	header.isDatastore = f.scope.datastore == f
 	fresh := record{recordHeader: header, entries: make([]entry, 0, len(candidates))}
 	namesSize := 0
 	for i := range candidates {
@@ -45,38 +44,42 @@ func (s *scanner) rebuild(f *folder, header recordHeader, candidates []candidate
 		if err != nil {
 			return err
 		}
-		// Reading a part of a folder that was not held would make the rest pass as deleted.
+		// Reading only a part of a folder that was not stored would make the rest seem deleted.
 		wasNotStored := c.cached != nil && c.cached.node.Kind == snapshot.NotStored
-		if f.named != nil && e.node.Kind == snapshot.Folder && wasNotStored {
+		becomesStored := wasNotStored && e.node.Kind == snapshot.Folder
+		if f.named != nil && becomesStored {
 			return errNeedsFullScan
 		}
-		if !c.exists && e.node.Blob.IsZero() && e.node.Mode != git.ModeTree {
+		staysInTree := !e.node.Blob.IsZero() || e.node.Mode == git.ModeTree
+		if !c.exists && !staysInTree {
 			continue
 		}
 		if s.needsReading(f, c, &e) {
 			file := unreadFile{folder: f, slot: len(fresh.entries), row: c.row()}
 			if old := c.cached; old != nil {
-				file.wasHeld, file.wasFiltered = old.node.HasContent(), s.staysFiltered(old)
+				file.wasStored = old.node.HasContent()
+				file.wasFiltered = s.staysFiltered(old)
 				file.wasDeferred = old.traits&deferred != 0
 			}
 			f.unread = append(f.unread, file)
 		}
 		fresh.add(c.name, c.gitName, e)
 	}
-	f.record, f.changed = fresh, true
+	f.record = fresh
+	f.changed = true
 	return nil
 }
 
-// needsReading gives a file its content from the cache, and reports whether that was not possible.
+// needsReading reports whether a file has to be read. If not, it has filled in the file's ids from the cache.
 func (s *scanner) needsReading(f *folder, c *candidate, e *entry) bool {
 	if !e.node.HasContent() {
 		return false
 	}
-	return s.mustHold(f.path, c.name) || !s.keepContent(f, e, c.cached, c.row())
+	return s.mustStore(f.path, c.name) || !s.reuseCachedContent(f, e, c.cached, c.row())
 }
 
-// pair joins what is on disk with what is in the index, sorted by name.
-func (s *scanner) pair(f *folder, found []diskEntry, rows git.IndexRows) []candidate {
+// joinWithIndex joins what is on disk with what is in the index, sorted by name.
+func (s *scanner) joinWithIndex(f *folder, found []diskEntry, rows git.IndexRows) []candidate {
 	candidates := make([]candidate, len(found))
 	for i, seen := range found {
 		candidates[i] = candidate{diskEntry: seen, exists: true}
@@ -119,70 +122,7 @@ func (c *candidate) row() *git.IndexRow {
 	return &c.tracked.Rows[0]
 }
 
-// anyName is ignored only by a rule for its whole folder.
-const anyName = "\x01"
-
-// askIgnored asks git about the names whose answer matters and is not known.
-func (s *scanner) askIgnored(f *folder, candidates []candidate) error {
-	var open []*candidate
-	var paths []string
-	for i := range candidates {
-		c := &candidates[i]
-		switch {
-		case !c.mayBeIgnored():
-		case f.scope.ignored:
-			c.ignored = true
-		case f.mayHaveIgnoredItself(c):
-			open, paths = append(open, c), append(paths, f.inTree()+c.name+"/"+anyName)
-		case f.knowsIgnored(c):
-			c.ignored = c.cached.node.Class == snapshot.Ignored
-		default:
-			open, paths = append(open, c), append(paths, f.inTree()+c.name)
-		}
-	}
-	answers, err := f.scope.ignorer.Ignored(paths)
-	for i, ignored := range answers {
-		open[i].ignored = ignored
-	}
-	return err
-}
-
-// mayBeIgnored is true of an untracked name, and of a folder of build output with some tracked files.
-func (c *candidate) mayBeIgnored() bool {
-	switch {
-	case !c.exists || c.name == ".git":
-		return false
-	case len(c.tracked.Rows) == 0:
-		return true
-	}
-	return c.tracked.IsFolder && rebuildable.Folder(c.name)
-}
-
-// mayHaveIgnoredItself is true of a folder such as .venv, whose own .gitignore may be new.
-func (f *folder) mayHaveIgnoredItself(c *candidate) bool {
-	if !c.stamp.IsFolder() || !rebuildable.IgnoresItself(c.name) {
-		return false
-	}
-	return c.cached == nil || c.cached.stamp != c.stamp || f.rules.ignore != f.scope.rules.ignore
-}
-
-// knowsIgnored reports whether the cache has git's answer for a name.
-func (f *folder) knowsIgnored(c *candidate) bool {
-	old := c.cached
-	if old == nil || f.rules.ignore != f.scope.rules.ignore || old.stamp.IsFolder() != c.stamp.IsFolder() {
-		return false
-	}
-	return old.node.Class == snapshot.Untracked || old.node.Class == snapshot.Ignored
-}
-
-func (f *folder) wasJustIgnored(old *entry) bool {
-	if f.scope.wasIgnored || old == nil {
-		return f.scope.wasIgnored
-	}
-	return old.node.Class == snapshot.Ignored || old.traits&wasIgnored != 0
-}
-
-// classify decides all about an entry but the content of a file.
+// classify decides everything about an entry except the content of a file.
 func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	if !c.exists {
 		return s.absentEntry(f, c)
@@ -192,11 +132,13 @@ func (s *scanner) classify(f *folder, c *candidate) (entry, error) {
 	if row != nil && !f.scope.nested {
 		e.node.Blob, e.node.Mode = row.ID, row.Mode
 	}
-	if s.options.FollowUp && e.node.Class == snapshot.Untracked && f.wasJustIgnored(c.cached) {
+	mayStayIgnored := s.options.FollowUp && e.node.Class == snapshot.Untracked
+	if mayStayIgnored && f.wasJustIgnored(c.cached) {
 		e.traits |= wasIgnored
 	}
 	s.markWithheld(f, c, &e)
-	reason, onBudget := s.protection(f, c, e.node.Class == snapshot.Ignored || e.traits&wasIgnored != 0)
+	countsAsIgnored := e.node.Class == snapshot.Ignored || e.traits&wasIgnored != 0
+	reason, onBudget := s.reasonToSkip(f, c, countsAsIgnored)
 	if onBudget {
 		e.traits |= budgeted
 	}
@@ -231,7 +173,8 @@ func classOf(f *folder, c *candidate) snapshot.Class {
 	return snapshot.Untracked
 }
 
-// absentEntry keeps what lies outside a sparse checkout in the working tree's commit, as git does.
+// absentEntry describes a path that is only in the index. What lies outside a sparse checkout stays in
+// the tree of tracked files, as in a commit. Anything else has been deleted.
 func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 	skipped := func(row *git.IndexRow) bool { return row.Flags&git.SkipWorktree != 0 }
 	switch row := c.row(); {
@@ -245,9 +188,11 @@ func (s *scanner) absentEntry(f *folder, c *candidate) (e entry, err error) {
 	return e, err
 }
 
+// describeFile sets the kind and mode of a file or symlink, and decides whether it goes into the public trees.
 func (s *scanner) describeFile(f *folder, e *entry, c *candidate, row *git.IndexRow) {
 	mode := git.ModeFile
-	e.node.Kind, e.node.Chunked = snapshot.File, e.stamp.Size > snapshot.MaxWholeSize
+	e.node.Kind = snapshot.File
+	e.node.Chunked = e.stamp.Size > snapshot.MaxWholeSize
 	switch {
 	case e.stamp.IsSymlink():
 		e.node.Kind, e.node.Perm, mode = snapshot.Symlink, 0, git.ModeSymlink
@@ -261,32 +206,36 @@ func (s *scanner) describeFile(f *folder, e *entry, c *candidate, row *git.Index
 		mode = e.node.ModeOnDisk()
 	}
 	seenByGit := e.node.Class == snapshot.Tracked || e.node.Class == snapshot.Untracked
-	public := seenByGit && !e.node.Chunked && e.traits&(wasIgnored|withheld) == 0 && git.StorableName(c.name, mode)
+	mayBeSecret := e.traits&(wasIgnored|withheld) != 0
+	public := seenByGit && !mayBeSecret
+	public = public && !e.node.Chunked && git.StorableName(c.name, mode)
 	// People flag a file so that their local version of it is never committed.
 	flagged := row != nil && row.Flags&(git.AssumeUnchanged|git.SkipWorktree) != 0
 	public = public && !flagged
 	if public && s.isGuarded(f, c.stamp) {
-		public, e.node.Guarded = false, !e.node.Blob.IsZero()
+		public = false
+		e.node.Guarded = !e.node.Blob.IsZero()
 	}
 	e.copies = s.copiesAfter(c.cached, c.stamp)
 	if s.goesInPieces(c.stamp, c.cached) {
 		e.traits |= piecewise
 		if public {
-			e.traits, public = e.traits|onlyPiecewise, false
+			e.traits |= onlyPiecewise
+			public = false
 		}
 	}
 	switch {
 	case public:
-		e.node.Blob, e.node.Mode = git.ID{}, mode
+		e.node.Blob, e.node.Mode = git.ID{}, mode // the blob comes from the cache, the index or reading the file
 	case e.node.Blob.IsZero():
 		e.traits |= private
 	default:
-		e.traits |= borrowed
+		e.traits |= showsIndexBlob
 	}
 }
 
-// staysFiltered keeps a file's bytes private after its filter has stopped applying, until they are added.
-// Between sessions that holds only for a filter that may encrypt.
+// staysFiltered reports whether a file's bytes stay private after its filter has stopped applying, which they do
+// until they are added. Between sessions, that is only so for a filter that may encrypt.
 func (s *scanner) staysFiltered(old *entry) bool {
 	if old.traits&filtered == 0 {
 		return false
@@ -295,17 +244,21 @@ func (s *scanner) staysFiltered(old *entry) bool {
 	return s.options.FollowUp || mayBeSecret
 }
 
-// keepContent takes over a file's ids from the cache, and reports whether they still hold.
-func (s *scanner) keepContent(f *folder, e, old *entry, row *git.IndexRow) bool {
-	if old == nil || old.stamp != e.stamp || !old.node.HasContent() || (old.traits^e.traits)&(private|borrowed) != 0 {
+// reuseCachedContent copies a file's ids from its cached entry, and reports false if those may be outdated.
+func (s *scanner) reuseCachedContent(f *folder, e, old *entry, row *git.IndexRow) bool {
+	if old == nil || old.stamp != e.stamp {
+		return false
+	}
+	privacyChanged := (old.traits^e.traits)&(private|showsIndexBlob) != 0
+	if !old.node.HasContent() || privacyChanged {
 		return false
 	}
 	if s.options.Lost[old.node.Stored()] || s.options.Lost[old.node.Blob] {
 		return false
 	}
 	switch {
-	case e.traits&borrowed != 0:
-		// The content was perhaps found in the index's blob, which nothing keeps once the index moves on.
+	case e.traits&showsIndexBlob != 0:
+		// The content may be stored only as the index's old blob, which nothing keeps once the index has changed.
 		if old.node.Blob != e.node.Blob && !e.node.Chunked {
 			return false
 		}
@@ -314,9 +267,10 @@ func (s *scanner) keepContent(f *folder, e, old *entry, row *git.IndexRow) bool 
 		if addedUnfiltered || f.rules.attributes != f.scope.rules.attributes {
 			return false
 		}
-		e.node.Blob, e.traits = old.node.Blob, e.traits|old.traits&filtered
+		e.node.Blob = old.node.Blob
+		e.traits |= old.traits & filtered
 	}
-	e.traits |= old.traits & vouched
+	e.traits |= old.traits & fromIndex
 	e.node.Guarded = e.node.Guarded && old.node.Guarded
 	e.node.Content, e.node.Pieces = old.node.Content, old.node.Pieces
 	return true

@@ -5,22 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"viberevert/git"
-	"viberevert/git/disk"
 	"viberevert/git/odb"
 	"viberevert/plumbing/snapshot"
 )
-
-// readAttempts is how often a file is read again when it changes under our hands.
-const readAttempts = 3
 
 // unreadFile is a file or symlink whose content is not known yet.
 type unreadFile struct {
@@ -28,12 +22,13 @@ type unreadFile struct {
 	slot   int
 	row    *git.IndexRow // nil if untracked, or not looked up
 	// What the last scan said of the path.
-	wasHeld, wasFiltered, wasDeferred bool
-	// keepsBlob says that only the exact bytes are in doubt.
+	wasStored, wasFiltered, wasDeferred bool
+	// keepsBlob says that the node's Blob stays, and only its exact bytes are read again.
 	keepsBlob bool
-	// admitted says that the file has been charged to the room.
+	// admitted says that the file's size has been taken from the room.
 	admitted bool
-	started  bool
+	// started says that an earlier pass of readContents has handled the file.
+	started bool
 	// converts says that git has yet to say what it would store for the file.
 	converts bool
 }
@@ -45,7 +40,7 @@ func (u *unreadFile) entry() *entry   { return &u.folder.entries[u.slot] }
 func (u *unreadFile) name() string    { return u.folder.name(u.slot) }
 func (u *unreadFile) path() string    { return u.folder.path + u.name() }
 
-// readContents stores the files. Those that git converts wait for its verdict, and are read last.
+// readContents reads and stores the files. Those that git converts are read last, once git has made their blobs.
 func (s *scanner) readContents(files []unreadFile) error {
 	if len(files) == 0 {
 		return nil
@@ -55,7 +50,7 @@ func (s *scanner) readContents(files []unreadFile) error {
 	if err := s.markFiltered(files); err != nil {
 		return err
 	}
-	// The private ones go first, so that a copy of one is known for what it is.
+	// Private files go first, so that an untracked copy of one is recognised, and stays private too.
 	for _, wanted := range []traits{private, 0} {
 		err := s.forEach(files, func(file *unreadFile) error {
 			if file.started || file.entry().traits&wanted != wanted {
@@ -78,12 +73,13 @@ func (s *scanner) readContents(files []unreadFile) error {
 	return s.forEach(converted, func(file *unreadFile) error {
 		err := s.read(file, false)
 		if file.converts {
-			file.entry().stamp.Changed = unsettled // the filter failed, and may work next time
+			file.entry().stamp.Changed = racy // the filter failed, and may work next time
 		}
 		return err
 	})
 }
 
+// forEach does the work for each file in parallel, and stops at the first error.
 func (s *scanner) forEach(files []unreadFile, work func(*unreadFile) error) error {
 	group, stopped := errgroup.WithContext(context.Background())
 	var next atomic.Int64
@@ -100,10 +96,13 @@ func (s *scanner) forEach(files []unreadFile, work func(*unreadFile) error) erro
 	return group.Wait()
 }
 
+// markFiltered asks git which of the files have a filter attribute.
 func (s *scanner) markFiltered(files []unreadFile) error {
 	var paths []string
 	for _, file := range files {
-		if e := file.entry(); file.folder.scope.mayFilter && e.node.Kind == snapshot.File && e.traits&private == 0 {
+		e := file.entry()
+		hasBlob := e.node.Kind == snapshot.File && e.traits&private == 0
+		if file.folder.scope.mayFilter && hasBlob {
 			paths = append(paths, file.path())
 		}
 	}
@@ -125,7 +124,8 @@ func (s *scanner) readPlain(file *unreadFile) error {
 		file.converts = false
 		return s.read(file, false)
 	}
-	if file.row != nil && e.traits&private == 0 && !e.node.Chunked {
+	mayUseIndex := e.traits&private == 0 && !e.node.Chunked
+	if file.row != nil && mayUseIndex {
 		isIndexed, err := file.folder.scope.tree.hasSeen(e.stamp, file.row)
 		if err != nil {
 			return err
@@ -134,10 +134,11 @@ func (s *scanner) readPlain(file *unreadFile) error {
 			return s.readIndexed(file)
 		}
 	}
-	if e.traits&(private|borrowed) != 0 {
+	if e.traits&(private|showsIndexBlob) != 0 {
 		file.converts = false
 		return s.read(file, false)
 	}
+	// The filter is gone, but the bytes stay private: see staysFiltered.
 	if e.traits&filtered != 0 && !file.converts {
 		if file.row != nil && file.row.Flags&git.IntentToAdd == 0 {
 			e.node.Blob = file.row.ID
@@ -149,16 +150,17 @@ func (s *scanner) readPlain(file *unreadFile) error {
 
 // readIndexed handles a file whose stat data matches the index.
 func (s *scanner) readIndexed(file *unreadFile) error {
-	hasBlob, isVouched := s.takeIndexed(file)
-	if isVouched {
+	hasBlob, hasContent := s.takeIndexed(file)
+	if hasContent {
 		return nil
 	}
 	file.converts = file.converts && !hasBlob
-	return s.read(file, !hasBlob && file.entry().traits&borrowed == 0)
+	return s.read(file, !hasBlob && file.entry().traits&showsIndexBlob == 0)
 }
 
-// takeIndexed gives such a file git's blob, if that is stored, and takes it for the exact bytes where that is safe.
-func (s *scanner) takeIndexed(file *unreadFile) (hasBlob, isVouched bool) {
+// takeIndexed gives a file whose stat data matches the index the index's blob, if the store has it. Where that blob
+// must equal the file's bytes, it becomes the content too, and the file need not be read.
+func (s *scanner) takeIndexed(file *unreadFile) (hasBlob, hasContent bool) {
 	e := file.entry()
 	size, hasBlob := s.objects.Public.Store().Size(file.row.ID)
 	if !hasBlob || s.options.Lost[file.row.ID] {
@@ -169,16 +171,19 @@ func (s *scanner) takeIndexed(file *unreadFile) (hasBlob, isVouched bool) {
 	// A filter may keep it, and may have been in force when the file was added.
 	attributesAreNewer := file.folder.scope.attributesChanged > e.stamp.Changed
 	mayBeFiltered := file.converts || s.settings.HasOwnFilter || attributesAreNewer
-	if size != e.stamp.Size || mayBeFiltered || s.mustHold(file.folder.path, file.name()) {
+	mayDiffer := size != e.stamp.Size || mayBeFiltered
+	if mayDiffer || s.mustStore(file.folder.path, file.name()) {
 		return true, false
 	}
-	e.traits |= vouched
-	e.node.Content, e.stamp = file.row.ID, s.remembered(e.stamp)
+	e.traits |= fromIndex
+	e.node.Content = file.row.ID
+	e.stamp = s.stampToCache(e.stamp)
 	s.progress.Read.Add(1)
 	return true, true
 }
 
-// convert has git say what it would store. If a filter fails, the file stays private.
+// convert has git store each file as `git add` would. If a filter fails, the file's bytes
+// stay private, and the public trees keep the index's version.
 func (s *scanner) convert(files []unreadFile) error {
 	var paths []string
 	tracked := slices.Clone(s.hiddenAttributes)
@@ -202,7 +207,8 @@ func (s *scanner) convert(files []unreadFile) error {
 	for i := range files {
 		file := &files[i]
 		blob, cleaned := blobs[file.gitPath()]
-		if file.converts = !cleaned; !cleaned && file.row != nil {
+		file.converts = !cleaned
+		if !cleaned && file.row != nil {
 			blob = file.row.ID
 		}
 		file.entry().node.Blob = blob
@@ -210,8 +216,8 @@ func (s *scanner) convert(files []unreadFile) error {
 	return nil
 }
 
-// read stores a file's bytes. With asBlob they are also what git would store,
-// unless it turns out to convert the file, which is then left for later.
+// read stores a file's bytes. With asBlob, they also become its blob in the public trees. If git turns
+// out to convert such a file, read only marks it, and leaves it for later.
 func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	e, path := file.entry(), file.path()
 	if !s.admitUnread(file) {
@@ -249,20 +255,14 @@ func (s *scanner) read(file *unreadFile, asBlob bool) error {
 	return s.store(file, data)
 }
 
-func (s *scanner) reserveMemory(e *entry) (release func()) {
-	weight := min(e.stamp.Size, snapshot.MaxWholeSize)
-	_ = s.memory.Acquire(context.Background(), weight) // this context is never done
-	return func() { s.memory.Release(weight) }
-}
-
-// admitUnread leaves a file out before it is read, where it is plain that it does not fit.
-// One that was held before may add little, which shows once it is read.
+// admitUnread reports whether a file is worth reading, and leaves out one that plainly does not fit. A file
+// that was stored before may add little, so that is decided once it has been read.
 func (s *scanner) admitUnread(file *unreadFile) bool {
 	e := file.entry()
 	switch {
 	case e.node.Chunked && !s.admitLarge(file, e.stamp.Size):
 		return false
-	case !file.wasHeld || file.converts:
+	case !file.wasStored || file.converts:
 		return s.admit(file, func() int64 { return e.stamp.Size })
 	case e.node.Chunked:
 		return s.admit(file, func() int64 { return s.newChunkBytes(file) })
@@ -273,55 +273,4 @@ func (s *scanner) admitUnread(file *unreadFile) bool {
 func (u *unreadFile) mayHaveLinesConverted(data []byte) bool {
 	return u.entry().node.Kind == snapshot.File && u.folder.scope.mayConvertLines &&
 		bytes.Contains(data, []byte("\r\n"))
-}
-
-var errUnreadable = errors.New("unreadable")
-
-// load returns a file's bytes, or stores its chunks, and sets the stamp that belongs to them.
-func (s *scanner) load(unread *unreadFile, path string) (data []byte, err error) {
-	e := unread.entry()
-	if e.node.Kind == snapshot.Symlink {
-		target, err := os.Readlink(s.absolute(path))
-		e.stamp = s.remembered(e.stamp)
-		return []byte(target), sortFailure(err)
-	}
-	file, err := s.root.Open(path)
-	if err != nil {
-		return nil, sortFailure(err)
-	}
-	defer file.Close()
-	for range readAttempts {
-		content := io.NewSectionReader(file, 0, e.stamp.Size)
-		if e.node.Chunked {
-			e.node.Content, err = snapshot.PutChunks(s.privateBatch(unread), content)
-		} else {
-			data = make([]byte, e.stamp.Size)
-			var size int
-			if size, err = io.ReadFull(content, data); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-				data, err = data[:size], nil
-			}
-		}
-		after, statErr := disk.Fstat(file)
-		if !after.IsFile() {
-			return nil, errUnreadable
-		}
-		if err := errors.Join(err, statErr); err != nil || after == e.stamp {
-			e.stamp = s.remembered(e.stamp)
-			return data, err
-		}
-		if !e.node.Chunked && after.Size > snapshot.MaxWholeSize {
-			break
-		}
-		e.stamp = after
-	}
-	e.stamp.Changed = unsettled
-	return data, nil
-}
-
-// sortFailure tells a file that we may not read from a fault of the machine.
-func sortFailure(err error) error {
-	if disk.IsOutOfReach(err) {
-		return errUnreadable
-	}
-	return err
 }

@@ -16,9 +16,9 @@ type cacheWriter struct {
 	file   *os.File
 	out    *bufio.Writer
 	offset int64
-	// replaces is the cache in whose place the file goes, unless it is that cache.
+	// replaces is the cache that a new file will replace. It is empty when appending.
 	replaces string
-	// rewritesAll says that the offsets of unchanged folders are those of another file.
+	// rewritesAll has unchanged folders written too, since their offsets point into the old file.
 	rewritesAll bool
 
 	mutex  sync.Mutex
@@ -57,7 +57,8 @@ func (w *cacheWriter) write(data []byte) {
 func (w *cacheWriter) add(f *folder) (offset int64) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	offset, w.buffer = w.offset, f.appendTo(w.buffer[:0])
+	offset = w.offset
+	w.buffer = f.appendTo(w.buffer[:0])
 	w.write(w.buffer)
 	return offset
 }
@@ -76,8 +77,9 @@ func (w *cacheWriter) addTree(f *folder) int64 {
 
 // finish writes the remaining records and the trailer, and puts the file in place.
 func (w *cacheWriter) finish(root *folder, end trailer) error {
-	end.root, end.entrySize = w.addTree(root), uint32(entrySize)
-	seal(bytesOf(&end, 1))
+	end.root = w.addTree(root)
+	end.entrySize = uint32(entrySize)
+	putChecksum(bytesOf(&end, 1))
 	w.write(bytesOf(&end, 1))
 	if err := errors.Join(w.out.Flush(), w.file.Close()); err != nil || w.replaces == "" {
 		return err
@@ -93,6 +95,8 @@ func (w *cacheWriter) finish(root *folder, end trailer) error {
 // discard removes a draft that was not finished.
 func (w *cacheWriter) discard() {
 	if w != nil {
-		_, _ = w.file.Close(), os.Remove(w.file.Name()) // both fail once it is in place
+		// Both fail, harmlessly, for a draft that is in place.
+		_ = w.file.Close()
+		_ = os.Remove(w.file.Name())
 	}
 }

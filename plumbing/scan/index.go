@@ -19,12 +19,13 @@ type worktree struct {
 	index  func() (*git.Index, error)
 	// indexChanged says that the index may differ from the one that the records were compared with.
 	indexChanged bool
-	// changedOnlyAsReported says that each such difference is in a folder for which something is reported.
+	// changedOnlyAsReported says that all such differences have been added to the monitor's report.
 	changedOnlyAsReported bool
 	// stored, if set, is a copy of the index in which a few folders can be looked up without reading all.
 	stored *storedIndex
 }
 
+// storedIndex is the index as the last checkpoint has it, read one folder at a time.
 type storedIndex struct {
 	written int64 // when git wrote the index that it equals
 
@@ -54,7 +55,7 @@ func (t *worktree) allRows(folder string) (git.IndexRows, error) {
 	return index.Rows.Under(folder[len(t.prefix):]), nil
 }
 
-// rowsIn finds nothing in a copy that is damaged. The index itself then answers.
+// rowsIn finds nothing if the copy is damaged, or after maxStoredLookups folders. The index itself then answers.
 func (s *storedIndex) rowsIn(folder string) (rows git.IndexRows, found bool) {
 	if s == nil {
 		return nil, false
@@ -74,7 +75,7 @@ func (s *storedIndex) rowsIn(folder string) (rows git.IndexRows, found bool) {
 	return rows, err == nil
 }
 
-// hasSeen reports whether git has seen a file as it is now, when it made the file's row.
+// hasSeen reports whether a file is still as it was when git made its row in the index.
 func (t *worktree) hasSeen(file stamp, row *git.IndexRow) (bool, error) {
 	if t.stored != nil && !file.ChangedBefore(t.stored.written) {
 		return false, nil
@@ -111,11 +112,14 @@ func (s *scanner) useStoredIndex(tree *worktree, result *Result) {
 	}
 }
 
-// openIndex has the index read and stored, in the group, if it has changed. Otherwise it is read only if needed.
+// openIndex starts to read and store the index in the background if it has
+// changed. An unchanged index is read only when it is needed.
 func (s *scanner) openIndex(result *Result, storing *errgroup.Group) *worktree {
-	tree, now := s.liveWorktree(), s.indexStamp()
-	result.indexStamp = s.remembered(now)
-	tree.indexChanged = result.Last == nil || now != s.cache.trailer.indexStamp || len(s.options.Lost) > 0
+	tree := s.liveWorktree()
+	now := s.indexStamp()
+	result.indexStamp = s.stampToCache(now)
+	canReuseLast := result.Last != nil && len(s.options.Lost) == 0
+	tree.indexChanged = !canReuseLast || now != s.cache.trailer.indexStamp
 	if !tree.indexChanged {
 		result.State.Index = result.Last.Index
 		return tree
@@ -131,7 +135,8 @@ func (s *scanner) openIndex(result *Result, storing *errgroup.Group) *worktree {
 	return tree
 }
 
-// narrowIndex spares a monitored scan the folders whose part of the index is as before.
+// narrowIndex adds the paths that changed in the index to the monitor's report, so
+// that a monitored scan can pass over all other folders.
 func (s *scanner) narrowIndex(tree *worktree, result *Result, changed reported) {
 	if !tree.indexChanged {
 		s.useStoredIndex(tree, result)

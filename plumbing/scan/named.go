@@ -34,14 +34,16 @@ func Named(repo *git.Repo, objects snapshot.Objects, paths []string) (*Result, e
 		if node.Kind == snapshot.NotStored {
 			result.Skipped = append(result.Skipped, Skipped{Path: name, Reason: node.Reason})
 		}
+		// Enter the file, and then each folder above it.
 		for ; node.Kind != snapshot.Absent && name != "."; name = path.Dir(name) {
-			if folders[path.Dir(name)] == nil {
-				folders[path.Dir(name)] = map[string]snapshot.Entry{}
+			parent, base := path.Dir(name), path.Base(name)
+			if folders[parent] == nil {
+				folders[parent] = map[string]snapshot.Entry{}
 			}
-			if folders[path.Dir(name)][path.Base(name)].Kind != snapshot.Folder {
-				folders[path.Dir(name)][path.Base(name)] = snapshot.Entry{Name: path.Base(name), Node: node}
+			if folders[parent][base].Kind != snapshot.Folder {
+				folders[parent][base] = snapshot.Entry{Name: base, Node: node}
 			}
-			node = namedFolder(path.Join(repo.Root, path.Dir(name)))
+			node = namedFolder(path.Join(repo.Root, parent))
 		}
 	}
 	result.State.Files, err = putNamed(objects, folders, ".")

@@ -63,12 +63,17 @@ func (s *scanner) runPartial(result *Result) (err error) {
 	if s.settings, err = s.repo.Settings(); err != nil {
 		return err
 	}
-	result.State, result.indexStamp, result.Partial = result.Last.State, s.cache.trailer.indexStamp, true
 	last := s.cache.trailer
-	result.confirmed, result.Names, result.token = last.confirmed, last.names, last.token
+	result.Partial = true
+	result.State = result.Last.State
+	result.indexStamp = last.indexStamp
+	result.recheckedAt = last.recheckedAt
+	result.Names = last.names
+	result.token = last.token
 	tree := s.liveWorktree()
 	// A changed index is read, so that a file which the user has just taken out of it is not published.
-	if tree.indexChanged = s.indexStamp() != result.indexStamp; !tree.indexChanged {
+	tree.indexChanged = s.indexStamp() != result.indexStamp
+	if !tree.indexChanged {
 		s.useStoredIndex(tree, result)
 	}
 	localIgnore := readRules(filepath.Join(s.repo.CommonDir, git.InfoExclude))
@@ -77,31 +82,37 @@ func (s *scanner) runPartial(result *Result) (err error) {
 	if result.State.Files, err = s.scanFiles(result.root); err != nil {
 		return err
 	}
-	result.Skipped, result.Settings = skippedPaths(result.root), s.settings
+	result.Skipped = skippedPaths(result.root)
+	result.Settings = s.settings
 	result.Keep, err = s.objects.OperationCommits(result.State.Local)
 	return err
 }
 
 // looksAt reports whether a scan needs the stamp of a name in the folder.
 func (f *folder) looksAt(name string) bool {
-	return f.named == nil || f.named.has(name) || name == ".git" || slices.Contains(ruleFiles, name)
+	if f.named == nil || f.named.has(name) {
+		return true
+	}
+	return name == ".git" || slices.Contains(ruleFiles, name)
 }
 
-// updateNamed brings the named entries of a folder up to date, and leaves the others as they are.
-// The record's header never vouches for more than was looked at.
+// updateNamed brings the named entries of a folder up to date, and leaves the others as they are. It writes the
+// header so that the next full scan still checks all that this one has not looked at.
 func (s *scanner) updateNamed(f *folder, own stamp, found []diskEntry, hidden hiddenRules) error {
 	if own != f.stamp {
-		own.Changed = unsettled
+		own.Changed = racy
 	}
 	found = slices.DeleteFunc(found, func(seen diskEntry) bool { return !f.named.has(seen.name) })
-	if f.rules == f.scope.rules && !f.scope.tree.indexChanged && s.refreshEdited(f, own, found) {
+	isJudgedAsBefore := f.rules == f.scope.rules && !f.scope.tree.indexChanged
+	if isJudgedAsBefore && s.refreshEdited(f, own, found) {
 		return nil
 	}
 	rows, err := f.scope.tree.rows(f.gitPath)
 	if err != nil {
 		return err
 	}
-	candidates := slices.DeleteFunc(s.pair(f, found, rows), func(c candidate) bool { return !f.named.has(c.name) })
+	candidates := s.joinWithIndex(f, found, rows)
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !f.named.has(c.name) })
 	for i := range f.entries {
 		if name := f.name(i); !f.named.has(name) {
 			candidates = append(candidates, candidate{diskEntry: diskEntry{name: name, cached: &f.entries[i]},
@@ -109,11 +120,11 @@ func (s *scanner) updateNamed(f *folder, own stamp, found []diskEntry, hidden hi
 		}
 	}
 	sortCandidates(candidates)
-	return s.rebuild(f, recordHeader{stamp: own, rules: f.rules.sharedWith(f.scope.rules), hidden: hidden}, candidates)
+	return s.rebuild(f, recordHeader{stamp: own, rules: f.rules.keepEqual(f.scope.rules), hidden: hidden}, candidates)
 }
 
-// sharedWith forgets the keys that differ, so that no later rules match them.
-func (r rulesKeys) sharedWith(other rulesKeys) rulesKeys {
+// keepEqual forgets the keys that differ, so that no later rules match them.
+func (r rulesKeys) keepEqual(other rulesKeys) rulesKeys {
 	if r.ignore != other.ignore {
 		r.ignore = key{}
 	}

@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// maxTrivialSize is the most that a file may have, besides white space, and be no secret: `{}`, `null`.
+	// A file of up to maxTrivialSize bytes, besides white space around them, is no secret: `{}`, `null`.
 	maxTrivialSize = 4
 	// maxSearches is how often the list is searched before it pays to index it.
 	maxSearches = 16
 )
 
-// privateList is the paths and contents that have ever been private. Unlike the stat cache it is
-// never dropped. Its file has a line for each between NULs. It is safe for concurrent use.
+// privateList has the paths and contents that have ever been private. Unlike the stat cache, it is never
+// dropped. In its file, each line stands between two NULs. It is safe for concurrent use.
 type privateList struct {
 	stored func() []byte
 
@@ -78,7 +78,8 @@ func contentLine(id git.ID) string { return "content " + id.String() }
 
 func (s *scanner) pathLine(path string) string { return "path " + s.fold(path) }
 
-// markWithheld notes a path that git ignores, and marks one that it once did. The mark of a folder holds for all in it.
+// markWithheld adds a newly ignored path to the private list, and marks a path that was once
+// ignored as withheld. A folder's mark applies to everything in it.
 func (s *scanner) markWithheld(f *folder, c *candidate, e *entry) {
 	wasIgnored := c.cached != nil && c.cached.node.Class == snapshot.Ignored
 	switch {
@@ -86,7 +87,7 @@ func (s *scanner) markWithheld(f *folder, c *candidate, e *entry) {
 		if !f.scope.ignored && !wasIgnored {
 			s.private.learn(s.pathLine(f.path + c.name))
 		}
-	case e.node.Class != snapshot.Untracked && !c.stamp.IsFolder():
+	case e.node.Class != snapshot.Untracked && !c.stamp.IsFolder(): // a file that is added, or private anyway
 	case f.scope.withheld || wasIgnored || s.private.has(s.pathLine(f.path+c.name)):
 		e.traits |= withheld
 	}
@@ -100,7 +101,7 @@ func (s *scanner) guardContent(file *unreadFile, data []byte) {
 	}
 	line := contentLine(e.node.Content)
 	isEncrypted := e.traits&filtered != 0 && s.settings.HasOwnFilter
-	isLocalEdit := e.traits&(borrowed|onlyPiecewise) == borrowed
+	isLocalEdit := e.traits&(showsIndexBlob|onlyPiecewise) == showsIndexBlob
 	switch {
 	case e.node.Class == snapshot.Ignored || e.traits&withheld != 0:
 		s.private.learn(line)
@@ -111,7 +112,9 @@ func (s *scanner) guardContent(file *unreadFile, data []byte) {
 	case e.node.Class == snapshot.Untracked && s.private.has(line):
 		// Its path stays private too, since a copy that is edited still has the secret.
 		s.private.learn(s.pathLine(file.path()))
-		e.node.Blob, e.node.Mode, e.traits = git.ID{}, 0, e.traits&^onlyPiecewise|withheld|private
+		e.node.Blob, e.node.Mode = git.ID{}, 0
+		e.traits &^= onlyPiecewise
+		e.traits |= withheld | private
 	}
 }
 
@@ -126,9 +129,37 @@ func (s *scanner) earlierCopies(root *folder) (copies []unreadFile) {
 			isPublic := node.Class == snapshot.Untracked && node.Kind == snapshot.File && !node.Blob.IsZero()
 			if isPublic && s.private.learned[contentLine(node.Content)] {
 				f.editWithParents()
-				copies = append(copies, unreadFile{folder: f, slot: i, wasHeld: true})
+				copies = append(copies, unreadFile{folder: f, slot: i, wasStored: true})
 			}
 		}
 	})
 	return copies
+}
+
+func (h *recordHeader) hasUntracked() bool { return !h.layers.Untracked.IsZero() }
+
+// visitUntracked loads the folders with untracked files that the scan has left in the cache.
+func (s *scanner) visitUntracked(root *folder) error {
+	s.seeksCopies = true
+	var passedOver []*folder
+	root.each(func(f *folder) {
+		if f.untouched && f.hasUntracked() {
+			f.untouched = false
+			passedOver = append(passedOver, f)
+		}
+	})
+	if len(passedOver) > 0 && !s.isMonitored {
+		return errNeedsFullScan
+	}
+	for len(passedOver) > 0 {
+		f := passedOver[len(passedOver)-1]
+		if err := s.visit(f); err != nil {
+			return err
+		}
+		if f.changed || f.wasNotListed() {
+			return errNeedsFullScan // its record is damaged
+		}
+		passedOver = append(passedOver[:len(passedOver)-1], f.children...)
+	}
+	return nil
 }

@@ -18,8 +18,8 @@ func isRebuildable(name string, isFolder bool) bool {
 	return rebuildable.File(name)
 }
 
-// protection gives the reason to leave a path out, or else whether it counts against the budget.
-func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason snapshot.Reason, onBudget bool) {
+// reasonToSkip gives the reason to leave a path out, or else whether it counts against the budget.
+func (s *scanner) reasonToSkip(f *folder, c *candidate, isIgnored bool) (reason snapshot.Reason, onBudget bool) {
 	isFolder := c.stamp.IsFolder()
 	switch {
 	case !isFolder && !c.stamp.IsFile() && !c.stamp.IsSymlink():
@@ -35,7 +35,7 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 	switch {
 	case isFolder && s.isGitDirectory(path, c.name):
 		return snapshot.Repository, false
-	case s.mustHold(f.path, c.name):
+	case s.mustStore(f.path, c.name):
 		return 0, false
 	case matches(s.exclude, path, isFolder):
 		return snapshot.Excluded, false
@@ -45,7 +45,7 @@ func (s *scanner) protection(f *folder, c *candidate, isIgnored bool) (reason sn
 		return 0, false
 	case s.staysOverBudget(f, c):
 		return snapshot.OverBudget, false
-	case f.belongsToStore(c.name):
+	case f.belongsToDatastore(c.name):
 		return 0, true
 	case f.scope.rebuildable || isRebuildable(c.name, isFolder):
 		return snapshot.Rebuildable, false
@@ -69,21 +69,22 @@ func matches(globs pathglob.Set, path string, isFolder bool) bool {
 // staysOverBudget spares a path another count, while nothing suggests that it would fit now.
 func (s *scanner) staysOverBudget(f *folder, c *candidate) bool {
 	old := c.cached
-	if s.options.Recount || old == nil || old.node.Reason != snapshot.OverBudget || old.traits&deferred != 0 {
+	if s.options.Recount || old == nil {
 		return false
 	}
-	return old.stamp == c.stamp && f.rules.ignore == f.scope.rules.ignore
+	wasOverBudget := old.node.Reason == snapshot.OverBudget && old.traits&deferred == 0
+	return wasOverBudget && old.stamp == c.stamp && !f.ignoreRulesChanged()
 }
 
-// mustHold reports whether Options.Hold has a path, or one inside it.
-func (s *scanner) mustHold(folder, name string) bool {
-	if len(s.options.Hold) == 0 {
+// mustStore reports whether Options.MustStore has a path, or one inside it.
+func (s *scanner) mustStore(folder, name string) bool {
+	if len(s.options.MustStore) == 0 {
 		return false
 	}
 	path := folder + name
-	_, found := slices.BinarySearch(s.options.Hold, path)
-	next, _ := slices.BinarySearch(s.options.Hold, path+"/")
-	isAbove := next < len(s.options.Hold) && strings.HasPrefix(s.options.Hold[next], path+"/")
+	_, found := slices.BinarySearch(s.options.MustStore, path)
+	next, _ := slices.BinarySearch(s.options.MustStore, path+"/")
+	isAbove := next < len(s.options.MustStore) && strings.HasPrefix(s.options.MustStore[next], path+"/")
 	return found || isAbove
 }
 
@@ -93,17 +94,18 @@ func (s *scanner) leaveNotStored(e *entry, name string, reason snapshot.Reason) 
 	e.node = snapshot.Node{
 		Kind: snapshot.NotStored, Class: e.node.Class, Reason: reason, Blob: e.node.Blob, Mode: e.node.Mode,
 	}
-	e.stamp, e.child = s.remembered(e.stamp), 0
+	e.stamp = s.stampToCache(e.stamp)
+	e.child = 0
 	traceFile(e, name)
 	if reason == snapshot.Unreadable {
-		e.stamp.Changed = unsettled // try again next time: another user may be asking
+		e.stamp.Changed = racy // try again next time: another user may be asking
 	}
 }
 
 // leaveFileOut gives up on a file that was to be read.
 func (s *scanner) leaveFileOut(file *unreadFile, reason snapshot.Reason) {
 	e := file.entry()
-	if e.traits&(private|borrowed) == 0 {
+	if e.traits&(private|showsIndexBlob) == 0 {
 		e.node.Blob, e.node.Mode = s.indexVersion(file)
 	}
 	file.converts = false

@@ -39,7 +39,8 @@ func (q *queue) work(visit func(*folder) error) {
 			continue
 		}
 		f := q.waiting[len(q.waiting)-1]
-		q.waiting, q.busy = q.waiting[:len(q.waiting)-1], q.busy+1
+		q.waiting = q.waiting[:len(q.waiting)-1]
+		q.busy++
 		q.mutex.Unlock()
 		err := visit(f)
 		q.mutex.Lock()
@@ -47,7 +48,8 @@ func (q *queue) work(visit func(*folder) error) {
 		for _, child := range slices.Backward(f.children) {
 			q.waiting = append(q.waiting, child)
 		}
-		q.err, q.busy = cmp.Or(q.err, err), q.busy-1
+		q.err = cmp.Or(q.err, err)
+		q.busy--
 		q.more.Broadcast()
 	}
 }

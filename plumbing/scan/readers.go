@@ -26,13 +26,13 @@ func readersOf(stat stamp) readers {
 	case stat.IsSymlink():
 		return everyone
 	case stat.IsFolder():
-		return readers(perm&(perm<<2)) & everyone
+		return readers(perm&(perm<<2)) & everyone // the shift puts each execute bit on its read bit
 	default:
 		return readers(perm) & everyone
 	}
 }
 
-// readersApart tells who can pass the folders that lead to one path and not to the other.
+// readersApart tells who can pass through the folders that lead to path and not to other.
 func readersApart(path, other string, passing func(stamp) readers) readers {
 	allowed := everyone
 	for ; path != filepath.Dir(path) && !strings.HasPrefix(other+"/", path+"/"); path = filepath.Dir(path) {
@@ -43,14 +43,14 @@ func readersApart(path, other string, passing func(stamp) readers) readers {
 	return allowed
 }
 
-// objectReaders tells who can read the repository's objects, and who the top of the working tree.
+// objectReaders tells who can reach the repository's objects, and who can reach the top of the working tree.
 func objectReaders(repo *git.Repo) (ofObjects, ofTop readers) {
 	// Objects have names that can be found without listing a folder.
 	entering := func(stat stamp) readers { return readers(stat.Perm()<<2) & everyone }
 	return readersApart(repo.ObjectsDir, repo.Root, entering), readersApart(repo.Root, repo.ObjectsDir, entering)
 }
 
-// narrowReaders takes in a folder's own mode.
+// narrowReaders removes from the scope's readers those whom the folder's own mode shuts out.
 func (f *folder) narrowReaders(own stamp) {
 	if left := f.scope.readers & readersOf(own); left != f.scope.readers && f.path != "" {
 		f.scope.readers = left

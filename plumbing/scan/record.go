@@ -12,7 +12,7 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// key condenses inputs, to tell whether they have changed.
+// key is a hash of some inputs, to tell whether they have changed.
 type key [sha1.Size]byte
 
 // with returns the key of these inputs and one more.
@@ -27,20 +27,20 @@ type record struct {
 }
 
 type recordHeader struct {
-	_           uint32 // the header's checksum
-	bodySum     uint32 // that of the entries and names
-	entryCount  uint32
-	namesSize   uint32
-	stamp       stamp
-	rules       rulesKeys
-	tracked     key   // the folder's part of the index; zero if not all entries were compared with it
-	isStore     bool  // of another program
-	isUnwatched bool  // by the monitor, perhaps, until that starts again
-	isCalm      bool  // the monitor sees all that matters in and below the folder
-	hasSkipped  bool  // something in or below the folder is not stored
-	budgeted    usage // by the ignored files in and below the folder
-	layers      snapshot.Layers
-	hidden      hiddenRules
+	_                uint32 // the header's checksum
+	bodySum          uint32 // the checksum of the entries and names
+	entryCount       uint32
+	namesSize        uint32
+	stamp            stamp
+	rules            rulesKeys
+	tracked          key   // the folder's part of the index; zero if not all entries were compared with it
+	isDatastore      bool  // the folder is the top of a datastore
+	isUnmonitored    bool  // the monitor may miss changes here until it is restarted
+	isFullyMonitored bool  // the monitor sees all that matters in and below the folder
+	hasSkipped       bool  // something in or below the folder is not stored
+	budgeted         usage // what the ignored files in and below the folder take of the budget
+	layers           snapshot.Layers
+	hidden           hiddenRules
 }
 
 // hiddenRules are the blobs of a folder's rule files that git reads from the index, since they are not on disk.
@@ -53,6 +53,7 @@ type rulesKeys struct {
 	ignore, attributes key
 }
 
+// entry is what the cache knows of one name in a folder.
 type entry struct {
 	stamp     stamp // zero for a path that is only in the index
 	child     int64 // where a Folder's record is
@@ -65,20 +66,21 @@ type entry struct {
 	node        snapshot.Node
 }
 
+// traits are the flags of an entry.
 type traits uint16
 
 const (
-	// onDisk entries are all those that reading the folder gives.
+	// onDisk is a name that listing the folder gives, unlike one that is only in the index.
 	onDisk traits = 1 << iota
 	// ignoredFolder is a folder that an ignore rule matches, whether or not it has tracked files.
 	ignoredFolder
 	// budgeted is an ignored file or folder that is kept only within the budget.
 	budgeted
-	// borrowed is a tracked file that the public trees show as the index has it.
-	borrowed
+	// showsIndexBlob is a tracked file whose bytes are private. The public trees show the index's version.
+	showsIndexBlob
 	// private is a file that the public trees do not show.
 	private
-	// wasIgnored is an untracked path that is treated as ignored because it was a moment ago.
+	// wasIgnored is an untracked path that is treated as ignored because it was at the last scan. See FollowUp.
 	wasIgnored
 	// filtered is a file that a filter converts, or did a moment ago.
 	filtered
@@ -90,8 +92,8 @@ const (
 	onlyPiecewise
 	// withheld stays out of the public trees until it is added, because it once was ignored or had private bytes.
 	withheld
-	// vouched is a file whose content was taken from the index, and not read.
-	vouched
+	// fromIndex is a file whose content was taken from the index, and not read.
+	fromIndex
 )
 
 const (
@@ -99,7 +101,7 @@ const (
 	entrySize  = int(unsafe.Sizeof(entry{}))
 )
 
-// name points into the record, and must not outlive the scan.
+// name returns a string that points into the record, and must not outlive the scan.
 func (r *record) name(i int) string {
 	e := &r.entries[i]
 	return unsafe.String(&r.names[e.nameStart], e.nameSize)
@@ -143,19 +145,20 @@ func (r *record) appendTo(data []byte) []byte {
 	data = append(data, r.names...)
 	data = append(data, make([]byte, start+r.size()-len(data))...)
 	header.bodySum = crc32.ChecksumIEEE(data[start+headerSize:])
-	seal(bytesOf(&header, 1))
+	putChecksum(bytesOf(&header, 1))
 	copy(data[start:], bytesOf(&header, 1))
 	return data
 }
 
 // readRecord returns the record at an offset, or an empty one if there is no sound record.
 func readRecord(data []byte, offset int64) (r record) {
-	if offset <= 0 || offset%8 != 0 || offset > int64(len(data)-headerSize) {
+	isInside := offset > 0 && offset <= int64(len(data)-headerSize)
+	if !isInside || offset%8 != 0 {
 		return record{}
 	}
 	data = data[offset:]
 	copy(bytesOf(&r.recordHeader, 1), data)
-	if !isSealed(data[:headerSize]) {
+	if !matchesChecksum(data[:headerSize]) {
 		return record{}
 	}
 	namesAt := int64(headerSize) + int64(r.entryCount)*int64(entrySize)
@@ -177,13 +180,13 @@ func readRecord(data []byte, offset int64) (r record) {
 	return r
 }
 
-// seal puts a checksum of the rest into the first four bytes.
-func seal(data []byte) {
+// putChecksum puts a checksum of the rest into the first four bytes.
+func putChecksum(data []byte) {
 	checksum := crc32.ChecksumIEEE(data[4:])
 	copy(data, bytesOf(&checksum, 1))
 }
 
-func isSealed(data []byte) bool {
+func matchesChecksum(data []byte) bool {
 	checksum := crc32.ChecksumIEEE(data[4:])
 	return string(data[:4]) == string(bytesOf(&checksum, 1))
 }

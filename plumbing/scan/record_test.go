@@ -38,7 +38,7 @@ func FuzzRecord(f *testing.F) {
 		file := append([]byte(cacheMagic), data...)
 		if content := file[len(cacheMagic):]; len(content) >= headerSize {
 			binary.NativeEndian.PutUint32(content[4:], crc32.ChecksumIEEE(content[headerSize:]))
-			seal(content[:headerSize])
+			putChecksum(content[:headerSize])
 		}
 		r := readRecord(file, int64(len(cacheMagic)))
 		for i := range r.entries {

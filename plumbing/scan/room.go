@@ -15,15 +15,16 @@ const (
 	maxNewUntrackedInStep = 1 << 30
 	// A fifth of the disk is left free, or maxReserve if that is less.
 	maxReserve = 1 << 30
-	// alwaysTried is so little that a disk without room for it cannot take the checkpoint's own trees for long.
+	// Up to alwaysTried bytes are stored without a look at the disk. One that lacks even that much room
+	// will soon fail on the checkpoint's own trees.
 	alwaysTried = 256 << 10
 )
 
 // room is what a checkpoint may still store. It is safe for concurrent use.
 type room struct {
 	mutex     sync.Mutex
-	untracked int64
-	free      int64 // above the reserve
+	untracked int64 // bytes left for new content of untracked files
+	free      int64 // bytes left on the disk, above the reserve
 	// borrowable is a part of the reserve. It keeps ordinary edits protected on a disk that is
 	// nearly full, and is not for files that were left out before.
 	borrowable int64
@@ -44,7 +45,8 @@ func (s *scanner) newRoom(files []unreadFile) *room {
 	}
 	if space, known := disk.SpaceAt(s.repo.ObjectsDir); known {
 		reserve := min(space.Size/5, maxReserve, space.Free)
-		r.free, r.borrowable = space.Free-reserve, max(reserve/16, alwaysTried)
+		r.free = space.Free - reserve
+		r.borrowable = max(reserve/16, alwaysTried)
 	}
 	if total <= min(r.untracked, r.free) {
 		return nil
@@ -77,11 +79,13 @@ func (r *room) take(file *unreadFile, size int64) snapshot.Reason {
 // admit reports whether there is room for what a file adds, and otherwise leaves the file out.
 // It asks for the size only where room is short, and charges a file once.
 func (s *scanner) admit(file *unreadFile, newBytes func() int64) bool {
-	if s.room == nil || file.admitted || s.mustHold(file.folder.path, file.name()) {
+	needsRoom := s.room != nil && !file.admitted
+	if !needsRoom || s.mustStore(file.folder.path, file.name()) {
 		return true
 	}
 	reason := s.room.take(file, newBytes())
-	if file.admitted = reason == 0; !file.admitted {
+	file.admitted = reason == 0
+	if !file.admitted {
 		s.postpone(file, reason)
 	}
 	return file.admitted

@@ -21,21 +21,21 @@ type scope struct {
 	mayFilter, mayConvertLines bool
 	// attributesChanged is when a file of attributes last changed.
 	attributesChanged int64
-	standing
+	folderStatus
 	// wasIgnored is set below a folder with that trait.
 	wasIgnored bool
 	// readers are the other users who can get here.
 	readers readers
-	// store is the top folder of another program's store, in and below that folder.
-	store *folder
+	// datastore is the top folder of the datastore, such as a database, that this folder is in; nil if none.
+	datastore *folder
 	// ignorer knows the ignore rules in force here.
 	ignorer *git.Ignorer
 	// allowance counts down the names that a budgeted folder may still have.
 	allowance *atomic.Int64
 }
 
-// standing is how a folder itself is seen.
-type standing struct {
+// folderStatus is how the folder was classified. A change of it makes the records below outdated.
+type folderStatus struct {
 	// nested is set where nothing may enter the public trees.
 	nested bool
 	// rebuildable is set below an ignored folder of build output that has tracked files.
@@ -54,8 +54,9 @@ var ruleFiles = []string{".gitignore", ".gitattributes"}
 // topScope is the scope of the top folder, with the rules from outside the working tree.
 func (s *scanner) topScope(tree *worktree, userIgnore, localIgnore []byte) scope {
 	top := scope{tree: tree, ignorer: s.closeLater(s.repo.Ignorer(s.repo.Root)), mayConvertLines: s.settings.AutoCRLF}
+	// The ignore key also covers every other input that decides how a name is classified.
 	top.rules.ignore = key{}.with(fmt.Appendf(nil, "%q %q %q %q %q %v", userIgnore, localIgnore,
-		s.options.Exclude, s.options.Protect, s.options.Hold,
+		s.options.Exclude, s.options.Protect, s.options.MustStore,
 		[]bool{
 			s.settings.IgnoreCase, s.settings.TrustExecutableBit, s.settings.Symlinks, s.settings.PrecomposeUnicode,
 		}))
@@ -83,7 +84,7 @@ func (sc *scope) addAttributes(data []byte) {
 	sc.mayConvertLines = sc.mayConvertLines || slices.ContainsFunc([]string{"text", "eol", "crlf"}, mentions)
 }
 
-// addRules takes in what a folder's own dot files say.
+// addRules adds a folder's own .gitignore and .gitattributes to its scope.
 func (s *scanner) addRules(f *folder, found []diskEntry) {
 	for _, seen := range found {
 		if seen.name[0] > '.' {
@@ -93,7 +94,7 @@ func (s *scanner) addRules(f *folder, found []diskEntry) {
 		case seen.name == ".gitignore":
 			version := seen.stamp
 			if !version.ChangedBefore(s.start) {
-				version.Changed = -s.start
+				version.Changed = -s.start // too new to trust, so give it a key that no later scan gets
 			}
 			f.scope.rules.ignore = f.scope.rules.ignore.with(bytesOf(&version, 1))
 		case seen.name == ".gitattributes" && seen.stamp.IsFile():
@@ -103,7 +104,8 @@ func (s *scanner) addRules(f *folder, found []diskEntry) {
 	}
 }
 
-// findHiddenRules looks in the index, unless that is as before and no rule file came or went.
+// findHiddenRules finds the folder's rule files that are only in the index. It keeps the recorded
+// answer if the index is unchanged, and no rule file came or went on disk.
 func (s *scanner) findHiddenRules(f *folder, found []diskEntry) (hidden hiddenRules, err error) {
 	cameOrWent := slices.ContainsFunc(ruleFiles, func(name string) bool {
 		return isAmong(found, name) != (f.findOnDisk(name) != nil)
@@ -115,7 +117,8 @@ func (s *scanner) findHiddenRules(f *folder, found []diskEntry) (hidden hiddenRu
 	rows, err := f.scope.tree.rows(f.gitPath)
 	missing := func(name string, flags git.IndexFlags) git.ID {
 		stages := rows.Stages(f.gitPath + name)
-		if len(stages) > 0 && stages[0].Flags&flags == flags && !isAmong(found, name) {
+		isInIndex := len(stages) > 0 && stages[0].Flags&flags == flags
+		if isInIndex && !isAmong(found, name) {
 			return stages[0].ID
 		}
 		return git.ID{}
@@ -125,7 +128,8 @@ func (s *scanner) findHiddenRules(f *folder, found []diskEntry) (hidden hiddenRu
 
 func (s *scanner) addHiddenRules(f *folder, hidden hiddenRules) {
 	if !hidden.ignore.IsZero() {
-		f.scope.rules.ignore, f.scope.ignorer = f.scope.rules.ignore.with(hidden.ignore.Bytes()), s.sparseIgnorer
+		f.scope.rules.ignore = f.scope.rules.ignore.with(hidden.ignore.Bytes())
+		f.scope.ignorer = s.sparseIgnorer
 	}
 	if hidden.attributes.IsZero() {
 		return

@@ -40,7 +40,8 @@ func precompose(dir disk.Folder, names []string) {
 	slices.Sort(names)
 }
 
-// respell finds the names on disk that the index has in another letter case, and returns the children that are left.
+// respell pairs index entries that are missing on disk with names that differ only in
+// letter case. It returns the entries that are still missing.
 func (s *scanner) respell(f *folder, candidates []candidate, missing []git.IndexChild) []git.IndexChild {
 	if !s.settings.IgnoreCase || len(missing) == 0 {
 		return missing
@@ -53,7 +54,10 @@ func (s *scanner) respell(f *folder, candidates []candidate, missing []git.Index
 	}
 	return slices.DeleteFunc(missing, func(child git.IndexChild) bool {
 		c := untracked[s.fold(child.Name)]
-		if c == nil || len(c.tracked.Rows) > 0 || !c.canBe(child) || !strings.EqualFold(c.name, child.Name) {
+		if c == nil || len(c.tracked.Rows) > 0 {
+			return false
+		}
+		if !c.canBe(child) || !strings.EqualFold(c.name, child.Name) {
 			return false
 		}
 		if _, err := s.root.Lstat(f.path + child.Name); err != nil {

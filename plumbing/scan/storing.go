@@ -16,7 +16,9 @@ const (
 // goesInPieces reports whether a file changes too often for a whole copy at each step.
 func (s *scanner) goesInPieces(now stamp, old *entry) bool {
 	switch {
-	case !s.options.Step || old == nil || !now.IsFile():
+	case !s.options.Step || old == nil:
+		return false
+	case !now.IsFile():
 		return false
 	case now.Size < minPiecewiseSize || now.Size > snapshot.MaxWholeSize:
 		return false
@@ -40,18 +42,18 @@ func (s *scanner) copiesAfter(old *entry, now stamp) uint8 {
 	return old.copies
 }
 
-// store puts the bytes of a file that has its ids where they belong, if there is room.
+// store writes the bytes of a file whose ids are set into the public or the private store, if there is room.
 func (s *scanner) store(file *unreadFile, data []byte) (err error) {
 	e := file.entry()
-	holder := s.objects.Holder(e.node)
-	if holder != s.objects.Public {
-		holder = s.privateBatch(file)
+	batch := s.objects.BatchFor(e.node)
+	if batch != s.objects.Public {
+		batch = s.privateBatch(file)
 	}
 	if e.node.Kind == snapshot.Symlink {
-		_, err := holder.Put(odb.Blob, data)
+		_, err := batch.Put(odb.Blob, data)
 		return err
 	}
-	if e.traits&piecewise != 0 && !holder.IsSound(e.node.Content) {
+	if e.traits&piecewise != 0 && !batch.IsSound(e.node.Content) {
 		pieces := snapshot.CutPieces(s.privateBatch(file), data)
 		size := pieces.NewBytes()
 		if s.admit(file, func() int64 { return size }) && s.admitLarge(file, size) {
@@ -60,7 +62,7 @@ func (s *scanner) store(file *unreadFile, data []byte) (err error) {
 		return err
 	}
 	newBytes := func() int64 {
-		if holder.Store().Has(e.node.Content) {
+		if batch.Store().Has(e.node.Content) {
 			return 0
 		}
 		return int64(len(data))
@@ -68,7 +70,7 @@ func (s *scanner) store(file *unreadFile, data []byte) (err error) {
 	if !s.admit(file, newBytes) {
 		return nil
 	}
-	return holder.PutFile(e.node.Content, data, s.absolute(file.path()))
+	return batch.PutFile(e.node.Content, data, s.absolute(file.path()))
 }
 
 // newChunkBytes reads a large file to tell how much of it the store lacks.

@@ -9,10 +9,10 @@ import (
 	"viberevert/rules/rebuildable"
 )
 
-// MaxSurveyedNames is how many names of one folder that is not held a scan looks at, from the top down.
+// MaxSurveyedNames is how many names a scan looks at, from the top down, in a folder that it does not store.
 const MaxSurveyedNames = 10_000
 
-// traceFile notes enough of a file that is not held to tell that it has changed.
+// traceFile notes enough of a file that is not stored to tell later that it has changed.
 func traceFile(e *entry, name string) {
 	trace := snapshot.Trace{Shape: snapshot.FileTrace, Files: 1, Bytes: e.stamp.Size, Newest: e.stamp.Modified}
 	switch {
@@ -26,7 +26,7 @@ func traceFile(e *entry, name string) {
 	e.node.Trace = trace
 }
 
-// needsSurvey is true of a folder that is not held, and may have somebody's work in it.
+// needsSurvey is true of a folder that is not stored, and may have somebody's work in it.
 func (e *entry) needsSurvey() bool {
 	switch e.node.Reason {
 	case snapshot.Excluded, snapshot.OverBudget, snapshot.NoRoom:
@@ -35,7 +35,7 @@ func (e *entry) needsSurvey() bool {
 	return false
 }
 
-// traceFolder brings the trace of a subfolder that is not held up to date.
+// traceFolder updates the trace of a subfolder that is not stored.
 func (s *scanner) traceFolder(f *folder, slot int) {
 	name := f.name(slot)
 	if !f.entries[slot].needsSurvey() || rebuildable.Folder(name) {
@@ -69,7 +69,8 @@ func (v *surveyor) add(path string, seen stamp) {
 	}
 	v.now.Newest = max(v.now.Newest, seen.Modified)
 	if !seen.IsFolder() {
-		v.now.Files, v.now.Bytes = v.now.Files+1, v.now.Bytes+seen.Size
+		v.now.Files++
+		v.now.Bytes += seen.Size
 	}
 }
 
@@ -81,7 +82,8 @@ func (s *scanner) survey(top string, before snapshot.Trace) snapshot.Trace {
 	for waiting := []string{top}; len(waiting) > 0; waiting = waiting[1:] {
 		if left > 0 {
 			subfolders, count := s.surveyFolder(&v, waiting[0], left)
-			waiting, left = append(waiting, subfolders...), left-count
+			waiting = append(waiting, subfolders...)
+			left -= count
 		}
 		if left <= 0 {
 			own, _ := s.root.Lstat(waiting[0]) // what is gone counts as zero

@@ -45,7 +45,8 @@ func (s *scanner) putFolder(f *folder, buffer *[]snapshot.Entry) (err error) {
 		entries[child.slot].Inside = child.layers
 	}
 	*buffer = entries
-	f.isCalm, f.hasSkipped = f.canRelyOnMonitor(), f.leavesAnythingOut()
+	f.isFullyMonitored = f.canRelyOnMonitor()
+	f.hasSkipped = f.leavesAnythingOut()
 	f.layers, err = s.objects.PutFolder(entries)
 	return err
 }

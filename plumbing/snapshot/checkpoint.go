@@ -67,7 +67,7 @@ func (o Objects) PutStep(state State, keep []git.ID) (Checkpoint, error) {
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	// A disowned tree of the same state must not cost this one its private part.
+	// An equal step may have been disowned, and would leave this one without its private part. So vary the id.
 	for ; ; parts.retake++ {
 		id, err := parts.putTree(o.Public)
 		if err != nil || !o.isDisowned(id) {
@@ -82,8 +82,9 @@ func (o Objects) AsCommit(checkpoint git.ID, at time.Time) (git.ID, error) {
 	if err != nil || !parts.isTree() {
 		return checkpoint, err
 	}
-	// The commit serves git alone, and nothing would keep a private part for it.
-	parts.label.Time, parts.store, parts.private = at, "", git.ID{}
+	parts.label.Time = at
+	// The commit is only for stock git, and nothing would keep a private part for it.
+	parts.store, parts.private = "", git.ID{}
 	return parts.putCommit(o.Public)
 }
 

@@ -2,9 +2,7 @@ package snapshot
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"viberevert/git/odb"
 )
@@ -21,14 +19,14 @@ type Change struct {
 	From, To Node
 }
 
-// Reversed leads back.
+// Reversed is the change in the other direction.
 func (c Change) Reversed() Change { return Change{Path: c.Path, From: c.To, To: c.From} }
 
 // Diff lists the paths that differ in any way, each folder before its content.
 // It reads only the folders that differ. Inside a NotStored folder, all is NotStored.
 func (o Objects) Diff(from, to Layers) ([]Change, error) { return o.DiffWithin(from, to, nil) }
 
-// DiffWithin is Diff, but looks only into the folders that enters accepts. Their names end in a slash.
+// DiffWithin is Diff, but looks only into the folders that enters accepts. Their paths end in a slash.
 func (o Objects) DiffWithin(from, to Layers, enters func(folder string) bool) ([]Change, error) {
 	d := differ{objects: o, enters: enters}
 	err := d.folders("", Entry{Inside: from}, Entry{Inside: to}, 0)
@@ -46,14 +44,16 @@ func (d *differ) folders(prefix string, from, to Entry, depth int) error {
 	if from.Inside == to.Inside {
 		return nil
 	}
-	if depth > 0 && d.enters != nil && !d.enters(prefix) {
+	isFiltered := depth > 0 && d.enters != nil
+	if isFiltered && !d.enters(prefix) {
 		return nil
 	}
 	before, after, err := d.objects.listBoth(from.Inside, to.Inside)
 	if err != nil {
 		return err
 	}
-	if d.visited += max(len(before), len(after)); depth > maxDepth || d.visited > maxChanges {
+	d.visited += max(len(before), len(after))
+	if depth > maxDepth || d.visited > maxChanges {
 		return fmt.Errorf("the change is beyond the limits of %d paths and %d nested folders", maxChanges, maxDepth)
 	}
 	for len(before) > 0 || len(after) > 0 {
@@ -87,7 +87,8 @@ func (o Objects) listBoth(from, to Layers) (before, after []Entry, err error) {
 	}
 	// With equal ledgers, a name that the trees leave out gets the same entry on both sides.
 	hasEqualLedgers := from.Modes == to.Modes && from.Private == to.Private
-	if hasEqualLedgers && from != (Layers{}) && to != (Layers{}) {
+	bothExist := from != (Layers{}) && to != (Layers{})
+	if hasEqualLedgers && bothExist {
 		differing := map[string]bool{}
 		for class := range fromTrees {
 			addDifferingNames(differing, fromTrees[class], toTrees[class])
@@ -105,7 +106,7 @@ func (o Objects) listBoth(from, to Layers) (before, after []Entry, err error) {
 	return before, after, err
 }
 
-// addDifferingNames adds the names of all entries but those that it finds in both trees.
+// addDifferingNames adds the name of each entry that is not the same in both trees.
 func addDifferingNames(names map[string]bool, a, b []odb.TreeEntry) {
 	for len(a) > 0 || len(b) > 0 {
 		switch {
@@ -129,53 +130,6 @@ func (n Node) within() Node {
 		return Node{Kind: NotStored, Class: n.Class, Reason: n.Reason}
 	}
 	return Node{}
-}
-
-// View looks up single paths in a snapshot. It reads each folder once.
-type View struct {
-	objects Objects
-	root    Layers
-	folders map[string][]Entry
-}
-
-// View starts a view of the tree whose top folder is root.
-func (o Objects) View(root Layers) *View {
-	return &View{objects: o, root: root, folders: map[string][]Entry{}}
-}
-
-// At returns what stands at a path. The top folder is ".".
-func (v *View) At(name string) (Entry, error) {
-	if name == "." {
-		return Entry{Node: Node{Kind: Folder}, Inside: v.root}, nil
-	}
-	entries, err := v.List(path.Dir(name))
-	if err != nil {
-		return Entry{}, err
-	}
-	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(e Entry, name string) int {
-		return strings.Compare(e.Name, name)
-	})
-	if found {
-		return entries[i], nil
-	}
-	parent, err := v.At(path.Dir(name))
-	return Entry{Node: parent.within()}, err
-}
-
-// List returns the entries of a folder; none if the path is not one.
-func (v *View) List(folder string) ([]Entry, error) {
-	if entries, known := v.folders[folder]; known {
-		return entries, nil
-	}
-	entry, err := v.At(folder)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := v.objects.List(entry.Inside)
-	if err == nil {
-		v.folders[folder] = entries
-	}
-	return entries, err
 }
 
 // firstName returns the lowest name in two sorted lists, of which one may be empty.

@@ -16,7 +16,7 @@ type Layers struct {
 	Work      git.ID // tracked files, as `git add` would store them
 	Untracked git.ID
 	Modes     git.ID // the public ledger: permission bits, empty folders, files outside a sparse checkout
-	Private   git.ID // the private ledger: what must come back but must not travel
+	Private   git.ID // the private ledger: what a restore needs and a push must not send
 }
 
 // Entry is a name in a folder.
@@ -69,6 +69,7 @@ func (o Objects) PutFolder(entries []Entry) (Layers, error) {
 	return layers, errors.Join(errs[:]...)
 }
 
+// needsPublicNote reports whether the public trees alone would give a wrong picture of the entry.
 func (e *Entry) needsPublicNote() bool {
 	switch e.Kind {
 	case Absent:

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ type Index struct {
 	Extras git.ID
 }
 
-// PutIndex stores an index. With reusesTrees it takes the trees that git has noted in it, as `git write-tree` does.
+// PutIndex stores an index. With reusesTrees, it takes trees from the index's cache tree, as `git write-tree` does.
 func (o Objects) PutIndex(index *git.Index, reusesTrees bool) (Index, error) {
 	rows := index.Rows
 	if reusesTrees {
@@ -93,8 +94,7 @@ func parseIndexRow(line string) (entry git.IndexEntry, ok bool) {
 	entry = git.IndexEntry{
 		Path: fields[4], ID: id, Mode: git.Mode(mode), Stage: uint8(stage), Flags: git.IndexFlags(flags),
 	}
-	return entry, modeErr == nil && idErr == nil && stageErr == nil && flagsErr == nil &&
-		git.StorablePath(entry.Path, entry.Mode)
+	return entry, errors.Join(modeErr, idErr, stageErr, flagsErr) == nil && git.StorablePath(entry.Path, entry.Mode)
 }
 
 // Under returns the entries inside a folder, in no particular order.

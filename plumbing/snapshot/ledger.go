@@ -106,10 +106,12 @@ func parseNote(line string) (name string, node Node, ok bool) {
 		return "", Node{}, false
 	}
 	word := fields[0]
-	if node.Chunked = word == chunkedWord; node.Chunked || word == piecesWord {
+	node.Chunked = word == chunkedWord
+	if node.Chunked || word == piecesWord {
 		word = kindWords[File]
 	}
-	if node.Guarded = fields[1] == guardedWord; node.Guarded {
+	node.Guarded = fields[1] == guardedWord
+	if node.Guarded {
 		fields[1] = classWords[Tracked]
 	}
 	kind, class := slices.Index(kindWords, word), slices.Index(classWords, fields[1])
@@ -126,12 +128,14 @@ func (n *Node) parseDetail(detail string) (ok bool) {
 	switch {
 	case n.Kind == NotStored:
 		reason := slices.Index(reasonWords, first)
-		if n.Reason = Reason(reason); hasRest {
+		n.Reason = Reason(reason)
+		if hasRest {
 			n.Trace, restErr = parseTrace(rest)
 		}
 		return reason > 0 && restErr == nil
 	case detail != noDetail:
-		if n.Content, err = git.ParseID(first); hasRest {
+		n.Content, err = git.ParseID(first)
+		if hasRest {
 			n.Pieces, restErr = git.ParseID(rest)
 		}
 	}

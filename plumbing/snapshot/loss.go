@@ -42,7 +42,7 @@ func parseTrace(text string) (t Trace, err error) {
 	return t, err
 }
 
-// LossKind says what happened to something that was not held.
+// LossKind says what happened to something that was not stored.
 type LossKind string
 
 // The kinds of loss.
@@ -54,15 +54,15 @@ const (
 	Grown LossKind = "grown"
 )
 
-// Loss is a change that no checkpoint can take back, since the earlier state does not hold the path.
+// Loss is a change that no checkpoint can take back, since the earlier state does not store the path.
 type Loss struct {
 	Path   string   `json:"path"` // a folder's ends in a slash, where that is known
 	Kind   LossKind `json:"change"`
-	Reason Reason   `json:"-"` // why it was not held
+	Reason Reason   `json:"-"` // why the path was not stored
 }
 
-// Losses picks from a Diff what was changed, emptied or deleted without being held. It leaves out
-// build output, and what has only Grown.
+// Losses picks from a Diff the paths that were changed, emptied or deleted while they were
+// not stored. It leaves out build output, and what has only Grown.
 func (o Objects) Losses(changes []Change) ([]Loss, error) {
 	var losses []Loss
 	for i, change := range changes {
@@ -96,22 +96,23 @@ func (o Objects) LossOf(change Change, following []Change) (LossKind, error) {
 	case from.Trace.Shape == NoTrace:
 		return "", nil
 	case to.Kind == NotStored:
-		return from.Trace.becoming(to.Trace), nil
+		return from.Trace.compare(to.Trace), nil
 	case (from.Trace.Shape == FolderTrace) != (to.Kind == Folder):
 		return Deleted, nil
 	case to.Kind == Folder:
-		return from.Trace.leftWith(countFiles(change.Path+"/", following)), nil
+		return from.Trace.compareFileCount(countFiles(change.Path+"/", following)), nil
 	}
-	return o.lossOfHeldFile(from.Trace, to)
+	return o.lossOfStoredFile(from.Trace, to)
 }
 
-// LosesNotStored reports a loss in a path that neither side holds. SameOnDisk cannot see that.
+// LosesNotStored reports a loss in a path that neither side stores. SameOnDisk cannot see that.
 func (c Change) LosesNotStored() bool {
-	kind := c.From.Trace.becoming(c.To.Trace)
+	kind := c.From.Trace.compare(c.To.Trace)
 	return kind != "" && kind != Grown
 }
 
-func (t Trace) becoming(now Trace) LossKind {
+// compare compares two traces of a path. It returns "" if no change shows.
+func (t Trace) compare(now Trace) LossKind {
 	switch {
 	case t.Shape == NoTrace || now.Shape == NoTrace:
 		return ""
@@ -128,10 +129,10 @@ func (t Trace) becoming(now Trace) LossKind {
 	case t.Shape == FileTrace && t.Bytes == now.Bytes && t.Newest != now.Newest:
 		return Changed
 	}
-	return t.resized(now.Bytes)
+	return t.compareSize(now.Bytes)
 }
 
-func (t Trace) resized(size int64) LossKind {
+func (t Trace) compareSize(size int64) LossKind {
 	switch {
 	case size == t.Bytes:
 		return ""
@@ -143,7 +144,8 @@ func (t Trace) resized(size int64) LossKind {
 	return Changed
 }
 
-func (t Trace) leftWith(files int) LossKind {
+// compareFileCount compares a folder's trace with the number of files that it has now.
+func (t Trace) compareFileCount(files int) LossKind {
 	switch {
 	case files >= int(t.Files):
 		return ""
@@ -167,21 +169,22 @@ func countFiles(folder string, changes []Change) (files int) {
 	return files
 }
 
-// lossOfHeldFile compares sizes only, since a checkpoint keeps no time for a file that it stores.
-func (o Objects) lossOfHeldFile(before Trace, now Node) (LossKind, error) {
+// lossOfStoredFile is for a file that was not stored, and is now. It compares sizes
+// only, since a checkpoint keeps no time for a stored file.
+func (o Objects) lossOfStoredFile(before Trace, now Node) (LossKind, error) {
 	parts, err := o.Parts(now)
 	if err != nil {
 		return "", err
 	}
 	var size int64
 	for _, part := range parts {
-		partSize, known := sizeIn(o.Holder(now), part)
+		partSize, known := sizeIn(o.BatchFor(now), part)
 		if !known {
 			return roughLoss(before, len(parts)), nil
 		}
 		size += partSize
 	}
-	return before.resized(size), nil
+	return before.compareSize(size), nil
 }
 
 func sizeIn(batch *odb.Batch, id git.ID) (size int64, known bool) {

@@ -7,8 +7,8 @@ import (
 	"viberevert/git/odb"
 )
 
-// PublicNeeds lists the objects of the repository that a state names, but for those that the commit at its
-// HEAD or one of the other states has in the same place. It reads only the folders that differ.
+// PublicNeeds lists the objects of the repository that a state names. It leaves out those that the commit at its HEAD,
+// or one of the other states, has at the same path. It reads only the folders that differ.
 func (o Objects) PublicNeeds(state State, others ...State) *Needs {
 	needs := &Needs{objects: o, Users: map[git.ID][]git.ID{}}
 	var known []git.ID
@@ -25,7 +25,7 @@ func (o Objects) PublicNeeds(state State, others ...State) *Needs {
 	return needs
 }
 
-// indexTrees counts those of publicTrees that come from the index.
+// indexTrees is how many of the publicTrees, from the start, come from the index.
 const indexTrees = 2
 
 func (s State) publicTrees() []git.ID {
@@ -39,7 +39,8 @@ func (o Objects) PrivateNeeds(state State) *Needs {
 	return needs
 }
 
-// Needs are objects that a state cannot do without. What cannot be read is listed, but not what it names.
+// Needs are the objects that a state cannot do without. An unreadable object
+// is listed, but the objects that it names are not.
 type Needs struct {
 	// Users has, for each object, the trees and lists that name it.
 	Users map[git.ID][]git.ID

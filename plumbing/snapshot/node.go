@@ -1,6 +1,8 @@
-// Package snapshot is the storage format: how the exact state of a working
-// tree becomes git objects, and how it is read and compared. docs/storage.md
-// describes it.
+// Package snapshot is the storage format: how the exact state of a working tree becomes git
+// objects, and how it is read and compared. docs/storage.md describes it.
+//
+// Start at State, which is a whole working tree, and at Node, which is one path. Objects has the operations:
+// PutFolder and PutCheckpoint write, ReadCheckpoint and List read, and Diff compares.
 package snapshot
 
 import (
@@ -18,7 +20,7 @@ const (
 	File
 	Symlink
 	Folder
-	NotStored // something is there, but the snapshot does not hold it
+	NotStored // something is there, but the snapshot does not store it
 )
 
 // Class is how git saw a path.
@@ -96,8 +98,8 @@ type Node struct {
 	// Content is the exact bytes of a file, or a symlink's target. It is in the
 	// private store unless it equals Blob.
 	Content git.ID
-	// Blob and Mode are what git would record. They are zero for a path that
-	// must not travel, and for a folder that is listed name by name.
+	// Blob and Mode are what git would record. They are zero for a path that must stay
+	// out of the public trees, and for a folder, unless it stands for a tree of the index.
 	Blob git.ID
 	Mode git.Mode
 	// Pieces, unless zero, lists the private blobs that make up Content, which is then not stored whole.
@@ -129,7 +131,9 @@ func (n Node) SameOnDisk(other Node) bool {
 func (n Node) isPrivate() bool {
 	isConverted := n.HasContent() && n.Content != n.Blob
 	standsForLink := n.Kind == File && n.Mode == git.ModeSymlink
-	return n.Kind == NotStored || n.Class == Ignored || n.Class == Nested || isConverted || standsForLink
+	isUnseenByGit := n.Class == Ignored || n.Class == Nested
+	differsFromBlob := isConverted || standsForLink
+	return n.Kind == NotStored || isUnseenByGit || differsFromBlob
 }
 
 // ModeOnDisk is the mode that git gives a file or symlink by its kind and permission bits alone.

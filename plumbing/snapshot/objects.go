@@ -39,16 +39,16 @@ func (o Objects) Discard() {
 	o.Private.Discard()
 }
 
-// Holder is the database that holds a node's content.
-// What is added to it, other users cannot read in the private store.
-func (o Objects) Holder(node Node) *odb.Batch {
+// BatchFor returns the batch for a node's content. In the private store, that
+// is the part which other users cannot read.
+func (o Objects) BatchFor(node Node) *odb.Batch {
 	if node.Content == node.Blob && node.Pieces.IsZero() {
 		return o.Public
 	}
 	return o.Private.Own()
 }
 
-// PutChunks stores a large file piece by piece, and returns the id of the list of pieces.
+// PutChunks stores a large file in chunks of a fixed size, and returns the id of the list of chunks.
 func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 	var list []byte
 	// The batch writes a full chunk at once, so only the last can outlive this buffer's next use.
@@ -65,7 +65,7 @@ func PutChunks(into *odb.Batch, file io.Reader) (git.ID, error) {
 		}
 		list = append(append(list, id.String()...), 0)
 	}
-	// Another user's prune must be able to read which pieces are in use.
+	// Another user's prune must be able to read which chunks are in use.
 	return into.Whole().Put(odb.Blob, list)
 }
 
@@ -102,7 +102,7 @@ func (o Objects) Parts(node Node) ([]git.ID, error) {
 func (o Objects) CopyContent(to io.Writer, node Node) error {
 	parts, err := o.Parts(node)
 	for i := 0; err == nil && i < len(parts); i++ {
-		err = o.Holder(node).View(parts[i], func(data []byte) error {
+		err = o.BatchFor(node).View(parts[i], func(data []byte) error {
 			_, err := to.Write(data)
 			return err
 		})

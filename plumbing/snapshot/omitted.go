@@ -12,7 +12,7 @@ const maxNamedFiles = 5
 // Omission is a path whose content is not in the public trees of a state, and so stays out of a backup.
 type Omission struct {
 	Path   string // a folder's ends in a slash
-	Reason Reason // zero if the private store holds it
+	Reason Reason // zero if the private store has it
 	// Withheld marks a file that git does not ignore, but once did, or a copy of one.
 	Withheld bool
 }
@@ -21,7 +21,8 @@ type Omission struct {
 // permissions can be the cause. Restricted says that a folder above it IsRestricted.
 func (n Node) IsWithheld(restricted bool) bool {
 	isUnpublished := n.Class == Untracked && n.HasContent() && n.Blob.IsZero()
-	return isUnpublished && !n.isInParts() && !restricted && !n.IsRestricted()
+	hasOtherCause := n.isInParts() || restricted || n.IsRestricted()
+	return isUnpublished && !hasOtherCause
 }
 
 // IsRestricted reports whether some user may not read a file, or look into a folder.
@@ -37,7 +38,7 @@ func (n Node) IsRestricted() bool {
 
 func (n Node) isInParts() bool { return n.Chunked || !n.Pieces.IsZero() }
 
-// Omissions lists all of them, in the order of their folders.
+// Omissions lists the omissions of a state, in the order of their folders.
 func (o Objects) Omissions(state State) ([]Omission, error) {
 	index, err := o.IndexView(state.Index)
 	if err != nil {
@@ -72,10 +73,11 @@ func (o Objects) omissionsIn(prefix string, folder Layers, index *IndexView, res
 	return omitted, err
 }
 
-// isConverted reports whether the public trees hold a file as git would store it, so that a checkout gives it back.
-// Of a large, guarded or flagged file they hold only what the index has.
+// isConverted reports whether the public trees have a file as git would store it, so that a checkout gives it
+// back. Of a large, guarded or flagged file, they have only the index's version.
 func (v *IndexView) isConverted(path string, node Node) bool {
 	hasFlag := func(row git.IndexEntry) bool { return row.Flags&^git.IntentToAdd != 0 }
 	flagged := slices.ContainsFunc(v.extras[path], hasFlag)
-	return !node.Blob.IsZero() && !node.isInParts() && !node.Guarded && !flagged
+	showsIndexBlob := node.isInParts() || node.Guarded || flagged
+	return !node.Blob.IsZero() && !showsIndexBlob
 }

@@ -22,14 +22,14 @@ type parts struct {
 	label   Label
 	head    git.Head
 	keep    []git.ID // further commits of the project
-	store   string
-	private git.ID
-	source  string
-	retake  int // tells a step from an equal one that is disowned
+	store   string   // see storeID
+	private git.ID   // the root of the private part
+	source  string   // in a backup's copy; see SourceOf
+	retake  int      // tells a step from an equal one that is disowned
 
 	// These are set by reading.
-	own   []git.ID
-	about git.ID
+	own   []git.ID // see Outline.Own
+	about git.ID   // the blob of metadata of a step
 }
 
 // The parents of a checkpoint that is a commit. The first three are those of a stash.
@@ -50,7 +50,7 @@ const (
 	aboutEntry     = "about"
 )
 
-// unbornMessage is that of the commit which stands in for HEAD before the first one.
+// unbornMessage is the message of the commit that stands in for HEAD before the project's first commit.
 const unbornMessage = "viberevert: no commit yet"
 
 // IsStandIn reports whether a checkpoint's first parent only says that there was no commit yet.
@@ -121,11 +121,15 @@ func (p parts) metadata(pairs ...string) string {
 
 func (p *parts) parseMetadata(text string) error {
 	written := trailer(text, "Format")
-	if format, err := strconv.Atoi(written); err != nil || format < 1 || format > Format {
+	format, err := strconv.Atoi(written)
+	isKnown := format >= 1 && format <= Format
+	if err != nil || !isKnown {
 		return fmt.Errorf("it has format %.20q, and this release reads up to format %d; upgrade git viberevert",
 			written, Format)
 	}
-	p.head.Branch, p.store, p.source = trailer(text, "Branch"), trailer(text, "Store"), trailer(text, "Source")
+	p.head.Branch = trailer(text, "Branch")
+	p.store = trailer(text, "Store")
+	p.source = trailer(text, "Source")
 	p.private, _ = git.ParseID(trailer(text, "Private")) // without one, the checkpoint is Foreign
 	return nil
 }
@@ -135,7 +139,7 @@ func readParts(r odb.Reader, id git.ID) (parts, error) {
 	switch {
 	case err != nil:
 		return parts{}, err
-	case bytes.HasPrefix(data, []byte("tree ")): // a tree begins with a mode
+	case bytes.HasPrefix(data, []byte("tree ")): // a commit; a tree would begin with a mode
 		return readCommitParts(r, id)
 	}
 	return readTreeParts(r, id)
@@ -184,7 +188,8 @@ func readTreeParts(r odb.Reader, id git.ID) (parts, error) {
 	}
 	for hex := range strings.FieldsSeq(trailer(string(about), "Keep")) {
 		commit, notID := git.ParseID(hex)
-		p.keep, err = append(p.keep, commit), cmp.Or(err, notID)
+		p.keep = append(p.keep, commit)
+		err = cmp.Or(err, notID)
 	}
 	return p, err
 }

@@ -45,9 +45,9 @@ func (o Objects) SourceOf(checkpoint git.ID) string {
 	return o.Private.Hash(odb.Blob, slices.Concat(o.Salt, checkpoint.Bytes())).String()
 }
 
-// Copy returns a checkpoint of the same shape that lacks the withheld files, which it lists, and keeps none of the
-// barred commits besides HEAD. A withheld file that HEAD has shows as HEAD has it. If nothing is to
-// be left out, it returns the checkpoint itself.
+// Copy makes a copy of a checkpoint, in the same shape, without the withheld files, and lists those. A
+// withheld file that HEAD has shows as HEAD has it. The copy keeps no barred commit reachable, except
+// HEAD. If nothing is to be left out, Copy returns the checkpoint itself.
 func (s *Sieve) Copy(checkpoint git.ID, barred func(commit git.ID) bool) (_ git.ID, withheld []string, err error) {
 	o := s.objects
 	o.Salt = nil // a copy has no private part
@@ -78,7 +78,7 @@ func (s *Sieve) Copy(checkpoint git.ID, barred func(commit git.ID) bool) (_ git.
 	return id, withheld, err
 }
 
-// Commit lists the files that would be withheld of what a commit of the project brings.
+// Commit lists the files that a commit of the project adds or changes, and that the sieve would withhold.
 func (s *Sieve) Commit(id git.ID) ([]string, error) {
 	commit, err := odb.ReadCommit(s.objects.Public, id)
 	if err != nil {
@@ -107,7 +107,8 @@ func (s *Sieve) state(state State) (_ State, withheld []string, err error) {
 		if err != nil {
 			return state, nil, err
 		}
-		*tree, withheld = result.tree, append(withheld, result.withheld...)
+		*tree = result.tree
+		withheld = append(withheld, result.withheld...)
 	}
 	slices.Sort(withheld)
 	withheld = slices.Compact(withheld)
@@ -144,9 +145,11 @@ func (s *Sieve) tree(at treeOverHead) (sifted, error) {
 			if err != nil {
 				return result, err
 			}
-			entries[i].ID, result.withheld = inside.tree, append(result.withheld, inside.withheld...)
+			entries[i].ID = inside.tree
+			result.withheld = append(result.withheld, inside.withheld...)
 		case s.withholds(Uncommitted{Path: path, Blob: entry.ID, InHead: !base.ID.IsZero()}):
-			entries[i], result.withheld = base, append(result.withheld, path)
+			entries[i] = base
+			result.withheld = append(result.withheld, path)
 		}
 	}
 	if len(result.withheld) > 0 {

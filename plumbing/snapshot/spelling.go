@@ -30,11 +30,13 @@ func (o Objects) respell(names listing, modes git.ID) error {
 		if entry == nil {
 			continue // a backup has left it out
 		}
-		if names[onDisk] != nil || !strings.EqualFold(inGit, onDisk) || !git.StorableName(onDisk, git.ModeFile) {
+		isSameName := strings.EqualFold(inGit, onDisk) && git.StorableName(onDisk, git.ModeFile)
+		if names[onDisk] != nil || !isSameName {
 			return fmt.Errorf("the checkpoint spells %.100q as %.100q, which is another name", inGit, onDisk)
 		}
 		delete(names, inGit)
-		entry.Name, entry.GitName, names[onDisk] = onDisk, inGit, entry
+		entry.Name, entry.GitName = onDisk, inGit
+		names[onDisk] = entry
 	}
 	return err
 }

@@ -21,10 +21,11 @@ type Verifier struct {
 	folders  map[Layers]extent
 }
 
-// extent is how much a folder unfolds to. A few objects that name each other often can make it vast.
+// extent is how many paths a folder has below it, and how deep. A few trees
+// that each name the next many times can make it vast.
 type extent struct{ paths, depth int }
 
-var errVast = fmt.Errorf("it is beyond the limits of %d paths and %d nested folders", maxChanges, maxDepth)
+var errTooLarge = fmt.Errorf("it is beyond the limits of %d paths and %d nested folders", maxChanges, maxDepth)
 
 // Verifier starts a verifier.
 func (o Objects) Verifier(repo *git.Repo) *Verifier {
@@ -101,7 +102,7 @@ func (v *Verifier) folder(layers Layers, depth int) (extent, error) {
 		return known, nil
 	}
 	if depth > maxDepth {
-		return extent{}, errVast
+		return extent{}, errTooLarge
 	}
 	for _, tree := range []git.ID{layers.Work, layers.Untracked, layers.Modes} {
 		if err := v.tree(tree); err != nil {
@@ -120,7 +121,7 @@ func (v *Verifier) folder(layers Layers, depth int) (extent, error) {
 		}
 		whole = extent{paths: whole.paths + inside.paths, depth: max(whole.depth, inside.depth+1)}
 		if whole.paths > maxChanges || whole.depth > maxDepth {
-			return extent{}, errVast
+			return extent{}, errTooLarge
 		}
 	}
 	v.folders[layers] = whole

@@ -10,9 +10,9 @@ import (
 const (
 	idleFactor = 140 // 0.7% of a core
 	busyFactor = 4
-	// backOffShare of the time since the last change is the pause between those two.
+	// Between those two, the pause is the time since the last change, divided by backOffShare.
 	backOffShare = 3
-	// costSamples looks are remembered, so that one dear look, as at a huge file, does not cause a long sleep.
+	// The median of costSamples looks counts, so that one costly look, as at a huge file, causes no long sleep.
 	costSamples = 3
 	// looksPerQuiet looks fit into the time for which a burst must be quiet, if they are cheap.
 	looksPerQuiet = 4
@@ -28,15 +28,15 @@ func (p *pacer) noteCost(cost time.Duration) {
 	p.costs = append(p.costs[max(len(p.costs)-costSamples+1, 0):], cost)
 }
 
-// pause is the time until the next look, in a tree that has been calm for a while.
-func (p *pacer) pause(calm time.Duration) time.Duration {
+// pause is the time until the next look, given how long the tree has gone without a change.
+func (p *pacer) pause(unchangedFor time.Duration) time.Duration {
 	costs := slices.Sorted(slices.Values(p.costs))
 	cost := costs[(len(costs)-1)/2]
 	shortest := max(p.quiet/looksPerQuiet, cost*busyFactor)
-	if calm < p.quiet {
-		return max(min(shortest, p.quiet-calm), cost*busyFactor)
+	if unchangedFor < p.quiet {
+		return max(min(shortest, p.quiet-unchangedFor), cost*busyFactor)
 	}
-	return max(min(calm/backOffShare, cost*idleFactor), shortest)
+	return max(min(unchangedFor/backOffShare, cost*idleFactor), shortest)
 }
 
 // processorTime is what this process and its finished children have used.

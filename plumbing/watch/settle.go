@@ -22,7 +22,7 @@ const (
 	maxRestlessWait   = 5 * time.Minute
 )
 
-// gitItself stands for the index, HEAD and the branches among the paths, none of which is empty.
+// gitItself is the pseudo-path for changes of the index, HEAD and the branches. No real path is empty.
 const gitItself = ""
 
 // version is what a look saw of a path, or of git itself.
@@ -64,15 +64,15 @@ type settler struct {
 	streaks map[string]streak
 	// waiting has the paths whose changes are not recorded, each with the time of the first.
 	waiting map[string]time.Time
-	// stirred is when a path last changed that was not restless.
-	stirred time.Time
+	// lastChange is when a path last changed, not counting restless ones.
+	lastChange time.Time
 }
 
 func newSettler(quiet time.Duration, now time.Time) *settler {
-	return &settler{quiet: quiet, streaks: map[string]streak{}, waiting: map[string]time.Time{}, stirred: now}
+	return &settler{quiet: quiet, streaks: map[string]streak{}, waiting: map[string]time.Time{}, lastChange: now}
 }
 
-// see takes in all that differs from the last checkpoint.
+// see takes in the result of a look: all that differs from the last checkpoint.
 func (s *settler) see(versions map[string]version, now time.Time) {
 	for path, current := range versions {
 		if earlier, known := s.seen[path]; !known || earlier != current {
@@ -97,9 +97,11 @@ func (s *settler) noteChange(path string, now time.Time) {
 	if run.changes == 0 {
 		run.began = now
 	}
-	run.latest, run.changes = now, run.changes+1
-	if s.streaks[path] = run; !run.isRestless() {
-		s.stirred = now
+	run.latest = now
+	run.changes++
+	s.streaks[path] = run
+	if !run.isRestless() {
+		s.lastChange = now
 	}
 	if _, isWaiting := s.waiting[path]; !isWaiting {
 		s.waiting[path] = now
@@ -108,7 +110,7 @@ func (s *settler) noteChange(path string, now time.Time) {
 
 // isDue reports whether it is time for a step.
 func (s *settler) isDue(now time.Time) bool {
-	isQuiet := now.Sub(s.stirred) >= s.quiet
+	isQuiet := now.Sub(s.lastChange) >= s.quiet
 	for path, since := range s.waiting {
 		waited := now.Sub(since)
 		if run := s.streaks[path]; run.isRestless() && waited < run.restlessWait() {
@@ -121,8 +123,9 @@ func (s *settler) isDue(now time.Time) bool {
 	return false
 }
 
-// recorded notes a checkpoint. What it could not hold still differs, and waits again only when it changes again.
+// recorded notes that a checkpoint was taken. A path that it could not store still
+// differs, and waits again only once it changes again.
 func (s *settler) recorded() { clear(s.waiting) }
 
-// forget has all that differs at the next look count as changed.
+// forget makes everything that differs at the next look count as a new change.
 func (s *settler) forget() { s.seen = nil }

@@ -1,5 +1,7 @@
-// Package watch records editors and agents that have no hooks. It looks at the
-// working tree again and again, and makes each burst of changes a step.
+// Package watch records editors and agents that have no hooks. It looks at the working
+// tree again and again, and makes each burst of changes a step.
+//
+// Start at Run. settle.go decides when a step is due, and pace.go how long to wait between two looks.
 package watch
 
 import (
@@ -36,24 +38,24 @@ type Listener interface {
 	Recovered()
 }
 
-type watcher struct {
+type recording struct {
 	workspace *workspace.Workspace
 	session   *session.Session
 	listener  Listener
 	settler   *settler
 	pacer     pacer
 
-	last session.Mark // of the session
+	last session.Mark // the session's latest mark
 	// state and burst are those of the latest look. The state is zero if the burst has to be worked out again.
 	state   snapshot.State
 	burst   session.Burst
 	stalled bool
 }
 
-// Run records in an open session of the kind Watch, until the context is done or another command ends the session.
-// The caller ends it, unless the error is ErrGone.
+// Run records into an open session of the kind Watch, until the context is done or another command ends
+// the session. The caller then ends the session, unless the error is ErrGone.
 func Run(ctx context.Context, w *workspace.Workspace, s *session.Session, quiet time.Duration, to Listener) error {
-	v := &watcher{
+	r := &recording{
 		workspace: w, session: s, listener: to, settler: newSettler(quiet, time.Now()), pacer: pacer{quiet: quiet},
 	}
 	var nextLook time.Time
@@ -62,59 +64,62 @@ func Run(ctx context.Context, w *workspace.Workspace, s *session.Session, quiet 
 		case <-ctx.Done():
 		case <-time.After(min(time.Until(nextLook), heartbeat)):
 		}
-		err := v.follow()
+		err := r.follow()
 		switch {
-		case v.isGone(err):
+		case r.isGone(err):
 			return ErrGone
 		case s.Ended() || ctx.Err() != nil:
 			return nil
 		case time.Now().Before(nextLook):
 			continue
 		case err == nil:
-			err = v.look()
+			err = r.look()
 		}
-		v.pacer.noteCost(processorTime() - used)
-		if err == nil && v.isDue() {
-			err = v.record()
+		r.pacer.noteCost(processorTime() - used)
+		if err == nil && r.isDue() {
+			err = r.record()
 		}
 		used = processorTime()
-		pause := v.pacer.pause(time.Since(v.settler.stirred))
+		pause := r.pacer.pause(time.Since(r.settler.lastChange))
 		if err != nil {
 			pause = max(pause, retryPause)
 		}
 		// A Ctrl-C also ends the git processes of a look.
-		if ctx.Err() == nil && !v.isGone(err) {
-			v.report(err)
+		if ctx.Err() == nil && !r.isGone(err) {
+			r.report(err)
 		}
 		nextLook = time.Now().Add(pause)
 	}
 }
 
 // follow takes in the marks that have been added to the session, also by `end` or a rollback.
-func (v *watcher) follow() error {
-	if err := v.session.Reload(); err != nil {
+func (r *recording) follow() error {
+	if err := r.session.Reload(); err != nil {
 		return err
 	}
-	last, err := v.session.LastMark()
-	if err != nil || last.Order == v.last.Order {
+	last, err := r.session.LastMark()
+	if err != nil || last.Order == r.last.Order {
 		return err
 	}
 	if last.Kind != session.AfterMark {
-		v.settler.forget()
+		r.settler.forget()
 	}
-	hasStepped := last.Step > v.last.Step
-	if v.last, v.state = last, (snapshot.State{}); hasStepped {
-		v.reopenStores()
-		v.listener.Stepped(last.Step)
+	hasStepped := last.Step > r.last.Step
+	r.last = last
+	r.state = snapshot.State{}
+	if hasStepped {
+		r.reopenStores()
+		r.listener.Stepped(last.Step)
 	}
 	return nil
 }
 
-// isGone is asked before anything is written, which would make the git directory anew.
-func (v *watcher) isGone(failure error) bool {
-	paths := []string{v.workspace.Repo.Root, v.workspace.Repo.GitDir}
+// isGone reports whether the tree or its record has been removed. Ask before writing
+// anything, since a write would make the git directory anew.
+func (r *recording) isGone(failure error) bool {
+	paths := []string{r.workspace.Repo.Root, r.workspace.Repo.GitDir}
 	if failure != nil {
-		paths = append(paths, v.session.Path())
+		paths = append(paths, r.session.Path())
 	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -125,54 +130,55 @@ func (v *watcher) isGone(failure error) bool {
 }
 
 // reopenStores shows what other commands, and git, have stored or packed since.
-func (v *watcher) reopenStores() {
-	v.workspace.Public.Reopen()
-	v.workspace.Private.Reopen()
+func (r *recording) reopenStores() {
+	r.workspace.Public.Reopen()
+	r.workspace.Private.Reopen()
 }
 
 // look reads the tree. It takes no lock and writes nothing.
-func (v *watcher) look() error {
-	v.reopenStores()
-	now, err := v.session.Peek(v.last)
+func (r *recording) look() error {
+	r.reopenStores()
+	now, err := r.session.Peek(r.last)
 	if err != nil {
 		return err
 	}
 	defer now.Close()
-	if now.State != v.state {
-		if v.burst, err = v.session.BurstUpTo(now, v.last); err != nil {
+	if now.State != r.state {
+		if r.burst, err = r.session.BurstUpTo(now, r.last); err != nil {
 			return err
 		}
-		v.state = now.State
+		r.state = now.State
 	}
-	v.settler.see(versionsOf(v.burst), time.Now())
+	r.settler.see(versionsOf(r.burst), time.Now())
 	return nil
 }
 
-func (v *watcher) isDue() bool {
-	// The lock makes the mark wait for a rollback that is still at work. One that was killed needs it.
-	inRollback := v.last.Kind == session.RollbackMark
-	return inRollback || v.burst.NeedsMark() || v.settler.isDue(time.Now())
+func (r *recording) isDue() bool {
+	// A rollback that was killed needs a mark to end it. If it is still at work, recording waits for its lock.
+	inRollback := r.last.Kind == session.RollbackMark
+	return inRollback || r.burst.NeedsMark() || r.settler.isDue(time.Now())
 }
 
-func (v *watcher) record() error {
-	if err := v.session.Reload(); err != nil {
+func (r *recording) record() error {
+	if err := r.session.Reload(); err != nil {
 		return err
 	}
-	if err := v.session.RecordBurst(); err != nil {
+	if err := r.session.RecordBurst(); err != nil {
 		return err
 	}
-	v.settler.recorded()
-	return v.follow()
+	r.settler.recorded()
+	return r.follow()
 }
 
-// report tells of the first failure, and then only that all is recorded again. A look that works proves nothing.
-func (v *watcher) report(err error) {
+// report tells the listener of the first failure, and then only of the recovery. A look that
+// succeeds is no recovery while changes still wait to be recorded.
+func (r *recording) report(err error) {
 	switch {
-	case err != nil && !v.stalled:
-		v.stalled = true
-		v.listener.Stalled(err)
-	case err == nil && v.stalled && len(v.settler.waiting) == 0:
-		v.stalled = false
-		v.listener.Recovered()
+	case err != nil && !r.stalled:
+		r.stalled = true
+		r.listener.Stalled(err)
+	case err == nil && r.stalled && len(r.settler.waiting) == 0:
+		r.stalled = false
+		r.listener.Recovered()
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// Aside is a checkpoint that the repository does not know of.
+// Aside is a checkpoint whose new objects are stored outside the repository.
 type Aside struct {
 	Checkpoint git.ID
 	Skipped    []scan.Skipped
@@ -21,8 +21,8 @@ type Aside struct {
 
 // CaptureAside takes a checkpoint without the lock, and writes nothing in the repository.
 // The objects that its stores lack go into two other folders.
-func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir string) (Aside, error) {
-	if err := errors.Join(lend(w.Public, publicDir), lend(w.Private, privateDir)); err != nil {
+func (w *Workspace) CaptureAside(options CaptureOptions, publicDir, privateDir string) (Aside, error) {
+	if err := errors.Join(addAlternates(w.Public, publicDir), addAlternates(w.Private, privateDir)); err != nil {
 		return Aside{}, err
 	}
 	public, private := odb.Open(w.Repo, publicDir), odb.Open(w.Repo, privateDir)
@@ -30,7 +30,7 @@ func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir s
 	defer private.Close()
 	objects := snapshot.Objects{Public: public.NewBatch(), Private: private.NewBatch(), Salt: w.salt}
 	objects.Public.TrustStore(true)
-	capture, err := w.capture(objects, reading, time.Now(), nil)
+	capture, err := w.capture(objects, options, time.Now(), nil)
 	if err != nil {
 		return Aside{}, err
 	}
@@ -43,7 +43,7 @@ func (w *Workspace) CaptureAside(reading CaptureOptions, publicDir, privateDir s
 	return Aside{Checkpoint: step.Commit, Skipped: capture.Skipped, IsRecorded: isRecorded}, objects.Commit()
 }
 
-// lend lets the store in dir read all of another.
-func lend(from *odb.Store, dir string) error {
+// addAlternates lets the store in dir read all objects of another, as an alternate.
+func addAlternates(from *odb.Store, dir string) error {
 	return WriteFile(filepath.Join(dir, "info", "alternates"), git.FormatAlternates(from.Folders()))
 }

@@ -32,17 +32,17 @@ type Capture struct {
 	*scan.Result
 	Objects snapshot.Objects
 	// Began is the disk's clock just before the scan. A file that the scan did not see is no older.
-	Began     time.Time
-	beganAt   time.Time // the same moment by the system's clock
-	workspace *Workspace
-	watch     *watch // nil for a Peek
+	Began      time.Time
+	beganAt    time.Time // the same moment by the system's clock
+	workspace  *Workspace
+	auditState *auditState // nil for a Peek
 }
 
-// CaptureOptions says how to read the working tree. See scan.Options for the fields.
-// While a session is open, each reading is a follow-up.
+// CaptureOptions say how to read the working tree. See scan.Options for the
+// fields. While a session is open, FollowUp is always on.
 type CaptureOptions struct {
 	Rules                   config.Rollback
-	Hold, Only              []string
+	MustStore, Only         []string
 	FollowUp, Recount, Step bool
 	Monitored               bool
 	LargeBudget             *int64
@@ -50,29 +50,31 @@ type CaptureOptions struct {
 	StartsMonitor bool
 }
 
-// Peek reads the working tree in order to look at it. It needs no lock, and cannot be published.
-// Without a lock it relies on the monitor, if one runs.
-func (w *Workspace) Peek(reading CaptureOptions) (*Capture, error) {
-	reading.Monitored = reading.Monitored || w.lockDepth == 0
-	return w.capture(w.Reader(), reading, time.Now(), nil)
+// Peek reads the working tree in order to look at it. It needs no lock, and its result cannot be published. If
+// the caller does not hold the lock, the scan relies on the monitor where one runs.
+func (w *Workspace) Peek(options CaptureOptions) (*Capture, error) {
+	options.Monitored = options.Monitored || w.lockDepth == 0
+	return w.capture(w.Reader(), options, time.Now(), nil)
 }
 
-// maxReadings bounds how often a capture reads the tree again because the stores have lost objects.
-const maxReadings = 4
+// maxScans bounds how often a capture scans the tree, when the stores turn out to have lost objects.
+const maxScans = 4
 
-// Capture reads the working tree in order to store it. The caller holds the lock.
-func (w *Workspace) Capture(reading CaptureOptions) (*Capture, error) {
-	watch := w.readWatch()
-	lost, abandoned := w.readDamage(), map[git.ID]bool{}
+// Capture reads the working tree in order to store it. The caller holds the lock. If the state needs objects
+// that the stores have lost, it scans again, and stores them anew from the files.
+func (w *Workspace) Capture(options CaptureOptions) (*Capture, error) {
+	audit := w.readAuditState()
+	lost := w.readDamage()
+	abandoned := map[git.ID]bool{}
 	if len(lost) > 0 {
-		watch.distrustAll()
+		audit.distrustAll()
 	}
 	var budget int64
-	if reading.LargeBudget != nil {
-		budget = *reading.LargeBudget
+	if options.LargeBudget != nil {
+		budget = *options.LargeBudget
 	}
 	for count := 1; ; count++ {
-		capture, err := w.captureOnce(reading, watch, lost, abandoned)
+		capture, err := w.captureOnce(options, audit, lost, abandoned)
 		if err != nil {
 			return nil, err
 		}
@@ -85,24 +87,25 @@ func (w *Workspace) Capture(reading CaptureOptions) (*Capture, error) {
 			capture.Close()
 			return nil, fmt.Errorf("no checkpoint was taken: %w", err)
 		}
-		// What is lost even now is in no file either. The rest of the state is worth having without it.
+		// What is still lost after the last scan is in no file either. The rest of the state is worth having.
 		sound := len(stillLost) == 0 && !reshared
-		if sound || count == maxReadings {
-			w.retireMonitor(capture.UnwatchedNames)
+		if sound || count == maxScans {
+			w.retireMonitor(capture.UnmonitoredNames)
 			return capture, nil
 		}
 		capture.Close()
 		for id := range stillLost {
-			abandoned[id], lost[id] = lost[id], true
+			abandoned[id] = lost[id] // it was known to be lost, and this scan could not store it again
+			lost[id] = true
 		}
-		if reading.LargeBudget != nil {
-			*reading.LargeBudget = budget
+		if options.LargeBudget != nil {
+			*options.LargeBudget = budget
 		}
 	}
 }
 
 func (w *Workspace) captureOnce(
-	reading CaptureOptions, watch *watch, lost, abandoned map[git.ID]bool,
+	options CaptureOptions, audit *auditState, lost, abandoned map[git.ID]bool,
 ) (*Capture, error) {
 	start, err := disk.Clock(w.Repo.Guard)
 	if err != nil {
@@ -110,36 +113,36 @@ func (w *Workspace) captureOnce(
 	}
 	objects := w.Writer()
 	for _, batch := range []*odb.Batch{objects.Public, objects.Private} {
-		batch.SetSoundFiles(watch.SoundFiles)
+		batch.SetSoundFiles(audit.SoundFiles)
 		batch.Distrust(lost)
 	}
 	objects.Public.Abandon(abandoned)
 	objects.Public.TrustStore(true)
 	defer objects.Public.TrustStore(false)
-	capture, err := w.capture(objects, reading, start, lost)
+	capture, err := w.capture(objects, options, start, lost)
 	if err == nil {
-		capture.watch = watch
+		capture.auditState = audit
 	}
 	return capture, err
 }
 
 func (w *Workspace) capture(
-	objects snapshot.Objects, reading CaptureOptions, start time.Time, lost map[git.ID]bool,
+	objects snapshot.Objects, options CaptureOptions, start time.Time, lost map[git.ID]bool,
 ) (*Capture, error) {
 	open, _ := os.ReadDir(w.OwnPath(OpenSessionsFolder)) // there is none before the first session
-	options := scan.Options{
-		CacheFile: w.OwnPath(CacheFile), Exclude: reading.Rules.Exclude, Protect: reading.Rules.Protect,
-		Hold: reading.Hold, FollowUp: reading.FollowUp || len(open) > 0,
-		Recount: reading.Recount, LargeBudget: reading.LargeBudget,
-		Only: reading.Only, Step: reading.Step, Monitored: reading.Monitored, Lost: lost,
+	scanOptions := scan.Options{
+		CacheFile: w.OwnPath(CacheFile), Exclude: options.Rules.Exclude, Protect: options.Rules.Protect,
+		MustStore: options.MustStore, FollowUp: options.FollowUp || len(open) > 0,
+		Recount: options.Recount, LargeBudget: options.LargeBudget,
+		Only: options.Only, Step: options.Step, Monitored: options.Monitored, Lost: lost,
 		PrivateFile: w.privateListFile(), Preview: w.lockDepth == 0, Start: start, Progress: &w.Progress,
 	}
-	options.Monitor = monitor{workspace: w, readsOnly: options.Preview, mayStart: reading.StartsMonitor}
+	scanOptions.Monitor = monitor{workspace: w, readsOnly: scanOptions.Preview, mayStart: options.StartsMonitor}
 	if w.IsHome() {
-		options.MaxUntrackedBytes = maxUntrackedInHome
+		scanOptions.MaxUntrackedBytes = maxUntrackedInHome
 	}
 	beganAt := time.Now()
-	result, err := w.scan(objects, options)
+	result, err := w.scan(objects, scanOptions)
 	if errors.Is(err, scan.ErrTooMuchUntracked) {
 		err = errors.New("this repository is your whole home folder, with more than 1 GiB of untracked files; " +
 			"run `git init` in the project's own folder")
@@ -184,7 +187,7 @@ func (c *Capture) Commit(label snapshot.Label, keep ...git.ID) (snapshot.Checkpo
 
 // Publish stores the objects durably, and only then sets the refs, which must reach checkpoint.
 func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
-	err := c.notePrivate()
+	err := c.saveNewlyPrivate()
 	if err == nil {
 		err = c.Objects.Commit()
 	}
@@ -194,9 +197,9 @@ func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
 	if err != nil {
 		return fmt.Errorf("no checkpoint was taken: %w", err)
 	}
-	// Without these, later commands are slower, and as right.
-	if c.Remember(checkpoint) == nil {
-		c.workspace.saveWatch(c.watch, checkpoint)
+	// If any of the rest fails, later commands are only slower.
+	if c.SaveCache(checkpoint) == nil {
+		c.workspace.saveAuditState(c.auditState, checkpoint)
 	}
 	if len(refs) > 0 {
 		_ = c.workspace.Repo.PackRefs(RefPrefix)
@@ -206,8 +209,8 @@ func (c *Capture) Publish(checkpoint git.ID, refs ...git.RefUpdate) error {
 
 func (w *Workspace) privateListFile() string { return w.SharedPath("private", "withheld") }
 
-// notePrivate adds what the scan found private to the list of all that ever was.
-func (c *Capture) notePrivate() error {
+// saveNewlyPrivate adds what the scan found private to the list of all that ever was.
+func (c *Capture) saveNewlyPrivate() error {
 	if len(c.NewlyPrivate) == 0 {
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 	"viberevert/rules/secrets"
 )
 
-// Where our refs are. An id follows each of the last three.
+// Where our refs are. A ref's name is one of the last three prefixes, and then an id.
 const (
 	RefPrefix      = "refs/viberevert/"
 	CheckpointRefs = RefPrefix + "checkpoints/"
@@ -42,7 +42,7 @@ type Listed struct {
 	Ref    string
 	Commit git.ID
 	Head   git.ID
-	Err    error // why no more than the id, the ref and the commit are known
+	Err    error // why the checkpoint cannot be read; only ID, Ref and Commit are then set
 }
 
 // Checkpoints lists the standalone checkpoints, newest first.
@@ -58,7 +58,7 @@ func (w *Workspace) Checkpoints() ([]Listed, error) {
 	return listed, err
 }
 
-// Checkpoint takes a standalone checkpoint, and tells what it does not hold. The name is optional.
+// Checkpoint takes a standalone checkpoint, and lists the paths that it does not store. The name is optional.
 func (w *Workspace) Checkpoint(rules config.Rollback, name string) (snapshot.Checkpoint, []scan.Skipped, error) {
 	unlock, err := w.Lock()
 	if err != nil {
@@ -95,13 +95,15 @@ func (c *Capture) PublishStandalone(origin snapshot.Origin, name string, keep ..
 
 // ValidateName refuses what cannot be a checkpoint's name.
 func ValidateName(name string) error {
+	isOneLine := utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
+	session, _, _ := strings.Cut(name, "@")
+	isID := IsID(CheckpointPrefix, name) || IsID(SessionPrefix, session)
 	switch {
-	case name != strings.TrimSpace(name) || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+	case !isOneLine || name != strings.TrimSpace(name):
 		return fmt.Errorf("%w: give one line of text, without blanks around it", ErrNameInvalid)
 	case utf8.RuneCountInString(name) > MaxNameLength:
 		return fmt.Errorf("%w: give at most %d characters", ErrNameInvalid, MaxNameLength)
-	case IsID(CheckpointPrefix, name) || IsID(SessionPrefix, strings.Split(name, "@")[0]) ||
-		strings.HasPrefix(name, "@"):
+	case isID || strings.HasPrefix(name, "@"):
 		return fmt.Errorf("%w: it looks like an id or a step", ErrNameInvalid)
 	case secrets.Mask(name) != name:
 		return fmt.Errorf("%w: it looks like a secret, and names are stored in commits", ErrNameInvalid)

@@ -88,8 +88,9 @@ func ReadJSON(file string, value any) error {
 	return nil
 }
 
-// FirstTime reports whether this is the first call with a name, which becomes a file of ours.
-func (w *Workspace) FirstTime(name string) bool {
+// ClaimFirstTime reports whether this is the first call with a name. It creates a marker
+// file of that name, so that later calls report false.
+func (w *Workspace) ClaimFirstTime(name string) bool {
 	if _, err := os.Stat(w.SharedPath(name)); err == nil {
 		return false
 	}

@@ -2,18 +2,12 @@ package workspace
 
 import (
 	"path/filepath"
-	"strings"
 
 	"viberevert/git"
 )
 
-// StartID is the id of the checkpoint at the start of a session.
-func StartID(sessionID string) string {
-	return CheckpointPrefix + strings.TrimPrefix(sessionID, SessionPrefix)
-}
-
-// Linked lists the repository's working trees, this one too. They share its
-// stores, and serve only to reach our own files of each: their Root is unknown.
+// Linked lists the repository's working trees, including this one. They share its stores. Their
+// Root is unknown, so they only serve to reach our own files of each tree.
 func (w *Workspace) Linked() ([]*Workspace, error) {
 	gitDirs, err := w.Repo.GitDirs()
 	if err != nil {
@@ -29,7 +23,7 @@ func (w *Workspace) Linked() ([]*Workspace, error) {
 }
 
 // Sibling opens another working tree of the repository by its Name. It shares this one's stores
-// and lock, so it is not closed, and serves only while this one is open.
+// and lock, so do not close it, or use it after this one is closed.
 func (w *Workspace) Sibling(name string) (*Workspace, error) {
 	gitDir := w.Repo.CommonDir
 	if name != "" {

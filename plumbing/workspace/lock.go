@@ -39,6 +39,7 @@ func (w *Workspace) Lock() (unlock func(), err error) {
 	}, nil
 }
 
+// acquire takes the lock, cleans up after a killed process, and makes the salt if there is none.
 func (w *Workspace) acquire() (err error) {
 	if err := w.makeFolders(); err != nil {
 		return err
@@ -84,7 +85,7 @@ func (w *Workspace) Scratch() (dir string, cleanUp func(), err error) {
 	cleanUp = func() { _ = os.RemoveAll(top) } // what stays is tried again next time
 	cleanUp()
 	if err = MkdirAll(top); err == nil {
-		// A new name, since a git process may have outlived the one that was killed.
+		// A new name each time, since a git process of a killed command may still write to the old one.
 		dir, err = os.MkdirTemp(top, "")
 	}
 	return dir, cleanUp, err

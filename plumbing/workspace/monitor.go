@@ -18,7 +18,7 @@ const (
 )
 
 const (
-	// longestMonitorStart is how long we take another's monitor to have needed before it made its socket.
+	// longestMonitorStart is how long a monitor that we did not start may have run before it made its socket.
 	longestMonitorStart = time.Minute
 	// shortestMonitorLife keeps a tree that never rests from restarting the monitor at each step.
 	shortestMonitorLife = time.Minute
@@ -51,6 +51,7 @@ func (m monitor) ChangedSince(token string) (git.MonitorReport, error) {
 	return w.Repo.ChangedSince("")
 }
 
+// StartedAfter implements scan.Monitor, with the best evidence that there is.
 func (m monitor) StartedAfter(report git.MonitorReport) int64 {
 	if startedAt, isOurs := m.workspace.monitorStartedAt(); isOurs {
 		return startedAt
@@ -58,7 +59,7 @@ func (m monitor) StartedAfter(report git.MonitorReport) int64 {
 	if startedAt, isKnown := report.MonitorStart(); isKnown {
 		return startedAt.UnixNano()
 	}
-	socket, _ := disk.Lstat(m.workspace.Repo.MonitorSocket()) // without it, no folder counts as watched
+	socket, _ := disk.Lstat(m.workspace.Repo.MonitorSocket()) // without it, no folder counts as monitored
 	return socket.Modified - int64(longestMonitorStart)
 }
 
@@ -67,9 +68,9 @@ func (w *Workspace) monitorStartedAt() (clock int64, isOurs bool) {
 	return stat.Modified, err == nil
 }
 
-// retireMonitor stops our monitor once much of the tree is newer than it. The next step starts another.
-func (w *Workspace) retireMonitor(unwatchedNames int64) {
-	if _, isOurs := w.monitorStartedAt(); !isOurs || unwatchedNames < scan.MinMonitoredNames {
+// retireMonitor stops our monitor once it may miss changes in much of the tree. The next step starts another.
+func (w *Workspace) retireMonitor(unmonitoredNames int64) {
+	if _, isOurs := w.monitorStartedAt(); !isOurs || unmonitoredNames < scan.MinMonitoredNames {
 		return
 	}
 	retired, _ := disk.Lstat(w.OwnPath(retiredMonitorFile)) // zero if it never was

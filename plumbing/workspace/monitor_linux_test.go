@@ -216,7 +216,8 @@ func TestASessionsStartAndAnApplyIgnoreTheMonitor(t *testing.T) {
 	tree := newMonitoredTree(t)
 	tree.shell("mkdir a; echo 1 >a/file")
 	for _, reading := range []CaptureOptions{
-		{}, {Step: true, FollowUp: true}, {Monitored: true, Recount: true}, {Monitored: true, Hold: []string{"a/file"}},
+		{}, {Step: true, FollowUp: true}, {Monitored: true, Recount: true},
+		{Monitored: true, MustStore: []string{"a/file"}},
 	} {
 		tree.settle()
 		if tree.record(reading).Monitored {

@@ -16,18 +16,18 @@ import (
 )
 
 // Files in no repository are saved in an outside store: a git directory in the user's state folder
-// whose working tree is the whole disk. Its checkpoints hold only the files that calls have named.
+// whose working tree is the whole disk. Its checkpoints store only the files that calls have named.
 
 const (
 	outsideRoot = "/"
-	// namedFile lists the files that an outside store's checkpoints hold. Only such a store has it.
+	// namedFile lists those files. Only an outside store has it.
 	namedFile = "named.json"
 	// maxNamed bounds that list.
 	maxNamed = 2000
 )
 
-// OutsideStore names the store of the agents that start in a folder. One in a
-// repository has another, so that it stays apart if the repository is deleted.
+// OutsideStore is the path of the store for agents that start in a folder. It differs by whether the folder
+// is in a repository, so that the two stay apart if the repository is deleted.
 func OutsideStore(folder string, inRepository bool) string {
 	return userstate.Path("outside", fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, folder, inRepository))))
 }
@@ -56,7 +56,7 @@ func MakeOutside(store string) (*Workspace, error) {
 	if err := os.MkdirAll(filepath.Join(store, stateFolder), 0o700); err != nil {
 		return nil, err
 	}
-	// It is made empty, and never replaced here: another process may have begun to fill it.
+	// Create the list without truncating it: another process may have begun to fill it.
 	list, err := os.OpenFile(filepath.Join(store, stateFolder, namedFile), os.O_CREATE|os.O_RDONLY, 0o600)
 	if err != nil {
 		return nil, err
@@ -96,8 +96,8 @@ func (w *Workspace) named() (paths []string, err error) {
 	return paths, ReadJSON(w.SharedPath(namedFile), &paths)
 }
 
-// AddNamed has an outside store's checkpoints hold more files from now on. It returns
-// those that are new, and those for which the list has no room. The caller holds the lock.
+// AddNamed has an outside store's checkpoints store more files from now on. It returns those that are
+// new, and those for which the list has no room. The caller holds the lock.
 func (w *Workspace) AddNamed(paths []string) (added, refused []string, err error) {
 	named, err := w.named()
 	for _, path := range paths {
@@ -106,7 +106,8 @@ func (w *Workspace) AddNamed(paths []string) (added, refused []string, err error
 		case len(named) == maxNamed:
 			refused = append(refused, path)
 		default:
-			named, added = append(named, path), append(added, path)
+			named = append(named, path)
+			added = append(added, path)
 		}
 	}
 	if err != nil || len(added) == 0 {
@@ -124,7 +125,7 @@ func RemoveIdleOutsideStores(idle time.Duration) error {
 	var errs []error
 	for _, entry := range stores {
 		store := userstate.Path("outside", entry.Name())
-		// Each mark writes the first of these, and a store without one has its own time.
+		// Each mark writes the order file. A store without marks goes by the time of its folder.
 		info, err := os.Stat(filepath.Join(store, stateFolder, OrderFile))
 		if err != nil {
 			info, err = os.Stat(store)
@@ -152,7 +153,8 @@ func (w *Workspace) Spell(other *Workspace, path string) string {
 	return spelled
 }
 
-// SpellAbsolute counts a path from the top of the working tree. In an outside store, the caller's folder is the top.
+// SpellAbsolute makes an absolute path relative to the top of the working tree.
+// In an outside store, the caller's folder is the top.
 func (w *Workspace) SpellAbsolute(path string) string {
 	top := w.Repo.Root
 	if w.IsOutside() {

@@ -9,42 +9,42 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// Up to these limits, it is cheaper to copy objects than to ask git whether a checkpoint holds them already.
+// Up to these limits, it is cheaper to copy objects than to ask git whether a ref reaches them already.
 const (
 	maxBlindCopies    = 16
 	maxBlindCopyBytes = 1 << 20
 )
 
-// findLost makes sure of the objects that the scan has taken for stored, and returns those that are not.
+// findLost checks the objects that the scan assumed to be stored, and returns those that are missing or damaged.
 func (c *Capture) findLost() (map[git.ID]bool, error) {
 	lost := map[git.ID]bool{}
 	if err := c.secure(lost); err != nil {
 		return nil, err
 	}
-	if c.Last == nil || c.Last.Commit != c.watch.checkpoint {
-		c.watch.intact = false
+	if c.Last == nil || c.Last.Commit != c.auditState.checkpoint {
+		c.auditState.intact = false
 	}
-	if !c.watch.intact {
-		c.watch.Restart()
+	if !c.auditState.intact {
+		c.auditState.Restart()
 		c.audit(lost)
 	}
 	return lost, nil
 }
 
-// secure takes each object into the batch that the state needs and no ref is known to reach: git
-// may be deleting the store's copy at this moment. It adds those that it cannot read to lost.
+// secure copies into the batch each object that the state needs and no ref is known to reach, since git may be
+// deleting the store's copy at this moment. It adds those that it cannot read to lost.
 func (c *Capture) secure(lost map[git.ID]bool) error {
-	var held []snapshot.State
+	var known []snapshot.State
 	if c.Last != nil {
-		held = append(held, c.Last.State)
+		known = append(known, c.Last.State)
 	}
 	public := c.Objects.Public
-	needs := c.Objects.PublicNeeds(c.State, held...)
-	reused := c.expected(needs)
+	needs := c.Objects.PublicNeeds(c.State, known...)
+	reused := c.neededObjects(needs)
 	maps.DeleteFunc(reused, func(id git.ID, _ bool) bool { return public.IsNew(id) })
-	if isLarge(public.Store(), reused) {
+	if isTooMuchToCopy(public.Store(), reused) {
 		// As after a folder was moved, or a large file was put back.
-		for _, id := range c.reachable(held) {
+		for _, id := range c.reachable(known) {
 			if reused[id] && public.IsSound(id) {
 				delete(reused, id)
 			}
@@ -61,8 +61,8 @@ func (c *Capture) secure(lost map[git.ID]bool) error {
 	return nil
 }
 
-// expected is the needs, without the blobs of the index that a partial clone has yet to fetch.
-func (c *Capture) expected(needs *snapshot.Needs) map[git.ID]bool {
+// neededObjects lists the needed objects, without the blobs of the index that a partial clone has yet to fetch.
+func (c *Capture) neededObjects(needs *snapshot.Needs) map[git.ID]bool {
 	ids := make(map[git.ID]bool, len(needs.Users))
 	for id := range needs.Users {
 		ids[id] = true
@@ -77,7 +77,7 @@ func (c *Capture) expected(needs *snapshot.Needs) map[git.ID]bool {
 	return ids
 }
 
-func isLarge(store *odb.Store, ids map[git.ID]bool) bool {
+func isTooMuchToCopy(store *odb.Store, ids map[git.ID]bool) bool {
 	if len(ids) > maxBlindCopies {
 		return true
 	}
@@ -89,7 +89,7 @@ func isLarge(store *odb.Store, ids map[git.ID]bool) bool {
 	return total > maxBlindCopyBytes
 }
 
-// reachable lists objects that HEAD, our refs or the states hold.
+// reachable lists objects that HEAD, our refs or the states reach.
 func (c *Capture) reachable(states []snapshot.State) []git.ID {
 	tips := []git.ID{c.State.Head.Commit}
 	for _, state := range states {
@@ -103,14 +103,14 @@ func (c *Capture) reachable(states []snapshot.State) []git.ID {
 func (c *Capture) audit(lost map[git.ID]bool) {
 	public, private := c.Objects.Public, c.Objects.Private
 	needs := c.Objects.PublicNeeds(c.State)
-	for id := range c.expected(needs) {
+	for id := range c.neededObjects(needs) {
 		if !public.IsSound(id) {
 			needs.MarkWithUsers(lost, id)
 		}
 	}
 	needs = c.Objects.PrivateNeeds(c.State)
 	for id := range needs.Users {
-		// A ledger may also name content that the public trees hold.
+		// A ledger may also name content that is in the public trees.
 		if !private.IsSound(id) && !public.IsSound(id) {
 			needs.MarkWithUsers(lost, id)
 		}
@@ -120,14 +120,15 @@ func (c *Capture) audit(lost map[git.ID]bool) {
 // setRefs sets refs to objects that were just committed.
 func (c *Capture) setRefs(refs []git.RefUpdate) error {
 	w := c.workspace
-	// No ref of git's own need reach the commits of a merge or rebase in progress, such as its autostash.
+	// A merge or rebase in progress can have commits that no ref reaches, such as its autostash.
 	if len(c.Keep) > 0 && w.Repo.MayBeCleaning() {
 		if err := w.Public.KeepUnreached(c.Keep); err != nil {
 			return err
 		}
 	}
 	err := w.Repo.SetOwnRefs(refs...)
-	if err != nil && w.Public.LostExposed() && w.Public.PackExposed() == nil {
+	wasPrunedMeanwhile := err != nil && w.Public.LostExposed()
+	if wasPrunedMeanwhile && w.Public.PackExposed() == nil {
 		err = w.Repo.SetOwnRefs(refs...)
 	}
 	return errors.Join(err, w.Public.AfterRefs())

@@ -86,7 +86,8 @@ func (w *Workspace) explainDenial(err error) error {
 		"and have that user run `git viberevert checkpoint` once", err, w.SharedPath())
 }
 
-// share opens our folder to the group, or closes it, and reports whether it did. Only its owner can.
+// share opens our folder to the group, or closes it, as only its owner can. It reports true if it has
+// opened the folder, which moves the private store and so calls for a new scan.
 func (w *Workspace) share(withGroup bool) (changed bool, err error) {
 	if withGroup == w.IsShared() {
 		return false, nil

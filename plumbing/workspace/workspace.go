@@ -1,17 +1,14 @@
-// Package workspace opens a working tree together with our stores, and takes
-// checkpoints of it.
+// Package workspace opens a working tree together with our two object stores, and takes checkpoints of it.
+//
+// Start at Open. To store the tree's state, call Lock, Capture and then Capture.Publish; Checkpoint
+// does all three. Peek reads the state without the lock, and stores nothing.
 package workspace
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
-
-	"github.com/oklog/ulid/v2"
 
 	"viberevert/git"
 	"viberevert/git/odb"
@@ -41,7 +38,7 @@ func Open(dir string) (*Workspace, error) {
 	return open(repo)
 }
 
-// OpenHereOrOutside is Open that also finds the files which agents have saved in no repository.
+// OpenHereOrOutside is like Open. Outside any repository, it opens the outside store for dir, if there is one.
 func OpenHereOrOutside(dir string) (*Workspace, error) {
 	w, err := Open(dir)
 	if errors.Is(err, git.ErrNoRepository) {
@@ -117,37 +114,4 @@ func (w *Workspace) Reader() snapshot.Objects {
 // Writer is a Reader whose additions can be committed. The caller holds the lock.
 func (w *Workspace) Writer() snapshot.Objects {
 	return snapshot.Objects{Public: w.Public.NewBatch(), Private: w.Private.NewBatch(), Salt: w.salt}
-}
-
-// The prefixes of ids.
-const (
-	CheckpointPrefix = "cp_"
-	SessionPrefix    = "sess_"
-	RollbackPrefix   = "rb_"
-	ReportPrefix     = "rpt_"
-)
-
-// NewID returns a prefix with a ULID, so that ids sort by time.
-func NewID(prefix string) string { return newIDAt(prefix, time.Now()) }
-
-func newIDAt(prefix string, at time.Time) string {
-	return prefix + ulid.MustNew(ulid.Timestamp(at), rand.Reader).String()
-}
-
-// TimeOf is when an id was made, to the millisecond; zero for anything else.
-func TimeOf(id string) time.Time {
-	parsed, err := ulid.ParseStrict(id[strings.IndexByte(id, '_')+1:])
-	if err != nil {
-		return time.Time{}
-	}
-	return ulid.Time(parsed.Time())
-}
-
-// IsID reports whether text is a complete id, and so also safe as a file name.
-func IsID(prefix, text string) bool {
-	if len(text) != len(prefix)+ulid.EncodedSize || text[:len(prefix)] != prefix {
-		return false
-	}
-	_, err := ulid.ParseStrict(text[len(prefix):])
-	return err == nil
 }

@@ -1,4 +1,5 @@
-// Package memory keeps the garbage collector out of short work, of which it would take a fifth.
+// Package memory tunes the garbage collector, which would otherwise take a fifth of a short command's time. A program
+// calls PostponeCollection at its start, and a server calls CollectWhileIdle between requests.
 package memory
 
 import (
@@ -23,7 +24,7 @@ var (
 	mutex sync.Mutex
 	// round tells the latest postponement from earlier ones, whose cleanups may run late.
 	round int
-	// usualPace is GOGC.
+	// usualPace is GOGC. Reading it the first time also switches the collector off.
 	usualPace = sync.OnceValue(func() int { return debug.SetGCPercent(-1) })
 )
 
@@ -39,6 +40,7 @@ func PostponeCollection() {
 	runtime.AddCleanup(new([64]byte), resume, round)
 }
 
+// resume runs after each collection. It ends the postponement, and sets the pace for the next collection.
 func resume(ofRound int) {
 	mutex.Lock()
 	defer mutex.Unlock()

@@ -38,7 +38,7 @@ const (
 // Option is the option of `record` that makes it a resident. The fields of a Post follow as arguments.
 const Option = "resident"
 
-// Post is what one resident serves.
+// Post is what one resident serves: one conversation in one working tree.
 type Post struct {
 	Root, GitDir string // of the working tree
 	Conversation string // its notice.SessionKey
@@ -49,19 +49,20 @@ func postOf(n notice.Notice) Post {
 	return Post{Root: tree.Root, GitDir: tree.GitDir, Conversation: notice.SessionKey(n.Agent, n.AgentSession)}
 }
 
-// takes is true of the frequent notices. The others read the whole tree, and should give their memory back.
+// accepts is true of the frequent notices. The others read the whole tree, and should give their memory back.
 // A sandboxed command may reach the socket, so no notice may lead the resident into another folder.
-func takes(n notice.Notice) bool {
+func accepts(n notice.Notice) bool {
 	frequent := []notice.Kind{notice.BeforeCall, notice.Approval, notice.AfterCall, notice.Activity}
 	staysInTree := !n.NoRepository && len(n.Trees) == 0 && len(n.Outside) == 0
 	return staysInTree && slices.Contains(frequent, n.Kind)
 }
 
-// relevantVariables begin the names of those that the recorder or git reads. Agents vary others from hook to hook.
+// relevantVariables are prefixes of the variables that the recorder or git
+// reads. Agents vary others from hook to hook.
 var relevantVariables = []string{"HOME=", "TMPDIR=", "SUDO_UID=", "XDG_", "GIT_", "VIBEREVERT_"}
 
-// address is different for each program file and environment, so a gate finds only a resident that is
-// what the gate would have started itself.
+// address is the socket's name. It differs for each program file and environment, so that a gate only finds
+// a resident that behaves like the recorder which the gate would start itself.
 func (p Post) address(program string) string {
 	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		begins := func(prefix string) bool { return strings.HasPrefix(pair, prefix) }
@@ -91,7 +92,7 @@ var ErrAbsent = errors.New("no resident recorder")
 
 // Ask has the resident record a notice. Program is the path of git-viberevert.
 func Ask(program string, n notice.Notice) (notice.Reply, error) {
-	if !takes(n) {
+	if !accepts(n) {
 		return notice.Reply{}, ErrAbsent
 	}
 	connection, err := connect(postOf(n).address(program))
@@ -99,7 +100,8 @@ func Ask(program string, n notice.Notice) (notice.Reply, error) {
 		return notice.Reply{}, ErrAbsent
 	}
 	defer connection.Close()
-	// The notice is sent only after the greeting, so that none is recorded by both the resident and the gate's own.
+	// Send only after the greeting. Otherwise a busy resident could record a notice that the gate has given up on,
+	// and has recorded by other means.
 	if !isReadable(connection, greetingPatience) {
 		return notice.Reply{}, ErrAbsent
 	}
@@ -116,39 +118,41 @@ func Ask(program string, n notice.Notice) (notice.Reply, error) {
 	return answer.Reply, nil
 }
 
+// greeting is what the resident sends when it is ready for a notice.
 const greeting = "\n"
 
 // Start starts a resident for a notice's conversation, unless that has one. Without it hooks are only slower.
 func Start(program string, n notice.Notice) {
 	post := postOf(n)
 	// Only one socket can have this name, so an environment that keeps changing does not start one for each call.
-	monopoly, err := listen(post.name("monopoly"))
+	singleton, err := listen(post.name("monopoly"))
 	if err != nil {
 		return
 	}
-	defer monopoly.Close()
+	defer singleton.Close()
 	listener, err := listen(post.address(program))
 	if err != nil {
 		return
 	}
 	defer listener.Close()
 	process := exec.Command(program, "record", "--"+Option, post.Root, post.GitDir, post.Conversation)
-	process.ExtraFiles = []*os.File{listener, monopoly}
+	process.ExtraFiles = []*os.File{listener, singleton}
 	// It outlives the hook and the agent's Ctrl-C, and does not keep the project's folder in use.
-	process.Dir, process.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	process.Dir = "/"
+	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	_ = process.Start()
 }
 
 // The descriptors that Start passes on.
 const (
-	listenerDescriptor = 3
-	monopolyDescriptor = 4
+	listenerDescriptor  = 3
+	singletonDescriptor = 4
 )
 
 // Serve records one notice after the other, and calls rest after each.
 // It returns once the conversation's session is over, or has been silent for MaxIdle.
 func (p Post) Serve(record notice.Recorder, rest func()) (isSilent bool) {
-	dropInherited(listenerDescriptor, monopolyDescriptor)
+	dropInherited(listenerDescriptor, singletonDescriptor)
 	listener := os.NewFile(listenerDescriptor, "listener")
 	defer listener.Close()
 	for lastUsed := time.Now(); time.Since(lastUsed) < MaxIdle; {
@@ -166,7 +170,7 @@ func (p Post) Serve(record notice.Recorder, rest func()) (isSilent bool) {
 	return true
 }
 
-// answer leaves it to the gate to report a broken connection.
+// answer records the notice of one connection. If the connection breaks, the gate reports that.
 func (p Post) answer(connection *os.File, record notice.Recorder) {
 	defer connection.Close()
 	_ = connection.SetDeadline(time.Now().Add(noticePatience))
@@ -175,7 +179,7 @@ func (p Post) answer(connection *os.File, record notice.Recorder) {
 	if json.NewDecoder(connection).Decode(&n) != nil {
 		return
 	}
-	if !takes(n) || notice.SessionKey(n.Agent, n.AgentSession) != p.Conversation {
+	if !accepts(n) || notice.SessionKey(n.Agent, n.AgentSession) != p.Conversation {
 		return
 	}
 	n.Dir = p.Root

@@ -76,8 +76,8 @@ func isReadable(socket *os.File, patience time.Duration) bool {
 	}
 }
 
-// dropInherited closes what the agent has left open in its hook, for whose end it may be waiting.
-// The descriptors to keep are not passed on to git.
+// dropInherited closes the descriptors that the hook has inherited from the agent, which may be waiting
+// for them to close. Those in keep stay open, and are not passed on to git.
 func dropInherited(keep ...int) {
 	entries, _ := os.ReadDir("/proc/self/fd") // without the list, they stay open
 	for _, entry := range entries {

@@ -12,52 +12,55 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// A write through a memory map changes a file's time only if it finds the page written back,
-// which the system does well within mappedWindow of the write that last changed that time.
+// A file can change without a new stamp. A write through a memory map sets the file's time only if the page
+// has been written back since the last such write, which the system does well within mappedWindow. So a first
+// scan, and one with Options.Recount, reads the recently changed files again.
 const mappedWindow = 5 * time.Minute
 
-// Limits on reading files that the index has vouched for, of which a checkout makes a whole tree.
+// Limits on reading files whose ids came from the index. Just after a checkout, that is every file.
 const (
-	maxRecentVouched = 64
-	maxFirstVouched  = 2_000
-	maxVouchedBytes  = 32 << 20
+	maxRecentFromIndex = 64
+	maxFirstFromIndex  = 2_000
+	maxFromIndexBytes  = 32 << 20
 )
 
-// doubts gathers the files whose content may have changed although their stamps have not.
+// suspects gathers the files whose content may have changed although their stamps have not.
 // It is safe for concurrent use.
-type doubts struct {
-	since       int64
+type suspects struct {
+	since       int64 // a file that changed after this time counts as recent
 	isFirstScan bool
 
 	mutex         sync.Mutex
-	read          []unreadFile // by an earlier scan
-	recent, small selection    // of those that the index has vouched for
-	justRead      []bool
+	read          []unreadFile // files that an earlier scan has read
+	recent, small selection    // of the files whose ids came from the index
+	justRead      []bool       // by slot: this scan has read the file; reused for each folder
 }
 
-func (s *scanner) newDoubts() *doubts {
-	return &doubts{
-		since: cmp.Or(s.cache.trailer.confirmed, s.start) - int64(mappedWindow), isFirstScan: s.cache.data == nil,
-		recent: selection{limit: maxRecentVouched, order: byRecency},
-		small:  selection{limit: maxFirstVouched, order: bySize},
+func (s *scanner) newSuspects() *suspects {
+	return &suspects{
+		since: cmp.Or(s.cache.trailer.recheckedAt, s.start) - int64(mappedWindow), isFirstScan: s.cache.data == nil,
+		recent: selection{limit: maxRecentFromIndex, order: byRecency},
+		small:  selection{limit: maxFirstFromIndex, order: bySize},
 	}
 }
 
-func (d *doubts) add(f *folder) {
+func (d *suspects) add(f *folder) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.justRead = append(d.justRead[:0], make([]bool, len(f.entries))...)
 	for _, file := range f.unread {
-		d.justRead[file.slot] = file.entry().traits&vouched == 0
+		d.justRead[file.slot] = file.entry().traits&fromIndex == 0
 	}
 	for i := range f.entries {
-		e, file := &f.entries[i], unreadFile{folder: f, slot: i, wasHeld: true}
+		e := &f.entries[i]
+		file := unreadFile{folder: f, slot: i, wasStored: true}
 		isRecent := e.stamp.Changed > d.since || f.disk.InMemory
 		mayDiffer := isRecent || d.isFirstScan
-		if !mayDiffer || e.node.Kind != snapshot.File || d.justRead[i] {
+		isUnreadFile := e.node.Kind == snapshot.File && !d.justRead[i]
+		if !mayDiffer || !isUnreadFile {
 			continue
 		}
-		if e.traits&vouched == 0 {
+		if e.traits&fromIndex == 0 {
 			d.read = append(d.read, file)
 			continue
 		}
@@ -71,29 +74,30 @@ func (d *doubts) add(f *folder) {
 	}
 }
 
-func (d *doubts) files() []unreadFile {
+func (d *suspects) files() []unreadFile {
 	newest := d.recent.best()
 	smallest := slices.DeleteFunc(d.small.best(), func(file unreadFile) bool { return slices.Contains(newest, file) })
-	return append(d.read, withinBytes(append(newest, smallest...), maxVouchedBytes)...)
+	return append(d.read, withinBytes(append(newest, smallest...), maxFromIndexBytes)...)
 }
 
 func byRecency(a, b unreadFile) int {
 	return cmp.Compare(b.entry().stamp.Changed, a.entry().stamp.Changed)
 }
 
-// selection keeps the first files by an order, without keeping all.
+// selection keeps the first files by an order, up to a limit, without keeping all files in memory.
 type selection struct {
 	limit int
 	order func(a, b unreadFile) int
 	files []unreadFile
-	last  *unreadFile // that is among the first, once there are enough
+	last  *unreadFile // the last one that makes the limit; nil until enough have been offered
 }
 
 func (s *selection) offer(file unreadFile) {
 	if s.last != nil && s.order(file, *s.last) >= 0 {
 		return
 	}
-	if s.files = append(s.files, file); len(s.files) == 2*s.limit {
+	s.files = append(s.files, file)
+	if len(s.files) == 2*s.limit {
 		s.last = new(s.best()[s.limit-1])
 	}
 }
@@ -114,12 +118,12 @@ func withinBytes(files []unreadFile, limit int64) []unreadFile {
 	})
 }
 
-// misremembered reads the doubtful files, and returns those that are not as recorded.
-func (s *scanner) misremembered(root *folder) (wrong []unreadFile, err error) {
-	root.each(s.doubts.add)
+// recheck reads the suspect files again. It returns those that are not as recorded, ready to be stored anew.
+func (s *scanner) recheck(root *folder) (wrong []unreadFile, err error) {
+	root.each(s.suspects.add)
 	var mutex sync.Mutex
-	_ = s.forEach(s.doubts.files(), func(file *unreadFile) error { // the work never fails
-		if id, err := s.hashAgain(file); err != nil || id != file.entry().node.Content {
+	_ = s.forEach(s.suspects.files(), func(file *unreadFile) error { // the work never fails
+		if id, err := s.hashFromDisk(file); err != nil || id != file.entry().node.Content {
 			mutex.Lock()
 			defer mutex.Unlock()
 			wrong = append(wrong, *file)
@@ -134,13 +138,14 @@ func (s *scanner) misremembered(root *folder) (wrong []unreadFile, err error) {
 		file.folder.editWithParents()
 		e := file.entry()
 		// Git takes the file for unchanged, so the public trees keep git's version.
-		file.keepsBlob = e.traits&vouched != 0
-		e.traits, e.node.Pieces = e.traits&^vouched, git.ID{}
+		file.keepsBlob = e.traits&fromIndex != 0
+		e.traits &^= fromIndex
+		e.node.Pieces = git.ID{}
 	}
 	return wrong, nil
 }
 
-func (s *scanner) hashAgain(file *unreadFile) (git.ID, error) {
+func (s *scanner) hashFromDisk(file *unreadFile) (git.ID, error) {
 	opened, err := s.root.Open(file.path())
 	if err != nil {
 		return git.ID{}, err

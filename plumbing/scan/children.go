@@ -5,32 +5,34 @@ import (
 	"viberevert/plumbing/snapshot"
 )
 
-// settle brings what the visits of its subfolders found into a folder's record.
-func (s *scanner) settle(f *folder) error {
+// mergeChildren brings what the visits of a folder's subfolders have found into its record, recursively.
+func (s *scanner) mergeChildren(f *folder) error {
 	visited := f.children
 	f.children = f.children[:0]
 	for _, child := range visited {
 		if child.scope.isOverBudget() {
 			child.skipped = snapshot.OverBudget
 		}
-		if child.vanished || child.skipped != 0 {
+		if child.wasNotListed() {
 			if err := s.dropChild(f, child); err != nil {
 				return err
 			}
 			continue
 		}
-		if err := s.settle(child); err != nil {
+		if err := s.mergeChildren(child); err != nil {
 			return err
 		}
 		f.children = append(f.children, child)
 		if e := f.entries[child.slot]; child.changed || e.stamp != child.stamp {
 			f.edit()
-			f.entries[child.slot].stamp, f.entries[child.slot].node.Perm = child.stamp, child.stamp.Perm()
+			f.entries[child.slot].stamp = child.stamp
+			f.entries[child.slot].node.Perm = child.stamp.Perm()
 		}
 	}
 	return nil
 }
 
+// dropChild records a subfolder that was not listed as gone, or as not stored. A tracked one keeps the index's tree.
 func (s *scanner) dropChild(f, child *folder) error {
 	f.edit()
 	e := &f.entries[child.slot]
@@ -60,5 +62,7 @@ func (s *scanner) dropChild(f, child *folder) error {
 // forget drops an entry that went away during the scan, in a way that makes the next scan look again.
 func (f *folder) forget(slot int) {
 	e := &f.entries[slot]
-	e.node, e.stamp, e.traits = snapshot.Node{}, stamp{}, onDisk
+	e.node = snapshot.Node{}
+	e.stamp = stamp{}
+	e.traits = onDisk
 }
