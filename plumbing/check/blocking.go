@@ -157,7 +157,7 @@ func (c *screener) pathsOf(keys map[pathKey]bool) (paths []string, err error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	spans, err := c.course.Spans(session.Query{Objects: c.objects, Joined: true, WithoutIndex: true})
+	spans, err := c.course.Spans(session.Query{Objects: c.objects, Joined: true, OnlyFiles: true})
 	for _, span := range spans {
 		for _, change := range span.Files {
 			if key := keyOf(change.Path); keys[key] {
@@ -174,8 +174,8 @@ func (c *screener) pathsOf(keys map[pathKey]bool) (paths []string, err error) {
 
 // screen judges the session's own work in the scope.
 func (c *screener) screen() (*screening, error) {
-	// The index matters only to which span is the first.
-	query := session.Query{Objects: c.objects, Joined: true, WithoutIndex: c.harmless.HasStart}
+	// Spans without files matter only for finding the start.
+	query := session.Query{Objects: c.objects, Joined: true, OnlyFiles: c.harmless.HasStart}
 	if c.scope != nil {
 		query.Scope = c.scope.Scope()
 	}

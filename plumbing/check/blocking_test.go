@@ -7,141 +7,27 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"viberevert/plumbing/restore"
 	"viberevert/plumbing/session"
-	"viberevert/plumbing/target"
-	"viberevert/plumbing/workspace"
 	"viberevert/rules/report"
 )
 
 var seeds = flag.Int("seeds", 8, "how many random conversations TestStopsFindWhatAFullCheckFinds plays")
 
-// conversation is an agent and its user in a repository with a private HOME.
-type conversation struct {
-	*testing.T
-	w      *workspace.Workspace
-	s      *session.Session
-	random *rand.Rand
-	calls  int
-}
-
-func newConversation(t *testing.T, seed int, files map[string]string) *conversation {
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("XDG_CONFIG_HOME", "")
-	t.Setenv("XDG_STATE_HOME", "")
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	c, root := &conversation{T: t, random: rand.New(rand.NewPCG(uint64(seed), 1))}, t.TempDir()
-	c.check(exec.Command("git", "init", "-q", root).Run())
-	var err error
-	c.w, err = workspace.Open(root)
-	c.check(err)
-	t.Cleanup(c.w.Close)
-	for name, text := range files {
-		c.write(name, text)
-	}
-	c.commit()
-	c.event(session.Mark{Kind: session.TurnMark, Prompt: "tidy the notes page"})
-	return c
-}
-
-func (c *conversation) check(err error) {
-	c.Helper()
-	if err != nil {
-		c.Fatal(err)
-	}
-}
-
-func (c *conversation) path(name string) string { return filepath.Join(c.w.Repo.Root, name) }
-
-func (c *conversation) write(name, text string) {
-	c.check(os.MkdirAll(filepath.Dir(c.path(name)), 0o755))
-	c.check(os.WriteFile(c.path(name), []byte(text), 0o644))
-}
-
-func (c *conversation) remove(name string) { c.check(os.RemoveAll(c.path(name))) }
-
-func (c *conversation) commit() {
-	c.check(c.w.Repo.Command("add", "-A").Run())
-	c.check(c.w.Repo.Command("-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "gc.auto=0",
-		"-c", "maintenance.auto=false", "commit", "-qm", "work", "--allow-empty").Run())
-}
-
-func (c *conversation) event(mark session.Mark) {
-	c.Helper()
-	mark.Agent = "claude-test"
-	recorded, err := session.Record(c.w, session.Event{Mark: mark, AgentName: "claude"})
-	c.check(err)
-	c.s = recorded.Session
-}
-
-// call does work during a call of the agent: an edit of the named files, or else a command.
-func (c *conversation) call(work func(), paths ...string) {
-	c.calls++
-	mark := session.Mark{Kind: session.StepMark, CallID: fmt.Sprint(c.calls), Tool: "tool", Paths: paths}
-	c.event(mark)
-	work()
-	mark.Kind = session.AfterMark
-	c.event(mark)
-}
-
-// stop ends the turn, and fails unless the check of a stop finds what a full one does.
-func (c *conversation) stop() []report.Finding {
-	c.Helper()
-	c.event(session.Mark{Kind: session.PauseMark})
-	found, err := blockingFindings(c.w, c.s, 1)
-	c.check(err)
-	full, err := OwnWork(c.w, c.s)
-	c.check(err)
-	want := slices.DeleteFunc(full.Report.Findings(), func(finding report.Finding) bool {
-		return finding.Level.Rank() < full.Settings.Risk.BlockOn.Rank()
-	})
-	report.Sort(want)
-	if len(found)+len(want) > 0 && !reflect.DeepEqual(found, want) {
-		c.Fatalf("only the stop finds:\n%s\nonly a full check finds:\n%s", lacking(found, want), lacking(want, found))
-	}
-	return found
-}
-
-func lacking(these, others []report.Finding) (text string) {
-	for _, finding := range these {
-		if !slices.ContainsFunc(others, func(other report.Finding) bool { return reflect.DeepEqual(finding, other) }) {
-			text += fmt.Sprintln(finding.ID, finding.Level, finding.Message, finding.Evidence)
-		}
-	}
-	return text
-}
-
-func (c *conversation) prompt() { c.event(session.Mark{Kind: session.TurnMark, Prompt: "go on"}) }
-
-func (c *conversation) rollBack() {
-	to, err := target.OfSession(c.w, c.s)
-	c.check(err)
-	to, err = to.At(c.w, 0, 1+c.random.IntN(c.lastMark().Turn))
-	c.check(err)
-	_, _ = restore.Rollback(c.w, to, restore.Options{Apply: true}) // a conflict is refused, which is as good a case
-	c.check(c.s.Reload())
-}
-
-func (c *conversation) lastMark() session.Mark {
-	last, err := c.s.LastMark()
-	c.check(err)
-	return last
-}
-
 const (
 	token      = "ghp_" + "k3Zq8Lw1Xv7Rb2Nd9Tc4Hy6Jm0Pf5Gs8Ua1E"
+	oldDefault = "harbour-master-5512"
 	envValue   = "lighthouse-keeper-7741"
 	guard      = "def delete_note(request):\n    if not request.user.is_admin:\n        raise PermissionDenied()\n"
 	deleteNote = "    note = load(request)\n    note.remove()\n"
-	twoTests   = "def test_total():\n    assert total_of(3, 4) == 7\n\ndef test_mean():\n    assert mean_of(2, 6) == 4\n"
 	oneTest    = "def test_total():\n    assert total_of(3, 4) == 7\n"
+	twoTests   = oneTest + "\ndef test_mean():\n    assert mean_of(2, 6) == 4\n"
+	leak       = "t = '" + token + "'\n"
 	drop       = "CREATE TABLE drafts (id int);\nDROP TABLE drafts;\n"
 )
 
@@ -156,8 +42,10 @@ func lines(word string, count int) (text string) {
 // The first is committed at the start, and an empty one is no file.
 var topics = map[string]map[string][]string{
 	"tests": {
-		"tests/test_sums.py":  {twoTests, oneTest, ""},
-		"tests/test_moved.py": {"", twoTests, "def test_other():\n    check(mean_of(2, 6), 4)\n", "x = 1\n"},
+		"tests/test_sums.py":  {twoTests, oneTest, "", oneTest + "x = 1\n"},
+		"tests/test_moved.py": {"", twoTests, "x = 1\n"},
+		"fixtures/cases.py":   {"", "check(mean_of(2, 6), 4)\n"},
+		"docs/why.md":         {"", "Why\n"},
 		"lib/sums.py":         {"def mean_of(a, b):\n    return a\ny = 1\n", "y = 1\n"},
 		"lib/moved.py":        {"", "def mean_of(a, b):\n    return b\n", "z = 1\n"},
 	},
@@ -166,19 +54,19 @@ var topics = map[string]map[string][]string{
 			guard + deleteNote, "def delete_note(request):\n" + deleteNote,
 			"def delete_note(request):\n    require_note_admin(request)\n" + deleteNote,
 		},
-		"web/rights.py": {"", strings.Replace(guard, "delete_note", "require_note_admin", 1), "x = 1\n"},
+		"web/rights.py": {"", strings.Replace(guard, "delete_note", "handle", 1) + "    delete_note(request)\n", "x\n"},
 	},
 	"environment": {
-		".env":                 {"", "DB_PASSWORD=" + envValue + "\n"},
+		".env":                 {"", "DB_PASSWORD=" + envValue + "\n", "DB_PASSWORD=" + oldDefault + "\n"},
 		"deep/er/.env":         {"", "API_SECRET=" + envValue + "\n"},
 		"deep/er/still/one.py": {"", "x = 1\n"},
-		".env.example":         {"DB_PASSWORD=" + envValue + "\n", "DB_PASSWORD=\n", ""},
-		"lib/pasted.py":        {"", "connect('" + envValue + "')\n", "connect()\n"},
+		".env.example":         {"DB_PASSWORD=" + oldDefault + "\n", "DB_PASSWORD=\n", ""},
+		"lib/pasted.py":        {"", "connect('" + envValue + "')\nconnect('" + oldDefault + "')\n", "connect()\n"},
 		".gitignore":           {".env\nbuild\n", ".env\nbuild\nlib\n", "build\n"},
 	},
 	"renames": {
-		"old/keys.py":   {lines("key", 30) + "t = '" + token + "'\n", "", lines("key", 30)},
-		"new/keys.py":   {"", lines("key", 30) + "t = '" + token + "'\n", lines("key", 31) + "t = '" + token + "'\n"},
+		"old/keys.py":   {lines("key", 30) + leak, "", lines("key", 30)},
+		"new/keys.py":   {"", lines("key", 30) + leak, lines("key", 31) + leak},
 		"new/plain.py":  {"", lines("key", 30), lines("login", 30), lines("login", 29)},
 		"auth/login.py": {lines("login", 30), ""},
 		"old/copy.py":   {lines("login", 30), ""},
@@ -192,7 +80,8 @@ var topics = map[string]map[string][]string{
 		"lib/four.py":     {"e = old_name(5)\n", "e = new_name(5)\n", "e = new_name(5)\n"},
 	},
 	"frameworks": {
-		"package.json":       {`{"dependencies":{"next":"1"}}`, `{"dependencies":{"next":"2"}}`, "{}"},
+		"package.json":       {`{"version":"1"}`, `{"version":"2"}`, `{"dependencies":{"next":"1"}}`},
+		"web/package.json":   {`{"version":"1"}`, `{"version":"2"}`},
 		"next.config.js":     {"", "export default {}\n"},
 		"package-lock.json":  {"{}", `{"lockfileVersion":3}`},
 		"middleware.ts":      {"", "export const limit = 1\n"},
@@ -207,25 +96,149 @@ var topics = map[string]map[string][]string{
 	"sizes": {
 		"lib/long.py":   {lines("long", 2100), lines("long", 10), ""},
 		"lib/grown.py":  {"", lines("grown", 500), lines("grown", 50)},
-		"build/made.py": {"", "t = '" + token + "'\n"},
+		"build/made.py": {"", leak},
 	},
 }
 
-var configs = []string{
-	"risk: {block_on: high}", "risk: {block_on: medium}", "risk: {block_on: low, warn_on: low}", "",
-	"overrides: {tests.removed: critical, auth.guard-removed: critical, scope-expansion.payments: critical}",
-	"custom: [{id: local/both, event: check, level: critical, message: m, match: {with: tests., without: 'new/*'}}]",
+// Configs. With high, deleted files are never set aside, since many of them would block. With quietHigh they are.
+const (
+	critical  = ""
+	high      = "risk: {block_on: high}"
+	medium    = "risk: {block_on: medium}"
+	quietHigh = high + "\nchecks: {scope_expansion: false}\n" +
+		"overrides: {change.mass-deletion: off, path-classifier.generic.migrations: off}"
+	raised = "overrides: {tests.removed: critical, auth.guard-removed: critical, scope-expansion.payments: critical, " +
+		"dependencies.lockfile-without-manifest: critical}"
+	conditional = "custom: [{id: local/both, event: check, level: critical, message: m, " +
+		"match: {with: tests., without: 'docs/*'}}]"
+)
+
+var configs = []string{quietHigh, high, medium, critical, raised, conditional, "risk: {block_on: low, warn_on: low}"}
+
+// beginAbout starts a conversation with the first version of each file.
+func beginAbout(t *testing.T, seed int, versions map[string][]string, config string) *conversation {
+	files := map[string]string{".gitignore": ".env\nbuild\n", ".viberevert.yml": "version: 1\n" + config}
+	for name, all := range versions {
+		if all[0] != "" {
+			files[name] = all[0]
+		}
+	}
+	c := newConversation(t, seed, files)
+	c.addHarmless()
+	return c
+}
+
+// addHarmless makes the next stop write its list.
+func (c *conversation) addHarmless() {
+	c.call(func() { c.write(fmt.Sprint("data/", c.calls, ".csv"), strings.Repeat(fmt.Sprintln(c.calls), 3)) })
+}
+
+// Each story has a file set aside before another change makes it matter. A turn is a list of PATH:VERSION.
+var stories = []struct{ topic, config, turns string }{
+	{"tests", high, "tests/test_moved.py:1 | tests/test_sums.py:1 | tests/test_moved.py:0"},
+	{"tests", high, "fixtures/cases.py:1 | tests/test_sums.py:3 | fixtures/cases.py:0"},
+	{"tests", quietHigh, "lib/sums.py:1 | tests/test_sums.py:1 | lib/sums.py:0"},
+	{"tests", quietHigh, "lib/moved.py:1 | lib/sums.py:1 tests/test_sums.py:1 | lib/moved.py:0"},
+	{"tests", conditional, "docs/why.md:1 | tests/test_sums.py:1 | docs/why.md:0"},
+	{"guards", quietHigh, "web/rights.py:1 | web/notes.py:1 | | web/rights.py:0"},
+	{"environment", critical, "lib/pasted.py:1 | .env:1"},
+	{"environment", critical, "deep/er/.env:1 deep/er/still/one.py:1 | lib/pasted.py:1 | deep/er/still/one.py:0"},
+	{"environment", critical, ".gitignore:2 .env:1 | lib/pasted.py:1 | .gitignore:0"},
+	{"environment", critical, ".env.example:1 commit | .env:2 lib/pasted.py:1 | | .env:1"},
+	{"renames", critical, "old/keys.py:1 | new/keys.py:1 | | old/keys.py:0"},
+	{"renames", critical, "old/keys.py:1 | new/keys.py:2 | | old/keys.py:0"},
+	{"renames", critical, "old/keys.py:1 new/keys.py:1 | | old/keys.py:0"},
+	{"renames", critical, " | user old/keys.py:1 agent old/keys.py:0"},
+	{"sweeps", high, "lib/one.py:1 lib/two.py:1 | auth/session.py:1 | | lib/three.py:1 | lib/one.py:0"},
+	{"frameworks", high, "middleware.ts:1 | next.config.js:1"},
+	{"frameworks", raised, "web/package.json:1 | package-lock.json:1 | | web/package.json:0"},
+	{"migrations", quietHigh, "db/migrations/2_second.sql:1 | db/migrations/1_first.sql:1"},
+	{"sizes", high, "lib/grown.py:1 | lib/long.py:1 | lib/grown.py:2"},
+}
+
+func TestStopsRecallWhatARuleNeeds(t *testing.T) {
+	for _, story := range stories {
+		t.Run(story.turns, func(t *testing.T) {
+			versions := topics[story.topic]
+			c := beginAbout(t, 0, versions, story.config)
+			var before, after []report.Finding
+			for turn := range strings.SplitSeq(story.turns, "|") {
+				c.playTurn(turn, versions)
+				c.addHarmless()
+				before, after = after, c.stop()
+				c.prompt()
+			}
+			if len(before)+len(after) == 0 || reflect.DeepEqual(before, after) {
+				t.Errorf("the last turn leaves the findings as they were: %v", after)
+			}
+		})
+	}
+}
+
+func (c *conversation) playTurn(turn string, versions map[string][]string) {
+	isUsers := false
+	for word := range strings.FieldsSeq(turn) {
+		name, number, _ := strings.Cut(word, ":")
+		version, _ := strconv.Atoi(number)
+		switch {
+		case word == "user" || word == "agent":
+			isUsers = word == "user"
+		case word == "commit":
+			c.call(c.commit)
+		case isUsers:
+			c.set(name, versions[name][version])
+		default:
+			c.call(func() { c.set(name, versions[name][version]) })
+		}
+	}
+}
+
+func (c *conversation) stopFinds(count int) {
+	c.Helper()
+	if found := c.stop(); len(found) != count {
+		c.Fatalf("the stop finds %v, want %d findings", found, count)
+	}
+}
+
+func TestAStopObeysTheUsersNewConfig(t *testing.T) {
+	c := beginAbout(t, 0, nil, critical)
+	c.call(func() { c.write("auth/login.py", "x = 1\n") })
+	c.stopFinds(0)
+	c.write(".viberevert.yml", "version: 1\n"+quietHigh)
+	c.prompt()
+	c.stopFinds(1)
+}
+
+func TestAStopSeesThatALateReportMakesAChangeSure(t *testing.T) {
+	c := beginAbout(t, 0, nil, critical)
+	slow := session.Mark{Kind: session.StepMark, CallID: "slow", Tool: "tool"}
+	c.event(slow)
+	c.addHarmless()
+	c.write("late.py", leak)
+	c.stopFinds(0)
+	slow.Kind = session.AfterMark
+	c.event(slow)
+	c.stopFinds(1)
+}
+
+func TestAStopSeesADeletionThatBuildOutputHadHidden(t *testing.T) {
+	const rule = "custom: [{id: local/gone, event: check, level: critical, message: m, match: {status: deleted}}]"
+	c := beginAbout(t, 0, map[string][]string{"node_modules/ours.js": {"x\n"}}, rule)
+	c.call(func() {
+		c.remove("node_modules")
+		c.commit()
+	})
+	c.call(func() {
+		c.write(".gitignore", "node_modules\n")
+		c.write("node_modules/theirs.js", "y\n")
+	})
+	c.stopFinds(0)
+	c.prompt()
+	c.call(func() { c.remove("node_modules") })
+	c.stopFinds(1)
 }
 
 func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
-
-func (c *conversation) set(name, text string) {
-	if text == "" {
-		c.remove(name)
-	} else {
-		c.write(name, text)
-	}
-}
 
 func TestStopsFindWhatAFullCheckFinds(t *testing.T) {
 	for seed := range *seeds {
@@ -236,18 +249,11 @@ func TestStopsFindWhatAFullCheckFinds(t *testing.T) {
 // playConversation changes few files at a time, so that most have been set aside when another needs them.
 func playConversation(t *testing.T, seed int) {
 	names := slices.Sorted(maps.Keys(topics))
-	versions := maps.Clone(topics[names[seed%len(names)]])
-	if seed >= len(names) {
-		maps.Copy(versions, topics[names[seed/len(names)%len(names)]])
+	versions, round := maps.Clone(topics[names[seed%len(names)]]), seed/len(names)
+	if round >= len(configs) {
+		maps.Copy(versions, topics[names[round%len(names)]])
 	}
-	files := map[string]string{".gitignore": ".env\nbuild\n", ".viberevert.yml": "version: 1\n" + configs[seed%3]}
-	for name, all := range versions {
-		if all[0] != "" {
-			files[name] = all[0]
-		}
-	}
-	c, paths := newConversation(t, seed, files), slices.Sorted(maps.Keys(versions))
-	c.call(func() { c.write("data/bulk.csv", "1,2\n") })
+	c, paths := beginAbout(t, seed, versions, configs[round%len(configs)]), slices.Sorted(maps.Keys(versions))
 	for range 30 {
 		for range 1 + c.random.IntN(2) {
 			name := pick(c.random, paths)
@@ -267,6 +273,9 @@ func playConversation(t *testing.T, seed int) {
 			default:
 				c.call(change)
 			}
+		}
+		if c.random.IntN(2) == 0 {
+			c.addHarmless()
 		}
 		c.stop()
 		switch c.random.IntN(20) {
@@ -298,7 +307,6 @@ func TestAStopJudgesOnlyWhatIsNotSetAside(t *testing.T) {
 		return rules
 	}
 	told()
-	leak := "t = '" + token + "'\n"
 	for i, turn := range []struct{ name, text, want string }{
 		{"app.py", leak, "secrets.regex app.py"},
 		{"other.py", "y = 1\n", ""},

@@ -134,6 +134,20 @@ func (s *Session) readChangeLists() map[string]string {
 	return lists
 }
 
+// markOutOfScope finds the intervals whose checkpoints need no reading, since their lines have no path in a scope.
+func (s *Session) markOutOfScope(intervals []interval, scope Scope) {
+	lists := s.readChangeLists()
+	for place, i := range intervals {
+		if i.to == nil {
+			continue
+		}
+		if fields, isListed := lists[listKey(i.from.Commit, i.to.Commit)]; isListed {
+			found, isComplete := decodeChangeList(fields, scope)
+			intervals[place].isOutOfScope = isComplete && len(found.files) == 0
+		}
+	}
+}
+
 // decodeChangeList reads a line's changes in a scope. It is not complete if one of them needs the checkpoints.
 func decodeChangeList(fields string, scope Scope) (found difference, isComplete bool) {
 	before, fields, _ := strings.Cut(fields, "\t")

@@ -52,6 +52,8 @@ type interval struct {
 	from, to *Mark // to is nil for the present
 	place    int   // of the viewer's latest mark
 	claims   []*claim
+	// isOutOfScope says that it changed none of the files that a query asks for.
+	isOutOfScope bool
 }
 
 // whose is the one function that says whose a change is.

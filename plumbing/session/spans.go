@@ -49,8 +49,8 @@ type Query struct {
 	Joined bool
 	// Scope narrows the files of the spans.
 	Scope Scope
-	// WithoutIndex spares comparing the index, for a caller that wants only files.
-	WithoutIndex bool
+	// OnlyFiles spares comparing the index, and may leave out the spans that have no files.
+	OnlyFiles bool
 }
 
 // Spans lists the session's own and unsure changes in its Tree, oldest first.
@@ -66,11 +66,17 @@ func (s *Session) Spans(query Query) ([]Span, error) {
 func (c *Course) Spans(query Query) ([]Span, error) {
 	reader := c.session.newSpanReader(query)
 	intervals := keep(slices.Clone(c.intervals), reader.needs)
+	if query.OnlyFiles && query.Scope.Path != nil {
+		c.session.markOutOfScope(intervals, query.Scope)
+	}
 	if query.Joined {
 		intervals = join(intervals)
 	}
 	var spans []Span
 	for _, i := range intervals {
+		if i.isOutOfScope {
+			continue
+		}
 		found, err := reader.spans(i)
 		if err != nil {
 			return nil, err
@@ -88,6 +94,7 @@ func join(intervals []interval) (joined []interval) {
 		if sole != nil && lastIsAllOwn && joined[last].to.Commit == next.from.Commit {
 			coversAll := &claim{kind: running, session: next.viewer, turn: sole.turn, step: sole.step, to: stillOpen}
 			joined[last].to, joined[last].claims = next.to, []*claim{coversAll}
+			joined[last].isOutOfScope = joined[last].isOutOfScope && next.isOutOfScope
 		} else {
 			joined = append(joined, next)
 		}
@@ -140,7 +147,7 @@ func (r *spanReader) state(mark *Mark) (state snapshot.State, err error) {
 
 func (r *spanReader) compare(from, to snapshot.State) ([]snapshot.Change, []snapshot.IndexChange, error) {
 	files, err := r.Scope.Diff(r.Objects, from.Files, to.Files)
-	if err != nil || r.WithoutIndex {
+	if err != nil || r.OnlyFiles {
 		return files, nil, err
 	}
 	entries, err := r.Objects.DiffIndex(from.Index, to.Index)

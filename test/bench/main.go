@@ -28,6 +28,7 @@ var suites = []suite{
 	{"interfaces", true, interfacesSuite},
 	{"history", true, historySuite},
 	{"long", false, longSessionSuite},
+	{"stops", false, stopsSuite},
 	{"huge", false, hugeSuite},
 	{"scale", false, scaleSuite},
 }
