@@ -90,7 +90,8 @@ func newSessionSpan(objects snapshot.Objects, span session.Span) sessionSpan {
 	for _, change := range span.Index {
 		changed[change.Path] = true
 	}
-	return sessionSpan{changed: changed, before: newStateText(objects, span.From), after: newStateText(objects, span.To)}
+	before, after := newStateText(objects, span.From), newStateText(objects, span.To)
+	return sessionSpan{changed: changed, before: before, after: after}
 }
 
 // recentSessions lists the open sessions, and those that ended since HEAD last moved.

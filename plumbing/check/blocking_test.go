@@ -110,7 +110,7 @@ const (
 	raised = "overrides: {tests.removed: critical, auth.guard-removed: critical, scope-expansion.payments: critical, " +
 		"dependencies.lockfile-without-manifest: critical}"
 	conditional = "custom: [{id: local/both, event: check, level: critical, message: m, " +
-		"match: {with: tests., without: 'docs/*'}}]"
+		"match: {in: test, with: tests., without: 'docs/*'}}]"
 )
 
 var configs = []string{quietHigh, high, medium, critical, raised, conditional, "risk: {block_on: low, warn_on: low}"}

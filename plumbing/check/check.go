@@ -51,7 +51,7 @@ func Run(w *workspace.Workspace, options Options) (Result, error) {
 	if options.Staged {
 		// A large index takes longer to read than git takes to find the base.
 		index = startReadingIndex(w.Repo, cmp.Or(options.IndexFile, w.Repo.IndexFile()))
-		defer index() //nolint:errcheck // only waits, in case nothing else has
+		defer index() // only waits, in case nothing else has
 	}
 	from, err := findBase(w, options)
 	if err != nil {

@@ -68,7 +68,9 @@ func allFrom(w *workspace.Workspace, source snapshot.Checkpoint, all []Wanted) (
 	return sources, nil
 }
 
-func latestDifferingOfAll(w *workspace.Workspace, now *workspace.Capture, all []Wanted) (sources []restore.Source, err error) {
+func latestDifferingOfAll(
+	w *workspace.Workspace, now *workspace.Capture, all []Wanted,
+) (sources []restore.Source, err error) {
 	for _, wanted := range all {
 		found, err := latestDiffering(w, now, wanted)
 		if err != nil {

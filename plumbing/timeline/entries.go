@@ -13,7 +13,7 @@ type Selection struct {
 	Since       time.Time
 	NewestFirst bool
 	Limit       int // if set, only so many of the newest
-	// Paths, if set, leaves only the entries that changed those files, also under earlier names. They come newest first.
+	// Paths, if set, leaves only the entries that changed those files, through renames. They come newest first.
 	Paths *session.Scope
 }
 

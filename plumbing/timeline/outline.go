@@ -186,7 +186,8 @@ func (o *outline) passageEntries(passage *session.Passage) (entries []*Entry) {
 		if movesHead && !isOthers && !hasMoved {
 			entries, hasMoved = append(o.headEntries(passage, share), entries...), true
 		}
-		if isUsers := share.By == nil && share.Rollback == nil; isUsers && slices.ContainsFunc(share.Files, isUsersWork) {
+		isUsers := share.By == nil && share.Rollback == nil
+		if isUsers && slices.ContainsFunc(share.Files, isUsersWork) {
 			entries = append(entries, EntryOf(passage, share))
 		}
 	}

@@ -56,7 +56,7 @@ func TestLiteralPartsRuleOutNoMatch(t *testing.T) {
 	}
 	matches := 0
 	for range 5000 {
-		glob := join("a", "b", "ab", "/", "*", "**", "**/", "?", "{a,b/}", "{,a*b}", "{a,{b,c}}", "[ab]", `\*`, ",", "}")
+		glob := join(strings.Fields(`a b ab / * ** **/ ? {a,b/} {,a*b} {a,{b,c}} [ab] \* , }`)...)
 		set, err := Compile(glob)
 		for i := 0; err == nil && i < 20; i++ {
 			path, p := join("a", "b", "c", "a/b", "*", ",", "}"), set.patterns[0]
