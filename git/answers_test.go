@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -70,5 +71,38 @@ func TestKeptAnswersEqualFreshOnes(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+	}
+}
+
+// keptProject is a repository in which answers are kept. Each line runs in it, and the questions follow.
+func keptProject(t *testing.T, lines ...string) (root string) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CONFIG_HOME", "")
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	root = t.TempDir()
+	for _, line := range append([]string{"git init -q; mkdir .git/viberevert"}, lines...) {
+		process := exec.Command("sh", "-ec", line)
+		process.Dir = root
+		if out, err := process.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, out)
+		}
+		time.Sleep(clockLag + 5*time.Millisecond) // or nothing is kept
+		describe(t, root)
+	}
+	return root
+}
+
+func TestAFiltersPasswordIsNotKept(t *testing.T) {
+	root := keptProject(t, "git config --global filter.crypt.clean 'openssl enc -k swordfish'")
+	kept, _ := os.ReadFile(filepath.Join(root, ".git/viberevert", AnswersFile)) // some disks keep none
+	if strings.Contains(string(kept), "swordfish") {
+		t.Error("the user's own config was copied into the project")
+	}
+}
+
+func TestAChangeInANewIncludeMovesTheHooks(t *testing.T) {
+	root := keptProject(t, "git config include.path more", "git config -f .git/more core.hooksPath moved")
+	if repo, err := Discover(root); err != nil || filepath.Base(repo.HooksDir) != "moved" {
+		t.Errorf("got %+v, %v", repo, err)
 	}
 }

@@ -1,6 +1,8 @@
 package git
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 
 // readSettings returns the settings that isSettingsKey accepts, in git's order. Each is a key, or a key,
 // a newline and a value. The other settings may be secret, and are not cached.
+// A filter's command may hold a password, so its value is a digest.
 func (r *Repo) readSettings() ([]string, error) {
 	out, err := r.answers.ask(r.configQuestion(), func() (string, []string, error) {
 		listing, err := r.Command("config", "--list", "--show-origin", "-z").Output()
@@ -18,6 +21,9 @@ func (r *Repo) readSettings() ([]string, error) {
 		for pair := range slices.Chunk(splitNUL(listing), 2) {
 			origin, setting := pair[0], pair[len(pair)-1]
 			key, value, _ := strings.Cut(setting, "\n")
+			if strings.HasPrefix(key, "filter.") {
+				setting = fmt.Sprintf("%s\n%x", key, sha256.Sum256([]byte(setting)))
+			}
 			if isSettingsKey(key) {
 				wanted.WriteString(setting + "\x00")
 			}
@@ -31,10 +37,12 @@ func (r *Repo) readSettings() ([]string, error) {
 
 func (r *Repo) configQuestion() string { return "config " + r.GitDir }
 
-// knownConfigFiles lists the files that the configuration came from last time, or none if it was never read.
+// knownConfigFiles lists the files that the configuration comes from, or none if it has to be read first.
 func (r *Repo) knownConfigFiles() []string {
-	known, _ := r.answers.find(r.configQuestion() + configEnvironment())
-	return known.sources
+	if known, found := r.answers.find(r.configQuestion() + configEnvironment()); found && known.isCurrent() {
+		return known.sources
+	}
+	return nil
 }
 
 // usualConfigFiles lists where git looks for settings, whether or not it has found any there.

@@ -19,7 +19,7 @@ type Settings struct {
 	ExcludesFile       string
 	AttributesFiles    []string // those outside the working tree
 	HasOwnFilter       bool     // besides Git LFS
-	Filters            string   // the definitions of all filters, to notice a change
+	Filters            string   // digests of all filters' definitions, to notice a change
 	SharedWithGroup    bool     // core.sharedRepository lets the group write
 	Monitor            MonitorChoice
 }
