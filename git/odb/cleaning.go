@@ -97,8 +97,14 @@ func (s *Store) ReleaseKeeps() {
 			continue
 		}
 		file := filepath.Join(s.dir, "pack", name)
-		if note, _ := os.ReadFile(file); string(note) == keepNote {
-			_ = os.Remove(file) // the next holder of the lock tries again
+		if note, _ := os.ReadFile(file); string(note) != keepNote {
+			continue
 		}
+		// A kill can come between a pack and its index. Git would warn of that pack for ever, and never remove it.
+		pack := strings.TrimSuffix(file, ".keep")
+		if _, err := os.Lstat(pack + ".idx"); os.IsNotExist(err) {
+			_ = os.Remove(pack + ".pack")
+		}
+		_ = os.Remove(file) // the next holder of the lock tries again
 	}
 }
