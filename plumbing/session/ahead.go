@@ -7,7 +7,7 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// What the gate needs to know before it lets a call become a step.
+// This file has what the gate needs to know before it lets a call become a step.
 
 // ForConversation returns the session that would record a conversation's next step, or nil for a new one.
 func ForConversation(w *workspace.Workspace, key string) *Session {
@@ -17,23 +17,18 @@ func ForConversation(w *workspace.Workspace, key string) *Session {
 
 // PeekAsStep reads a working tree as the checkpoint of the session's next step would, and stores nothing.
 func (s *Session) PeekAsStep(w *workspace.Workspace) (*workspace.Capture, error) {
-	settings, err := s.frozenConfig()
-	if err != nil {
-		return nil, err
-	}
 	last, err := s.LastMark()
 	if err != nil {
 		return nil, err
 	}
-	budget := int64(settings.Retention.MaxSizeMB)<<20 - last.LargeBytes
-	return w.Peek(workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget})
+	return s.peekAfter(w, last)
 }
 
-// RanCallAt reports whether a call that began after since was running at a moment. One
-// that went to the background runs until its end is heard.
+// RanCallAt reports whether a call that began after since was running at a moment. A call that
+// went to the background counts as running until its end is reported.
 func (s *Session) RanCallAt(since, moment time.Time) (bool, error) {
 	marks, err := s.Marks()
-	inBackground := map[int]bool{} // by step, for those that run
+	inBackground := map[int]bool{} // has a key for each running step
 	for _, mark := range marks {
 		_, isRunning := inBackground[mark.Of]
 		switch {

@@ -17,7 +17,7 @@ type Recording struct {
 	Timeline []Mark
 
 	claims []*claim
-	lists  map[string]string
+	lists  map[string]string // see readChangeLists
 }
 
 func newRecording(s *Session, marks []Mark) *Recording {
@@ -52,7 +52,7 @@ func ReadArchive(w *workspace.Workspace) (*Archive, error) {
 		})
 	}
 	_ = readers.Wait() // each failure belongs to its session
-	archive := newArchive(w, keep(recordings, func(r *Recording) bool { return r != nil }))
+	archive := newArchive(w, filterInPlace(recordings, func(r *Recording) bool { return r != nil }))
 	for i, failure := range failures {
 		if failure != nil {
 			archive.Damaged = append(archive.Damaged, Damage{ID: ids[i], Err: failure})
@@ -73,7 +73,7 @@ func readRecording(w *workspace.Workspace, id string) (*Recording, error) {
 	return newRecording(s, marks), nil
 }
 
-// Archive reads the session and those that worked beside it. It is right only for the session's own time.
+// Archive reads the session and those that overlap it. The result is right only for the session's own time.
 func (s *Session) Archive() (*Archive, error) {
 	marks, err := s.Marks()
 	if err != nil {
@@ -82,7 +82,7 @@ func (s *Session) Archive() (*Archive, error) {
 	recordings := []*Recording{newRecording(s, marks)}
 	for _, tree := range s.Trees() {
 		there := s.In(tree)
-		others, err := there.beside(marks, there.isRecordingHere())
+		others, err := there.overlapping(marks, there.isRecordingHere())
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,8 @@ func newArchive(w *workspace.Workspace, recordings []*Recording) *Archive {
 			if !slices.Contains(tracks, on) {
 				tracks = append(tracks, on)
 			}
-			moments[on], claims[on] = append(moments[on], r.momentsIn(tree)), r.appendClaims(claims[on], tree)
+			moments[on] = append(moments[on], r.momentsIn(tree))
+			claims[on] = r.appendClaims(claims[on], tree)
 		}
 	}
 	slices.Sort(a.placeholders)
@@ -152,12 +153,13 @@ func (r *Recording) appendClaims(claims []*claim, tree string) []*claim {
 	return claims
 }
 
-// addPassages adds those of one track in which something changed. With untilNow, the last one is still open.
+// addPassages adds the passages of one track in which something changed. With untilNow, the last one is still open.
 func (a *Archive) addPassages(on track, moments []Moment, claims []*claim, untilNow bool) {
 	slices.SortStableFunc(moments, func(a, b Moment) int { return cmp.Compare(a.Order, b.Order) })
 	slices.SortStableFunc(claims, func(a, b *claim) int { return cmp.Compare(a.from, b.from) })
-	rollbacks := keep(slices.Clone(a.Rollbacks), func(r *Rollback) bool { return track{tree: r.Worktree} == on })
-	activeAt := sweep(claims)
+	isOnTrack := func(r *Rollback) bool { return track{tree: r.Worktree} == on }
+	rollbacks := filterInPlace(slices.Clone(a.Rollbacks), isOnTrack)
+	activeAt := newClaimSweep(claims)
 	for i, from := range moments {
 		var to Moment
 		if i+1 < len(moments) {
@@ -172,7 +174,7 @@ func (a *Archive) addPassages(on track, moments []Moment, claims []*claim, until
 			continue
 		}
 		next := &Passage{Tree: on.tree, From: from, To: to, archive: a}
-		next.claims = inForce(active, history{Session: from.Of.Session}, moment{from.Mark, from.Place})
+		next.claims = inForce(active, sessionMarks{Session: from.Of.Session}, placedMark{from.Mark, from.Place})
 		for ; len(rollbacks) > 0 && rollbacks[0].Order() <= orderOf(to.Mark); rollbacks = rollbacks[1:] {
 			next = a.addRollback(next, rollbacks[0])
 		}
@@ -180,7 +182,8 @@ func (a *Archive) addPassages(on track, moments []Moment, claims []*claim, until
 	}
 }
 
-// addRollback cuts a passage of the user's at the emergency checkpoint, and returns what follows.
+// addRollback notes a rollback in the passage in which it happened. If no session claims that passage, it splits
+// it at the emergency checkpoint. It returns the part that the caller has yet to add.
 func (a *Archive) addRollback(p *Passage, rollback *Rollback) *Passage {
 	if rollback.Order() < p.From.Order {
 		return p
@@ -193,6 +196,7 @@ func (a *Archive) addRollback(p *Passage, rollback *Rollback) *Passage {
 	emergency := &Mark{Kind: RollbackMark, At: rollback.At, Order: rollback.Order(), Commit: rollback.Checkpoint}
 	before.To = Moment{Mark: emergency, Rollback: rollback}
 	a.Passages = append(a.Passages, &before)
-	p.From, p.rollback = before.To, rollback
+	p.From = before.To
+	p.rollback = rollback
 	return p
 }

@@ -10,8 +10,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// A watch learns of a step only when it is over. Until then the changes belong to a step that has no mark
-// yet. Whoever adds the watch's next mark, be it the watch, `end` or a rollback, first marks that step's start.
+// A watch learns of a step only when it is over, so until then the step has no mark. Whoever adds the watch's
+// next mark (the watch itself, `end` or a rollback) first adds the mark for that step's start.
 
 // Burst is what has changed since a watch's last mark, and is no other session's.
 type Burst struct {
@@ -22,20 +22,22 @@ type Burst struct {
 	othersSince time.Time
 }
 
-// NeedsMark reports whether other sessions have had the changes for long. A mark
-// then lets the watch take over from a call whose end was never heard.
+// NeedsMark reports whether the changes have counted as other sessions' for a long time. A mark
+// then lets the watch take over from a call that never reported its end.
 func (b Burst) NeedsMark() bool {
 	return !b.othersSince.IsZero() && time.Since(b.othersSince) > longestSilentCall
 }
 
 // Peek reads the working tree as the mark after last would, and stores nothing.
-func (s *Session) Peek(last Mark) (*workspace.Capture, error) {
+func (s *Session) Peek(last Mark) (*workspace.Capture, error) { return s.peekAfter(s.workspace, last) }
+
+func (s *Session) peekAfter(w *workspace.Workspace, last Mark) (*workspace.Capture, error) {
 	settings, err := s.frozenConfig()
 	if err != nil {
 		return nil, err
 	}
 	budget := largeLimit(settings) - last.LargeBytes
-	return s.workspace.Peek(workspace.CaptureOptions{
+	return w.Peek(workspace.CaptureOptions{
 		Rules: settings.Rollback, FollowUp: true, Step: true, LargeBudget: &budget,
 	})
 }
@@ -44,7 +46,7 @@ func (s *Session) Peek(last Mark) (*workspace.Capture, error) {
 func (s *Session) BurstUpTo(now *workspace.Capture, last Mark) (burst Burst, err error) {
 	spans, othersSince, err := s.spansSince(last, now)
 	for _, span := range spans {
-		burst.Files = append(burst.Files, keep(span.Files, isWorthAStep)...)
+		burst.Files = append(burst.Files, filterInPlace(span.Files, isWorthAStep)...)
 		if span.OwnsHead || len(span.Index) > 0 {
 			burst.Git = snapshot.State{Head: span.To.Head, Index: span.To.Index, Local: span.To.Local}
 		}
@@ -53,11 +55,11 @@ func (s *Session) BurstUpTo(now *workspace.Capture, last Mark) (burst Burst, err
 	return burst, err
 }
 
-// isWorthAStep passes over build output and logs that are not held. Unlike
-// isWork it counts a new ignored file, which only a checkpoint can protect.
+// isWorthAStep is false for build output and logs that are not stored. Unlike isWork, it
+// counts a new ignored file, which only a checkpoint can protect.
 func isWorthAStep(change snapshot.Change) bool {
-	isNewAndHeld := change.From.Kind == snapshot.Absent && change.To.HasContent()
-	return isNewAndHeld || isWork(change)
+	isNewAndStored := change.From.Kind == snapshot.Absent && change.To.HasContent()
+	return isNewAndStored || isWork(change)
 }
 
 // spansSince lists the spans of a watch after its last mark that call for a step.
@@ -67,7 +69,7 @@ func (s *Session) spansSince(last Mark, now *workspace.Capture) (own []Span, oth
 		return nil, othersSince, err
 	}
 	reader := s.newSpanReader(Query{Objects: now.Objects, Now: now.Scanned})
-	for _, i := range keep(intervals, reader.needs) {
+	for _, i := range filterInPlace(intervals, reader.needs) {
 		spans, err := reader.spans(i)
 		if err != nil {
 			return nil, othersSince, err
@@ -117,13 +119,13 @@ func (s *Session) RecordBurst() error {
 	}
 	mark := Mark{Kind: AfterMark}
 	if recent[len(recent)-1].Kind == RollbackMark {
-		mark.Kind = RolledBackMark // it was killed, or it would have left this mark before it left the lock
+		mark.Kind = RolledBackMark // the rollback was killed, or it would have added this mark itself
 	}
 	return s.addMark(recent, mark)
 }
 
-// burstStart is the mark that begins the step which a watch's next mark ends, or nil if there is no step.
-// It has the checkpoint just before the step's first change, which may be another session's.
+// burstStart returns the mark that begins the step which a watch's next mark ends, or nil if there is no such step.
+// The mark has the checkpoint from just before the step's first change, which may be another session's.
 func (s *Session) burstStart(now *workspace.Capture, last Mark, nextOrder int64) (*Mark, error) {
 	if last.Kind == StepMark {
 		return nil, nil // the write of the mark after it was cut short

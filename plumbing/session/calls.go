@@ -1,15 +1,16 @@
 package session
 
-// call is a step of an agent, with the later marks that bear on it. A mark is nil if none came.
+// call is a step of an agent, with the later marks that bear on it. A mark is nil if
+// none came. A call is silent while nothing has ended it.
 type call struct {
 	Mark
-	waited bool  // for the user's consent
+	waited bool  // it waited for the user's consent
 	after  *Mark // the agent's report of its end
-	// cut is the first mark before that report which ends the turn, or the subagent.
+	// cut is the first mark that ends the turn, or the subagent, before that report.
 	cut *Mark
 	// parentStop, for a subagent's call, is the first stop of its parent.
 	parentStop *Mark
-	// overtaken is the end of a later call of the same sort, while this one was silent.
+	// overtaken is the end of a later edit (for an edit) or command (for a command), while this call was silent.
 	overtaken *Mark
 	// successor is the start of its agent's next command.
 	successor *Mark
@@ -23,14 +24,15 @@ type call struct {
 func callsOf(marks []Mark) []*call {
 	var all, silent, justEnded []*call
 	var lastAsked *call
-	byStep, lastCommand := map[int]*call{}, map[[2]string]*call{}
+	byStep := map[int]*call{}
+	lastCommand := map[[2]string]*call{} // by agent and subagent
 	for i := range marks {
 		mark := &marks[i]
-		justEnded = keep(justEnded, func(c *call) bool { return !c.takeNextEvent(mark) })
-		silent = keep(silent, func(c *call) bool { return !c.takeImpliedEnd(mark) })
+		justEnded = filterInPlace(justEnded, func(c *call) bool { return !c.noteNextEvent(mark) })
+		silent = filterInPlace(silent, func(c *call) bool { return !c.noteImpliedEnd(mark) })
 		if lastAsked != nil && lastAsked.isDeclinedBy(mark) {
 			lastAsked.after = mark
-			silent = keep(silent, func(c *call) bool { return c != lastAsked })
+			silent = filterInPlace(silent, func(c *call) bool { return c != lastAsked })
 		}
 		subject := byStep[mark.Of]
 		switch {
@@ -42,21 +44,25 @@ func callsOf(marks []Mark) []*call {
 				}
 				lastCommand[actor] = c
 			}
-			all, silent, byStep[mark.Step] = append(all, c), append(silent, c), c
+			all = append(all, c)
+			silent = append(silent, c)
+			byStep[mark.Step] = c
 		case mark.Kind == ApprovalMark && subject != nil:
-			subject.waited, lastAsked = true, subject
+			subject.waited = true
+			lastAsked = subject
 		case mark.Kind == AfterMark && subject != nil:
 			subject.after, subject.nextEvent = mark, nil
 			justEnded = append(justEnded, subject)
-			silent = keep(silent, func(c *call) bool { return !c.takeEndOf(subject) })
+			silent = filterInPlace(silent, func(c *call) bool { return !c.noteEndOf(subject) })
 		case mark.Kind != ActivityMark && mark.Kind != LookMark:
-			silent = keep(silent, func(c *call) bool { return !c.takeCut(mark) })
+			silent = filterInPlace(silent, func(c *call) bool { return !c.noteCut(mark) })
 		}
 	}
 	return all
 }
 
-func keep[T any](items []T, stays func(T) bool) []T {
+// filterInPlace returns the items that stay. It overwrites the slice that it is given.
+func filterInPlace[T any](items []T, stays func(T) bool) []T {
 	kept := items[:0]
 	for _, item := range items {
 		if stays(item) {
@@ -66,9 +72,11 @@ func keep[T any](items []T, stays func(T) bool) []T {
 	return kept
 }
 
-// takeImpliedEnd ends a call that reports no end at its agent's next event, and reports whether the mark is that.
-func (c *call) takeImpliedEnd(mark *Mark) bool {
-	if c.NoReport && c.sameActor(*mark) && mark.Kind != ApprovalMark {
+// noteImpliedEnd ends a call that never reports its end if the mark is its
+// agent's next event. It reports whether the call has ended.
+func (c *call) noteImpliedEnd(mark *Mark) bool {
+	isNextEvent := c.sameActor(*mark) && mark.Kind != ApprovalMark
+	if c.NoReport && isNextEvent {
 		c.after = &Mark{Order: mark.Order}
 	}
 	return c.after != nil
@@ -79,17 +87,18 @@ func (c *call) isDeclinedBy(mark *Mark) bool {
 	return saysNo && mark.Agent == c.Agent && c.isSilent()
 }
 
-// takeEndOf notes that a call has ended, and reports whether it is this one.
-func (c *call) takeEndOf(ended *call) bool {
+// noteEndOf notes that a call has ended, and reports whether it is this one.
+func (c *call) noteEndOf(ended *call) bool {
 	sameSort := c.sameActor(ended.Mark) && c.isEdit() == ended.isEdit()
-	if sameSort && ended.Step > c.Step && c.overtaken == nil {
+	overtakes := sameSort && ended.Step > c.Step
+	if overtakes && c.overtaken == nil {
 		c.overtaken = ended.after
 	}
 	return c == ended
 }
 
-// takeCut notes a mark that came while the call was silent, and reports whether it ends the call.
-func (c *call) takeCut(mark *Mark) bool {
+// noteCut notes a mark that came while the call was silent, and reports whether it ends the call.
+func (c *call) noteCut(mark *Mark) bool {
 	switch {
 	case c.isEndedBy(mark):
 		c.cut = mark
@@ -116,18 +125,19 @@ func (c *call) isEndedBy(mark *Mark) bool {
 	return false
 }
 
-// takeNextEvent notes the first thing that the agent does after the call, and reports whether the mark is that.
-func (c *call) takeNextEvent(mark *Mark) bool {
-	endsAll := mark.EndsTurn() && mark.Agent == c.Agent
-	if c.sameActor(*mark) || endsAll || mark.Kind == EndMark || mark.Kind == RollbackMark {
+// noteNextEvent notes the first thing that the agent does after the call, and reports whether the mark is that.
+func (c *call) noteNextEvent(mark *Mark) bool {
+	endsTurn := mark.EndsTurn() && mark.Agent == c.Agent
+	endsAll := mark.Kind == EndMark || mark.Kind == RollbackMark
+	if c.sameActor(*mark) || endsTurn || endsAll {
 		c.nextEvent = mark
 	}
 	return c.nextEvent != nil
 }
 
-// isHeard reports whether a mark proves that the agent was at work right up to it.
+// provesActivity reports whether a mark proves that the agent was at work right up to it.
 // A new prompt or the session's end does not: the agent may have been idle for hours.
-func isHeard(mark *Mark) bool {
+func provesActivity(mark *Mark) bool {
 	if mark == nil {
 		return false
 	}
@@ -138,6 +148,7 @@ func isHeard(mark *Mark) bool {
 	return true
 }
 
+// orderOf is a mark's Order, or stillOpen for none.
 func orderOf(mark *Mark) int64 {
 	if mark == nil {
 		return stillOpen

@@ -27,7 +27,7 @@ const (
 	maxListedChanges = 200
 )
 
-// These stand for a node that a line cannot describe, so that the reader goes to the checkpoint.
+// These words stand for a node that a line cannot describe, so that the reader goes to the checkpoint.
 // The id of private content, for one, must stay in the private store.
 const (
 	unlistedNode = "?"
@@ -104,13 +104,14 @@ func decodeNode(word string) snapshot.Node {
 		return number
 	}
 	node := snapshot.Node{Kind: snapshot.Kind(next()), Class: snapshot.Class(next())}
-	node.Perm, node.Mode = uint16(next()), git.Mode(next())
+	node.Perm = uint16(next())
+	node.Mode = git.Mode(next())
 	node.Blob = decodeID(word)
 	node.Content = node.Blob
 	return node
 }
 
-// appendChangeList does not sync, and passes over a failure.
+// appendChangeList adds a line to the changeListsFile. It does not sync, and ignores a failure.
 func (s *Session) appendChangeList(line string) {
 	if line == "" {
 		return

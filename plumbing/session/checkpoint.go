@@ -11,7 +11,8 @@ import (
 	"viberevert/rules/config"
 )
 
-// addMark takes a checkpoint and adds it to the timeline, whose end is recent. An unchanged tree stores nothing.
+// addMark takes a checkpoint, and appends it to the timeline as a mark. recent is the
+// end of the timeline. An unchanged tree stores nothing.
 func (s *Session) addMark(recent []Mark, mark Mark) error {
 	return s.addCallMark(recent, mark, time.Time{})
 }
@@ -22,16 +23,16 @@ func (s *Session) addCallMark(recent []Mark, mark Mark, ranSince time.Time) (err
 	if mark.Order, err = nextOrder(s.workspace, last.Order); err != nil {
 		return err
 	}
-	s.number(last, &mark)
+	s.assignNumbers(last, &mark)
 	if mark.EndsTurn() {
 		if err := s.noteAgentsRetention(); err != nil {
 			return err
 		}
 	}
-	if last, err = s.lookAtOtherTrees(last, mark); err != nil {
+	if last, err = s.markOtherTrees(last, mark); err != nil {
 		return err
 	}
-	capture, err := s.capture(s.workspace, last, &mark, s.narrowTo(recent, mark))
+	capture, err := s.capture(s.workspace, last, &mark, s.pathsToScan(recent, mark))
 	if err != nil {
 		return err
 	}
@@ -40,12 +41,12 @@ func (s *Session) addCallMark(recent []Mark, mark Mark, ranSince time.Time) (err
 		s.examineCall(capture, recent, &mark, ranSince)
 	}
 	mark.Config = s.digestAtRest(recent, mark)
-	_, err = s.attach(s.workspace, capture, last, mark)
+	_, err = s.publishMark(s.workspace, capture, last, mark)
 	return err
 }
 
-// number counts the turns and steps up to a new mark.
-func (s *Session) number(last Mark, mark *Mark) {
+// assignNumbers sets a new mark's Turn and Step.
+func (s *Session) assignNumbers(last Mark, mark *Mark) {
 	if s.Host != "" && mark.Turn > 0 {
 		// A guest's marks come with the numbers of its host.
 		mark.Turn, mark.Step = max(mark.Turn, last.Turn), max(mark.Step, last.Step)
@@ -89,9 +90,9 @@ func (s *Session) hasOpenClaims(marks []Mark) bool {
 	})
 }
 
-// narrowTo lists the only paths that a mark needs to look at, or returns nil if it needs the whole tree.
-// Those are an edit's own files, and the files whose formatter's time it ends.
-func (s *Session) narrowTo(recent []Mark, mark Mark) (paths []string) {
+// pathsToScan lists the only paths that a mark needs to look at, or returns nil if it needs the whole tree. Those are
+// an edit's own files, and the files of an earlier edit whose formatter claim the mark ends.
+func (s *Session) pathsToScan(recent []Mark, mark Mark) (paths []string) {
 	isPlainActivity := mark.Kind == ActivityMark && mark.Of == 0
 	if !mark.isEdit() && !isPlainActivity {
 		return nil
@@ -103,9 +104,9 @@ func (s *Session) narrowTo(recent []Mark, mark Mark) (paths []string) {
 		}
 		paths = append(paths, ended.paths...)
 	}
-	paths = keep(paths, filepath.IsLocal)
+	paths = filterInPlace(paths, filepath.IsLocal)
 	if len(paths) == 0 {
-		return []string{config.ViberevertFile} // it names only files elsewhere, so the least look will do
+		return []string{config.ViberevertFile} // all its files are outside the tree, so any one path will do
 	}
 	return paths
 }
@@ -116,22 +117,23 @@ func (s *Session) capture(w *workspace.Workspace, last Mark, mark *Mark, only []
 	if err != nil {
 		return nil, err
 	}
-	reading := workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
-	// Steps alone are limited: rolling back the session, or a turn, does not need theirs.
+	options := workspace.CaptureOptions{Rules: settings.Rollback, FollowUp: true, Step: true, Only: only}
+	// Only steps have a budget for large files: rolling back a session or a turn needs no step's checkpoint.
 	limit := largeLimit(settings)
 	budget := limit - last.LargeBytes
 	if mark.Kind == StepMark || mark.Kind == AfterMark {
-		reading.LargeBudget = &budget
+		options.LargeBudget = &budget
 		// A turn begins and ends with a look at everything, which finds what the monitor cannot see.
-		reading.Monitored = true
+		options.Monitored = true
 	}
-	reading.StartsMonitor = reading.Monitored || mark.Kind == TurnMark
-	capture, err := w.Capture(reading)
-	if err == nil && capture.Partial && !s.isLatestInTree(capture.Last, last) {
-		// What it did not look at would seem to have changed back.
+	options.StartsMonitor = options.Monitored || mark.Kind == TurnMark
+	capture, err := w.Capture(options)
+	isPartial := err == nil && capture.Partial
+	if isPartial && !s.isLatestInTree(capture.Last, last) {
+		// The scan took the other paths from an older checkpoint, so they would seem to have changed back.
 		capture.Close()
-		reading.Only = nil
-		capture, err = w.Capture(reading)
+		options.Only = nil
+		capture, err = w.Capture(options)
 	}
 	mark.LargeBytes = limit - budget
 	return capture, err
@@ -148,16 +150,20 @@ func (s *Session) isLatestInTree(checkpoint *snapshot.Checkpoint, own Mark) bool
 			continue
 		}
 		mark, markErr := other.LastMark()
-		if err = errors.Join(err, markErr); mark.Order > latest.Order {
+		err = errors.Join(err, markErr)
+		if mark.Order > latest.Order {
 			latest, tree = mark, other.TreeOf(mark)
 		}
 	}
-	return err == nil && tree == s.workspace.Name() && latest.Commit == checkpoint.Commit && latest.Kind != RollbackMark
+	if err != nil || tree != s.workspace.Name() {
+		return false
+	}
+	return latest.Commit == checkpoint.Commit && latest.Kind != RollbackMark
 }
 
-// attach publishes a capture of a working tree as the mark after last, and returns the mark.
-func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, last, mark Mark) (Mark, error) {
-	checkpoint, err := s.checkpointOf(capture)
+// publishMark publishes a capture of a working tree as the mark after last, and returns the mark.
+func (s *Session) publishMark(w *workspace.Workspace, capture *workspace.Capture, last, mark Mark) (Mark, error) {
+	checkpoint, err := s.putCheckpoint(capture)
 	var burstStart *Mark
 	if err == nil && s.Kind == Watch {
 		burstStart, err = s.burstStart(capture, last, mark.Order)
@@ -167,9 +173,13 @@ func (s *Session) attach(w *workspace.Workspace, capture *workspace.Capture, las
 	}
 	var added []Mark
 	if burstStart != nil {
-		last, mark.Step, added = *burstStart, burstStart.Step, []Mark{*burstStart}
+		last = *burstStart
+		mark.Step = burstStart.Step
+		added = []Mark{*burstStart}
 	}
-	mark.At, mark.Commit, mark.Elsewhere = time.Now().UTC(), checkpoint.Commit, w.Repo.BranchesElsewhere()
+	mark.At = time.Now().UTC()
+	mark.Commit = checkpoint.Commit
+	mark.Elsewhere = w.Repo.BranchesElsewhere()
 	mark.Scanned = capture.Began.UnixNano()
 	if tree := w.Name(); tree != s.Worktree {
 		mark.Worktree = &tree

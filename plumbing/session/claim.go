@@ -35,8 +35,8 @@ const (
 // stillOpen is the end of a claim that nothing has ended yet.
 const stillOpen = math.MaxInt64
 
-// longestSilentCall is how long a call whose end was never heard is taken to
-// compete with another session's. No agent waits longer for a command.
+// longestSilentCall is how long a call that never reported its end still competes with
+// another session's. No agent waits longer for a command.
 const longestSilentCall = 15 * time.Minute
 
 // claim is a stretch of time in which a session may have changed a working tree.
@@ -45,10 +45,10 @@ type claim struct {
 	session    string
 	tree       string
 	turn, step int
-	began      int64 // the Order of its call
-	from, to   int64
-	paths      []string // of editing and formatting
-	earlier    []string // what was last changed before the tool ran
+	began      int64    // the Order of its call
+	from, to   int64    // values of Mark.Order
+	paths      []string // the files of an editing or formatting claim
+	earlier    []string // see Mark.Earlier
 	doubt      Doubt
 }
 

@@ -10,10 +10,10 @@ type claimer struct {
 	session *Session
 	marks   []Mark
 	calls   []*call
-	// These say that the agent has reported the end of such a call, which the hooks of release 1.0.0 did not.
-	// Only then does a missing report cast doubt.
-	hearsCommands, hearsEdits bool
-	claims                    []*claim
+	// These say that the agent has reported the end of such a call at least once. Only then does a
+	// missing report cast doubt, since the hooks of release 1.0.0 reported none.
+	reportsCommands, reportsEdits bool
+	claims                        []*claim
 	// touched has, for each step, the looks at the other working trees that it touches.
 	touched map[int][]Mark
 }
@@ -28,8 +28,8 @@ func (s *Session) claimsOf(marks []Mark) []*claim {
 	}
 	for _, call := range c.calls {
 		if call.after != nil && !call.NoReport {
-			c.hearsEdits = c.hearsEdits || call.isEdit()
-			c.hearsCommands = c.hearsCommands || !call.isEdit()
+			c.reportsEdits = c.reportsEdits || call.isEdit()
+			c.reportsCommands = c.reportsCommands || !call.isEdit()
 		}
 	}
 	for _, call := range c.calls {
@@ -59,7 +59,8 @@ func (c *claimer) add(kind claimKind, step Mark, from, to int64, doubt Doubt) *c
 	c.claims = append(c.claims, added)
 	for _, look := range c.touched[step.Step] {
 		if there := *added; look.Order == step.Order {
-			there.tree, there.paths = c.session.TreeOf(look), look.Paths
+			there.tree = c.session.TreeOf(look)
+			there.paths = look.Paths
 			c.claims = append(c.claims, &there)
 		}
 	}
@@ -79,7 +80,7 @@ func (c *claimer) claimEdit(call *call) {
 		var doubt Doubt
 		if call.waited {
 			doubt = DoubtWaiting
-		} else if c.hearsEdits && !isHeard(call.cut) {
+		} else if c.reportsEdits && !provesActivity(call.cut) {
 			doubt = DoubtUnheard
 		}
 		c.addSilent(editing, call, min(orderOf(call.cut), orderOf(call.parentStop), orderOf(call.rolledBack)), doubt)
@@ -90,7 +91,7 @@ func (c *claimer) claimEdit(call *call) {
 		return
 	}
 	var doubt Doubt
-	if !isHeard(call.nextEvent) {
+	if !provesActivity(call.nextEvent) {
 		doubt = DoubtUnheard
 	}
 	c.add(formatting, call.Mark, call.after.Order, orderOf(call.nextEvent), doubt)
@@ -102,7 +103,7 @@ func (c *claimer) claimCommand(call *call) {
 		return
 	}
 	end := call.after.Order
-	if isHeard(call.cut) {
+	if provesActivity(call.cut) {
 		// Its end came after the turn's, so it ran in the background meanwhile.
 		end = call.cut.Order
 		c.add(background, call.Mark, end, call.after.Order, DoubtBackground)
@@ -117,19 +118,19 @@ func (c *claimer) claimCommand(call *call) {
 func (c *claimer) claimSilentCommand(call *call) {
 	cut := call.cut
 	// A subagent's own end may have no hook. Its parent's stop is then the best that is known.
-	outlivesParent := call.parentStop != nil && !isHeard(cut)
+	outlivesParent := call.parentStop != nil && !provesActivity(cut)
 	if outlivesParent {
 		cut = call.parentStop
 	}
 	end := orderOf(cut)
-	if !c.hearsCommands {
-		end = min(end, orderOf(call.successor)) // which claims the rest
+	if !c.reportsCommands {
+		end = min(end, orderOf(call.successor)) // the next command claims the rest
 	}
 	c.addSilent(running, call, end, c.doubtOfSilent(call, cut))
-	if !isHeard(cut) {
+	if !provesActivity(cut) {
 		return
 	}
-	if outlivesParent && c.hearsCommands {
+	if outlivesParent && c.reportsCommands {
 		c.add(running, call.Mark, cut.Order, orderOf(call.cut), DoubtUnheard)
 	}
 	if call.Background || cut.SilentCallsRun {
@@ -139,16 +140,17 @@ func (c *claimer) claimSilentCommand(call *call) {
 
 // doubtOfSilent judges a command that reported no end of its own, by the mark that ended it.
 func (c *claimer) doubtOfSilent(call *call, cut *Mark) Doubt {
-	if isHeard(cut) {
-		mayNotHaveRun := cut.Kind == InterruptMark || c.hearsCommands
+	if provesActivity(cut) {
+		mayNotHaveRun := cut.Kind == InterruptMark || c.reportsCommands
 		if call.waited && mayNotHaveRun {
 			return DoubtWaiting
 		}
 		return ""
 	}
 	// Under `run`, or between `start` and `end`, the session's end is as good as a report that these hooks never send.
-	isEndedByHand := cut != nil && cut.Kind == EndMark && c.session.Kind != Agent && !c.session.Interrupted
-	if isEndedByHand && !c.hearsCommands {
+	isEnd := cut != nil && cut.Kind == EndMark
+	isEndedByHand := isEnd && c.session.Kind != Agent && !c.session.Interrupted
+	if isEndedByHand && !c.reportsCommands {
 		return ""
 	}
 	return DoubtUnheard

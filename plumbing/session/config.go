@@ -17,11 +17,9 @@ type InForce struct {
 	FrozenBy *Session // nil if it is that of the files
 }
 
-// ConfigInForce is the one place that decides which config applies to a command.
-//
-// A session keeps the config of its start, so that its agent cannot switch protection off.
-// An edit while the agent rests is the user's, and counts at once. For a command that acts
-// on no session, of is nil, and the oldest open one decides.
+// ConfigInForce is the one place that decides which config applies to a command. A session keeps the config of its
+// start, so that its agent cannot switch protection off. An edit while the agent rests is the user's, and counts at
+// once. If the command acts on no session, pass nil, and the oldest open session decides.
 func ConfigInForce(w *workspace.Workspace, of *Session) (InForce, error) {
 	if of == nil {
 		open, err := ListOpen(w)

@@ -13,14 +13,15 @@ import (
 	"viberevert/rules/config"
 )
 
-// conversationPath holds the id of a conversation's session. It is shared by all working trees, and outlasts an end.
+// conversationPath is the file with the id of a conversation's session. It is shared
+// by all working trees, and outlasts the session's end.
 func conversationPath(w *workspace.Workspace, key string) string {
 	return w.SharedPath("conversations", key)
 }
 
 // sessionOfConversation returns nil if the conversation is new, or its session has been removed.
 func sessionOfConversation(w *workspace.Workspace, key string) *Session {
-	id, _ := os.ReadFile(conversationPath(w, key)) // none is no id
+	id, _ := os.ReadFile(conversationPath(w, key)) // without the file, Load finds nothing
 	s, _ := Load(w, string(id))
 	return s
 }
@@ -33,8 +34,8 @@ func (s *Session) forgetConversations() {
 	}
 }
 
-// findSession picks the session of an event: its conversation's if that is open anywhere, else the
-// active one, else its conversation's that has ended. It returns nil if the event needs a new one.
+// findSession picks the session of an event. In order of preference, that is the conversation's open session in any
+// tree, this tree's active session, or the conversation's ended session. It returns nil if the event needs a new one.
 func findSession(w *workspace.Workspace, event Event, open map[string]*Session) *Session {
 	if s := open[event.Agent]; s != nil {
 		return s
@@ -60,21 +61,22 @@ func beginForAgent(w *workspace.Workspace, event Event) (*Session, []scan.Skippe
 	}
 	first := event.Mark
 	s := &Session{Kind: Agent, AgentCommand: event.AgentName, Host: event.Host, workspace: w}
-	s.number(Mark{}, &first)
-	s.learn(event)
+	s.assignNumbers(Mark{}, &first)
+	s.mergeEvent(event)
 	skipped, err := s.begin(event.Agent, source, first)
 	if err != nil {
 		return nil, nil, err
 	}
-	return s, skipped, s.pointTo(event)
+	return s, skipped, s.saveConversation(event)
 }
 
-// learn takes in what an event says about the session as a whole, and reports whether any of it is new.
-func (s *Session) learn(event Event) (isNew bool) {
+// mergeEvent takes in what an event says about the session as a whole, and reports whether any of it is new.
+func (s *Session) mergeEvent(event Event) (isNew bool) {
 	add := func(list *[]string, items ...string) {
 		for _, item := range items {
 			if !slices.Contains(*list, item) {
-				*list, isNew = append(*list, item), true
+				*list = append(*list, item)
+				isNew = true
 			}
 		}
 	}
@@ -82,23 +84,27 @@ func (s *Session) learn(event Event) (isNew bool) {
 	if !event.Anonymous {
 		add(&s.Conversations, event.Agent)
 	}
-	isNew, s.Hooked = isNew || !s.Hooked, true
+	isNew = isNew || !s.Hooked
+	s.Hooked = true
 	add(&s.Named, event.Named...)
 	isNew = s.noteTree(s.workspace) || isNew
 	announces := event.Kind == TurnMark || event.Prompt != ""
 	if announces && !s.Prompted {
-		s.Prompted, isNew = true, true
+		s.Prompted = true
+		isNew = true
 		if s.Kind == Agent && s.Task == "" {
 			s.Task, _, _ = strings.Cut(strings.TrimSpace(event.Prompt), "\n")
 		}
 	}
-	if s.Ended() {
-		s.EndedAt, s.Interrupted, isNew = time.Time{}, false, true
+	if s.Ended() { // the conversation is resumed
+		s.EndedAt, s.Interrupted = time.Time{}, false
+		isNew = true
 	}
 	return isNew
 }
 
-func (s *Session) pointTo(event Event) error {
+// saveConversation records that the event's conversation belongs to this session.
+func (s *Session) saveConversation(event Event) error {
 	if event.Anonymous {
 		return nil
 	}
@@ -118,18 +124,18 @@ func (s *Session) openIn(w *workspace.Workspace, key string) error {
 	return workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source})
 }
 
-// admit makes the session open in this working tree for the event's conversation.
-func (s *Session) admit(event Event) error {
+// openForEvent makes the session open in this working tree for the event's conversation.
+func (s *Session) openForEvent(event Event) error {
 	isKnown := slices.Contains(s.Conversations, event.Agent)
 	if err := s.openIn(s.workspace, event.Agent); err != nil {
 		return err
 	}
-	if !s.learn(event) {
+	if !s.mergeEvent(event) {
 		return nil
 	}
 	err := workspace.WriteJSON(s.Path(sessionFile), s)
 	if !isKnown {
-		err = errors.Join(err, s.pointTo(event))
+		err = errors.Join(err, s.saveConversation(event))
 	}
 	return err
 }

@@ -94,7 +94,7 @@ func (c *Course) ChangesSince(objects snapshot.Objects, bookmark Bookmark) ([]sn
 
 // worked lists the finished intervals in which the session may have changed the tree.
 func (c *Course) worked() []interval {
-	return keep(slices.Clone(c.intervals), c.session.newSpanReader(Query{}).needs)
+	return filterInPlace(slices.Clone(c.intervals), c.session.newSpanReader(Query{}).needs)
 }
 
 // intervalsAfter joins the intervals that follow the first count. The one before them counts too if it
@@ -105,7 +105,11 @@ func intervalsAfter(worked []interval, count int) []interval {
 		return after
 	}
 	isJoinedToNext := func(i int) bool { return i >= 0 && len(join(worked[i:i+2])) == 1 }
-	if last := count - 1; len(worked[last].claims) > 1 && isJoinedToNext(last) && !isJoinedToNext(last-1) {
+	last := count - 1
+	if len(worked[last].claims) <= 1 {
+		return after
+	}
+	if isJoinedToNext(last) && !isJoinedToNext(last-1) {
 		after = append(after, worked[last])
 	}
 	return after

@@ -16,8 +16,8 @@ const hookDelay = 300 * time.Millisecond
 // maxEarlier bounds the paths that a mark lists as changed before its tool ran. Nobody types that many.
 const maxEarlier = 1000
 
-// examineCall notes, at a call's end, what the checkpoints alone will not tell later.
-// Its findings only refine or speed up a reading, so a failure leaves them out.
+// examineCall notes in the mark of a call's end what the checkpoints alone will not tell later. That
+// only makes later verdicts more exact or quicker, so a failure is ignored.
 func (s *Session) examineCall(capture *workspace.Capture, recent []Mark, mark *Mark, ranSince time.Time) {
 	waited := mark.Asked && !ranSince.IsZero()
 	last := recent[len(recent)-1]
@@ -28,7 +28,8 @@ func (s *Session) examineCall(capture *workspace.Capture, recent []Mark, mark *M
 		mark.OnlyNamed = err == nil && !slices.ContainsFunc(changes, isUnnamed)
 	}
 	i := slices.IndexFunc(recent, func(m Mark) bool { return m.Kind == StepMark && m.Step == mark.Of })
-	if !waited || i < 0 || s.TreeOf(recent[i]) != s.workspace.Name() {
+	beganHere := i >= 0 && s.TreeOf(recent[i]) == s.workspace.Name()
+	if !waited || !beganHere {
 		return
 	}
 	if before, err := capture.Objects.ReadCheckpoint(recent[i].Commit); err == nil {
@@ -42,7 +43,7 @@ func (s *Session) changedBefore(capture *workspace.Capture, before snapshot.Stat
 	repo := s.workspace.Repo
 	changes, _ := capture.Objects.Diff(before.Files, capture.State.Files)
 	for _, change := range changes {
-		// A file that is gone has left its mark on the nearest folder that is not.
+		// For a file that is gone, go by the time of the nearest folder that still exists.
 		for name := change.Path; len(names) < maxEarlier; name = path.Dir(name) {
 			changed, err := changeTime(repo.Root + "/" + name)
 			if err == nil && changed.Before(moment) {

@@ -29,7 +29,7 @@ func Latest(w *workspace.Workspace) (*Session, error) {
 			break // no session works after its last mark
 		}
 		s, err := Read(w, next.id)
-		// A damaged session is not passed over: a rollback of the one before would be a surprise.
+		// A damaged session is not skipped: a rollback of the one before would be a surprise.
 		isNewest := best == nil || next.id > best.ID
 		err = cmp.Or(err, next.damage)
 		if err != nil && isNewest {
@@ -113,7 +113,8 @@ func WorkedSince(w *workspace.Workspace, moment time.Time) (*Session, error) {
 			break
 		}
 		s, readErr := Read(w, next.id)
-		if readErr != nil || s.Fetched() || s.Tree() != w.Name() {
+		isOfThisTree := readErr == nil && !s.Fetched() && s.Tree() == w.Name()
+		if !isOfThisTree {
 			continue
 		}
 		if marks, readErr := s.Marks(); readErr == nil && s.lastChange(marks) > moment.UnixNano() {
@@ -133,7 +134,7 @@ func (s *Session) lastChange(marks []Mark) int64 {
 	defer release()
 	reader := s.newSpanReader(Query{Objects: s.workspace.Reader(), Now: now})
 	var latest int64
-	for _, i := range slices.Backward(keep(intervals, reader.needs)) {
+	for _, i := range slices.Backward(filterInPlace(intervals, reader.needs)) {
 		if orderOf(i.to) < latest {
 			break
 		}
@@ -141,7 +142,7 @@ func (s *Session) lastChange(marks []Mark) int64 {
 		if err != nil {
 			return max(latest, i.from.Order)
 		}
-		for _, span := range keep(spans, reader.wants) {
+		for _, span := range filterInPlace(spans, reader.wants) {
 			if span.changesAnything() {
 				latest = max(latest, span.callOrder())
 			}

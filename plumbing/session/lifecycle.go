@@ -30,8 +30,8 @@ type Options struct {
 	Config config.Source // frozen for the session
 }
 
-// Start takes a checkpoint and opens a session of any kind but Agent. It tells what the
-// checkpoint does not hold. All but a Manual one stay open only while this process lives.
+// Start takes a checkpoint and opens a session of any kind but Agent. It lists the paths that the checkpoint does
+// not store. Except for a Manual one, the session stays open only while this process lives.
 func Start(w *workspace.Workspace, options Options) (*Session, []scan.Skipped, error) {
 	unlock, err := w.Lock()
 	if err != nil {
@@ -79,13 +79,15 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 		return nil, err
 	}
 	// Between its start and its end, a run without hooks never looks at the tree.
-	reading := workspace.CaptureOptions{Rules: settings.Rollback, Recount: true, StartsMonitor: s.Kind != Run}
-	capture, err := w.Capture(reading)
+	options := workspace.CaptureOptions{Rules: settings.Rollback, Recount: true, StartsMonitor: s.Kind != Run}
+	capture, err := w.Capture(options)
 	if err != nil {
 		return nil, err
 	}
 	defer capture.Close()
-	s.SchemaVersion, s.CheckpointID, s.Worktree = SchemaVersion, workspace.StartID(s.ID), w.Name()
+	s.SchemaVersion = SchemaVersion
+	s.CheckpointID = workspace.StartID(s.ID)
+	s.Worktree = w.Name()
 	start, err := capture.Commit(snapshot.Label{ID: s.CheckpointID, Origin: snapshot.SessionStart})
 	if err != nil {
 		return nil, err
@@ -96,8 +98,11 @@ func (s *Session) begin(key string, source config.Source, first Mark) ([]scan.Sk
 	if err := capture.Publish(start.Commit, sessionRef); err != nil {
 		return nil, err
 	}
-	first.At, first.Order, first.Commit = time.Now().UTC(), s.FirstOrder, start.Commit
-	first.Scanned, first.Elsewhere = capture.Began.UnixNano(), w.Repo.BranchesElsewhere()
+	first.At = time.Now().UTC()
+	first.Order = s.FirstOrder
+	first.Commit = start.Commit
+	first.Scanned = capture.Began.UnixNano()
+	first.Elsewhere = w.Repo.BranchesElsewhere()
 	if err := workspace.WriteJSON(openPath(w, key), openFile{SessionID: s.ID, Source: source}); err != nil {
 		return nil, err
 	}
@@ -117,7 +122,8 @@ func (s *Session) Create(w *workspace.Workspace, source config.Source, marks []M
 	if err == nil && hasConfig {
 		err = workspace.WriteJSON(filepath.Join(draft, configFile), source)
 	}
-	if err == nil && !s.Ended() && s.Kind.hasProcess() {
+	needsOwner := !s.Ended() && s.Kind.hasProcess()
+	if err == nil && needsOwner {
 		s.owner = flock.New(filepath.Join(draft, ownerFile))
 		err = s.owner.Lock()
 	}
@@ -168,6 +174,7 @@ func EndCurrent(w *workspace.Workspace) (*Session, error) {
 	return current, current.end(killed)
 }
 
+// end adds the last mark, and closes the session. The caller holds the lock.
 func (s *Session) end(killed bool) error {
 	// A damaged timeline takes no more marks, but must not keep the session open.
 	recent, err := s.recentMarks()

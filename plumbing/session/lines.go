@@ -18,7 +18,7 @@ func encodeLine(value any) []byte {
 	return line.Bytes()
 }
 
-// appendLine adds a line durably, in the place of one that was cut short.
+// appendLine adds a line durably. It first removes a last line that was cut short.
 func appendLine(name string, line []byte) error {
 	file, err := workspace.OpenFile(name, os.O_RDWR|os.O_APPEND)
 	if err != nil {

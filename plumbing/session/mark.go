@@ -16,12 +16,12 @@ const (
 	StepMark        MarkKind = "step"         // a call that may write is about to run
 	ApprovalMark    MarkKind = "approval"     // a call waits for the user's consent
 	AfterMark       MarkKind = "after"        // a call is over
-	ActivityMark    MarkKind = "activity"     // the agent is heard of, and writes nothing
+	ActivityMark    MarkKind = "activity"     // an event of the agent that writes nothing
 	InterruptMark   MarkKind = "interrupt"    // the user, or an error, has cut the turn short
 	SubagentEndMark MarkKind = "subagent-end" // a subagent has stopped
 	PauseMark       MarkKind = "pause"        // the agent has stopped, and waits for a prompt
 	ExitMark        MarkKind = "exit"         // an agent has left a session that goes on
-	LookMark        MarkKind = "look"         // another working tree, at the moment of a mark beside it
+	LookMark        MarkKind = "look"         // a checkpoint of another working tree, taken with a mark
 	RollbackMark    MarkKind = "rollback"     // a rollback is about to change the tree
 	RolledBackMark  MarkKind = "rolled-back"  // it is done, and the agent's commands may still run
 	EndMark         MarkKind = "end"          // a resumed conversation has marks after it
@@ -90,10 +90,10 @@ type Mark struct {
 	Earlier []string `json:"earlier,omitempty"`
 }
 
-// CallFacts is what a mark knows about calls. It holds no text of the user's, so a backup carries it.
+// CallFacts is what a mark knows about calls. It has no text of the user's, so a backup may carry it.
 type CallFacts struct {
-	// Of is the step that waits, is over, or touches the tree of a look.
-	// At an activity it is the one whose background command has ended.
+	// Of is the step that the mark is about: the one that waits for consent, is over, or touches the tree
+	// of a LookMark. For an ActivityMark, it is the step whose background command has ended.
 	Of         int     `json:"of,omitempty"`
 	Asked      bool    `json:"asked,omitempty"`      // the gate has left the call to the user's consent
 	Background bool    `json:"background,omitempty"` // the command goes on after its call
@@ -130,7 +130,11 @@ func (m Mark) sameActor(other Mark) bool {
 
 // EndsTurn reports whether the agent waits for the user from this mark on.
 func (m Mark) EndsTurn() bool {
-	return m.Kind == PauseMark || m.Kind == InterruptMark || m.Kind == ExitMark || m.Kind == EndMark
+	switch m.Kind {
+	case PauseMark, InterruptMark, ExitMark, EndMark:
+		return true
+	}
+	return false
 }
 
 // IsAtRest reports whether the agent waits for the user, with nothing of its own running.

@@ -39,7 +39,8 @@ func NetChanges(objects snapshot.Objects, spans []Span) []snapshot.Change {
 	net := make([]snapshot.Change, 0, count)
 	for _, change := range all {
 		if last := len(net) - 1; last >= 0 && net[last].Path == change.Path {
-			net[last].From, net[last].To = Rebased(objects, net[last], change.From).From, change.To
+			net[last].From = Rebased(objects, net[last], change.From).From
+			net[last].To = change.To
 		} else {
 			net = append(net, *change)
 		}

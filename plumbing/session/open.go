@@ -58,7 +58,9 @@ func storedOpen(w *workspace.Workspace) (map[string]*Session, error) {
 	ids, err := openIDs(w)
 	sessions, byID := map[string]*Session{}, map[string]*Session{}
 	for key, id := range ids {
-		if s, err := Load(w, id); err == nil && !s.Ended() && byID[id] == nil {
+		s, err := Load(w, id)
+		isOpen := err == nil && !s.Ended()
+		if isOpen && byID[id] == nil {
 			byID[id] = s
 		}
 		sessions[key] = byID[id]
@@ -68,7 +70,7 @@ func storedOpen(w *workspace.Workspace) (map[string]*Session, error) {
 
 // distinct lists the sessions of a map, each once, newest first.
 func distinct(byKey map[string]*Session) []*Session {
-	sessions := keep(slices.Collect(maps.Values(byKey)), func(s *Session) bool { return s != nil })
+	sessions := filterInPlace(slices.Collect(maps.Values(byKey)), func(s *Session) bool { return s != nil })
 	slices.SortFunc(sessions, func(a, b *Session) int { return strings.Compare(b.ID, a.ID) })
 	return slices.Compact(sessions)
 }
@@ -139,13 +141,16 @@ func CloseAllAbandoned(w *workspace.Workspace) error {
 	}
 	ids, err := IDs(w)
 	for _, id := range ids {
-		if s, loadErr := Load(w, id); loadErr == nil && !s.Ended() && s.lostItsTrees() {
+		s, loadErr := Load(w, id)
+		isOpen := loadErr == nil && !s.Ended()
+		if isOpen && s.lostItsTrees() {
 			err = errors.Join(err, s.endWithoutTree())
 		}
 	}
 	return err
 }
 
+// isAbandoned reports whether the session's process has died, or its agent has been silent for maxAgentIdle.
 func (s *Session) isAbandoned() bool {
 	if s.Kind == Agent {
 		timeline, err := os.Stat(s.Path(marksFile))
@@ -160,10 +165,11 @@ func (s *Session) isAbandoned() bool {
 	return free || errors.Is(err, fs.ErrNotExist)
 }
 
-// lostItsTrees goes by the open files, since a new working tree may have got the same name.
+// lostItsTrees reports whether all of the session's working trees have been removed. It goes by
+// the open files, since a new working tree may have got the same name.
 func (s *Session) lostItsTrees() bool {
 	if slices.Contains(s.Trees(), "") {
-		return false
+		return false // the main working tree
 	}
 	found := false
 	err := s.eachOpenFile(func(string) error { found = true; return nil })
@@ -194,7 +200,8 @@ func (s *Session) eachOpenFile(visit func(file string) error) error {
 	return err
 }
 
-// editedSuffix, in the place of an open file's, asks the gate to report the agent's next call even if that only reads.
+// editedSuffix names a file beside an open file, in the place of ".json". That file asks
+// the gate to report the agent's next call, even if it only reads.
 const editedSuffix = ".edited"
 
 func removeOpenFile(file string) error {

@@ -12,8 +12,8 @@ import (
 	"viberevert/plumbing/workspace"
 )
 
-// nextOrder is the time in nanoseconds, unless an earlier mark, or after, has as high a number.
-// The file is not synced: losing it only lets the clock decide again. The caller holds the lock.
+// nextOrder returns the Order for a new mark: the time in nanoseconds, raised if need be above after and above all
+// earlier marks. The file is not synced, since losing it only lets the clock decide again. The caller holds the lock.
 func nextOrder(w *workspace.Workspace, after int64) (int64, error) {
 	file, err := workspace.OpenFile(w.SharedPath(workspace.OrderFile), os.O_RDWR)
 	if err != nil {

@@ -61,6 +61,8 @@ func (i interval) whose(changed subject) Verdict {
 	if changed.kind == placeholder || i.isCheckedOutElsewhere(changed) || i.isFirstSeen(changed) {
 		return Verdict{Owner: Other}
 	}
+	// From the strongest to the weakest: an edit that names the file, a formatter or a command, a doubtful
+	// claim, and a watch.
 	var edits, commands, formatters, weak, watches []*claim
 	for _, c := range i.claims {
 		namesIt := changed.kind == file && c.names(changed.name)
@@ -80,16 +82,16 @@ func (i interval) whose(changed subject) Verdict {
 	unnamed := append(formatters, commands...)
 	switch {
 	case len(edits) > 0:
-		return i.among(edits, changed)
+		return i.decideAmong(edits, changed)
 	case slices.ContainsFunc(unnamed, func(c *claim) bool { return c.doubt == "" }):
-		return i.among(unnamed, changed)
+		return i.decideAmong(unnamed, changed)
 	}
 	doubtful := append(weak, unnamed...)
 	if !slices.ContainsFunc(doubtful, i.outranksWatch) {
 		doubtful = append(doubtful, watches...)
 	}
 	if len(doubtful) > 0 {
-		return i.among(doubtful, changed)
+		return i.decideAmong(doubtful, changed)
 	}
 	return Verdict{Owner: User}
 }
@@ -113,8 +115,8 @@ func (i interval) isCheckedOutElsewhere(changed subject) bool {
 	return atEnd || slices.Contains(i.from.Elsewhere, changed.name)
 }
 
-// among decides between claims of equal strength.
-func (i interval) among(claims []*claim, changed subject) Verdict {
+// decideAmong decides between claims of equal strength.
+func (i interval) decideAmong(claims []*claim, changed subject) Verdict {
 	var best *claim
 	contested := false
 	for _, c := range claims {
@@ -145,7 +147,8 @@ func (i interval) compare(a, b *claim) int {
 		if c.doubt == "" {
 			points += 2
 		}
-		if i.to != nil && i.to.Kind == AfterMark && c.kind != formatting && c.to == i.to.Order {
+		endsWithReport := i.to != nil && i.to.Kind == AfterMark && c.to == i.to.Order
+		if endsWithReport && c.kind != formatting {
 			points++
 		}
 		return points
@@ -182,7 +185,8 @@ func (i interval) soleClaim() *claim {
 		if c.session != i.viewer || len(c.earlier) > 0 {
 			return nil
 		}
-		justEdited := i.to != nil && i.to.OnlyNamed && c.kind == editing && c.to == i.to.Order
+		onlyItsFilesChanged := i.to != nil && i.to.OnlyNamed && c.to == i.to.Order
+		justEdited := c.kind == editing && onlyItsFilesChanged
 		coversAll := c.kind == running || justEdited
 		if coversAll && i.doubtOf(c, subject{}) == "" {
 			sole = c

@@ -15,8 +15,8 @@ import (
 //
 // Events are parted by semicolons. Each is a kind of mark with its details, after `b:` if it is
 // the other session's. `*` is the change, and `hour` lets one pass.
-func timelines(t *testing.T, story string) (a, b history, changedAfter int64) {
-	a, b = history{Session: &Session{ID: "a", Kind: Agent}}, history{Session: &Session{ID: "b", Kind: Agent}}
+func timelines(t *testing.T, story string) (a, b sessionMarks, changedAfter int64) {
+	a, b = sessionMarks{Session: &Session{ID: "a", Kind: Agent}}, sessionMarks{Session: &Session{ID: "b", Kind: Agent}}
 	var order int64
 	for event := range strings.SplitSeq(story, ";") {
 		words, into := strings.Fields(event), &a
@@ -40,7 +40,7 @@ func timelines(t *testing.T, story string) (a, b history, changedAfter int64) {
 	return a, b, changedAfter
 }
 
-func markOf(t *testing.T, h *history, words []string, order int64) Mark {
+func markOf(t *testing.T, h *sessionMarks, words []string, order int64) Mark {
 	mark := Mark{Kind: MarkKind(words[0]), Order: order, Agent: "agent"}
 	mark.Commit = odb.Hash(git.SHA1, odb.Blob, fmt.Append(nil, order))
 	var last Mark
@@ -86,7 +86,7 @@ func markOf(t *testing.T, h *history, words []string, order int64) Mark {
 			t.Fatalf("unknown detail %q", word)
 		}
 	}
-	h.number(last, &mark)
+	h.assignNumbers(last, &mark)
 	return mark
 }
 
@@ -209,7 +209,7 @@ func TestWhose(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			a, b, changedAfter := timelines(t, test.story)
 			var got Verdict
-			for _, i := range intervalsOf(a, []history{b}, "", true) {
+			for _, i := range intervalsOf(a, []sessionMarks{b}, "", true) {
 				if i.from.Order <= changedAfter {
 					got = i.whose(test.changed)
 				}

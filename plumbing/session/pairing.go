@@ -13,7 +13,8 @@ func isRepeat(recent []Mark, mark Mark) bool {
 			sameID := mark.CallID != "" && mark.CallID == c.CallID
 			sameEvent := mark.EventID != "" && mark.EventID == c.EventID
 			isRepeated := sameID || sameEvent
-			return isRepeated && c.isSilent() && c.sameActor(mark) && c.sameInput(mark)
+			isSameCall := c.sameActor(mark) && c.sameInput(mark)
+			return isRepeated && c.isSilent() && isSameCall
 		})
 	}
 	if mark.Kind == AfterMark {
@@ -50,9 +51,9 @@ func (m Mark) sameInput(other Mark) bool {
 	return m.Command == other.Command && slices.Equal(m.Paths, other.Paths)
 }
 
-// pair ties a mark to the step that it reports on. It also returns the marks that it had to read for that.
-// A report on a call of which no step is known is only a sign of life.
-func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
+// pairWithStep ties a mark to the step that it reports on. It also returns the marks that it had to read
+// for that. A report on an unknown call becomes a plain ActivityMark.
+func (s *Session) pairWithStep(recent []Mark, mark Mark) (Mark, []Mark, error) {
 	reportsOnCall := mark.Kind == AfterMark || mark.Kind == ApprovalMark
 	namesCall := mark.CallID != "" || mark.Of != 0
 	endsBackground := mark.Kind == ActivityMark && namesCall
@@ -73,18 +74,19 @@ func (s *Session) pair(recent []Mark, mark Mark) (Mark, []Mark, error) {
 			Kind: ActivityMark, Agent: mark.Agent, Subagent: mark.Subagent, Turn: mark.Turn, Step: mark.Step,
 		}, recent, nil
 	}
-	mark.Of, mark.CallID, mark.Tool, mark.Command, mark.Paths = found.Step, "", "", "", nil
+	mark.Of = found.Step
+	mark.CallID, mark.Tool, mark.Command, mark.Paths = "", "", "", nil // the step's own mark has these
 	if mark.Kind == AfterMark {
 		mark.Paths, mark.Asked = found.Paths, found.waited
 	}
 	return mark, marks, nil
 }
 
-// findCall goes by the call's id, else by its input, else by what is still open.
+// findCall finds the call that a report is about: by the call's id, else by its input, else among the silent calls.
 func findCall(calls []*call, report Mark) *call {
-	calls = keep(calls, func(c *call) bool { return c.Agent == report.Agent })
+	calls = filterInPlace(calls, func(c *call) bool { return c.Agent == report.Agent })
 	if report.Of != 0 { // the host has paired it
-		calls = keep(calls, func(c *call) bool { return c.Step == report.Of })
+		calls = filterInPlace(calls, func(c *call) bool { return c.Step == report.Of })
 		return cmp.Or(calls...)
 	}
 	if report.CallID != "" {
@@ -96,13 +98,13 @@ func findCall(calls []*call, report Mark) *call {
 		}
 		return nil
 	}
-	calls = keep(calls, func(c *call) bool { return c.Subagent == report.Subagent && c.cut == nil })
-	alike := keep(slices.Clone(calls), func(c *call) bool { return c.sameInput(report) })
+	calls = filterInPlace(calls, func(c *call) bool { return c.Subagent == report.Subagent && c.cut == nil })
+	alike := filterInPlace(slices.Clone(calls), func(c *call) bool { return c.sameInput(report) })
 	// Calls that look alike end in the order in which they began.
 	if i := slices.IndexFunc(alike, (*call).isSilent); i >= 0 {
 		return alike[i]
 	}
-	// Two alike may have been taken for one, which then lasts until its last report.
+	// Two such calls may have been recorded as one, which then lasts until the last report.
 	if last := len(alike) - 1; last >= 0 && report.Kind == AfterMark && alike[last].nextEvent == nil {
 		return alike[last]
 	}

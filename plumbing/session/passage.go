@@ -85,8 +85,10 @@ func (p *Passage) Shares(query Query, scope Scope) ([]Share, error) {
 			return s.Verdict == wanted.Verdict && s.By == wanted.By && s.Rollback == wanted.Rollback
 		})
 		if place < 0 {
-			wanted.MovedHead, wanted.TakenBack = found.move != HeadMove{}, p.isTakenBack(wanted)
-			place, shares = len(shares), append(shares, wanted)
+			wanted.MovedHead = found.move != HeadMove{}
+			wanted.TakenBack = p.isTakenBack(wanted)
+			place = len(shares)
+			shares = append(shares, wanted)
 		}
 		return &shares[place]
 	}

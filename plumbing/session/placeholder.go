@@ -13,13 +13,13 @@ func (r *spanReader) isPlaceholder(change snapshot.Change, from, to snapshot.Sta
 	case !slices.Contains(r.placeholders, change.Path):
 		return false
 	case change.From.Kind == snapshot.Absent:
-		return r.holdsNothing(r.Objects.View(to.Files), change.Path)
+		return r.isEmptyPlaceholder(r.Objects.View(to.Files), change.Path)
 	}
-	return change.To.Kind == snapshot.Absent && r.holdsNothing(r.Objects.View(from.Files), change.Path)
+	return change.To.Kind == snapshot.Absent && r.isEmptyPlaceholder(r.Objects.View(from.Files), change.Path)
 }
 
-// holdsNothing reports whether a path is an empty read-only file, or a folder with only placeholders in it.
-func (r *spanReader) holdsNothing(view *snapshot.View, name string) bool {
+// isEmptyPlaceholder reports whether a path is an empty read-only file, or a folder with only placeholders in it.
+func (r *spanReader) isEmptyPlaceholder(view *snapshot.View, name string) bool {
 	entry, err := view.At(name)
 	if err != nil {
 		return false
@@ -31,7 +31,7 @@ func (r *spanReader) holdsNothing(view *snapshot.View, name string) bool {
 	inside, err := view.List(name)
 	isWork := func(e snapshot.Entry) bool {
 		path := name + "/" + e.Name
-		return !slices.Contains(r.placeholders, path) || !r.holdsNothing(view, path)
+		return !slices.Contains(r.placeholders, path) || !r.isEmptyPlaceholder(view, path)
 	}
 	return err == nil && entry.Kind == snapshot.Folder && !slices.ContainsFunc(inside, isWork)
 }

@@ -48,7 +48,7 @@ type Recorded struct {
 
 // Record adds an agent's event to the session of its conversation.
 func Record(w *workspace.Workspace, event Event) (Recorded, error) {
-	event.Command, event.Prompt = note(event.Command), note(event.Prompt)
+	event.Command, event.Prompt = maskAndCut(event.Command), maskAndCut(event.Prompt)
 	unlock, err := w.Lock()
 	if err != nil {
 		return Recorded{}, err
@@ -69,7 +69,7 @@ func Record(w *workspace.Workspace, event Event) (Recorded, error) {
 			recorded.Session, recorded.Skipped, err = beginForAgent(w, event)
 		}
 	} else if before, err = s.LastMark(); err == nil || event.Kind == ExitMark {
-		if err = s.admit(event); err == nil {
+		if err = s.openForEvent(event); err == nil {
 			recorded.Unsaved, err = s.record(event)
 		}
 	}
@@ -78,10 +78,11 @@ func Record(w *workspace.Workspace, event Event) (Recorded, error) {
 	}
 	last, err := recorded.Session.LastMark()
 	if err != nil || last.Order == before.Order {
-		return recorded, nil // an end needs no timeline
+		return recorded, nil // nothing was added, or the session has ended with a damaged timeline
 	}
-	recorded.Mark, recorded.Changed = &last, !recorded.Opened && last.Commit != before.Commit
-	return recorded, recorded.Session.touch(event)
+	recorded.Mark = &last
+	recorded.Changed = !recorded.Opened && last.Commit != before.Commit
+	return recorded, recorded.Session.markTouchedTrees(event)
 }
 
 func addNamed(w *workspace.Workspace, paths []string) (added, refused []string, err error) {
@@ -100,7 +101,7 @@ func (s *Session) record(event Event) (unsaved []string, err error) {
 	if err != nil || isRepeat(recent, event.Mark) {
 		return nil, err
 	}
-	mark, marks, err := s.pair(recent, event.Mark)
+	mark, marks, err := s.pairWithStep(recent, event.Mark)
 	if err == nil && event.beginsWork() {
 		err = s.adoptUsersConfig()
 	}
@@ -108,7 +109,7 @@ func (s *Session) record(event Event) (unsaved []string, err error) {
 		return nil, err
 	}
 	if mark.Kind == ActivityMark && !s.isWorthMarking(marks, mark) {
-		return nil, s.awaitActivity(mark.Agent, false)
+		return nil, s.setAwaitsActivity(mark.Agent, false)
 	}
 	if mark.FirstSeen, unsaved, err = addNamed(s.workspace, event.Named); err != nil {
 		return nil, err
@@ -117,7 +118,7 @@ func (s *Session) record(event Event) (unsaved []string, err error) {
 		return nil, err
 	}
 	isFormatterTime := mark.Kind == AfterMark && mark.isEdit() && mark.Outcome == ""
-	return unsaved, s.awaitActivity(mark.Agent, isFormatterTime || mark.NoReport)
+	return unsaved, s.setAwaitsActivity(mark.Agent, isFormatterTime || mark.NoReport)
 }
 
 // IsAtWork reports whether anything of the session may still be changing its trees.
@@ -126,7 +127,7 @@ func (s *Session) IsAtWork() bool {
 	return err == nil && s.hasOpenClaims(marks)
 }
 
-// isWorthMarking reports whether an activity ends something, or names a tool that will look for it.
+// isWorthMarking reports whether an activity ends something, or is the call of StartTool, which Announced looks for.
 func (s *Session) isWorthMarking(marks []Mark, activity Mark) bool {
 	return activity.Of != 0 || strings.HasSuffix(activity.Tool, StartTool) || len(s.claimsEndedBy(marks, activity)) > 0
 }
@@ -138,11 +139,11 @@ const StartTool = "start_session"
 func (s *Session) claimsEndedBy(marks []Mark, next Mark) []*claim {
 	next.Order = marks[len(marks)-1].Order + 1
 	claims := s.claimsOf(append(slices.Clip(marks), next))
-	return keep(claims, func(c *claim) bool { return c.to == next.Order })
+	return filterInPlace(claims, func(c *claim) bool { return c.to == next.Order })
 }
 
-// awaitActivity tells the gate whether to report a call of the conversation that only reads.
-func (s *Session) awaitActivity(key string, awaits bool) error {
+// setAwaitsActivity tells the gate whether to report a call of the conversation that only reads.
+func (s *Session) setAwaitsActivity(key string, awaits bool) error {
 	file := s.workspace.OwnPath(workspace.OpenSessionsFolder, key+editedSuffix)
 	if awaits {
 		return workspace.WriteUnsynced(file, nil)
@@ -164,7 +165,7 @@ func (s *Session) Step(tool, command string) error {
 	if err = errors.Join(err, s.Reload()); err != nil {
 		return err
 	}
-	return s.addMark(recent, Mark{Kind: StepMark, Tool: tool, Command: note(command)})
+	return s.addMark(recent, Mark{Kind: StepMark, Tool: tool, Command: maskAndCut(command)})
 }
 
 // StepAfterCheckpoint begins a step in the session of `start`, if one is active and no hooks mark its steps.
@@ -180,8 +181,8 @@ func StepAfterCheckpoint(w *workspace.Workspace, name string) error {
 	return s.Step("after checkpoint", name)
 }
 
-// note masks text before it cuts it, so that no secret is left half recognisable.
-func note(text string) string {
+// maskAndCut masks text before it cuts it, so that no secret is left half recognisable.
+func maskAndCut(text string) string {
 	text = secrets.Mask(text[:min(len(text), 4*maxNoteLength)])
 	return strings.ToValidUTF8(text[:min(len(text), maxNoteLength)], "")
 }

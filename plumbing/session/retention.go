@@ -17,7 +17,7 @@ type retentionChange struct {
 	Written config.Retention `json:"written"`
 }
 
-// undo gives back each of the user's limits that still stands as the agent lowered it.
+// undo gives back each of the user's limits that the agent has lowered, unless it has been changed again since.
 func (c retentionChange) undo(present config.Retention) config.Retention {
 	restore := func(value *int, written, users int) {
 		if *value == written {
@@ -37,16 +37,19 @@ func readRetentionChange(w *workspace.Workspace) (change retentionChange, err er
 	return change, err
 }
 
-// noteAgentsRetention is called when the session comes to rest. Later sessions
-// freeze the config as they find it, so only this note outlasts them.
+// noteAgentsRetention records a change that the agent has made to the retention, when the session comes to rest.
+// Later sessions freeze the config as they find it, so only this note keeps the user's limits.
 func (s *Session) noteAgentsRetention() error {
 	present, err := config.Load(s.workspace.Repo.Root)
 	if err != nil {
 		return nil // no prune runs on a broken config
 	}
 	frozen, err := s.frozenConfig()
-	if err != nil || frozen.Retention == present.Retention || s.userChangedConfig() {
+	if err != nil {
 		return err
+	}
+	if frozen.Retention == present.Retention || s.userChangedConfig() {
+		return nil
 	}
 	earlier, err := readRetentionChange(s.workspace)
 	change := retentionChange{Users: earlier.undo(frozen.Retention), Written: present.Retention}

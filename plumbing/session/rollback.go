@@ -1,8 +1,6 @@
 package session
 
-import (
-	"viberevert/plumbing/workspace"
-)
+import "viberevert/plumbing/workspace"
 
 // IsStepwise reports whether hooks, a shell or a watch mark the session's steps, so that a rollback
 // can come between two.
@@ -28,7 +26,7 @@ func BeforeRollback(w *workspace.Workspace, capture *workspace.Capture) error {
 		if mark.Order, err = nextOrder(w, last.Order); err != nil {
 			return err
 		}
-		if _, err := s.attach(w, capture, last, mark); err != nil {
+		if _, err := s.publishMark(w, capture, last, mark); err != nil {
 			return err
 		}
 	}

@@ -38,7 +38,9 @@ func (r *Rollback) Order() int64 { return r.At.UnixNano() }
 
 // Save completes the note with the files that were written, and with the session's parts before and after.
 func (r Rollback) Save(w *workspace.Workspace, written []snapshot.Change, before, after []Part) error {
-	r.At, r.Worktree, r.Files = time.Now().UTC(), w.Name(), map[string]string{}
+	r.At = time.Now().UTC()
+	r.Worktree = w.Name()
+	r.Files = map[string]string{}
 	for _, change := range written {
 		if change.From.HasContent() || change.To.HasContent() {
 			r.Files[change.Path] = encodeID(change.To.Blob)
@@ -70,12 +72,13 @@ func ReadRollbacksSince(w *workspace.Workspace, since time.Time) (rollbacks []*R
 	return rollbacks
 }
 
-// MayHaveRollbacksSince tells without reading any note.
+// MayHaveRollbacksSince is false if ReadRollbacksSince would find none. It reads no note.
 func MayHaveRollbacksSince(w *workspace.Workspace, since time.Time) bool {
 	return len(notesSince(w, since)) > 0
 }
 
-// notesSince goes by the time in a checkpoint's id, when its rollback began, and by the disk's time of the note.
+// notesSince lists the notes that may have been written since a time. It goes by the time in a
+// checkpoint's id, when its rollback began, and by the time of the note's file.
 func notesSince(w *workspace.Workspace, since time.Time) (files []string) {
 	since = since.Add(-2 * time.Second)                   // some disks keep times no more exactly
 	folders, _ := os.ReadDir(w.SharedPath("checkpoints")) // there is none before the first rollback

@@ -1,5 +1,13 @@
-// Package session records what an agent does as a timeline of checkpoints, and
-// tells the session's own changes from the user's and from other sessions'.
+// Package session records what an agent does as a timeline of checkpoints, and tells the
+// session's own changes from the user's and from other sessions'.
+//
+// Writing starts at Record for an agent's events, and at Start for the other kinds of session.
+// Each event only appends a Mark, with a checkpoint, to the timeline.
+//
+// Reading starts at Session.Spans, which derives all meaning from the marks. callsOf pairs each step with the marks
+// that end it, and claimsOf turns those calls into claims: times in which the session may have changed the tree.
+// intervalsOf gives each interval between two checkpoints the claims on it, and interval.whose gives the verdict for
+// one changed path. Archive does the same for all sessions at once.
 package session
 
 import (
@@ -32,14 +40,14 @@ const (
 // Kind says what opened a session.
 type Kind string
 
-// The kinds. Beside those of agents, a working tree has at most one open Watch, and one of the rest.
+// The kinds. A working tree can have open any number of Agent sessions, one Watch, and one of all the other kinds.
 const (
 	Manual Kind = "start"
 	Run    Kind = "run"
 	Shell  Kind = "shell"
 	MCP    Kind = "mcp"   // opened by the tool start_session, for as long as its server runs
 	Agent  Kind = "agent" // opened by an agent's hooks
-	Watch  Kind = "watch" // has what no other session claims
+	Watch  Kind = "watch" // gets the changes that no other session claims
 )
 
 // Kinds lists them all.
@@ -95,7 +103,7 @@ type Session struct {
 	TakenBack []Part `json:"taken_back,omitempty"`
 	// Export is the commit that a backup fetch built the session from; zero if it was recorded here.
 	Export git.ID `json:"export,omitzero"`
-	// Partial says that a checkpoint is gone which told the session's work from somebody else's.
+	// Partial says that a checkpoint is gone which was needed to tell the session's work from somebody else's.
 	Partial bool `json:"partial,omitempty"`
 
 	workspace *workspace.Workspace
@@ -178,7 +186,7 @@ func (s *Session) Update(change func(*Session)) error {
 // Reload takes in what other processes have written.
 func (s *Session) Reload() error { return s.replaceWith(Load(s.workspace, s.ID)) }
 
-// Reread is to Reload what Read is to Load.
+// Reread is like Reload, but also notices that the session was abandoned, as Read does.
 func (s *Session) Reread() error { return s.replaceWith(Read(s.workspace, s.ID)) }
 
 func (s *Session) replaceWith(stored *Session, err error) error {

@@ -65,7 +65,7 @@ func (s *Session) Spans(query Query) ([]Span, error) {
 // Spans is Session.Spans, as of the time when the course was read.
 func (c *Course) Spans(query Query) ([]Span, error) {
 	reader := c.session.newSpanReader(query)
-	intervals := keep(slices.Clone(c.intervals), reader.needs)
+	intervals := filterInPlace(slices.Clone(c.intervals), reader.needs)
 	if query.OnlyFiles && query.Scope.Path != nil {
 		c.session.markOutOfScope(intervals, query.Scope)
 	}
@@ -81,7 +81,7 @@ func (c *Course) Spans(query Query) ([]Span, error) {
 		if err != nil {
 			return nil, err
 		}
-		spans = append(spans, keep(found, reader.wants)...)
+		spans = append(spans, filterInPlace(found, reader.wants)...)
 	}
 	return spans, nil
 }

@@ -20,9 +20,11 @@ func (s *Session) Dispensable(marks []Mark) []bool {
 	}
 	reader := s.newSpanReader(Query{Objects: s.workspace.Reader()})
 	var before *Span
-	for _, i := range intervalsOf(history{s, marks}, nil, s.Worktree, false) {
+	for _, i := range intervalsOf(sessionMarks{s, marks}, nil, s.Worktree, false) {
 		var whole *Span
-		if spans, err := reader.spans(i); err == nil && len(spans) == 1 && spans[0].Owner == Own {
+		spans, err := reader.spans(i)
+		isAllOwn := len(spans) == 1 && spans[0].Owner == Own
+		if err == nil && isAllOwn {
 			whole = &spans[0]
 		}
 		if before != nil && whole != nil && s.canMerge(*before, *whole) {
@@ -48,7 +50,10 @@ func (s *Session) canMerge(first, second Span) bool {
 	}
 	a, aErr := snapshot.ReadAncestry(s.workspace.Public, first.interval.from.Commit)
 	b, bErr := snapshot.ReadAncestry(s.workspace.Public, second.interval.from.Commit)
-	return aErr == nil && bErr == nil && a.Branch == b.Branch && slices.Equal(a.Commits, b.Commits)
+	if aErr != nil || bErr != nil {
+		return false
+	}
+	return a.Branch == b.Branch && slices.Equal(a.Commits, b.Commits)
 }
 
 // Thin returns the timeline without the checkpoints of the marks that are gone.
@@ -69,7 +74,8 @@ func Checkpoints(marks []Mark) (commits []git.ID) {
 	seen := map[git.ID]bool{}
 	for _, mark := range marks {
 		if !seen[mark.Commit] {
-			seen[mark.Commit], commits = true, append(commits, mark.Commit)
+			seen[mark.Commit] = true
+			commits = append(commits, mark.Commit)
 		}
 	}
 	return commits

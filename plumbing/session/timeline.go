@@ -11,7 +11,7 @@ import (
 	"github.com/segmentio/encoding/json" // history reads thousands of marks, and the standard one is four times slower
 )
 
-// recentBytes is how much of a timeline's end a hook reads. It holds dozens of marks.
+// recentBytes is how much of a timeline's end a hook reads. That is dozens of marks.
 const recentBytes = 16 << 10
 
 // Marks reads the timeline. It is never empty.
@@ -52,7 +52,7 @@ func (s *Session) PreviousPromptTime() (time.Time, error) {
 		if err != nil {
 			return time.Time{}, err
 		}
-		if prompts := keep(marks, func(m Mark) bool { return m.Kind == TurnMark }); len(prompts) > 1 {
+		if prompts := filterInPlace(marks, func(m Mark) bool { return m.Kind == TurnMark }); len(prompts) > 1 {
 			return prompts[len(prompts)-2].At, nil
 		}
 	}

@@ -14,65 +14,17 @@ import (
 )
 
 const (
-	// linkSubject begins the message of the one commit that holds a session's steps.
+	// linkSubject begins the message of a link: the one commit that keeps a session's steps reachable.
 	linkSubject = "viberevert: steps of "
 	// maxAncestors is how far back from a new parent the link looks for parents that it no longer needs.
 	maxAncestors = 32
 )
 
-// checkpointOf is the stored form of a capture for a mark. An unchanged tree stores nothing.
-func (s *Session) checkpointOf(capture *workspace.Capture) (snapshot.Checkpoint, error) {
-	last := capture.Last
-	if last == nil || last.State != capture.State {
-		return capture.Objects.PutStep(capture.State, capture.Keep)
-	}
-	if last.Origin == snapshot.Step || last.Commit == s.Start {
-		return *last, nil
-	}
-	// The commits of another record would outlive it in git's log.
-	if start, err := capture.Objects.ReadCheckpoint(s.Start); err == nil && start.State == capture.State {
-		return start, nil
-	}
-	return capture.Objects.PutStep(capture.State, capture.Keep)
-}
-
-// publish stores the checkpoint of the mark that follows last, which is the last of the whole timeline.
-// It sets the mark's link and the session's refs.
-func (s *Session) publish(capture *workspace.Capture, last Mark, mark *Mark) (err error) {
-	mark.Link = last.Link
-	// Without a stat cache to vouch for it, git may have collected what the agent's deletion of our refs left behind.
-	lost := capture.Last == nil && !last.Link.IsZero() && !s.workspace.Public.Has(last.Link)
-	changed := mark.Commit != last.Commit || lost
-	// The link of a watch may have just gained the start of a step.
-	if !changed && mark.Kind != EndMark && s.Kind != Watch {
-		return capture.Publish(mark.Commit)
-	}
-	if changed {
-		if mark.Link, err = s.extendLink(capture.Objects.Public, last.Link, *mark); err != nil {
-			return err
-		}
-	}
-	// Setting both refs repairs one that the agent has deleted, unless git has collected its commit since.
-	refs := slices.DeleteFunc(s.refs(mark.Link), func(ref git.RefUpdate) bool {
-		return capture.Objects.Public.Require(ref.To) != nil
-	})
-	return capture.Publish(mark.Commit, refs...)
-}
-
-// refs are those that hold the session. Each link replaces the one before. The reflog keeps those
-// from being garbage, about which git's fsck and gc would complain.
-func (s *Session) refs(link git.ID) []git.RefUpdate {
-	return []git.RefUpdate{
-		{Name: workspace.SessionRefs + s.ID, To: s.Start},
-		{Name: workspace.StepRefs + s.ID, To: link, Logged: true},
-	}
-}
-
-// extendLink returns a link that holds a mark's checkpoint besides all that previous does.
+// extendLink returns a link that reaches a mark's checkpoint, and all that previous reaches.
 func (s *Session) extendLink(objects *odb.Batch, previous git.ID, mark Mark) (git.ID, error) {
 	next, err := s.readLink(objects, previous)
 	if err != nil {
-		// It is the first, or lost, or a chain of format 1. A damaged timeline must not stop the recording.
+		// There is no link yet, or it is lost, or of format 1. A damaged timeline must not stop the recording.
 		marks, _ := s.Marks()
 		if next, err = s.linkOf(objects, marks); err != nil {
 			return git.ID{}, err
@@ -84,9 +36,9 @@ func (s *Session) extendLink(objects *odb.Batch, previous git.ID, mark Mark) (gi
 	return next.put(mark.At)
 }
 
-// Relink gives a timeline a new link, and returns the refs that then hold the session.
+// Relink gives a timeline a new link, and returns the refs that then keep the session reachable.
 func (s *Session) Relink(w *workspace.Workspace, objects *odb.Batch, marks []Mark) ([]git.RefUpdate, error) {
-	s.workspace = w // one that a backup brings has none yet
+	s.workspace = w // a session from a backup has none yet
 	var id git.ID
 	whole, err := s.linkOf(objects, marks)
 	if err == nil && len(Checkpoints(marks)) > 1 {
@@ -135,7 +87,7 @@ func (s *Session) readLink(objects *odb.Batch, id git.ID) (*link, error) {
 	return l, err
 }
 
-// linkOf holds those checkpoints of a timeline that can still be read.
+// linkOf builds a link of those checkpoints of a timeline that can still be read.
 func (s *Session) linkOf(objects *odb.Batch, marks []Mark) (*link, error) {
 	l := s.newLink(objects)
 	for i := 1; i < len(marks); i++ {
@@ -167,9 +119,10 @@ func (l *link) add(mark Mark) error {
 // Moment names a mark in a list of steps.
 func (m Mark) Moment() string { return fmt.Sprintf("t%d-s%d-%s", m.Turn, m.Step, m.Kind) }
 
-// keep makes a commit a parent, in the place of those that it descends from.
+// keep makes a commit a parent of the link, and drops the parents that it descends from.
 func (l *link) keep(id git.ID) {
-	if slices.Contains(l.anchors, id) || slices.Contains(l.kept, id) || l.objects.Require(id) != nil {
+	isParent := slices.Contains(l.anchors, id) || slices.Contains(l.kept, id)
+	if isParent || l.objects.Require(id) != nil {
 		return
 	}
 	l.kept = append(l.kept, id)
