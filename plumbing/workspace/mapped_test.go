@@ -13,12 +13,7 @@ func TestAWriteThroughAMemoryMapIsFound(t *testing.T) {
 		t.Run(class, func(t *testing.T) {
 			tree := newTestTree(t)
 			tree.shell("echo 0 >data")
-			file, err := os.OpenFile(tree.path("data"), os.O_RDWR, 0)
-			tree.check(err)
-			defer file.Close()
-			mapped, err := syscall.Mmap(int(file.Fd()), 0, 2, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
-			tree.check(err)
-			defer syscall.Munmap(mapped)
+			mapped := mapForWriting(t, tree.path("data"), 2)
 
 			mapped[0] = '1'
 			time.Sleep(20 * time.Millisecond) // or the stamp is too young to be trusted
@@ -37,12 +32,7 @@ func TestAWriteThroughAMemoryMapIsFound(t *testing.T) {
 func TestAFirstCheckpointFindsAMappedWriteThatGitHasMissed(t *testing.T) {
 	tree := newTestTree(t)
 	tree.shell("mkdir folder; echo 0 >folder/data")
-	file, err := os.OpenFile(tree.path("folder/data"), os.O_RDWR, 0)
-	tree.check(err)
-	defer file.Close()
-	mapped, err := syscall.Mmap(int(file.Fd()), 0, 2, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
-	tree.check(err)
-	defer syscall.Munmap(mapped)
+	mapped := mapForWriting(t, tree.path("folder/data"), 2)
 	mapped[0] = '1'
 	time.Sleep(20 * time.Millisecond) // or the stamp is too young to be trusted
 	tree.shell("git add .")
@@ -51,4 +41,20 @@ func TestAFirstCheckpointFindsAMappedWriteThatGitHasMissed(t *testing.T) {
 	if content, err := first.Objects.ReadContent(tree.at(first, "folder/data")); string(content) != "2\n" {
 		t.Errorf("the checkpoint has %q (%v)", content, err)
 	}
+}
+
+// mapForWriting maps the start of a file into memory until the test ends.
+func mapForWriting(t *testing.T, name string, size int) []byte {
+	t.Helper()
+	file, err := os.OpenFile(name, os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = file.Close() })
+	mapped, err := syscall.Mmap(int(file.Fd()), 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Munmap(mapped) })
+	return mapped
 }
