@@ -101,5 +101,8 @@ func (r *Repo) replaceDurably(file, content string, mode os.FileMode) error {
 	if err = errors.Join(err, disk.Send(draft), disk.Flush(r.CommonDir), draft.Close()); err != nil {
 		return err
 	}
-	return os.Rename(name, file)
+	if err := os.Rename(name, file); err != nil {
+		return err
+	}
+	return disk.SendFolder(filepath.Dir(file))
 }

@@ -1,7 +1,5 @@
 package git
 
-import "strings"
-
 // Modified returns those of the tracked paths whose files differ from the index.
 func (r *Repo) Modified(paths []string) ([]string, error) {
 	if len(paths) == 0 {
@@ -28,6 +26,6 @@ func (r *Repo) Tracks(path string) bool {
 
 // StagedPaths lists the files that a commit would change.
 func (r *Repo) StagedPaths() ([]string, error) {
-	names, err := r.Command("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z").Line()
-	return strings.Split(names, "\x00"), err
+	names, err := r.Command("diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z").Output()
+	return splitNUL(names), err
 }

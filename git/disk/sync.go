@@ -16,6 +16,15 @@ func Send(file *os.File) error {
 	}
 }
 
+// SendFolder is Send for the names in a folder.
+func SendFolder(name string) error {
+	folder, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(Send(folder), folder.Close())
+}
+
 // Flush makes all that was sent to a folder's drive durable. It is slow, so one serves many files.
 func Flush(folder string) error {
 	if fsyncFlushes {

@@ -158,14 +158,11 @@ func (s *Store) syncFolders(folders map[string]bool) error {
 	syncs.SetLimit(concurrentSyncs)
 	for name := range folders {
 		syncs.Go(func() error {
-			folder, err := os.Open(name)
+			err := disk.SendFolder(name)
 			if errors.Is(err, fs.ErrNotExist) {
 				return nil // git has packed what was in it
 			}
-			if err != nil {
-				return err
-			}
-			return errors.Join(disk.Send(folder), folder.Close())
+			return err
 		})
 	}
 	if err := syncs.Wait(); err != nil {

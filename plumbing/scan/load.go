@@ -48,7 +48,13 @@ func (s *scanner) load(unread *unreadFile, path string) (data []byte, err error)
 			e.stamp = s.stampToCache(e.stamp)
 			return data, err
 		}
-		if !e.node.Chunked && after.Size > snapshot.MaxWholeSize {
+		// The entry was classed by its mode, which also decides whether its bytes are private.
+		hasOtherMode := after.Mode != e.stamp.Mode
+		if hasOtherMode && !s.options.isLastAttempt {
+			return nil, errNeedsFullScan
+		}
+		hasOutgrownMemory := !e.node.Chunked && after.Size > snapshot.MaxWholeSize
+		if hasOtherMode || hasOutgrownMemory {
 			break
 		}
 		e.stamp = after

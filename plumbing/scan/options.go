@@ -48,7 +48,8 @@ type Options struct {
 	Start    time.Time
 	Progress *Progress // optional
 
-	keepsAllFolders bool // keeps a first scan from writing folders out early; see first.go
+	// isLastAttempt rules out all that could end in errNeedsFullScan, such as finishing folders early.
+	isLastAttempt bool
 }
 
 // looksAgain reports whether the options call for another look at entries that the cache has as unchanged.

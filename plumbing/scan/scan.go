@@ -77,7 +77,7 @@ func Run(repo *git.Repo, objects snapshot.Objects, options Options) (*Result, er
 	}
 	// Without these two short cuts, a scan never asks to start again.
 	options.Monitored = false
-	options.keepsAllFolders = true
+	options.isLastAttempt = true
 	return attempt((*scanner).runFull)
 }
 
@@ -131,7 +131,7 @@ func (s *scanner) runFull(result *Result) error {
 	readingRefs.Go(func() (err error) { branches, result.State.Head, err = s.repo.Branches(); return err })
 	s.openCache(result)
 	s.suspects = s.newSuspects()
-	if s.isFirstStored() && !s.options.keepsAllFolders {
+	if s.isFirstStored() && !s.options.isLastAttempt {
 		s.draft, _ = newDraft(s.options.CacheFile) // without it, all folders stay in memory
 		s.cache.draft = s.draft
 	}

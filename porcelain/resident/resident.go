@@ -33,6 +33,8 @@ const (
 	MaxIdle = 10 * time.Minute
 	// checkInterval is how often an idle resident looks whether its session is still open.
 	checkInterval = time.Second
+	// acceptPause keeps a failure that lasts from taking a whole core.
+	acceptPause = 10 * time.Millisecond
 )
 
 // Option is the option of `record` that makes it a resident. The fields of a Post follow as arguments.
@@ -158,10 +160,12 @@ func (p Post) Serve(record notice.Recorder, rest func()) (isSilent bool) {
 	for lastUsed := time.Now(); time.Since(lastUsed) < MaxIdle; {
 		if isReadable(listener, checkInterval) {
 			connection, err := accept(listener)
-			if err == nil {
-				p.answer(connection, record)
-				rest()
+			if err != nil {
+				time.Sleep(acceptPause)
+				continue
 			}
+			p.answer(connection, record)
+			rest()
 			lastUsed = time.Now()
 		} else if !notice.HasOpenSession(p.GitDir, p.Conversation) {
 			return false
