@@ -7,6 +7,7 @@ package odb
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -140,7 +141,7 @@ func (s *Store) isRepository() bool { return s.dir == s.repo.ObjectsDir }
 
 // view passes the first sound copy of an object to use, and tells where that copy is.
 func (s *Store) view(id git.ID, use func(Type, []byte)) (at place, err error) {
-	failure := missing(id)
+	var failure error
 	found := s.find(id, func(p place) bool {
 		at, err = p, s.reader.view(id, p, use)
 		if err != nil && exists(p.file) {
@@ -149,7 +150,7 @@ func (s *Store) view(id git.ID, use func(Type, []byte)) (at place, err error) {
 		return err == nil
 	})
 	if !found {
-		return place{}, failure
+		return place{}, cmp.Or(failure, missing(id))
 	}
 	return at, nil
 }

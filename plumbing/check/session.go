@@ -98,6 +98,9 @@ func Remaining(objects snapshot.Objects, spans []session.Span, now snapshot.Laye
 
 func remainingChanges(objects snapshot.Objects, spans []session.Span, now snapshot.Layers) ([]snapshot.Change, error) {
 	net := session.NetChanges(objects, spans)
+	if len(spans) == 1 && spans[0].To.Files == now {
+		return net, nil // nothing has happened since
+	}
 	view := objects.View(now)
 	remaining := net[:0]
 	for _, change := range net {

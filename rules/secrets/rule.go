@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -110,6 +111,10 @@ func (r *rule) match(value span, verdict confidence) Match {
 func (r *rule) appliesTo(path string) bool {
 	if r.path == nil {
 		return true
+	}
+	if r.pattern == nil {
+		// Such a rule goes by the ending, and is asked about every file, so it gets only the name.
+		path = path[strings.LastIndexByte(path, '/')+1:]
 	}
 	return path != "" && r.path.regexp().MatchString(path)
 }
