@@ -36,12 +36,13 @@ type screener struct {
 	assessor *Assessor
 
 	harmless *harmlessList
-	// scope has the files to judge. It is nil for all.
+	// scope has the files to judge. If it is nil, all are judged.
 	scope *session.PathSet
 	// mustSave says that the next stop would have to repeat work unless the list is written anew.
 	mustSave bool
 	// compared counts the changes that the latest screening has gone through, judged or not.
-	compared   int
+	compared int
+	// hasOwnWork says that it has found the start, for a list that lacked it.
 	hasOwnWork bool
 }
 
@@ -174,7 +175,7 @@ func (c *screener) pathsOf(keys map[pathKey]bool) (paths []string, err error) {
 
 // screen judges the session's own work in the scope.
 func (c *screener) screen() (*screening, error) {
-	// Spans without files matter only for finding the start.
+	// A span without files matters only if it is the first own one, and the list may know that start already.
 	query := session.Query{Objects: c.objects, Joined: true, OnlyFiles: c.harmless.HasStart}
 	if c.scope != nil {
 		query.Scope = c.scope.Scope()
@@ -202,7 +203,8 @@ func (c *screener) screen() (*screening, error) {
 	return c.assessor.screen(set, taskOf(c.session, c.course.Marks), c.harmless.rest())
 }
 
-// addSubmodules does as Remaining does. Until a list has been saved with the start, its scope is no help.
+// addSubmodules adds those that have moved since the session's first own change, as Remaining does.
+// The scope covers them only if the list was saved with that start.
 func (c *screener) addSubmodules(set *changes.Set, own []session.Span, scope session.Scope) error {
 	if c.harmless.HasStart {
 		start, now := snapshot.Layers{Work: c.harmless.StartTree}, snapshot.Layers{Work: c.now.Work}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"reflect"
 	"slices"
 	"strconv"
@@ -236,6 +237,35 @@ func TestAStopSeesADeletionThatBuildOutputHadHidden(t *testing.T) {
 	c.prompt()
 	c.call(func() { c.remove("node_modules") })
 	c.stopFinds(1)
+}
+
+func TestAStopFollowsASubmodule(t *testing.T) {
+	const rule = "custom: [{id: local/pinned, event: check, level: critical, message: m, match: {path: pinned}}]"
+	c := beginAbout(t, 0, nil, rule)
+	git := func(args ...string) {
+		identity := []string{"-c", "user.name=a", "-c", "user.email=a@example.com", "-C", c.path("pinned")}
+		c.check(exec.Command("git", append(identity, args...)...).Run())
+	}
+	c.stopFinds(0)
+	c.prompt()
+	c.call(func() {
+		c.write("pinned/one.txt", "1\n")
+		git("init", "-q")
+		git("commit", "-qm", "first", "--allow-empty")
+		c.remove("pinned/one.txt")
+		c.commit()
+	})
+	c.addHarmless()
+	c.stopFinds(1)
+	c.prompt()
+	c.addHarmless()
+	c.stopFinds(1)
+	c.prompt()
+	c.call(func() {
+		c.remove("pinned")
+		c.commit()
+	})
+	c.stopFinds(0)
 }
 
 func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
