@@ -97,7 +97,8 @@ func (p Place) TreeAt(folder string) Place {
 // isScratch reports whether a path is nobody's work: a device, or a temporary file of a project that lives elsewhere.
 func (p Place) isScratch(path string) bool {
 	under := func(folder, path string) bool { _, inside := Inside(folder, path); return inside }
-	if under("/dev", path) || under("/proc", path) || under("/sys", path) {
+	isDevice := under("/dev", path) && !under("/dev/shm", path)
+	if isDevice || under("/proc", path) || under("/sys", path) {
 		return true
 	}
 	return slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp"}, func(temp string) bool {
