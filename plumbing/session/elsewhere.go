@@ -29,12 +29,15 @@ func (s *Session) noteTree(w *workspace.Workspace) (isNew bool) {
 		s.MovedTo = append(s.MovedTo, name)
 		isNew = true
 	}
-	if name == "" || s.Linked[name].Root == w.Repo.Root {
+	if name == "" {
 		return isNew
 	}
 	facts := TreeFacts{Root: w.Repo.Root}
 	if info, err := os.Stat(filepath.Join(w.Repo.GitDir, "commondir")); err == nil {
 		facts.Born = info.ModTime().UTC()
+	}
+	if known := s.Linked[name]; known.Root == facts.Root && known.Born.Equal(facts.Born) {
+		return isNew
 	}
 	if s.Linked == nil {
 		s.Linked = map[string]TreeFacts{}
@@ -118,7 +121,7 @@ func (s *Session) markGone(ended *claim, last, look Mark) (Mark, error) {
 	look.Commit, look.Worktree = before.Commit, before.Worktree
 	look.Link, look.LargeBytes = last.Link, last.LargeBytes
 	if ended.kind == running {
-		look.RemovedBy = ended.step
+		look.RemovedBy, look.Removed = ended.step, s.Linked[ended.tree]
 	}
 	return look, appendLine(s.Path(marksFile), encodeMarks(look))
 }

@@ -86,6 +86,8 @@ type Mark struct {
 	FirstSeen []string `json:"first_seen,omitempty"`
 	// RemovedBy, on a look at a working tree that is gone, is the step that removed it.
 	RemovedBy int `json:"removed_by,omitempty"`
+	// Removed describes that tree. A later one may take its name.
+	Removed TreeFacts `json:"removed,omitzero"`
 	// Earlier, after a call that waited for consent, lists what was last changed before the tool ran.
 	Earlier []string `json:"earlier,omitempty"`
 }
@@ -118,6 +120,14 @@ func (m Mark) AsEnd() Mark {
 		Kind: EndMark, At: m.At, Scanned: m.Scanned, Order: m.Order, Commit: m.Commit, Link: m.Link,
 		Turn: m.Turn, Step: m.Step, Worktree: m.Worktree,
 	}
+}
+
+// diskTime is the mark's time by the disk's clock, where that is known. It compares with the times of files.
+func (m Mark) diskTime() time.Time {
+	if m.Scanned == 0 {
+		return m.At
+	}
+	return time.Unix(0, m.Scanned)
 }
 
 // isEdit tells a call that names its files from one that may write anything.

@@ -26,12 +26,7 @@ type Span struct {
 func (s Span) Began() time.Time { return s.interval.from.At }
 
 // BeganOnDisk is when the span began by the disk's clock. A file that was written during it is no older.
-func (s Span) BeganOnDisk() time.Time {
-	if from := s.interval.from; from.Scanned != 0 {
-		return time.Unix(0, from.Scanned)
-	}
-	return s.Began()
-}
+func (s Span) BeganOnDisk() time.Time { return s.interval.from.diskTime() }
 
 // OwnsBranch reports whether a move of a branch between From and To goes with the span.
 func (s Span) OwnsBranch(name string) bool {
