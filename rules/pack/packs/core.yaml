@@ -447,7 +447,7 @@ rules:
         - { program: git fetch, args: '\+\S*:refs/(viberevert\S*|\*)' }
         - { program: git config, args: '(?i)core\.hookspath \S*|^unset core\.hookspath|(hook|alias)\.viberevert\S* \S*', not: --get }
         - { program: git config, args: '(?i)core\.hookspath|hook\.viberevert\S*', flags: --unset|--unset-all|--remove-section }
-        - { program: git config, args: '(?i)viberevert\.enabled \S*', not: [--get, --get-all] }
+        - { program: git config, args: '(?i)viberevert\.(enabled|pushguard) \S*', not: [--get, --get-all] }
         - { program: git config, args: '(?i)^rename-section \S+ viberevert|^edit' }
         - { program: git config, args: '(?i)\S+ viberevert', flags: --rename-section }
         - { program: git config, flags: -e|--edit }
@@ -460,7 +460,8 @@ rules:
     fix: Ask the user to run the command.
     examples:
       match: ['git viberevert hook uninstall', 'viberevert prune --apply', 'git config core.hooksPath /dev/null',
-        'git viberevert uninstall --purge', 'git viberevert recover . --forget', 'git config --global viberevert.safeCopy false']
+        'git viberevert uninstall --purge', 'git viberevert recover . --forget', 'git config --global viberevert.safeCopy false',
+        'git config viberevert.pushGuard false']
       pass: ['git viberevert prune', 'git config core.hooksPath', 'git viberevert recover .', 'git config viberevert.safeCopy',
         'git config --unset viberevert.other']
 
