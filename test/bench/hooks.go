@@ -170,6 +170,7 @@ func hugeSuite(b *bench) {
 	}
 	for _, count := range []int{100, 800_000} {
 		p := b.generate(count)
+		p.files = []string{p.files[count/2]} // the whole list would count as the hooks' memory
 		columns.start(fmt.Sprint(count, " files"))
 		b.timeFirstCheckpoint(p, &columns)
 		timeHooks(p)

@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,12 +34,21 @@ func peakMemory(usage any) int64 {
 	return usage.(*syscall.Rusage).Maxrss << 10
 }
 
+// forgetOwnPeak lowers the floor under peakMemory: Linux counts our own peak for each process that we start.
+func forgetOwnPeak() {
+	debug.FreeOSMemory()
+	if runtime.GOOS == "linux" {
+		check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+	}
+}
+
 // ratio is how many times a takes as long as b.
 func ratio(a, b sample) string { return fmt.Sprintf("%.1fx", float64(a.took)/float64(b.took)) }
 
 // inTurn runs the contenders one after the other, again and again, so that all
 // meet the same noise. A first round warms the caches, and does not count.
 func inTurn(runs int, contenders ...func() sample) []sample {
+	forgetOwnPeak()
 	samples := make([][]sample, len(contenders))
 	for round := range runs + 1 {
 		for i, contender := range contenders {
