@@ -113,8 +113,8 @@ func (b Block) takeConsent() bool {
 	if err != nil || os.Remove(file) != nil {
 		return false
 	}
-	given := time.Unix(0, stat.Changed).Add(clockTick)
-	return time.Since(given) < Lifetime && !b.agentRanCallAt(given)
+	given := time.Unix(0, stat.Changed)
+	return time.Since(given) < Lifetime && !b.agentRanCallNear(given)
 }
 
 // clockTick is how far a file's time may lag behind the clock.
@@ -127,7 +127,8 @@ func (b Block) openWorkspace() (*workspace.Workspace, error) {
 	return workspace.FindOutside(b.Dir)
 }
 
-func (b Block) agentRanCallAt(moment time.Time) bool {
+// agentRanCallNear allows for a file's time: the file was written at that moment, or up to a tick later.
+func (b Block) agentRanCallNear(moment time.Time) bool {
 	w, err := b.openWorkspace()
 	if err != nil { // nothing has been recorded, so no call has run
 		return false
@@ -137,7 +138,7 @@ func (b Block) agentRanCallAt(moment time.Time) bool {
 	if s == nil {
 		return false
 	}
-	ran, err := s.RanCallAt(b.At, moment)
+	ran, err := s.RanCallBetween(b.At, moment, moment.Add(clockTick))
 	return ran || err != nil
 }
 
@@ -163,12 +164,15 @@ func Allow(id string, underAgent bool) (Block, error) {
 		return Block{}, err
 	case !block.PassedAt.IsZero():
 		return Block{}, errors.New("that call has been let through once; allow it again after its next block")
-	case block.agentRanCallAt(time.Now()):
+	case block.agentRanCallNear(time.Now()):
 		return Block{}, errors.New("a command that the agent started after the block is still running, " +
 			"so this could be its doing; run this again when that has ended, or run the blocked command yourself")
 	case underAgent && block.isAnyAgentAtWork():
 		return Block{}, errors.New("this terminal was started by an agent; run this in one of your own")
 	}
+	// The pauses keep the file's time clear of the agent's calls before and after.
+	time.Sleep(clockTick)
+	defer time.Sleep(clockTick)
 	return block, os.WriteFile(pathOf(block.ID()+consentSuffix), []byte(block.Digest), 0o600)
 }
 

@@ -24,17 +24,22 @@ func (s *Session) PeekAsStep(w *workspace.Workspace) (*workspace.Capture, error)
 	return s.peekAfter(w, last)
 }
 
-// RanCallAt reports whether a call that began after since was running at a moment. A call that
-// went to the background counts as running until its end is reported.
-func (s *Session) RanCallAt(since, moment time.Time) (bool, error) {
+// RanCallBetween reports whether a call that began after since was running at any time between from and to. A call
+// that went to the background counts as running until its end is reported.
+func (s *Session) RanCallBetween(since, from, to time.Time) (bool, error) {
 	marks, err := s.Marks()
+	return ranCallBetween(marks, since, from, to), err
+}
+
+func ranCallBetween(marks []Mark, since, from, to time.Time) bool {
 	inBackground := map[int]bool{} // has a key for each running step
 	for _, mark := range marks {
 		_, isRunning := inBackground[mark.Of]
 		switch {
-		case mark.At.Before(since) || mark.At.After(moment):
+		case mark.At.Before(since) || mark.At.After(to):
 		case mark.Kind == StepMark:
 			inBackground[mark.Step] = mark.Background
+		case !mark.At.Before(from): // whatever it ends was still running at from
 		case mark.Kind == AfterMark && mark.Background && isRunning:
 			inBackground[mark.Of] = true
 		case slices.Contains([]MarkKind{AfterMark, ActivityMark}, mark.Kind):
@@ -47,5 +52,5 @@ func (s *Session) RanCallAt(since, moment time.Time) (bool, error) {
 			}
 		}
 	}
-	return len(inBackground) > 0, err
+	return len(inBackground) > 0
 }
