@@ -30,7 +30,7 @@ comes with its branch, its uncommitted files, and the rollback that it preceded.
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			var options listOptions
 			options.bind(flags)
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, _ []string) error {
 				return runCheckpoints(env, w, options)
 			})
 		},
@@ -71,11 +71,13 @@ func newCheckpointRow(w *workspace.Workspace, c workspace.Listed, rollbacks []*s
 	if err != nil {
 		return row
 	}
-	row.Branch = nullable(timeline.BranchName(checkpoint.Head.Branch))
+	if !w.IsOutside() {
+		row.Branch = nullable(timeline.BranchName(checkpoint.Head.Branch))
+	}
 	if list, err := timeline.Uncommitted(w.Reader(), checkpoint); err == nil {
 		row.Files = []string{}
 		for _, change := range list {
-			row.Files = append(row.Files, secrets.Mask(change.Path))
+			row.Files = append(row.Files, secrets.Mask(w.Spell(w, change.Path)))
 		}
 	}
 	return row

@@ -23,14 +23,14 @@ func dropCommand() cli.Command {
 		Description: `Without --apply it shows what would be lost. It also removes what prune keeps, and
 cannot be undone. A copy on a backup remote stays.
 
-What only the private store held is erased at once. The rest stays in the repository
-until git's own gc removes it; git gc --prune=now does that now.`,
+What only the private store held is erased at once, and so are its files from outside
+any repository. The rest stays until git's own gc; git gc --prune=now does that now.`,
 		Examples: []string{"git viberevert drop before-refactor --apply"},
 		Operand:  cli.TargetOperand,
 		MaxArgs:  1,
 		Bind: func(flags *pflag.FlagSet) cli.Action {
 			apply := flags.Bool("apply", false, "remove it")
-			return inWorkspace(func(env *cli.Env, w *workspace.Workspace, args []string) error {
+			return inWorkspaceOrFolder(func(env *cli.Env, w *workspace.Workspace, args []string) error {
 				return runDrop(env, w, firstOrEmpty(args), *apply)
 			})
 		},
@@ -57,7 +57,9 @@ func runDrop(env *cli.Env, w *workspace.Workspace, name string, apply bool) erro
 			return err
 		}
 		verb, next = "Dropped", "If it caught a secret, `git gc --prune=now` erases the bytes that nothing else holds."
-		if eraseFromSafeCopy(env, w) {
+		if w.IsOutside() {
+			next = "The bytes that no other record holds are erased."
+		} else if eraseFromSafeCopy(env, w) {
 			next += "\nAfter that, `" + cli.Invocation + " recover --update` takes them out of the safe copy."
 		}
 	}
@@ -84,6 +86,16 @@ func writeDropLosses(out io.Writer, drop *prune.Drop) {
 	}
 	for _, sharer := range drop.Sharers {
 		fmt.Fprintf(out, "Note: %s holds one of the same states, and stays.\n", render.Line(sharer.String()))
+	}
+	for _, guest := range drop.Guests {
+		if guest.Store == "" {
+			fmt.Fprintf(out, "Note: its part in %s stays; drop it there as %s.\n",
+				render.Line(guest.Root), render.Line(guest.ID))
+		}
+	}
+	if drop.OutsideStore != "" {
+		fmt.Fprintf(out, "Note: other records may hold the same outside files. Deleting %s erases them all.\n",
+			render.Line(drop.OutsideStore))
 	}
 	writeLeftPartial(out, drop.Plan)
 }

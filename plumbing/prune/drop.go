@@ -8,6 +8,7 @@ import (
 
 	"viberevert/git"
 	"viberevert/plumbing/inventory"
+	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
 	"viberevert/plumbing/workspace"
 )
@@ -21,6 +22,30 @@ type Drop struct {
 	// Sharers are the other records that have one of its checkpoints, whose bytes therefore stay.
 	Sharers  []*inventory.Record
 	EndsUndo bool
+	// Guests are the session's parts in other places. Only the one in an outside store goes with it.
+	Guests []session.Guest
+	// OutsideStore is set by Apply if other records stay in that store, which may have the same files.
+	OutsideStore string
+}
+
+// Apply removes the record. Its outside files go first, since only the session leads to them.
+func (d *Drop) Apply() error {
+	for _, guest := range d.Guests {
+		if guest.Store == "" {
+			continue
+		}
+		othersStay, err := dropOutsidePart(guest)
+		if err != nil {
+			return fmt.Errorf("cannot drop its files in %s: %w", guest.Store, err)
+		}
+		if othersStay {
+			d.OutsideStore = guest.Store
+		}
+	}
+	if err := d.Plan.Apply(); err != nil {
+		return err
+	}
+	return eraseIfOutside(d.workspace)
 }
 
 // ByName plans to drop a session or a standalone checkpoint. A damaged one is found by its complete id.
@@ -39,6 +64,9 @@ func ByName(w *workspace.Workspace, name string) (*Drop, error) {
 	}
 	p.Actions = []Action{{Record: r, Removes: true}}
 	d := &Drop{Plan: p, Record: r, EndsUndo: !r.IsSession() && p.undo.need(r.ID)}
+	if r.Session != nil {
+		d.Guests = r.Session.Guests
+	}
 	own := inventory.Checkpoints([]*inventory.Record{r})
 	for _, other := range p.records {
 		if other != r && slices.ContainsFunc(other.Checkpoints, func(commit git.ID) bool { return own[commit] }) {

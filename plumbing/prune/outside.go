@@ -2,7 +2,9 @@ package prune
 
 import (
 	"errors"
+	"io/fs"
 
+	"viberevert/plumbing/inventory"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/workspace"
 )
@@ -10,20 +12,50 @@ import (
 // outsideLifetime is how long an outside store stays after the last call that it recorded.
 const outsideLifetime = 30 * day
 
-// TidyOutside removes the user's idle outside stores. If w is one, it also erases
-// what the prune has freed there, since nobody else runs git's gc in it.
+// TidyOutside removes the user's idle outside stores. If w is one, it also erases what the prune has freed there.
 func TidyOutside(w *workspace.Workspace) error {
-	if w.IsOutside() {
-		unlock, err := w.Lock()
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		if err := errors.Join(session.ForgetUnnamedFiles(w), w.Repo.CollectGarbage()); err != nil {
-			return err
-		}
+	if err := eraseIfOutside(w); err != nil {
+		return err
 	}
 	// The state folder may be out of reach, as in a sandbox. Another day will do then.
 	_ = workspace.RemoveIdleOutsideStores(outsideLifetime)
 	return nil
+}
+
+// eraseIfOutside erases what no record of an outside store needs, since nobody else runs git's gc there.
+func eraseIfOutside(w *workspace.Workspace) error {
+	if !w.IsOutside() {
+		return nil
+	}
+	unlock, err := w.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return errors.Join(session.ForgetUnnamedFiles(w), w.Repo.CollectGarbage())
+}
+
+// dropOutsidePart drops a session's part in an outside store, and reports whether other records stay there.
+func dropOutsidePart(guest session.Guest) (othersStay bool, err error) {
+	w, err := workspace.OpenOutside(guest.Store, "/")
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer w.Close()
+	p, err := newPlan(w)
+	if err != nil {
+		return false, err
+	}
+	part := inventory.Find(p.records, guest.ID)
+	if part == nil {
+		return len(p.records) > 0, nil
+	}
+	// It may be open, if it never heard of the end. Its host is over, so nothing writes to it.
+	p.Actions = []Action{{Record: part, Removes: true}}
+	if err := p.Apply(); err != nil {
+		return false, err
+	}
+	return len(p.records) > 1, eraseIfOutside(w)
 }

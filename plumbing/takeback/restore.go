@@ -55,6 +55,9 @@ func Restore(
 		}
 	}
 	receipt.Of = strings.Join(names, ", ")
+	if w.IsOutside() {
+		receipt.Respell(func(path string) string { return w.Spell(w, path) })
+	}
 	return receipt, nil
 }
 

@@ -44,6 +44,12 @@ func (h *History) Summaries() (summaries []Summary, damaged []session.Damage) {
 		if !own.isDamaged {
 			summaries[i].Files = append([]string{}, slices.Sorted(maps.Keys(own.names))...)
 		}
+		if w := h.workspace; w.IsOutside() {
+			summaries[i].Branch = "" // the store's own, which the user never sees
+			for k, name := range summaries[i].Files {
+				summaries[i].Files[k] = w.Spell(w, name)
+			}
+		}
 	}
 	for _, damage := range h.Archive.Damaged {
 		if s, err := session.Read(h.workspace, damage.ID); err == nil { // only its timeline is damaged
