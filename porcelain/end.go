@@ -18,7 +18,7 @@ func endCommand() cli.Command {
 		Summary: "Take a last checkpoint and close the session",
 		Description: `It closes the session of start, shell or watch, one whose process was killed, or else
 the newest one that an agent's hooks opened.`,
-		Bind: func(*pflag.FlagSet) cli.Action { return inWorkspace(runEnd) },
+		Bind: func(*pflag.FlagSet) cli.Action { return inWorkspaceOrFolder(runEnd) },
 	}
 }
 
@@ -39,7 +39,9 @@ func runEnd(env *cli.Env, w *workspace.Workspace, _ []string) error {
 	}
 	pruneWhenDue(w)
 	updateSafeCopySoon(w)
-	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\nNext: viberevert check --since %s\n",
-		s.ID, timestamp(s.EndedAt), s.ID)
+	fmt.Fprintf(env.Stdout, "Session ended.\nID: %s\nEnded: %s\n", s.ID, timestamp(s.EndedAt))
+	if !w.IsOutside() {
+		fmt.Fprintf(env.Stdout, "Next: viberevert check --since %s\n", s.ID)
+	}
 	return nil
 }

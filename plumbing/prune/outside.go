@@ -44,6 +44,12 @@ func dropOutsidePart(guest session.Guest) (othersStay bool, err error) {
 		return false, err
 	}
 	defer w.Close()
+	// It is still open if its host was ended by hand. A damaged one is dropped as it is.
+	if s, err := session.Load(w, guest.ID); err == nil {
+		if err := s.End(); err != nil {
+			return false, err
+		}
+	}
 	p, err := newPlan(w)
 	if err != nil {
 		return false, err
@@ -52,7 +58,6 @@ func dropOutsidePart(guest session.Guest) (othersStay bool, err error) {
 	if part == nil {
 		return len(p.records) > 0, nil
 	}
-	// It may be open, if it never heard of the end. Its host is over, so nothing writes to it.
 	p.Actions = []Action{{Record: part, Removes: true}}
 	if err := p.Apply(); err != nil {
 		return false, err
