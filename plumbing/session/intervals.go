@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // sessionMarks is a session with its timeline.
@@ -61,10 +62,14 @@ func intervalsOf(viewer sessionMarks, others []sessionMarks, tree string, untilN
 	end := viewer.marks[len(viewer.marks)-1].Order
 	activeAt := newClaimSweep(claims)
 	place := -1
+	var scanned time.Time
 	for i, from := range moments {
 		place = max(place, from.place)
+		if !from.Thinned { // a thinned mark has the checkpoint of an earlier time
+			scanned = from.diskTime()
+		}
 		active := activeAt(from.Order)
-		next := interval{viewer: viewer.ID, from: from.Mark, place: place}
+		next := interval{viewer: viewer.ID, from: from.Mark, scanned: scanned, place: place}
 		if i+1 < len(moments) {
 			next.to = moments[i+1].Mark
 		}

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // Owner says whose a change is, as one session sees it.
@@ -49,8 +50,9 @@ type subject struct {
 // interval is the time between two neighbouring checkpoints of a working tree, as one session sees it.
 type interval struct {
 	viewer   string
-	from, to *Mark // to is nil for the present
-	place    int   // of the viewer's latest mark
+	from, to *Mark     // to is nil for the present
+	scanned  time.Time // when the checkpoint of from was taken, by the disk's clock
+	place    int       // of the viewer's latest mark
 	claims   []*claim
 	// isOutOfScope says that it changed none of the files that a query asks for.
 	isOutOfScope bool

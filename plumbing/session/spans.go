@@ -26,7 +26,7 @@ type Span struct {
 func (s Span) Began() time.Time { return s.interval.from.At }
 
 // BeganOnDisk is when the span began by the disk's clock. A file that was written during it is no older.
-func (s Span) BeganOnDisk() time.Time { return s.interval.from.diskTime() }
+func (s Span) BeganOnDisk() time.Time { return s.interval.scanned }
 
 // OwnsBranch reports whether a move of a branch between From and To goes with the span.
 func (s Span) OwnsBranch(name string) bool {
