@@ -38,7 +38,7 @@ func OpenOver(gitDir, root, dir string) (*Repo, error) {
 // AddWorktree makes a linked working tree without any files, detached at a commit.
 func (r *Repo) AddWorktree(root string, commit ID) error {
 	return r.plumb("worktree", "add", "--quiet", "--force", "--detach", "--no-checkout", "--", root, commit.String()).
-		Run()
+		unkillable(r).Run()
 }
 
 // CollectGarbage removes all that no ref reaches. It is only for a git directory that is wholly ours, under our lock.

@@ -9,5 +9,6 @@ func (r *Repo) CheckConnected() error {
 
 // RefreshIndex brings the index's stat data up to date, after all files were written anew.
 func (r *Repo) RefreshIndex() error {
-	return r.plumb("-c", keepSparseFlags, "update-index", "-q", "--unmerged", "--ignore-missing", "--refresh").Run()
+	refresh := r.plumb("-c", keepSparseFlags, "update-index", "-q", "--unmerged", "--ignore-missing", "--refresh")
+	return refresh.unkillable(r).Run()
 }

@@ -268,7 +268,11 @@ func (r *recovery) fillTree(tree Tree, isResumed bool) error {
 		return err
 	}
 	r.result.Trees = append(r.result.Trees, filled)
-	_ = w.Repo.RefreshIndex() // the next `git status` does the job as well
+	// If we are killed, git goes on with our lock, so the next recovery waits for it.
+	if unlock, err := w.Lock(); err == nil {
+		_ = w.Repo.RefreshIndex() // the next `git status` does the job as well
+		unlock()
+	}
 	if r.isRepair && len(r.result.Trees) == 1 {
 		r.result.Unsound = w.Repo.CheckConnected()
 	}
