@@ -158,11 +158,26 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 		}
 	}
 	noteSubfolderHint(w.Repo, options.selectors.only, receipt)
+	if name == "" {
+		noteEarlierSessions(w, receipt)
+	}
 	apply := append([]string{cli.Invocation, "rollback", render.ShellWord(named.String())}, options.repeated...)
 	if receipt.IsOnlyHeldUpByCommits() {
 		apply = append(apply, "--keep-commits")
 	}
 	return options.format.write(env, w.Repo, receipt, strings.Join(append(apply, "--apply"), " "))
+}
+
+// noteEarlierSessions helps a user whose trouble is not in the latest session.
+func noteEarlierSessions(w *workspace.Workspace, receipt *restore.Receipt) {
+	hasChanges := slices.ContainsFunc(receipt.Results, restore.Result.IsChange) || len(receipt.Moves) > 0
+	if hasChanges || len(receipt.Failures) > 0 || receipt.IsPartial() {
+		return
+	}
+	if ids, err := session.IDs(w); err == nil && len(ids) > 1 {
+		receipt.Notes = append(receipt.Notes,
+			"This is only the latest session. `"+cli.Invocation+" sessions` lists the others.")
+	}
 }
 
 // runOrOfferToKeepCommits runs the rollback. If only commits stand in its way, it asks a user at a terminal
