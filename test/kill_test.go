@@ -115,6 +115,7 @@ func killUndo(m mischief) {
 
 func killPrune(m mischief) {
 	m.live()
+	m.git("stash", "clear") // a stash that the session drops would not outlast the gc
 	m.viberevert("checkpoint", "--name", "kept")
 	kept := m.state()
 	var previews string
