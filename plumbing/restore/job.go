@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"viberevert/git"
 	"viberevert/git/odb"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/target"
@@ -43,11 +42,10 @@ type job struct {
 	left         []Left
 	refusals     []Refusal
 	// ifTaken is what the request would be with the unsure changes. It is set only if they are left out.
-	ifTaken     *request
-	unsureSpans []session.Span
-	unsure      []UnsureChange
-	// rewoundHeads maps each HEAD that an earlier rollback took back to the HEAD that replaced it.
-	rewoundHeads map[git.Head]git.Head
+	ifTaken      *request
+	unsureSpans  []session.Span
+	unsure       []UnsureChange
+	rewoundHeads rewoundHeads
 }
 
 type earlyScan struct {

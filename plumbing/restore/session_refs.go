@@ -19,8 +19,6 @@ type refRewinder struct {
 	goal    git.Head // at the target
 	// lastSeen is HEAD when the session ended, or now if it is open.
 	lastSeen git.Head
-	// rewound maps each HEAD that an earlier rollback took back to the HEAD that replaced it.
-	rewound map[git.Head]git.Head
 
 	refs     RefDelta
 	branches map[string]BranchChange
@@ -32,12 +30,6 @@ type refRewinder struct {
 func (w *refRewinder) rewind(spans []session.Span) (*RefDelta, error) {
 	if len(spans) == 0 {
 		return nil, nil
-	}
-	spans = slices.Clone(spans)
-	for i, span := range spans {
-		if !movesHead(span) {
-			spans[i].From.Head, spans[i].To.Head = w.sinceRewound(span.From.Head), w.sinceRewound(span.To.Head)
-		}
 	}
 	// Commits that the user made before the session's first change stay.
 	base := spans[0].From.Head
@@ -60,8 +52,27 @@ func (w *refRewinder) rewind(spans []session.Span) (*RefDelta, error) {
 	return w.finish(), nil
 }
 
-// sinceRewound returns what an earlier rollback has put in the place of a HEAD, or else that HEAD.
-func (w *refRewinder) sinceRewound(head git.Head) git.Head { return cmp.Or(w.rewound[head], head) }
+// rewoundHeads maps each HEAD that an earlier rollback took back to the HEAD that replaced it.
+type rewoundHeads map[git.Head]git.Head
+
+func (r rewoundHeads) current(head git.Head) git.Head { return cmp.Or(r[head], head) }
+
+// replaceRewoundHeads gives the spans, oldest first, the HEADs that they would have had without the moves that
+// are taken back. A move bears only on the spans after it, since HEAD may have been in the same place before.
+func replaceRewoundHeads(spans []session.Span, isRewound func(session.Span) bool) rewoundHeads {
+	heads := rewoundHeads{}
+	for i, span := range spans {
+		switch {
+		case !movesHead(span):
+			spans[i].From.Head, spans[i].To.Head = heads.current(span.From.Head), heads.current(span.To.Head)
+		case isRewound(span):
+			heads[span.To.Head] = heads.current(span.From.Head)
+		default:
+			delete(heads, span.To.Head)
+		}
+	}
+	return heads
+}
 
 // advanceOverUsersCommits moves the rollback's base up to commits that somebody else has made, so that they stay.
 // It reports false, and moves nothing, unless all of these hold:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"viberevert/git"
 	"viberevert/plumbing/session"
 	"viberevert/plumbing/snapshot"
 	"viberevert/plumbing/workspace"
@@ -74,12 +73,7 @@ func (j *job) sessionRequest(now *workspace.Capture) (request, error) {
 func (j *job) reachedSpans(now *workspace.Capture) (inPlace []session.Span, rewound []Delta, err error) {
 	query := session.Query{Objects: now.Objects, Now: now.Scanned, Wanted: j.options.Wanted(j.target)}
 	spans, err := j.target.Session.Spans(query)
-	j.rewoundHeads = map[git.Head]git.Head{}
-	for _, span := range spans {
-		if movesHead(span) && j.target.Session.IsRewound(span) {
-			j.rewoundHeads[span.To.Head] = cmp.Or(j.rewoundHeads[span.From.Head], span.From.Head)
-		}
-	}
+	j.rewoundHeads = replaceRewoundHeads(spans, j.target.Session.IsRewound)
 	for _, span := range slices.Backward(spans) {
 		if j.target.Session.IsRewound(span) {
 			rewound = append(rewound, Delta{Files: onDisk(span.Files)}.reversed())
@@ -113,16 +107,13 @@ func (j *job) requestFor(now *workspace.Capture, spans []session.Span) (r reques
 		}
 		r.deltas = append(r.deltas, delta.reversed())
 	}
-	rewinder := refRewinder{
-		objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head,
-		rewound: j.rewoundHeads,
-	}
+	rewinder := refRewinder{objects: now.Objects, force: j.options.Force, goal: r.goal.Head, lastSeen: now.State.Head}
 	if j.target.Session.Ended() && len(spans) > 0 {
 		end, err := now.Objects.ReadCheckpoint(last.Commit)
 		if err != nil {
 			return r, err
 		}
-		rewinder.lastSeen = rewinder.sinceRewound(end.Head)
+		rewinder.lastSeen = j.rewoundHeads.current(end.Head)
 	}
 	r.refs, err = rewinder.rewind(spans)
 	return r, err
