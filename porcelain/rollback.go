@@ -170,8 +170,7 @@ func runRollback(env *cli.Env, w *workspace.Workspace, name string, options roll
 
 // noteEarlierSessions helps a user whose trouble is not in the latest session.
 func noteEarlierSessions(w *workspace.Workspace, receipt *restore.Receipt) {
-	hasChanges := slices.ContainsFunc(receipt.Results, restore.Result.IsChange) || len(receipt.Moves) > 0
-	if hasChanges || len(receipt.Failures) > 0 || receipt.IsPartial() {
+	if receipt.HasChanges() || len(receipt.Failures) > 0 || receipt.IsPartial() {
 		return
 	}
 	if ids, err := session.IDs(w); err == nil && len(ids) > 1 {

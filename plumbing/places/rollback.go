@@ -55,8 +55,8 @@ func Rollback(w *workspace.Workspace, to target.Target, options restore.Options)
 
 func rollBackHere(w *workspace.Workspace, to target.Target, options restore.Options) (*restore.Receipt, error) {
 	receipt, err := restore.Rollback(w, to, options)
-	if err == nil && w.IsOutside() {
-		receipt.Respell(func(path string) string { return w.Spell(w, path) })
+	if err == nil {
+		receipt.RespellIfOutside(w)
 	}
 	return receipt, err
 }

@@ -79,6 +79,11 @@ type Result struct {
 	Lost bool `json:"lost,omitempty"`
 }
 
+// HasChanges reports whether any path is written, or any ref is moved.
+func (r *Receipt) HasChanges() bool {
+	return len(r.Moves) > 0 || slices.ContainsFunc(r.Results, Result.IsChange)
+}
+
 // IsChange reports whether the path is written.
 func (r Result) IsChange() bool {
 	isLeftConflict := r.Action == Mark && r.Outcome == SkippedExcluded

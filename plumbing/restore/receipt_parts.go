@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"viberevert/plumbing/target"
+	"viberevert/plumbing/workspace"
 )
 
 // A rollback in several places joins their receipts into one.
@@ -38,6 +39,13 @@ func (r *Receipt) Respell(spell func(path string) string) {
 		all(failure.Paths)
 	}
 	all(r.ForcedUnrelatedDirtyPaths)
+}
+
+// RespellIfOutside writes the paths of an outside store, which lead from the disk's top, as its user would.
+func (r *Receipt) RespellIfOutside(w *workspace.Workspace) {
+	if w.IsOutside() {
+		r.Respell(func(path string) string { return w.Spell(w, path) })
+	}
 }
 
 // Absorb adds the receipt of one place. The joined receipt takes its ids from the user's own tree.

@@ -47,7 +47,7 @@ func (s *Session) isWhollyTheWorkOf(wanted func(turn, step int) bool, marks []Ma
 	if maker == nil {
 		return false
 	}
-	reader := s.newSpanReader(Query{Objects: s.workspace.Reader(), Wanted: wanted, OnlyFiles: true})
+	reader := s.newSpanReader(Query{Objects: s.workspace.Reader(), OnlyFiles: true})
 	hasOthersFiles := func(span Span) bool {
 		isTheirs := span.Owner == Own && wanted(span.Turn, span.Step)
 		return len(span.Files) > 0 && !isTheirs

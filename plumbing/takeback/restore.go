@@ -55,9 +55,7 @@ func Restore(
 		}
 	}
 	receipt.Of = strings.Join(names, ", ")
-	if w.IsOutside() {
-		receipt.Respell(func(path string) string { return w.Spell(w, path) })
-	}
+	receipt.RespellIfOutside(w)
 	return receipt, nil
 }
 

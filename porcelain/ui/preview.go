@@ -66,7 +66,7 @@ func (p preview) canApply() bool {
 	if p.receipt == nil || p.receipt.WouldRefuse(false) {
 		return false
 	}
-	return len(p.receipt.Moves) > 0 || slices.ContainsFunc(p.receipt.Results, restore.Result.IsChange)
+	return p.receipt.HasChanges()
 }
 
 // arguments returns the command's arguments, with a flag for each choice of the preview, so that the command

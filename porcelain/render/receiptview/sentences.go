@@ -58,7 +58,7 @@ func changedPaths(r *restore.Receipt) (count int) {
 }
 
 func changesNothing(r *restore.Receipt) bool {
-	return changedPaths(r)+len(r.Moves)+len(r.Failures) == 0
+	return !r.HasChanges() && len(r.Failures) == 0
 }
 
 // summary says in one sentence where things stand.
